@@ -1,0 +1,58 @@
+"""What a search shows while it runs, and what it leaves."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import msgspec
+
+from hassescope.conditions import Condition
+
+
+class Moment(msgspec.Struct, frozen=True):
+    """The state of a search after some steps. A step expands one entry of the queue."""
+
+    step: int
+    theta: int
+    queue: int
+    best: float
+    """The best quality seen, at any Δ."""
+    front: tuple[tuple[int, float], ...]
+    """(Δ, quality) by rising Δ, with the points below θ."""
+
+
+Pace = Literal["run", "step", "stop"]
+
+Watch = Callable[[Sequence[Moment], int], Pace]
+"""Called before each slice of a search with the first round's trace so far, whose last moment
+is the present, and the number of the round, from 1. It answers whether to run a slice, make one
+step or stop. To pause, it takes its time."""
+
+
+class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
+    rule: str
+    conditions: tuple[Condition, ...]
+    size: int
+    positives: int | None = None
+    mean: float | None = None
+    quality: float
+    delta: int
+    certified: bool
+    p_value: float | None = None
+    generator: tuple[int, ...]
+    """The rule, as attributes of the context."""
+    intent: tuple[int, ...]
+
+
+class Findings(msgspec.Struct, frozen=True, kw_only=True):
+    """The outcome of a search. θ, the front and the trace are those of its first round."""
+
+    theta: int
+    subgroups: tuple[Subgroup, ...]
+    """Best first."""
+    front: tuple[Subgroup, ...]
+    """By rising Δ, from θ up."""
+    trace: tuple[Moment, ...]
+    peak_queue: int
+    seconds: float
+    stopped: bool
+    """A stopped search certifies nothing."""

@@ -1,0 +1,146 @@
+"""Every choice that shapes a result, with the defaults that all interfaces share."""
+
+from typing import Any, Literal, Self
+
+import msgspec
+
+from hassescope import limits
+from hassescope.errors import InputError
+
+Kind = Literal["number", "date", "category", "ordered", "text"]
+Direction = Literal["high", "low"]
+Mode = Literal["global", "local", "linear-local", "quantile"]
+Scale = Literal["bins", "ranges"]
+Quality = Literal["wracc", "binomial", "lift", "chi2", "information-gain", "mean-shift"]
+Order = Literal["estimate", "deepest", "shallowest", "extent"]
+Stage = Literal["file", "table", "target", "cuts", "context"]
+
+_LAST_FIELD: dict[Stage, str] = {
+    "file": "header_row",
+    "table": "ignore",
+    "target": "direction",
+    "cuts": "locked",
+    "context": "negations",
+}
+
+
+class Settings(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
+    """The fields stand in the order of the stages that read them."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    """Counted from 1; 0 means that there is no header, None that it is to be found."""
+
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    kinds: dict[str, Kind] = {}
+    missing: dict[str, tuple[str, ...]] = {}
+    """Per column, the cells that mean "no value"."""
+    orders: dict[str, tuple[str, ...]] = {}
+    """Per ordered column, its categories from lowest to highest."""
+    ignore: tuple[str, ...] = ()
+
+    target: str | None = None
+    positive: str | None = None
+    direction: Direction = "high"
+
+    mode: Mode = "local"
+    alpha: float = 0.05
+    """The stopping level of the χ² modes; 1 runs on to pure cells."""
+    max_cuts: int | None = None
+    """Per column. None means a small cap for subgroups, and no cap otherwise."""
+    quantiles: int = 5
+    """The number of equal-frequency bins."""
+    add_quantiles: bool = True
+    """Whether a subgroup search gets quantile cuts beside the χ² ones."""
+    own_cuts: dict[str, tuple[float | str, ...]] = {}
+    """Per column, cuts that are kept exactly; dates as ISO text."""
+    locked: tuple[str, ...] = ()
+    """Columns that get no cuts but their own."""
+
+    scale: Scale | None = None
+    """None means ranges for subgroups, and bins for lattices."""
+    scales: dict[str, Scale] = {}
+    negations: bool = False
+
+    memory_limit: int = 10_000
+    quality: Quality | None = None
+    """None means WRAcc for a class, and mean shift for a number."""
+    min_size: float | None = None
+    """A count of rows, or below 1 a share of them."""
+    max_conditions: int | None = None
+    top: int = 10
+    diverse: bool = True
+    textbook: bool = False
+    order: Order = "estimate"
+
+    def __post_init__(self) -> None:
+        at_least = {
+            "The memory limit L": (self.memory_limit, 1),
+            "The number of subgroups": (self.top, 1),
+            "The most conditions per rule": (self.max_conditions, 1),
+            "The most cuts per column": (self.max_cuts, 1),
+            "The number of quantile bins": (self.quantiles, 2),
+            "The minimum size": (self.min_size, 0),
+            "The header row": (self.header_row, 0),
+        }
+        for what, (value, least) in at_least.items():
+            if value is not None and not value >= least:
+                raise InputError(f"{what} must be at least {least}, not {value:g}.")
+        if not 0 < self.alpha <= 1:
+            raise InputError(f"The stopping level α must be above 0 and at most 1: {self.alpha}.")
+        limits.check(self.memory_limit, limits.MEMORY_LIMIT, "queue entries (L)")
+        limits.check(self.top, limits.TOP, "subgroups")
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy with these fields changed."""
+        if changes.get("positive") is not None:
+            changes["positive"] = str(changes["positive"])
+        if isinstance(changes.get("ignore"), str):
+            changes["ignore"] = [changes["ignore"]]
+        try:
+            fields = msgspec.to_builtins(msgspec.structs.asdict(self) | changes, enc_hook=_plain)
+            return msgspec.convert(fields, type(self))
+        except msgspec.ValidationError as error:
+            raise _unwrapped(error) from None
+
+    def up_to(self, stage: Stage) -> "Settings":
+        """Only what `stage` and those before it read: equal settings give it equal results."""
+        fields = self.__struct_fields__
+        kept = fields[: fields.index(_LAST_FIELD[stage]) + 1]
+        return Settings(**{field: getattr(self, field) for field in kept})
+
+    def changed(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, as plain values."""
+        return dict(msgspec.to_builtins(self))
+
+    def to_json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self).decode())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            return msgspec.json.decode(text, type=cls)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise _unwrapped(error) from None
+
+
+def settled(settings: Settings | None, options: dict[str, Any]) -> Settings:
+    """The settings of a public function that takes both a `Settings` and keywords."""
+    settings = settings or Settings()
+    return settings.replace(**options) if options else settings
+
+
+def _plain(value: Any) -> Any:
+    """numpy and pandas values, as notebooks pass them."""
+    if not hasattr(value, "tolist"):
+        raise InputError(f"{value!r} cannot be a setting.")
+    return value.tolist()
+
+
+def _unwrapped(error: Exception) -> InputError:
+    if isinstance(error.__cause__, InputError):
+        return error.__cause__
+    return InputError(f"The settings are not valid: {error}".replace("$.", "") + ".")

@@ -1,0 +1,98 @@
+"""The column whose unusual values are sought: one of its classes, or its mean."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hassescope.bits import Bools, Floats, Ints
+from hassescope.conditions import format_value
+from hassescope.errors import InputError, suggestion
+from hassescope.settings import Settings
+from hassescope.table import Table
+
+_AFFIRMATIVE = ("1", "true", "yes", "y", "t", "positive", "pos")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    column: str
+    positive: str | None
+    """The chosen class, or None if the target is a number."""
+    values: Bools | Floats
+    """For each row, whether it is of the chosen class, or its number."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.positive is None
+
+    def __str__(self) -> str:
+        return self.column if self.is_numeric else f"{self.column} = {self.positive}"
+
+    def take(self, rows: Bools | Ints) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+def labelled_rows(table: Table, column: str | None) -> Table:
+    """The table without the rows that have no target value, and a notice if there were any."""
+    if column is None:
+        raise InputError("Choose a target column.")
+    table.column(column)
+    present = table.frame[column].notna().to_numpy()
+    if not present.any():
+        raise InputError(f"The target {column!r} is empty in every row.")
+    if present.all():
+        return table
+    notice = f"Rows with no value for {column!r} are left out: {(~present).sum():,}."
+    return replace(table.take(present), notices=(*table.notices, notice))
+
+
+def class_labels(table: Table, column: str) -> pd.Categorical:
+    """The column's values as classes, named as they are printed."""
+    classes = pd.Categorical(table.frame[column]).remove_unused_categories()
+    return classes.rename_categories(format_value)
+
+
+def choose_target(table: Table, settings: Settings) -> Target:
+    """The target that the settings name, in a table from `labelled_rows`."""
+    column = str(settings.target)
+    cells = table.frame[column]
+    distinct = cells.nunique()
+    if distinct < 2:
+        raise InputError(
+            f"The target {column!r} has only one value, {format_value(cells.iloc[0])!r}, "
+            "so no group of rows can differ from the rest."
+        )
+    if table.columns[column].kind == "number" and settings.positive is None and distinct > 2:
+        numbers = table.numbers(column)
+        if not np.isfinite(numbers).all():
+            raise InputError(f"The target {column!r} holds an infinite value, so it has no mean.")
+        return Target(column, None, numbers)
+    classes = class_labels(table, column)
+    if settings.positive is None:
+        positive = default_class(classes)
+    else:
+        positive = _find_class(settings.positive, column, classes.categories.tolist())
+    return Target(column, positive, np.asarray(classes == positive))
+
+
+def default_class(classes: pd.Categorical) -> str:
+    """Of two classes the one that says yes, else the rarer; of more, the commonest."""
+    counts = sorted((count, str(name)) for name, count in classes.value_counts().items())
+    if len(counts) > 2:
+        return counts[-1][1]
+    return next((name for _, name in counts if name.lower() in _AFFIRMATIVE), counts[0][1])
+
+
+def _find_class(wanted: str, column: str, classes: list[str]) -> str:
+    if wanted in classes:
+        return wanted
+    alike = [name for name in classes if _loosely(name) == _loosely(wanted)]
+    if len(alike) != 1:
+        raise InputError(f"{column!r} has no value {wanted!r}. {suggestion(wanted, classes)}")
+    return alike[0]
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold().removesuffix(".0")

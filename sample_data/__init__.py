@@ -1,0 +1,1 @@
+"""The sample tables and contexts; installed as `hassescope_samples`."""
