@@ -2,4 +2,12 @@ from .conditions import Condition as Condition
 from .context import Context as Context
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
+from .lattice import Concept as Concept
+from .lattice import Concepts as Concepts
+from .lattice import Lattice as Lattice
+from .lattice import all_concepts as all_concepts
+from .lattice import build_lattice as build_lattice
+from .lattice import canonical_basis as canonical_basis
+from .lattice import count_concepts as count_concepts
+from .lattice import stable_concepts as stable_concepts
 from .settings import Settings as Settings

@@ -1,0 +1,133 @@
+"""All concepts of a context, their number, and the most stable ones.
+
+θ-Σοφια: Buzmakov, Kuznetsov and Napoli, "Fast generation of best interval patterns for
+nonmonotonic constraints" (2015); Algorithm 1 of the SD-SOFIA paper.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hassescope import limits
+from hassescope.bits import Bools, Ints, pack
+from hassescope.context import Context
+from hassescope.errors import InputError, LimitError
+from hassescope.lattice.concepts import Concepts
+from hassescope.lattice.walk import Batch, Walk
+from hassescope.progress import Progress, silent
+
+_BATCH = 16_384
+
+
+def all_concepts(
+    context: Context, limit: int = limits.CONCEPTS, progress: Progress = silent
+) -> Concepts:
+    """Every concept, top and bottom included. More than `limit` raise a `LimitError`."""
+    limit = min(limit, _capacity(context))
+    batches = []
+    for count, batch in _every_batch(context, limit, progress):
+        if count > limit:
+            raise LimitError(
+                f"The lattice has more than {limit:,} concepts, which is the limit. "
+                "Ask for its most stable concepts instead."
+            )
+        batches.append(batch)
+    return Concepts(context, *_by_falling_size(_joined(batches)), complete=True)
+
+
+def count_concepts(
+    context: Context, limit: int = limits.CONCEPTS, progress: Progress = silent
+) -> int | None:
+    """The number of concepts, or None as soon as it is known to be more than `limit`."""
+    for count, _ in _every_batch(context, limit, progress):
+        if count > limit:
+            return None
+    return count
+
+
+def stable_concepts(
+    context: Context,
+    limit: int | None = None,
+    theta: int = 1,
+    progress: Progress = silent,
+) -> Concepts:
+    """The concepts with Δ ≥ θ, for the least θ from `theta` up that leaves at most `limit`.
+
+    Concepts of equal Δ stay or go together, so a tiny limit may leave none.
+    """
+    for what, value in (("The number of stable concepts", limit), ("The threshold θ", theta)):
+        if value is not None and value < 1:
+            raise InputError(f"{what} must be at least 1, not {value}.")
+    capacity = _capacity(context)
+    walk = Walk(context)
+    # From a low θ, a walk would meet many concepts only to drop them. So θ is halved until a walk
+    # finds too many; as that walk goes on, θ rises to its exact value.
+    trial = theta if limit is None else max(theta, context.n_objects // 2)
+    while True:
+        batch, reached = _sofia(walk, trial, min(limit or capacity, capacity), progress)
+        if reached > trial or trial == theta:
+            break
+        trial = max(theta, trial // 2)
+    if reached > theta and (limit is None or limit > capacity):
+        raise LimitError(
+            f"More than {capacity:,} concepts, which is the limit, have Δ ≥ {reached - 1:,}. "
+            "Ask for fewer."
+        )
+    complete = reached == 1 and _bottom_has_objects(context)
+    return Concepts(context, *_by_falling_size(batch), reached, complete)
+
+
+def _sofia(walk: Walk, theta: int, limit: int, progress: Progress) -> tuple[Batch, int]:
+    """One walk, in which θ rises whenever more than `limit` concepts have reached it."""
+    top = walk.start()
+    batches = [_take(top, top.deltas >= theta)]
+    count = len(batches[0].sizes)
+    while not walk.finished:
+        progress(f"Finding stable concepts: {count:,} with Δ ≥ {theta:,}", None)
+        batches.append(walk.advance(theta, 16 + limit // 8))
+        count += len(batches[-1].sizes)
+        if count > limit:
+            found = _joined(batches)
+            theta = int(np.sort(found.deltas)[-limit - 1]) + 1
+            batches = [_take(found, found.deltas >= theta)]
+            count = len(batches[0].sizes)
+    return _joined(batches), theta
+
+
+def _every_batch(context: Context, limit: int, progress: Progress) -> Iterator[tuple[int, Batch]]:
+    """All concepts in batches, each with the count so far."""
+    walk = Walk(context)
+    count = 1
+    yield count, walk.start()
+    if context.n_objects and not _bottom_has_objects(context):
+        count += 1
+        intent = pack(np.ones((1, context.n_attributes), np.bool_))
+        yield count, Batch(intent, np.zeros(1, np.int64), np.zeros(1, np.int64))
+    while not walk.finished:
+        progress(f"Finding concepts: {count:,} so far", None)
+        batch = walk.advance(1, min(_BATCH, limit))
+        count += len(batch.sizes)
+        yield count, batch
+
+
+def _capacity(context: Context) -> int:
+    return min(limits.CONCEPTS, limits.INTENT_CELLS // max(1, context.n_attributes))
+
+
+def _bottom_has_objects(context: Context) -> bool:
+    return bool((np.bitwise_and.reduce(context.columns) & context.everything).any())
+
+
+def _joined(batches: Sequence[Batch]) -> Batch:
+    return Batch(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _take(batch: Batch, chosen: Bools | Ints) -> Batch:
+    return Batch(*(array[chosen] for array in batch))
+
+
+def _by_falling_size(batch: Batch) -> Batch:
+    largest = batch.sizes.max(initial=0)
+    # numpy sorts narrow integers by radix, many times faster.
+    shortfalls = (largest - batch.sizes).astype(np.min_scalar_type(largest))
+    return _take(batch, np.argsort(shortfalls, kind="stable"))

@@ -1,0 +1,202 @@
+"""The one enumeration: a depth-first walk that meets each concept with Δ ≥ θ once.
+
+It is Close-by-One (Kuznetsov 1993) with the pruning of θ-Σοφια in place of the canonicity test.
+At a concept, each attribute that splits the extent is *open* (a descendant may add it) or
+*excluded* (none will). The excluded ones are the paper's projection: if the extent loses fewer
+than θ objects to one of them, so does every subset of it, and the branch is dropped. With θ = 1
+that is the canonicity test.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hassescope.bits import Bits, Ints, kernel, pack, popcount, sizes, subkernel, unpack, words_for
+from hassescope.context import Context
+
+Indices = NDArray[np.uint32]
+
+_SLICE = 20_000_000
+"""Word operations between two returns to Python: some tens of milliseconds."""
+
+
+class Batch(NamedTuple):
+    intents: Bits
+    sizes: Ints
+    deltas: Ints
+
+
+class Path(NamedTuple):
+    """The concepts from the top down to the present one. Each array has a row a depth."""
+
+    intents: Bits
+    sizes: Ints
+    words: Bits
+    """The extent's non-zero words, …"""
+    places: Indices
+    """… where they stand in a column, …"""
+    n_words: Ints
+    attributes: Indices
+    """The attributes that split the extent, the excluded ones first, …"""
+    supports: Indices
+    """… and how many of its objects have each."""
+    n_attributes: Ints
+    n_excluded: Ints
+
+
+class Walk:
+    """A walk in slices, between which θ may be raised."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._supports = sizes(context.columns)
+        self._columns = _with_like_objects_adjacent(context, self._supports)
+        depths = min(context.n_objects, context.n_attributes) + 2
+        width, height = context.n_attributes, words_for(context.n_objects)
+        self._path = Path(
+            intents=np.empty((depths, words_for(width)), np.uint64),
+            sizes=np.empty(depths, np.int64),
+            words=np.empty((depths, height), np.uint64),
+            places=np.empty((depths, height), np.uint32),
+            n_words=np.empty(depths, np.int64),
+            attributes=np.empty((depths, width), np.uint32),
+            supports=np.empty((depths, width), np.uint32),
+            n_attributes=np.empty(depths, np.int64),
+            n_excluded=np.empty(depths, np.int64),
+        )
+        self._depth = -1
+
+    @property
+    def finished(self) -> bool:
+        return self._depth < 0
+
+    def start(self) -> Batch:
+        """Stand at the top concept, and return it whatever its Δ."""
+        path, size, supports = self._path, self._context.n_objects, self._supports
+        splitting = np.flatnonzero((supports > 0) & (supports < size))
+        path.intents[0], path.sizes[0] = pack(supports == size), size
+        path.words[0] = self._context.everything
+        path.places[0] = np.arange(words_for(size))
+        path.n_words[0] = words_for(size)
+        path.attributes[0, : len(splitting)] = splitting
+        path.supports[0, : len(splitting)] = supports[splitting]
+        path.n_attributes[0], path.n_excluded[0] = len(splitting), 0
+        self._depth = 0
+        delta = size - supports[splitting].max(initial=0)
+        return Batch(path.intents[:1].copy(), np.array([size]), np.array([delta]))
+
+    def advance(self, theta: int, most: int) -> Batch:
+        """The next concepts with Δ ≥ θ: at most `most`, and none if the slice ends first."""
+        intents = np.empty((most, self._path.intents.shape[1]), np.uint64)
+        batch = Batch(intents, np.empty(most, np.int64), np.empty(most, np.int64))
+        found, self._depth = _advance(self._columns, self._path, self._depth, theta, batch)
+        return Batch(intents[:found], batch.sizes[:found], batch.deltas[:found])
+
+
+def _with_like_objects_adjacent(context: Context, supports: Ints) -> Bits:
+    """The columns with the objects sorted, so that an extent fills few words."""
+    count = context.n_objects
+    key = np.zeros(count, np.uint64)
+    for attribute in np.argsort(np.abs(2 * supports - count), kind="stable")[:64]:
+        key += key
+        key += unpack(context.columns[attribute], count)
+    objects = np.argsort(key)
+    columns = np.empty(context.columns.shape, np.uint64)
+    step = 1 + 1_000_000 // (count + 1)
+    for start in range(0, len(columns), step):
+        block = unpack(context.columns[start : start + step], count)
+        columns[start : start + step] = pack(block.take(objects, axis=1))
+    return columns
+
+
+@kernel
+def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) -> tuple[int, int]:
+    found = work = 0
+    while depth >= 0 and found < len(batch.sizes) and work < _SLICE:
+        if not _choose_attribute(path, depth, theta):
+            depth -= 1
+            continue
+        _intersect(columns, path, depth)
+        delta = _close(columns, path, depth, theta)
+        work += path.n_words[depth] + path.n_attributes[depth] * (path.n_words[depth + 1] + 4)
+        _exclude_attribute(path, depth, theta)
+        if delta > 0:
+            depth += 1
+        if delta >= theta:
+            for word in range(path.intents.shape[1]):
+                batch.intents[found, word] = path.intents[depth, word]
+            batch.sizes[found], batch.deltas[found] = path.sizes[depth], delta
+            found += 1
+    return found, depth
+
+
+@subkernel
+def _choose_attribute(path: Path, depth: int, theta: int) -> bool:
+    """Put the attribute to add next first among the open ones, if any is left.
+
+    One that loses fewer than θ objects is in every stable descendant, so it is taken at once.
+    Otherwise the rarest is taken, which leaves the fewest branches to be dropped.
+    """
+    first, chosen, least = path.n_excluded[depth], -1, path.sizes[depth]
+    for position in range(first, path.n_attributes[depth]):
+        support = np.int64(path.supports[depth, position])
+        if path.sizes[depth] - support < theta:
+            chosen = position
+            break
+        if theta <= support < least:
+            chosen, least = position, support
+    if chosen < 0:
+        return False
+    for array in (path.attributes, path.supports):
+        array[depth, first], array[depth, chosen] = array[depth, chosen], array[depth, first]
+    return True
+
+
+@subkernel
+def _exclude_attribute(path: Path, depth: int, theta: int) -> None:
+    path.n_excluded[depth] += 1
+    if path.sizes[depth] - path.sizes[depth + 1] < theta:
+        path.n_excluded[depth] = path.n_attributes[depth]
+
+
+@subkernel
+def _intersect(columns: Bits, path: Path, depth: int) -> None:
+    """Write, one row down, the part of the extent that has the chosen attribute."""
+    attribute = path.attributes[depth, path.n_excluded[depth]]
+    kept = np.uint64(0)
+    for number in range(path.n_words[depth]):
+        place = path.places[depth, number]
+        word = path.words[depth, number] & columns[attribute, place]
+        path.words[depth + 1, kept], path.places[depth + 1, kept] = word, place
+        kept += np.uint64(word != 0)
+    path.n_words[depth + 1] = kept
+    path.sizes[depth + 1] = path.supports[depth, path.n_excluded[depth]]
+
+
+@subkernel
+def _close(columns: Bits, path: Path, depth: int, theta: int) -> int:
+    """Complete the concept one row down. Return its Δ, or 0 if its branch is dropped."""
+    child = depth + 1
+    size, n_excluded = path.sizes[child], path.n_excluded[depth]
+    for word in range(path.intents.shape[1]):
+        path.intents[child, word] = path.intents[depth, word]
+    kept = largest = 0
+    for position in range(path.n_attributes[depth]):
+        attribute = path.attributes[depth, position]
+        support = 0
+        for number in range(path.n_words[child]):
+            place = path.places[child, number]
+            support += popcount(path.words[child, number] & columns[attribute, place])
+        if position < n_excluded and size - support < theta:
+            return 0
+        if position == n_excluded:
+            path.n_excluded[child] = kept
+        if support == size:
+            path.intents[child, attribute >> 6] |= np.uint64(1) << np.uint64(attribute & 63)
+        else:
+            path.attributes[child, kept], path.supports[child, kept] = attribute, support
+            kept += support > 0
+            largest = max(largest, support)
+    path.n_attributes[child] = kept
+    return int(size - largest)
