@@ -1,0 +1,110 @@
+"""The settings as options. Their defaults and checks are those of `Settings`."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from hassescope.settings import Direction, Kind, Mode, Order, Quality, Scale, Settings
+from hassescope_explorer.wording import HELP
+
+Command = Callable[..., None]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _one_of(values: object) -> "click.Choice[str]":
+    return click.Choice(get_args(values), case_sensitive=False)
+
+
+def _per_column(kind: object, metavar: str) -> dict[str, Any]:
+    return {"type": (str, kind), "multiple": True, "metavar": f"COLUMN {metavar}"}
+
+
+_COLUMNS = {"multiple": True, "metavar": "COLUMN"}
+_COUNT = {"type": int, "metavar": "N"}
+
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "target": ("--target", {"metavar": "COLUMN"}),
+    "positive": ("--positive", {"metavar": "VALUE"}),
+    "direction": ("--direction", {"type": _one_of(Direction)}),
+    "memory_limit": ("-L --memory-limit", _COUNT),
+    "top": ("--top", _COUNT),
+    "diverse": ("--diverse/--no-diverse", {}),
+    "quality": ("--quality", {"type": _one_of(Quality)}),
+    "min_size": ("--min-size", {"type": float, "metavar": "N"}),
+    "max_conditions": ("--max-conditions", _COUNT),
+    "textbook": ("--textbook/--fast", {}),
+    "order": ("--order", {"type": _one_of(Order)}),
+    "mode": ("--mode", {"type": _one_of(Mode)}),
+    "alpha": ("--alpha", {"type": float, "metavar": "LEVEL"}),
+    "max_cuts": ("--max-cuts", _COUNT),
+    "quantiles": ("--quantiles", _COUNT),
+    "add_quantiles": ("--add-quantiles/--no-add-quantiles", {}),
+    "own_cuts": ("--cut", _per_column(str, "VALUE")),
+    "locked": ("--lock", _COLUMNS),
+    "scale": ("--scale", {"type": _one_of(Scale)}),
+    "scales": ("--column-scale", _per_column(_one_of(Scale), "SCALE")),
+    "negations": ("--negations/--no-negations", {}),
+    "ignore": ("--ignore", _COLUMNS),
+    "sheet": ("--sheet", {"metavar": "NAME"}),
+    "header_row": ("--header-row", _COUNT),
+    "decimal": ("--decimal", {"type": click.Choice([".", ","])}),
+    "day_first": ("--day-first/--month-first", {}),
+    "kinds": ("--type", _per_column(_one_of(Kind), "TYPE")),
+    "missing": ("--missing", _per_column(str, "MARK")),
+    "orders": ("--ordered", _per_column(str, "A,B,C")),
+}
+
+READING = ("ignore", "sheet", "header_row", "decimal", "day_first", "kinds", "missing", "orders")
+CUTTING = ("target", "alpha", "max_cuts", "quantiles", "own_cuts", "locked", *READING)
+SCALING = ("mode", "scale", "scales", "negations", *CUTTING)
+EVERYTHING = tuple(_OPTIONS)
+
+
+def settings_options(*fields: str) -> Callable[[Command], Command]:
+    """Give a command `--settings` and an option for each field. It gets them as one `settings`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_settings(settings: Path | None, **arguments: Any) -> None:
+            base = Settings.from_json(settings.read_bytes()) if settings else Settings()
+            given = {field: arguments.pop(field) for field in fields}
+            changes = {
+                field: _merged(field, getattr(base, field), value)
+                for field, value in given.items()
+                if value not in (None, ())
+            }
+            command(settings=base.replace(**changes), **arguments)
+
+        for field in reversed(_OPTIONS):
+            if field in fields:
+                _option(field)(with_settings)
+        help_text = "Settings as the explorer exports them. Other options overrule them."
+        return click.option("--settings", type=FILE, help=help_text)(with_settings)
+
+    return decorate
+
+
+def _option(field: str) -> Callable[[Command], Command]:
+    names, keywords = _OPTIONS[field]
+    default = getattr(Settings(), field)
+    if isinstance(default, bool):
+        default = names.split("/")[not default]
+    help_text = f"{HELP[field]}  [default: {default}]" if default else HELP[field]
+    return click.option(*names.split(), field, default=None, help=help_text, **keywords)
+
+
+def _merged(field: str, saved: Any, given: Any) -> Any:
+    """A repeated option adds to the saved columns; any other replaces the saved value."""
+    if isinstance(saved, tuple):
+        return saved + given
+    if not isinstance(saved, dict):
+        return given
+    if field in ("missing", "own_cuts"):
+        given = [(name, [value for each, value in given if each == name]) for name, _ in given]
+    elif field == "orders":
+        given = [(name, [each.strip() for each in order.split(",")]) for name, order in given]
+    return saved | dict(given)

@@ -1,0 +1,22 @@
+"""Components that run in the browser, each from a .js and a .css file in this folder."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+
+def component(name: str, *, isolated: bool = True) -> Callable[..., Any]:
+    """The function that mounts `name`.js, styled by `name`.css.
+
+    Ask for it at each use: a component is registered with the running app, not with the process.
+    """
+    script, style = _read(f"{name}.js"), _read(f"{name}.css")
+    return st.components.v2.component(name, js=script, css=style, isolate_styles=isolated)
+
+
+@cache
+def _read(filename: str) -> str:
+    return Path(__file__).with_name(filename).read_text(encoding="utf-8")

@@ -1,0 +1,98 @@
+"""Which workspace belongs to this tab, and widgets that stay in step with it.
+
+Streamlit's session ends with a reload, so the workspaces are kept here and named in the address.
+"""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from hassescope.samples import SAMPLES
+from hassescope_explorer.workspace import Workspace
+
+STOP_AFTER = 15.0
+"""The seconds after which the jobs of a closed tab are stopped."""
+FORGET_AFTER = 3600.0
+
+
+@dataclass
+class Tab:
+    workspace: Workspace
+    session: str
+    seen: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_open(self) -> bool:
+        return runtime.exists() and runtime.get_instance().is_active_session(self.session)
+
+
+def sample_workspace() -> Workspace:
+    return Workspace(SAMPLES["chess"].path, SAMPLES["chess"].settings)
+
+
+new_workspace: Callable[[], Workspace] = sample_workspace
+"""What a new tab starts with. The launcher replaces it if it is given a file."""
+
+_tabs: dict[str, Tab] = {}
+_claiming = threading.Lock()
+
+
+def current() -> Workspace:
+    """This tab's workspace."""
+    workspace: Workspace = st.session_state["workspace"]
+    return workspace
+
+
+def attach() -> Workspace:
+    """Find this tab's workspace again after a reload, copy that of a duplicated tab, or begin."""
+    context = get_script_run_ctx()
+    session = context.session_id if context else ""
+    name = st.session_state.get("tab") or st.query_params.get("tab", "")
+    with _claiming:
+        tab = _tabs.get(name)
+        if tab is None or (tab.session != session and tab.is_open):
+            workspace = st.session_state.get("workspace")
+            workspace = tab.workspace.duplicate() if tab else workspace or new_workspace()
+            name, tab = secrets.token_urlsafe(9), Tab(workspace, session)
+            _tabs[name] = tab
+        tab.session, tab.seen = session, time.monotonic()
+    st.session_state["tab"], st.session_state["workspace"] = name, tab.workspace
+    if st.query_params.get("tab") != name:
+        st.query_params["tab"] = name
+    return tab.workspace
+
+
+def tend_closed_tabs() -> None:
+    """Stop the work of tabs that have been closed, and after a while free their memory."""
+    now = time.monotonic()
+    with _claiming:
+        for name, tab in list(_tabs.items()):
+            if tab.is_open:
+                tab.seen = now
+            if now - tab.seen > STOP_AFTER:
+                tab.workspace.stop_all()
+            if now - tab.seen > FORGET_AFTER:
+                del _tabs[name]
+
+
+def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords for a widget that shows `value`, and hands the user's new one to `on_change`.
+
+    The widget then has no state of its own, so nothing is lost when it leaves the screen.
+    """
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def bound(setting: str) -> dict[str, Any]:
+    """Keywords for a widget that edits one setting: `st.toggle("…", **bound("diverse"))`."""
+    workspace = current()
+    value = getattr(workspace.settings, setting)
+    return controlled(setting, value, lambda new: workspace.change(**{setting: new}))

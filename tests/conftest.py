@@ -1,0 +1,56 @@
+"""Fixtures that drive the explorer: `explorer` in this process, `tab` in a real browser."""
+
+import os
+import shutil
+from contextlib import suppress
+
+import pytest
+from driving import Explorer, Server, Tab
+
+
+@pytest.fixture
+def explorer():
+    """`explorer("cuts", "glass", mode="global")` opens a page on a sample, an Upload or a frame."""
+    opened = []
+
+    def open_page(page="search", source="chess", **settings):
+        opened.append(Explorer.open(page, source, **settings))
+        return opened[-1]
+
+    yield open_page
+    for app in opened:
+        app.workspace.stop_all()
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The Chrome or Chromium of this computer."""
+    from playwright.sync_api import Error, sync_playwright
+
+    paths = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    candidates = [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]
+    with sync_playwright() as playwright:
+        for candidate in candidates:
+            with suppress(Error):
+                browser = playwright.chromium.launch(**candidate)
+                break
+        else:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("The browser tests need Chrome or Chromium, and none was found.")
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def tab(chromium, server):
+    """A browser tab on a fresh workspace. The test fails if it asks for anything outside."""
+    opened = Tab(chromium, server.address)
+    yield opened
+    opened.page.context.close()
+    assert opened.outside_requests == []

@@ -1,0 +1,159 @@
+"""Ways to use the explorer from a test."""
+
+import re
+import signal
+import subprocess
+import sys
+from unittest.mock import patch
+
+from streamlit.testing.v1 import AppTest
+
+SLOW = 180
+"""Seconds that suffice even if the kernels must be compiled first."""
+
+
+def plain(markdown):
+    """What `text.literal` was given."""
+    return re.sub(r"\\(.)", r"\1", markdown).replace("\N{WORD JOINER}", "")
+
+
+class Explorer(AppTest):
+    """The whole app under AppTest. Stages are waited for, and a crash fails the test."""
+
+    @classmethod
+    def open(cls, page, source, **settings):
+        from hassescope.samples import SAMPLES
+        from hassescope.settings import Settings
+        from hassescope_explorer.workspace import Workspace
+
+        start = Settings()
+        if isinstance(source, str):
+            source, start = SAMPLES[source].path, SAMPLES[source].settings
+        script = "from hassescope_explorer.app import main\nmain()"
+        app = AppTest.from_string(script, default_timeout=SLOW)
+        app.__class__ = cls
+        app.session_state["workspace"] = Workspace(source, start.replace(**settings))
+        return app.go_to(page)
+
+    @property
+    def workspace(self):
+        return self.session_state["workspace"]
+
+    @property
+    def errors(self):
+        return [plain(error.value) for error in self.error]
+
+    @property
+    def words(self):
+        """All the running text of the page."""
+        kinds = [self.markdown, self.caption, self.text, self.info, self.success, self.warning]
+        return plain("\n".join(element.value for kind in kinds for element in kind))
+
+    def go_to(self, page):
+        from streamlit.util import calc_hash
+
+        self._page_hash = calc_hash(page)  # `switch_page` takes only pages that are scripts.
+        return self.run()
+
+    def search(self):
+        """Run the search to its end, and draw the page again."""
+        self.workspace.search(self._patiently(self.workspace.problem))
+        self.workspace.run.job.wait()
+        self.workspace.run.skip()
+        return self.run()
+
+    def settle(self):
+        """Wait for the jobs that have been started, and draw the page again."""
+        for job in self.workspace.jobs:
+            job.wait()
+        return self.run()
+
+    def _run(self, *args, **kwargs):
+        self._patiently(super()._run, *args, **kwargs)
+        assert not self.exception, "\n".join(
+            [self.exception[0].message, *self.exception[0].stack_trace]
+        )
+        return self
+
+    @staticmethod
+    def _patiently(function, *args, **kwargs):
+        with patch("hassescope_explorer.jobs.PATIENCE", SLOW):
+            return function(*args, **kwargs)
+
+
+class Server:
+    """`hassescope explore` as a process of its own, on a free port."""
+
+    def __init__(self, *arguments, **popen):
+        command = [sys.executable, "-m", "hassescope_explorer", "explore", "--no-browser"]
+        self.process = subprocess.Popen(
+            [*command, "--port", "0", *arguments], stdout=subprocess.PIPE, text=True, **popen
+        )
+        self.address = re.search(r"http://\S+", self.process.stdout.readline())[0]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(20)
+        finally:
+            self.process.kill()
+
+
+class Tab:
+    """A Playwright page on the explorer. Requests for anything else are noted, and not sent."""
+
+    def __init__(self, browser, address, color_scheme="light"):
+        self.outside_requests = []
+        context = browser.new_context(
+            viewport={"width": 1366, "height": 768}, color_scheme=color_scheme
+        )
+        context.set_default_timeout(SLOW * 1000)
+        context.route(re.compile(f"^(?!{re.escape(address)}/)"), self._refuse)
+        self.page = context.new_page()
+        self.page.on("console", self._note_refusal_by_policy)
+        self.page.goto(address)
+        self.button("Run").or_(self.page.get_by_role("alert")).first.wait_for()
+
+    def button(self, name):
+        """The button with this label, whatever its icon."""
+        return self.page.get_by_role("button").filter(
+            has=self.page.get_by_text(name, exact=True), visible=True
+        )
+
+    def go_to(self, page):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=page.capitalize()).click()
+        self.wait()
+
+    def choose(self, label, option):
+        """Pick an option of a select box."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.wait()
+
+    def upload(self, name, data):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        self.page.locator(".st-key-upload input[type=file]").set_input_files(file)
+        self.page.wait_for_timeout(300)
+        self.wait()
+
+    def search(self):
+        """Click Run, and wait for the end of the playback."""
+        self.button("Run").click()
+        self.page.locator(".st-key-verdict").wait_for()
+        self.wait()
+
+    def wait(self):
+        """Wait until the page has been drawn."""
+        self.page.wait_for_timeout(200)
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def _note_refusal_by_policy(self, message):
+        if "Content Security Policy" in message.text:
+            self.outside_requests.append(message.text)
