@@ -1,5 +1,7 @@
 from .conditions import Condition as Condition
 from .context import Context as Context
+from .discretization import Cuts as Cuts
+from .discretization import discretize as discretize
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .lattice import Concept as Concept

@@ -47,7 +47,7 @@ def _attributes(
     if kind in ("number", "date"):
         values = [table.to_value(name, cut) for cut in cuts]
         as_bins = settings.scales.get(name, settings.scale or default) == "bins"
-        yield from (_bins if as_bins else _ranges)(name, values)
+        yield from (bins if as_bins else _ranges)(name, values)
     else:
         counts = np.bincount(cells.cat.codes.to_numpy(np.int64) + 1)[1:]
         codes = np.flatnonzero(counts)
@@ -69,7 +69,7 @@ def _ranges(name: str, cuts: Sequence[float | str]) -> Iterator[Attribute]:
         yield Attribute.of(Condition(name, ">", cut))
 
 
-def _bins(name: str, cuts: Sequence[float | str]) -> Iterator[Attribute]:
+def bins(name: str, cuts: Sequence[float | str]) -> Iterator[Attribute]:
     if cuts:
         yield Attribute.of(Condition(name, "<=", cuts[0]))
         for low, high in pairwise(cuts):

@@ -1,0 +1,206 @@
+"""From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hassescope.bits import Floats, Ints
+from hassescope.discretization.axis import Axis
+from hassescope.discretization.classes import all_classes, target_classes
+from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
+from hassescope.discretization.grid import Grid, line_up, propose_stretch
+from hassescope.discretization.kernels import Work
+from hassescope.discretization.modes import GRIDS
+from hassescope.errors import InputError
+from hassescope.progress import Progress, silent
+from hassescope.settings import Settings, settled
+from hassescope.table import Table
+from hassescope.target import Target, labelled_rows
+
+SUBGROUP_CAP = 3
+"""The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
+QUANTILE_COLUMNS = 64
+"""The most columns that get quantile cuts beside their χ² cuts."""
+SAMPLE_VALUES = 5_000_000
+"""Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""
+
+
+def discretize(
+    source: Any, settings: Settings | None = None, *, progress: Progress = silent, **options: Any
+) -> Cuts:
+    """The paper's cuts, which tell all classes apart. Quantile mode needs no target."""
+    from hassescope.reading import load_table
+
+    settings = settled(settings, options)
+    table = load_table(source, settings, progress)
+    if settings.target is None and settings.mode != "quantile":
+        raise InputError(
+            f"The {settings.mode} mode cuts by the classes of a target. "
+            "Choose a target column, or the quantile mode."
+        )
+    if settings.target is not None:
+        table = labelled_rows(table, settings.target)
+    labels = None if settings.mode == "quantile" else all_classes(table, settings).labels
+    cuts = class_cuts(table, labels, settings, progress)
+    return replace(cuts, notices=table.notices + cuts.notices)
+
+
+def class_cuts(
+    table: Table, labels: Ints | None, settings: Settings, progress: Progress = silent
+) -> Cuts:
+    """The cuts that tell these classes, numbered from 0, apart."""
+    cutter = _Cutter(table, settings, progress)
+    if labels is None or settings.mode == "quantile":
+        cutter.add_quantiles(cutter.free)
+    elif cutter.free:
+        cutter.add_chi_squared(cutter.line_up(labels))
+    return cutter.cuts()
+
+
+def subgroup_cuts(
+    table: Table, target: Target, settings: Settings, progress: Progress = silent
+) -> Cuts:
+    """The cuts for a search: a few a column that set the target apart, and quantiles."""
+    if settings.mode == "quantile":
+        return class_cuts(table, None, settings, progress)
+    rows = sampled_rows(table, settings)
+    cutter = _Cutter(table, settings, progress, rows)
+    if cutter.free:
+        work = cutter.line_up(target_classes(target).labels[rows])
+        favoured = cutter.most_telling(work) if settings.add_quantiles else []
+        cutter.add_chi_squared(work, SUBGROUP_CAP)
+        cutter.add_quantiles(favoured)
+    return cutter.cuts()
+
+
+def sampled_rows(table: Table, settings: Settings) -> Ints | slice:
+    """The rows on which the cuts for a search are chosen: all, unless the table is very large."""
+    n_columns = len(table.features(settings.target, "number", "date"))
+    size = max(SAMPLE_VALUES // max(n_columns, 1), 10_000)
+    if len(table) <= size or not n_columns:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(len(table), size, replace=False))
+
+
+class _Cutter:
+    """The cuts of one table while they are being made. Columns go by their numbers."""
+
+    def __init__(
+        self, table: Table, settings: Settings, progress: Progress, rows: Ints | slice = slice(None)
+    ) -> None:
+        self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
+        self.names = table.features(settings.target, "number", "date")
+        own = _own_cuts(table, settings)
+        self.made: list[dict[float, Origin]] = [
+            dict.fromkeys(own.get(name, ()), "own") for name in self.names
+        ]
+        self.free = [
+            column
+            for column, name in enumerate(self.names)
+            if name not in settings.locked and self._room(column) > 0
+        ]
+        self.axes: list[Axis] = []
+        self.steps: list[Step] = []
+        self.reason = "No column is open to cuts."
+        self.notices: list[str] = []
+
+    def cuts(self) -> Cuts:
+        by_column = {
+            name: tuple(Cut(cut, self.table.to_value(name, cut), made[cut]) for cut in sorted(made))
+            for name, made in zip(self.names, self.made, strict=True)
+        }
+        mode = self.settings.mode
+        return Cuts(by_column, mode, tuple(self.steps), self.reason, tuple(self.notices))
+
+    def line_up(self, labels: Ints) -> Work:
+        def keep_axis(column: int) -> tuple[Floats, Axis]:
+            numbers, axis = self._sort(column)
+            self.axes.append(axis)
+            return numbers, axis
+
+        if len(labels) < len(self.table):
+            self.notices.append(f"The cuts were chosen on a sample of {len(labels):,} rows.")
+        count = len(self.names)
+        return line_up(map(keep_axis, range(count)), count, labels, self.settings.alpha)
+
+    def add_chi_squared(self, work: Work, default_cap: float = np.inf) -> None:
+        """The paper's loop: make the best proposal's cut, until there is no proposal."""
+        room = {column: self._room(column, default_cap) for column in self.free}
+        columns = [column for column, made in enumerate(self.made) if made or column in room]
+        grid = GRIDS[self.settings.mode](work, np.array(columns), self._report)
+        for column in columns:
+            for cut in sorted(self.made[column]):
+                grid.cut(column, self.axes[column].rank(cut))
+            if column not in room:
+                grid.close(column)
+        while best := grid.best():
+            axis = self.axes[best.column]
+            cut = axis.cut_between(best.lower, best.upper)
+            self.made[best.column][cut] = "chi2"
+            self.steps.append(Step(self.names[best.column], cut, best.gain, best.size, best.member))
+            grid.cut(best.column, axis.rank(cut))
+            room[best.column] -= 1
+            if not room[best.column]:
+                grid.close(best.column)
+        self.reason = _reason(grid, len(self.free), self.settings.alpha)
+
+    def add_quantiles(self, columns: Iterable[int]) -> None:
+        for column in columns:
+            axis = self.axes[column] if self.axes else self._sort(column)[1]
+            taken = {axis.rank(cut) for cut in self.made[column]}
+            room = int(min(self._room(column), len(axis.values)))
+            for rank in axis.quantile_gaps(min(self.settings.quantiles, room + 1)):
+                if rank not in taken:
+                    self.made[column][axis.cut_between(rank, rank + 1)] = "quantile"
+            if self.settings.mode == "quantile":
+                self.reason = "Each column is cut into bins of equal size, as far as ties allow."
+
+    def most_telling(self, work: Work) -> list[int]:
+        """The columns whose best cut of all rows has the highest gain."""
+        if len(self.free) <= QUANTILE_COLUMNS:
+            return self.free
+        self.notices.append(
+            f"Of {len(self.free):,} numeric columns, only the {QUANTILE_COLUMNS} most related to "
+            "the target get quantile cuts beside the χ² cuts."
+        )
+        lenient = work._replace(critical=np.zeros_like(work.critical))
+        found = (propose_stretch(lenient, column, 0, work.lines.shape[1]) for column in self.free)
+        return [best.column for best in sorted(filter(None, found))[-QUANTILE_COLUMNS:]]
+
+    def _room(self, column: int, default: float = np.inf) -> float:
+        cap = self.settings.max_cuts
+        return default if cap is None else cap - len(self.made[column])
+
+    def _sort(self, column: int) -> tuple[Floats, Axis]:
+        self.progress("Sorting the columns", column / len(self.names))
+        name = self.names[column]
+        numbers = self.table.numbers(name)[self.rows]
+        return numbers, Axis.of(numbers, self.table.columns[name].kind == "date")
+
+    def _report(self) -> None:
+        self.progress(f"Cutting the columns: {len(self.steps):,} cuts", None)
+
+
+def _own_cuts(table: Table, settings: Settings) -> dict[str, list[float]]:
+    for name in (*settings.own_cuts, *settings.locked):
+        if table.column(name).kind not in ("number", "date"):
+            raise InputError(f"Column {name!r} holds no numbers or dates, so it cannot be cut.")
+    return {
+        name: [table.to_number(name, cut) for cut in cuts]
+        for name, cuts in settings.own_cuts.items()
+    }
+
+
+def _reason(grid: Grid, n_free: int, alpha: float) -> str:
+    capped = n_free - len(grid.columns)
+    if capped == n_free:
+        return "Every column has as many χ² cuts as it may have."
+    if grid.is_unfinished():
+        reason = f"No interval has a cut left whose χ² passes the stopping level α = {alpha:g}."
+    elif alpha == 1:
+        reason = "Every cell is pure, or no cut can part its rows."
+    else:
+        reason = f"Every cell is pure, or has no cut whose χ² passes the level α = {alpha:g}."
+    return reason + (f" Columns that reached their most cuts: {capped:,}." if capped else "")
