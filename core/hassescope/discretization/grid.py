@@ -117,7 +117,7 @@ def line_up(
         line[len(axis.values) :] = MISSING
         line <<= RANK_SHIFT
         line |= tags[numbers.argsort()]
-    totals, below, weights = np.zeros((3, n_classes))
+    (totals, below), weights = np.zeros((2, n_classes), np.int64), np.zeros(n_classes)
     places, gains = np.empty(n_rows, np.int64), np.empty(n_rows)
     critical = critical_values(alpha, n_classes)
     return Work(lines, critical, totals, below, weights, places, gains, np.empty(n_rows, np.uint8))

@@ -36,8 +36,8 @@ class Work(NamedTuple):
     lines: Ints
     critical: Floats
     """For each number of classes, the least χ² that passes."""
-    totals: Floats
-    below: Floats
+    totals: Ints
+    below: Ints
     weights: Floats
     places: Ints
     gains: Floats
@@ -58,41 +58,62 @@ class Sums(NamedTuple):
 
 
 @subkernel
-def chi_squared(work: Work, n_below: int, n_rows: int) -> float:
-    """The gain: Pearson's χ² of the table (below, above) × classes."""
-    total = 0.0
-    for label in range(len(work.totals)):
-        excess = work.below[label] * n_rows - work.totals[label] * n_below
-        total += excess * excess * work.weights[label]
-    return total / (n_below * (n_rows - n_below))
+def gain_curve(work: Work, column: int, cell: Any) -> tuple[int, int]:
+    """Fill `places` and `gains` for each gap in a cell's values; count the gaps and the classes.
+
+    The gain is Pearson's χ² of the table (below the gap, above it) × classes.
+    """
+    start, stop = cell["start"], np.int64(cell["stop"])
+    while stop > start and work.lines[column, stop - 1] >> RANK_SHIFT == MISSING:
+        stop -= 1
+    entries = work.lines[column, start:stop]
+    if stop == start or entries[0] >> RANK_SHIFT == entries[-1] >> RANK_SHIFT:
+        return 0, 0
+    if len(work.totals) == 2:
+        return _two_class_gains(work, entries)
+    return _gains(work, entries)
 
 
 @subkernel
-def gain_curve(work: Work, column: int, start: int, stop: int) -> tuple[int, float]:
-    """Fill `places` and `gains` for each gap of a stretch; return their count and the bar."""
-    line = work.lines[column]
-    while stop > start and line[stop - 1] >> RANK_SHIFT == MISSING:
-        stop -= 1
-    if stop == start or line[start] >> RANK_SHIFT == line[stop - 1] >> RANK_SHIFT:
-        return 0, 0.0
+def _gains(work: Work, entries: Ints) -> tuple[int, int]:
     for label in range(len(work.totals)):
         work.totals[label] = work.below[label] = 0
-    count = 0
-    for place in range(np.uint64(start), np.uint64(stop)):
-        work.totals[line[place] & CLASS_MASK] += 1
-    classes = 0
+    for entry in entries:
+        work.totals[entry & CLASS_MASK] += 1
+    count = classes = 0
     for label in range(len(work.totals)):
         classes += work.totals[label] > 0
-        work.weights[label] = 1 / max(work.totals[label], 1.0)
-    if classes < 2:
-        return 0, 0.0
-    for place in range(start, stop - 1):
-        work.below[line[place] & CLASS_MASK] += 1
-        if line[place] >> RANK_SHIFT != line[place + 1] >> RANK_SHIFT:
+        work.weights[label] = 1 / max(work.totals[label], 1)
+    for place in range(len(entries) - 1 if classes > 1 else 0):
+        work.below[entries[place] & CLASS_MASK] += 1
+        if entries[place] >> RANK_SHIFT != entries[place + 1] >> RANK_SHIFT:
+            total = 0.0
+            for label in range(len(work.totals)):
+                excess = float(work.below[label] * len(entries) - work.totals[label] * (place + 1))
+                total += excess * excess * work.weights[label]
             work.places[count] = place
-            work.gains[count] = chi_squared(work, place + 1 - start, stop - start)
+            work.gains[count] = total / ((place + 1) * (len(entries) - place - 1))
             count += 1
-    return count, work.critical[classes]
+    return count, classes
+
+
+@subkernel
+def _two_class_gains(work: Work, entries: Ints) -> tuple[int, int]:
+    """The same, with the count in a register and no branch: three times as fast."""
+    n_rows, ones, count = len(entries), 0, np.uint64(0)
+    for place in range(n_rows - 1):
+        ones += entries[place] & 1
+        work.places[count], work.gains[count] = place, ones
+        count += np.uint64(entries[place] >> RANK_SHIFT != entries[place + 1] >> RANK_SHIFT)
+    ones += entries[-1] & 1
+    if ones == 0 or ones == n_rows:
+        return 0, 1
+    weight = n_rows / (ones * (n_rows - ones))
+    for gap in range(count):
+        n_below = work.places[gap] + 1.0
+        excess = work.gains[gap] * n_rows - ones * n_below
+        work.gains[gap] = excess * excess * weight / (n_below * (n_rows - n_below))
+    return int(np.int64(count)), 2
 
 
 @kernel
@@ -102,12 +123,16 @@ def propose(work: Work, cells: Cells, columns: Ints) -> None:
         if cell["stop"] - cell["start"] < work.critical[2]:  # χ² is at most the number of rows.
             continue
         for column in columns:
-            count, bar = gain_curve(work, column, np.int64(cell["start"]), np.int64(cell["stop"]))
+            count, classes = gain_curve(work, column, cell)
+            best, gain = 0, CLOSED
             for gap in range(count):
-                gain = work.gains[gap] if work.gains[gap] >= bar else FINISHED
-                if gain > cell["gain"]:
-                    cell["gain"], cell["column"], cell["place"] = gain, column, work.places[gap]
-                    cell["rank"] = work.lines[column, work.places[gap]] >> RANK_SHIFT
+                if work.gains[gap] > gain:
+                    best, gain = work.places[gap], work.gains[gap]
+            if count and gain < work.critical[classes]:
+                gain = FINISHED
+            if gain > cell["gain"]:
+                cell["gain"], cell["column"], cell["place"] = gain, column, cell["start"] + best
+                cell["rank"] = work.lines[column, cell["place"]] >> RANK_SHIFT
 
 
 @kernel
@@ -141,18 +166,20 @@ def take_crossed(
 @kernel
 def partition(work: Work, cells: Cells, columns: Ints) -> None:
     """Move each crossed cell's rows above the cut behind those below it, keeping their order."""
+    spare = work.places
     for column in columns:
-        line, spare = work.lines[column], work.places
         for cell in cells:
-            if line[cell["start"]] >> RANK_SHIFT == line[cell["stop"] - 1] >> RANK_SHIFT:
+            entries = work.lines[column, cell["start"] : cell["stop"]]
+            if entries[0] >> RANK_SHIFT == entries[-1] >> RANK_SHIFT:
                 continue  # One value: the cell's parts will never be cut here.
-            n_above = 0
-            for place in range(cell["start"], cell["stop"]):
-                entry = line[place]
-                line[place - n_above] = spare[n_above] = entry  # Writing both beats a branch.
+            n_below = n_above = np.uint64(0)
+            for place in range(len(entries)):
+                entry = entries[place]
+                entries[n_below] = spare[n_above] = entry  # Writing both beats a branch.
                 n_above += work.is_above[entry >> ROW_SHIFT & ROW_MASK]
+                n_below = np.uint64(place + 1) - n_above
             for number in range(n_above):
-                line[cell["middle"] + number] = spare[number]
+                entries[n_below + number] = spare[number]
 
 
 @kernel
@@ -163,15 +190,21 @@ def add_gains(work: Work, cells: Cells, columns: Ints, sums: Sums, sign: int) ->
             continue
         weight = sign * (cell["stop"] - cell["start"]) / sums.unit
         for column in columns:
-            count, _ = gain_curve(work, column, np.int64(cell["start"]), np.int64(cell["stop"]))
+            count, _ = gain_curve(work, column, cell)
+            entries, origin = work.lines[column, cell["start"] :], column * work.lines.shape[1]
             before = 0
-            for gap in range(count + (count > 0)):  # The sum falls back above the last gap.
-                place = work.places[gap] if gap < count else work.places[gap - 1] + 1
-                now = np.int64(weight * work.gains[gap]) if gap < count else 0
-                slot = column * work.lines.shape[1] + (work.lines[column, place] >> RANK_SHIFT)
-                sums.changes[slot] += now - before
-                sums.block_changes[slot // BLOCK + 1] += now - before
+            for gap in range(count):
+                now = int(weight * work.gains[gap])
+                _change(sums, origin + (entries[work.places[gap]] >> RANK_SHIFT), now - before)
                 before = now
+            if count:
+                _change(sums, origin + (entries[work.places[count - 1] + 1] >> RANK_SHIFT), -before)
+
+
+@subkernel
+def _change(sums: Sums, slot: int, amount: int) -> None:
+    sums.changes[np.uint64(slot)] += amount
+    sums.block_changes[np.uint64(slot // BLOCK + 1)] += amount
 
 
 @kernel
