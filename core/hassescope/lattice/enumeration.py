@@ -123,7 +123,7 @@ def _joined(batches: Sequence[Batch]) -> Batch:
 
 
 def _take(batch: Batch, chosen: Bools | Ints) -> Batch:
-    return Batch(*(array[chosen] for array in batch))
+    return Batch(batch.intents[chosen], batch.sizes[chosen], batch.deltas[chosen])
 
 
 def _by_falling_size(batch: Batch) -> Batch:

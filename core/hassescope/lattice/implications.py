@@ -35,7 +35,8 @@ def canonical_basis(context: Context, progress: Progress = silent) -> list[Impli
             f"The lattice has more than {limits.BASIS_CONCEPTS:,} concepts, "
             "which is the limit for listing its implications."
         )
-    theory, basis, intents = _Theory(context.n_attributes), [], 0
+    basis: list[Implication] = []
+    theory, intents = _Theory(context.n_attributes), 0
     for visited, closed in enumerate(theory.closed_sets()):
         if visited % 64 == 0:
             progress(f"Finding implications: {len(basis):,} so far", intents / total)
