@@ -1,0 +1,20 @@
+"""Hasse diagrams: a lattice is laid out, labelled, and written in one of several formats."""
+
+from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
+from hassescope.drawing.formats import FORMATS, export, to_graphml, to_pdf, to_png, to_svg, to_tikz
+from hassescope.drawing.layouts import layout
+
+__all__ = [
+    "FORMATS",
+    "Diagram",
+    "Shading",
+    "draw",
+    "export",
+    "fingerprint",
+    "layout",
+    "to_graphml",
+    "to_pdf",
+    "to_png",
+    "to_svg",
+    "to_tikz",
+]

@@ -1,0 +1,203 @@
+"""A Hasse diagram as a plain value, from which every format is written."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hassescope import limits
+from hassescope.bits import Floats
+from hassescope.drawing.labels import (
+    Labelling,
+    attribute_labels,
+    noun,
+    object_labels,
+    own_attributes,
+    own_objects,
+    tooltip,
+)
+from hassescope.drawing.layouts import Point, layout
+from hassescope.drawing.placement import place_labels
+from hassescope.drawing.text import box_of, printable
+from hassescope.errors import InputError
+from hassescope.lattice import Lattice
+
+_MARKED_RADIUS = 11.0
+
+
+class Shading(NamedTuple):
+    """A number for each concept, shown in orange above `centre` and in blue below it."""
+
+    title: str
+    values: Sequence[float] | Floats
+    centre: float = 0.0
+    form: str = "{:,.3g}"
+
+
+class Disc(NamedTuple):
+    radius: float = 6.0
+    tint: float | None = None
+    """From −1, full blue, to 1, full orange. None leaves the disc to its halves."""
+    upper: bool = False
+    """Whether an attribute begins here."""
+    lower: bool = False
+    """Whether an object ends here."""
+    mark: str = ""
+
+
+class Label(NamedTuple):
+    lines: Sequence[str]
+    kind: str
+    """`attributes` or `objects`."""
+    dx: float
+    dy: float
+    """From the node to the label's centre."""
+    width: float
+    height: float
+    zoom: float
+    """How far the nodes must be spread before the label has room."""
+
+
+class Node(NamedTuple):
+    x: float
+    y: float
+    disc: Disc
+    labels: Sequence[Label]
+    tooltip: str
+
+
+class Key(NamedTuple):
+    """An entry of the legend: a text after a disc, after a dashed line, or alone."""
+
+    text: str
+    disc: Disc | None = None
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagram:
+    lattice: Lattice
+    nodes: Sequence[Node]
+    legend: Sequence[Key]
+    highlight: frozenset[int] = frozenset()
+    """Nodes that stand out, with the edges between them."""
+    selected: tuple[int, ...] = ()
+
+    def selecting(self, nodes: Sequence[int]) -> Self:
+        return replace(self, selected=tuple(nodes))
+
+    def _repr_svg_(self) -> str:
+        from hassescope.drawing.formats import to_svg
+
+        return to_svg(self)
+
+
+def draw(
+    lattice: Lattice,
+    positions: Floats | Sequence[Point] | None = None,
+    *,
+    labels: Labelling = "reduced",
+    shading: Shading | None = None,
+    sized: bool = True,
+    marks: Mapping[int, str] | None = None,
+    highlight: Collection[int] = (),
+) -> Diagram:
+    """The diagram of a lattice, at `positions` or else at those of `layout`.
+
+    `sized` makes discs grow with the extent, and `marks` writes short texts into some of them.
+    """
+    limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
+    if not len(lattice):
+        raise InputError("There is no concept to draw. Allow more stable concepts.")
+    points = layout(lattice) if positions is None else np.array(positions, np.float64)
+    discs = _discs(lattice, shading, sized, marks or {})
+    placed = _labels(lattice, points, discs, labels)
+    nodes = [
+        Node(x, y, disc, beside, tooltip(lattice.context, concept))
+        for (x, y), disc, beside, concept in zip(
+            points.tolist(), discs, placed, lattice, strict=True
+        )
+    ]
+    return Diagram(lattice, nodes, _legend(lattice, labels, shading, sized), frozenset(highlight))
+
+
+def fingerprint(lattice: Lattice) -> str:
+    """A name for these concepts of these attributes, under which their positions can be kept."""
+    names = ascii([attribute.name for attribute in lattice.context.attributes])
+    return blake2b(lattice.intents.tobytes() + names.encode(), digest_size=8).hexdigest()
+
+
+def _discs(
+    lattice: Lattice, shading: Shading | None, sized: bool, marks: Mapping[int, str]
+) -> list[Disc]:
+    largest = float(np.clip(85 / np.sqrt(len(lattice)), 4, 11))
+    shares = lattice.sizes / max(1, lattice.sizes.max()) if sized else np.full(len(lattice), 0.25)
+    radii = largest * (0.45 + 0.55 * np.sqrt(shares))
+    tints = _tints(shading).tolist() if shading else [None] * len(lattice)
+    uppers = own_attributes(lattice).any(axis=1) & (lattice.complete or not shading)
+    return [
+        Disc(
+            _MARKED_RADIUS if node in marks else float(radii[node]),
+            tints[node],
+            bool(uppers[node]),
+            lattice.complete and bool(own_objects(lattice, node).any()),
+            printable(marks.get(node, "")),
+        )
+        for node in range(len(lattice))
+    ]
+
+
+def _tints(shading: Shading) -> Floats:
+    deviations = np.nan_to_num(np.asarray(shading.values, np.float64) - shading.centre)
+    return np.asarray(deviations / (np.abs(deviations).max() or 1))
+
+
+def _labels(
+    lattice: Lattice, points: Floats, discs: Sequence[Disc], labelling: Labelling
+) -> list[list[Label]]:
+    """Each node's labels. Those of marked nodes, then attributes, then large concepts go first."""
+    texts = {-1: attribute_labels(lattice, labelling), 1: object_labels(lattice, labelling)}
+    wanted = [(node, side) for side in texts for node in range(len(lattice)) if texts[side][node]]
+    wanted.sort(key=lambda label: not discs[label[0]].mark)
+    boxes = np.array([box_of(texts[side][node]) for node, side in wanted]).reshape(-1, 2)
+    owners, sides = np.array(wanted, np.int64).reshape(-1, 2).T
+    radii = np.array([disc.radius for disc in discs])
+    offsets, zooms = place_labels(points, radii, lattice.edges, owners, sides, boxes)
+    placed: list[list[Label]] = [[] for _ in discs]
+    figures = np.column_stack([offsets, boxes, zooms]).tolist()
+    for (node, side), numbers in zip(wanted, figures, strict=True):
+        kind = "attributes" if side < 0 else "objects"
+        placed[node].append(Label(texts[side][node], kind, *numbers))
+    return placed
+
+
+def _legend(
+    lattice: Lattice, labelling: Labelling, shading: Shading | None, sized: bool
+) -> list[Key]:
+    keys, thing = [], noun(lattice.context)
+    tint = 0.0 if shading else None
+    if lattice.complete or not shading:
+        keys.append(Key("attribute, also of all below", Disc(tint=tint, upper=True)))
+    if lattice.complete:
+        keys.append(Key(f"{thing}, also in all above", Disc(tint=tint, lower=True)))
+        keys.append(Key("nothing of its own: follow its lines", Disc(tint=tint)))
+    elif labelling != "full":
+        keys.append(Key("A node has its label's conditions and all above it"))
+    if lattice.skips.any():
+        keys.append(Key("skips concepts", dashed=True))
+    if labelling == "counts":
+        keys.append(Key(f"Number: {thing}s"))
+    elif sized:
+        keys.append(Key(f"Larger: more {thing}s"))
+    return keys + (_scale(shading) if shading else [])
+
+
+def _scale(shading: Shading) -> list[Key]:
+    """The colours of the least value, the centre and the greatest."""
+    values, tints = np.asarray(shading.values), _tints(shading)
+    stops = {0.0: shading.centre}
+    stops |= {tints[node]: values[node] for node in (tints.argmin(), tints.argmax()) if tints[node]}
+    keys = [Key(shading.form.format(stops[tint]), Disc(tint=tint)) for tint in sorted(stops)]
+    return [Key(f"{printable(shading.title)}:"), *keys]

@@ -1,0 +1,76 @@
+"""The diagram's typeface, and text cut into lines of a known size.
+
+The explorer's pages are set in Source Sans too, so a label is as wide on screen as on paper.
+"""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from PIL import ImageFont
+
+FONTS = Path(str(files("font_source_sans_pro"))) / "files"
+FONT_SIZE = 13
+LINE_HEIGHT = 14
+
+_LINE = 26
+"""The most characters on a line of a label."""
+_LAST_OPERATOR = re.compile(r"(.+) ([=≠≤>] .+)")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: object) -> str:
+    """The text on one line, without the characters that XML cannot hold."""
+    return _UNPRINTABLE.sub(" ", str(text))
+
+
+def lines_of(name: str) -> list[str]:
+    """A name on one line, or if it is long on two. A condition breaks before its operator."""
+    name = printable(name)
+    if len(name) <= _LINE * 0.75:
+        return [name]
+    if condition := _LAST_OPERATOR.fullmatch(name):
+        return [_clipped(part) for part in condition.groups()]
+    first, *rest = textwrap.wrap(name, _LINE, break_on_hyphens=False) or [""]
+    return [first, _clipped(" ".join(rest))] if rest else [first]
+
+
+def paragraph(names: Sequence[str]) -> list[str]:
+    """Names with commas between them, as many on a line as fit."""
+    lines: list[str] = []
+    for first, *rest in map(lines_of, names):
+        if lines and not rest and len(lines[-1]) + len(first) + 2 <= _LINE:
+            lines[-1] += f", {first}"
+        else:
+            lines += [first, *rest]
+    return lines
+
+
+def box_of(lines: Sequence[str]) -> tuple[float, float]:
+    """The width and the height of some lines, in pixels."""
+    return max(map(width_of, lines), default=0.0), LINE_HEIGHT * len(lines)
+
+
+def width_of(line: str) -> float:
+    return sum(map(_advance, line))
+
+
+def _clipped(line: str) -> str:
+    return line if len(line) <= _LINE else f"{line[: _LINE - 9]}…{line[-8:]}"
+
+
+@cache
+def _advance(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":  # Another font will draw it, square.
+        return FONT_SIZE
+    return _font().getlength(character) * FONT_SIZE / 1000
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    path = FONTS / "SourceSansPro-Regular.ttf"
+    return ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)
