@@ -30,6 +30,8 @@ class Settings(
     """The fields stand in the order of the stages that read them."""
 
     sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
     header_row: int | None = None
     """Counted from 1; 0 means that there is no header, None that it is to be found."""
 
