@@ -12,4 +12,11 @@ from .lattice import build_lattice as build_lattice
 from .lattice import canonical_basis as canonical_basis
 from .lattice import count_concepts as count_concepts
 from .lattice import stable_concepts as stable_concepts
+from .reading import read_context as read_context
+from .reading import read_table as read_table
+from .reading import write_cross_csv as write_cross_csv
+from .reading import write_cxt as write_cxt
+from .reading import write_latex as write_latex
+from .samples import load_sample as load_sample
+from .samples import sample_path as sample_path
 from .settings import Settings as Settings

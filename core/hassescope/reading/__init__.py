@@ -1,0 +1,31 @@
+"""Files become tables and contexts.
+
+file → grid of cells → RawTable (named columns) → Table (typed columns) → Context
+"""
+
+from hassescope.reading.cross_tables import (
+    as_context,
+    read_context,
+    write_cross_csv,
+    write_cxt,
+    write_latex,
+)
+from hassescope.reading.files import Upload
+from hassescope.reading.raw import SUFFIXES, RawTable, Source, read_raw
+from hassescope.reading.tables import load_table, read_table, type_table
+
+__all__ = [
+    "SUFFIXES",
+    "RawTable",
+    "Source",
+    "Upload",
+    "as_context",
+    "load_table",
+    "read_context",
+    "read_raw",
+    "read_table",
+    "type_table",
+    "write_cross_csv",
+    "write_cxt",
+    "write_latex",
+]

@@ -1,0 +1,105 @@
+"""Tables that are formal contexts already, and contexts written as cross tables."""
+
+import csv
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hassescope.bits import Bools, unpack
+from hassescope.context import Context
+from hassescope.errors import InputError
+from hassescope.escaping import latex_text, spreadsheet_text
+from hassescope.reading import roles
+from hassescope.reading.cells import tidy
+from hassescope.reading.raw import Source
+from hassescope.reading.tables import load_table
+from hassescope.settings import Settings, settled
+from hassescope.table import Table
+
+
+def read_context(source: Source, settings: Settings | None = None, **options: Any) -> Context:
+    """The context in a .cxt, .cex or .dat file, or in a table of crosses or of 0 and 1."""
+    table = load_table(source, settled(settings, options))
+    if (context := as_context(table)) is None:
+        raise InputError(
+            f"{table.name} is not a cross table. Beside a first column of names, every cell "
+            "must be X or blank, 0 or 1, or true or false."
+        )
+    return context
+
+
+def as_context(table: Table) -> Context | None:
+    """The table as it is, if it holds only crosses; a first column may name the objects."""
+    objects = table.frame.index
+    crosses = {}
+    for at, (name, column) in enumerate(table.columns.items()):
+        cells = table.frame[name]
+        if column.left_out == roles.IGNORED:
+            continue
+        if (crossed := _crossed(cells)) is not None:
+            crosses[name] = crossed
+        elif at == 0 and _are_names(cells):
+            objects = pd.Index(cells.astype("str").fillna(""), name=None).rename(None)
+        else:
+            return None
+    return Context.from_frame(pd.DataFrame(crosses).set_axis(objects)) if crosses else None
+
+
+def write_cxt(context: Context) -> str:
+    """Burmeister's format."""
+    objects, attributes, rows = _spelled(context, "X", ".")
+    counts = [str(len(objects)), str(len(attributes))]
+    return "\n".join(["B", "", *counts, "", *objects, *attributes, *map("".join, rows), ""])
+
+
+def write_cross_csv(context: Context, cross: str = "X", blank: str = "") -> str:
+    objects, attributes, rows = _spelled(context, cross, blank)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["", *map(spreadsheet_text, attributes)])
+    writer.writerows(
+        [spreadsheet_text(name), *row] for name, row in zip(objects, rows, strict=True)
+    )
+    return text.getvalue()
+
+
+def write_latex(context: Context) -> str:
+    """A tabular that needs no package."""
+    objects, attributes, rows = _spelled(context, r"$\times$", "")
+    lines = [["", *map(latex_text, attributes)]]
+    lines += [[f"{{{latex_text(name)}}}", *row] for name, row in zip(objects, rows, strict=True)]
+    body = "".join(" & ".join(cells) + " \\\\ \\hline\n" for cells in lines)
+    return f"\\begin{{tabular}}{{|l||{'c|' * len(attributes)}}}\n\\hline\n{body}\\end{{tabular}}\n"
+
+
+def _crossed(cells: "pd.Series[Any]") -> Bools | None:
+    """Among zeros and ones a blank is a gap, but among ones alone it is a zero."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        values = set(cells.cat.categories[:3])
+    else:
+        values = set(cells.dropna().unique()[:3])
+    for yes, no in (("true", "false"), ("1", "0"), (1, 0)):
+        if values <= {yes, no} and not (no in values and cells.hasnans):
+            return np.asarray(cells == yes)
+    return None
+
+
+def _are_names(cells: "pd.Series[Any]") -> bool:
+    textual = isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "i"
+    return textual and cells.nunique() >= 0.75 * len(cells)
+
+
+def _spelled(
+    context: Context, cross: str, blank: str
+) -> tuple[list[str], list[str], list[list[str]]]:
+    """The names, each on one line that is not empty, and the cells."""
+
+    def lines(names: Any) -> list[str]:
+        return [tidy(str(name)) or str(number) for number, name in enumerate(names, 1)]
+
+    cells = np.array([blank, cross], object)[
+        unpack(context.columns, context.n_objects).T.view(np.uint8)
+    ]
+    return lines(context.objects), lines(context.names(range(context.n_attributes))), cells.tolist()

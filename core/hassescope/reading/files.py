@@ -1,0 +1,130 @@
+"""A file's bytes: fetched, unpacked within bounds, and decoded."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from hassescope import limits
+from hassescope.errors import InputError
+from hassescope.progress import StoppedError
+
+# With more candidates than these, a few accents in a Western file pass for another script.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_BLOCK = 1 << 24
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file in memory. Its name tells its format."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+
+def open_file(source: str | PathLike[str] | Upload) -> Upload:
+    """The file, unpacked if it is compressed."""
+    file = source if isinstance(source, Upload) else _fetch(Path(source))
+    limits.check(len(file.data), limits.FILE_BYTES, "bytes in a file")
+    if file.suffix in _UNPACKERS:
+        with reading_as(file, f"a {file.suffix} archive"):
+            file = _unpack(file)
+    if not file.data or file.data.isspace():
+        raise InputError(f"{file.name} is empty.")
+    return file
+
+
+def as_utf8(file: Upload, encoding: str | None) -> tuple[bytes, list[str]]:
+    """The file's text in UTF-8, and a notice if its encoding can only be guessed."""
+    data = file.data
+    found = (
+        encoding
+        or chardet.detect(
+            data, include_encodings=_ENCODINGS, max_bytes=len(data), compat_names=False
+        )["encoding"]
+    )
+    if found is None:
+        raise InputError(f"{file.name} is not text, a workbook or a Parquet file.")
+    if data.isascii() and found in ("utf-8", "cp1252") and not encoding:
+        return data, []
+    with reading_as(file, f"{found} text"):
+        data = data.decode(found).removeprefix("\ufeff").encode()
+    guess = "The text was read as Windows-1252. If letters look wrong, set the encoding."
+    return data, [guess] if found == "cp1252" and not encoding else []
+
+
+def check_shape(rows: int, columns: int) -> None:
+    limits.check(rows, limits.ROWS, "rows")
+    limits.check(columns, limits.COLUMNS, "columns")
+    limits.check(rows * columns, limits.CELLS, "cells")
+
+
+def blocks(stream: io.BufferedIOBase | Any, before: int = 0) -> Iterator[bytes]:
+    """What a stream unpacks to, up to the limit. The sizes that archives declare can be wrong."""
+    size = before
+    while block := stream.read(_BLOCK):
+        size += len(block)
+        limits.check(size, limits.UNPACKED_BYTES, "unpacked bytes")
+        yield block
+
+
+@contextmanager
+def reading_as(file: Upload, form: str) -> Iterator[None]:
+    """Turn a library's failure on a damaged file, of whatever class, into one message."""
+    try:
+        yield
+    except (InputError, StoppedError):
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+        raise InputError(f"{file.name} cannot be read as {form}: {cause}.") from None
+
+
+def _fetch(path: Path) -> Upload:
+    try:
+        path = path.expanduser()
+        limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
+        with path.open("rb") as stream:
+            return Upload(path.name, stream.read(path.stat().st_size or limits.FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+def _unpack(file: Upload) -> Upload:
+    with _UNPACKERS[file.suffix](io.BytesIO(file.data)) as stream:
+        # A first pass keeps nothing, so that refusing an oversized file takes no memory.
+        size = sum(map(len, blocks(stream)))
+        stream.seek(0)
+        name = Path(stream.name).name if file.suffix == ".zip" else Path(file.name).stem
+        return Upload(name, stream.read(size))
+
+
+def _only_member(packed: io.BytesIO) -> Any:
+    archive = zipfile.ZipFile(packed)
+    names = [
+        name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
+    ]
+    if len(names) != 1:
+        raise InputError(f"The archive holds {len(names):,} files. Unpack it, and open one.")
+    return archive.open(names[0])
+
+
+_UNPACKERS: dict[str, Callable[[io.BytesIO], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}

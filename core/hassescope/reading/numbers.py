@@ -1,0 +1,99 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 12 %, (8.00), € 3."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hassescope.bits import Floats
+from hassescope.reading.cells import Texts, flags, listed, matches, spread
+
+Decimal = Literal[".", ","]
+
+_CURRENCY = r"(?:US|[ACR])?[$€£¥₹₽₩₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD"
+# A word counts as a unit only after a space: "11th" and "2B" are not measures.
+_UNIT = rf" ?(?:{_CURRENCY}|[%‰]|°[CF]?|[km]?g|[kcm]m|ml|lbs?)| [^\d\s.,()+-][^\s()]{{0,9}}"
+_PARTS = (
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+    rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
+)
+_OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
+
+
+def decimal_mark(texts: Texts) -> Decimal | None:
+    """The mark that most cells prove to be decimal. 1,234 proves nothing; 1,23 does."""
+
+    def proofs(mark: Decimal) -> int:
+        point, group = f"[{mark}]", f"[{_OTHER[mark]}' \xa0\u202f]"
+        fraction = rf"\d*{point}(\d\d?|\d{{4,}})|(0?|\d{{4,}}){point}\d+"
+        grouped = rf"\d{{1,3}}(({group}\d{{3}})+{point}\d+|([{_OTHER[mark]}]\d{{3}}){{2,}})"
+        around = r"[^\w.,]{0,3}"
+        return int(matches(texts, rf"{around}({fraction}|{grouped})([eE].*| \w+|{around})").sum())
+
+    points, commas = proofs("."), proofs(",")
+    return "," if commas > points else "." if points else None
+
+
+def parse_numbers(texts: Texts, usual: Decimal | None) -> tuple[Floats, list[str]]:
+    """Each cell's number or NaN, and what was changed. `usual` settles cells like 1,234."""
+    has_points = flags(pc.match_substring(texts, ".")).any()
+    if (usual == "." or not has_points) and (numbers := _plain(texts)) is not None:
+        return numbers, []
+    decimal = decimal_mark(spread(texts, 1000)) or decimal_mark(texts) or usual
+    changes = ["The comma was read as the decimal mark."] if decimal == "," else []
+    if changes and not has_points and (numbers := _plain(_swap(texts, ",", "."))) is not None:
+        return numbers, changes
+    numbers, units, grouped = _dressed(texts, decimal or ".")
+    if units:
+        changes.append(f"The unit {listed(units)} was dropped.")
+    doubtful = texts.filter(matches(texts, r"\D*\d{1,3}[.,]\d{3}\D*") & ~np.isnan(numbers))
+    if decimal is None and len(doubtful):
+        example = doubtful[0].as_py()
+        role = "separate thousands" if "," in example else "be the decimal mark"
+        changes.append(
+            f"In cells like {example!r} the {'comma' if ',' in example else 'point'} was taken "
+            f"to {role}. If that is wrong, set the decimal mark."
+        )
+    elif grouped:
+        changes.append("Separators between thousands were dropped.")
+    return numbers, changes
+
+
+def _plain(texts: Texts) -> Floats | None:
+    try:
+        return np.asarray(pc.cast(texts, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _swap(texts: Texts, old: str, new: str) -> Texts:
+    return pc.replace_substring(texts, old, new)
+
+
+def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
+    """The numbers, their unit, and whether any has separators between thousands.
+
+    Cells in another unit than the commonest are not numbers: 5 kg and 5 g cannot be compared.
+    """
+    texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
+    found = pc.extract_regex(_swap(texts, "–", "-"), _PARTS)
+    opening, sign, currency, inner, digits, minus, unit, closing = (
+        pc.fill_null(part, "") for part in found.flatten()
+    )
+    group = f"[{_OTHER[decimal]}' ]"
+    whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"
+    valid = matches(digits, rf"({whole})([{decimal}]\d*)?([eE].*)?|(?i:inf.*)")
+    bracketed = matches(opening, r"\(") | matches(inner, r"\(")
+    valid &= matches(digits, ".+") & (bracketed == matches(closing, r"\)"))
+    units = pc.utf8_trim_whitespace(pc.if_else(matches(unit, ""), currency, unit))
+    bare = matches(units, "")
+    tally = pc.value_counts(units.filter(valid & ~bare)).to_pylist()
+    commonest = [max(tally, key=lambda each: each["counts"])["values"]] if tally else []
+    valid &= bare | flags(pc.is_in(units, pa.array(commonest, units.type)))
+    plain = _swap(pc.replace_substring_regex(digits, group, ""), decimal, ".")
+    numbers = np.asarray(pc.cast(pc.if_else(valid, plain, "nan"), pa.float64()))
+    negative = bracketed | matches(sign, "-") | matches(inner, "-") | matches(minus, "-")
+    grouped = bool((valid & matches(digits, f".*{group}.*")).any())
+    return np.where(negative, -numbers, numbers), commonest, grouped

@@ -1,0 +1,106 @@
+"""Any source becomes rows under unique column names, with its cells as they are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hassescope.errors import InputError
+from hassescope.progress import Progress, silent
+from hassescope.reading import context_files, formats
+from hassescope.reading.cells import as_text, listed, tidy
+from hassescope.reading.delimited import read_grid
+from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
+from hassescope.reading.layout import find_table
+from hassescope.settings import Settings
+from hassescope.table import Table
+
+Source = str | PathLike[str] | Upload | pd.DataFrame | Table
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
+SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".data", ".test", ".xls", *_WORKBOOKS, ".parquet", ".arff"),
+    *(*context_files.PARSERS, ".gz", ".bz2", ".xz", ".zip"),
+)
+"""The usual ones. A file with any other is read as CSV."""
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    frame: pd.DataFrame
+    """The source's own cells. Those of a text file are all text."""
+    name: str = "table"
+    notices: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    """The names of a workbook's sheets."""
+
+
+def read_raw(
+    source: Source, settings: Settings | None = None, progress: Progress = silent
+) -> RawTable:
+    if isinstance(source, Table):
+        return RawTable(source.frame, source.name)
+    if isinstance(source, pd.DataFrame):
+        raw = RawTable(source)
+    elif isinstance(source, str | PathLike | Upload):
+        progress("Reading the file", None)
+        raw = _read_file(open_file(source), settings or Settings(), progress)
+    else:
+        raise InputError(f"A table is a path or a pandas DataFrame, not {type(source).__name__}.")
+    check_shape(*raw.frame.shape)
+    if raw.frame.empty:
+        what = "rows of data" if len(raw.frame.columns) else "columns"
+        raise InputError(f"There are no {what} in {raw.name}.")
+    names, notices = unique_names(raw.frame.columns)
+    frame = raw.frame.set_axis(names, axis="columns")
+    return RawTable(frame, raw.name, (*raw.notices, *notices), raw.sheets)
+
+
+def unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
+    """The labels as names, and a notice if any was repeated."""
+    given = [
+        tidy(" ".join(map(as_text, label)) if isinstance(label, tuple) else as_text(label))
+        or f"column_{number}"
+        for number, label in enumerate(labels, 1)
+    ]
+    taken = set(given)
+    copies: dict[str, int] = {}
+    names, renamed = [], []
+    for name in given:
+        if name in copies:
+            while (other := f"{name}_{copies[name]}") in taken:
+                copies[name] += 1
+            taken.add(other)
+            renamed.append(other)
+        names.append(other if name in copies else name)
+        copies.setdefault(name, 2)
+    return names, [f"Repeated column names were numbered: {listed(renamed)}."] if renamed else []
+
+
+def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable:
+    # Exports often carry the wrong one of .xls and .csv, so the first bytes count too.
+    if file.suffix in _WORKBOOKS or file.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook(file, settings)
+    if file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1":
+        return RawTable(formats.read_parquet(file), file.name)
+    data, notices = as_utf8(file, settings.encoding)
+    file = Upload(file.name, data)
+    if file.suffix == ".arff":
+        return RawTable(formats.read_arff(file), file.name, tuple(notices))
+    if (crosses := context_files.parse(file)) is not None:
+        return RawTable(crosses, file.name, tuple(notices))
+    grid, uneven = read_grid(file, settings.separator, progress)
+    frame, skipped = find_table(grid, settings.header_row)
+    return RawTable(frame, file.name, (*notices, *uneven, *skipped))
+
+
+def _read_workbook(file: Upload, settings: Settings) -> RawTable:
+    grid, sheet, sheets = formats.read_sheet(file, settings.sheet)
+    frame, notices = find_table(grid, settings.header_row)
+    if settings.sheet is None and len(sheets) > 1:
+        notices.insert(0, f"Of the sheets {listed(sheets)}, {sheet!r} was read.")
+    frame = frame.where(frame != "", np.nan).infer_objects()
+    return RawTable(frame, file.name, tuple(notices), tuple(sheets))

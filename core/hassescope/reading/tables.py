@@ -1,0 +1,176 @@
+"""A raw table becomes a typed one, with a notice of everything that was done to it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hassescope.errors import InputError, suggestion
+from hassescope.progress import Progress, silent
+from hassescope.reading import roles
+from hassescope.reading.categories import in_order
+from hassescope.reading.cells import as_text, listed, matches
+from hassescope.reading.columns import Habits, read_column
+from hassescope.reading.dates import day_comes_first
+from hassescope.reading.numbers import decimal_mark
+from hassescope.reading.raw import RawTable, Source, read_raw
+from hassescope.settings import Kind, Settings, settled
+from hassescope.table import Column, Table
+
+_SAMPLE_CELLS = 50_000
+
+
+class _History(msgspec.Struct):
+    """What a frame from `read_table` went through. It travels in the frame's `attrs`."""
+
+    name: str
+    notices: tuple[str, ...] = ()
+    kinds: dict[str, Kind] = {}
+    columns: dict[str, Column] = {}
+
+
+def load_table(
+    source: Source, settings: Settings | None = None, progress: Progress = silent
+) -> Table:
+    if isinstance(source, Table):
+        return source
+    return type_table(read_raw(source, settings, progress), settings, progress)
+
+
+def read_table(source: Source, settings: Settings | None = None, **options: Any) -> pd.DataFrame:
+    """A file as a DataFrame of numbers, dates, Booleans and categoricals.
+
+    The frame remembers how it was read: searching it is the same as searching the file.
+    """
+    settings = settled(settings, options)
+    raw = read_raw(source, settings)
+    table = type_table(raw, settings)
+    frame = pd.DataFrame({name: _natural(table.frame[name]) for name in table.columns})
+    before = _history(raw)
+    history = _History(
+        before.name, before.notices, before.kinds | settings.kinds, dict(table.columns)
+    )
+    frame.attrs["hassescope"] = msgspec.json.encode(history).decode()
+    return frame
+
+
+def type_table(
+    raw: RawTable, settings: Settings | None = None, progress: Progress = silent
+) -> Table:
+    settings = settings or Settings()
+    names = raw.frame.columns.tolist()
+    for name in (*settings.kinds, *settings.missing, *settings.orders, *settings.ignore):
+        if name not in raw.frame:
+            raise InputError(f"There is no column {name!r}. {suggestion(name, names)}")
+    history, habits = _history(raw), _habits(raw.frame, settings)
+    settings = msgspec.structs.replace(settings, kinds=history.kinds | settings.kinds)
+    values, columns = {}, {}
+    for done, (_, cells) in enumerate(raw.frame.items()):
+        progress("Typing the columns", done / len(names))
+        name = names[done]
+        values[name], columns[name] = _type_column(
+            cells, settings, habits, history.columns.get(name)
+        )
+    frame = pd.DataFrame(values, raw.frame.index, copy=False)
+    return Table(frame, columns, (*history.notices, *_notices(columns.values())), history.name)
+
+
+def _history(raw: RawTable) -> _History:
+    if "hassescope" not in raw.frame.attrs:
+        return _History(raw.name, raw.notices)
+    return msgspec.json.decode(raw.frame.attrs["hassescope"], type=_History)
+
+
+def _habits(frame: pd.DataFrame, settings: Settings) -> Habits:
+    rows = frame.iloc[:: frame.size // _SAMPLE_CELLS + 1].select_dtypes(["object", "str", "string"])
+    samples = [
+        [cell for cell in column if isinstance(cell, str)] for column in rows.to_numpy(object).T
+    ]
+    texts = pc.utf8_trim_whitespace(pa.array(list(set().union(*samples)), pa.string()))
+    with_na = (pa.array(sample).unique() for sample in samples if "NA" in sample)
+    return Habits(
+        settings.decimal or decimal_mark(texts),
+        day_comes_first(texts) if settings.day_first is None else settings.day_first,
+        any(matches(sample, r"-?[\d.,]+").mean() > 0.5 for sample in with_na),
+    )
+
+
+def _type_column(
+    cells: "pd.Series[Any]", settings: Settings, habits: Habits, before: Column | None
+) -> tuple[Any, Column]:
+    name = str(cells.name)
+    order = settings.orders.get(name)
+    chosen = settings.kinds.get(name, "ordered" if order else None)
+    declared = isinstance(cells.dtype, pd.CategoricalDtype)
+    marks = settings.missing.get(name, () if before else None)
+    reading = read_column(cells, chosen, marks, habits)
+    values = reading.values
+    if chosen == "ordered" or (chosen is None and declared and cells.cat.ordered):
+        own = [*map(as_text, cells.cat.categories)] if declared and cells.cat.ordered else None
+        values = in_order(values, order or own, name)
+    reason = roles.why_left_out(name, values)
+    kind = chosen or _kind(values, reason)
+    if name in settings.ignore or (before and before.left_out == roles.IGNORED):
+        reason = roles.IGNORED
+    elif chosen or kind == "ordered" and reason == roles.UNIQUE:
+        reason = None
+    column = Column(
+        name, kind, reason, tuple(reading.changes), reading.spellings, reading.missing_marks
+    )
+    return values, _after(before, column) if before else column
+
+
+def _kind(values: Any, left_out: str | None) -> Kind:
+    if not isinstance(values, pd.Categorical):
+        return "date" if values.dtype.kind == "M" else "number"
+    return "ordered" if values.ordered else "text" if left_out == roles.UNIQUE else "category"
+
+
+def _after(before: Column, column: Column) -> Column:
+    return replace(
+        column,
+        changes=tuple(dict.fromkeys(before.changes + column.changes)),
+        spellings={**before.spellings, **column.spellings},
+        missing_marks=tuple(dict.fromkeys(before.missing_marks + column.missing_marks)),
+    )
+
+
+def _notices(columns: Iterable[Column]) -> list[str]:
+    """One notice for all the columns of which the same is to be said."""
+    left_out, changed = defaultdict(list), defaultdict(list)
+    for column in columns:
+        if column.left_out and column.left_out != roles.IGNORED:
+            left_out[column.left_out].append(column.name)
+        for change in column.changes:
+            changed[change].append(column.name)
+    return [
+        *(
+            f"Left out of rules, since {why}: {listed(names, 8)}."
+            for why, names in left_out.items()
+        ),
+        *(f"In {listed(names)}: {change}" for change, names in changed.items()),
+    ]
+
+
+def _natural(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Two-valued columns are categories to the search, but Booleans or numbers in pandas."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype) or cells.cat.ordered:
+        return cells
+    labels = cells.cat.categories[:3].tolist()
+    if labels and set(labels) <= {"true", "false"}:
+        return (
+            (cells == "true").astype("boolean").mask(cells.isna())
+            if cells.hasnans
+            else cells == "true"
+        )
+    numbers = pd.to_numeric(labels, errors="coerce")
+    if len(labels) == 2 and [as_text(number) for number in numbers.tolist()] == labels:
+        return cells.cat.rename_categories(numbers).astype(
+            float if cells.hasnans else numbers.dtype
+        )
+    return cells
