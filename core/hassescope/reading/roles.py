@@ -75,7 +75,7 @@ def _are_identifiers(name: str, numbers: Floats) -> bool:
         counts_rows = (np.diff(numbers) == 1).all()
         if counts_rows and not _MEASURE.search(words):
             return True
-    named = _ID.search(words) or (name == "column_1" and numbers.min(initial=np.inf) >= 10_000)
+    named = _ID.search(words) or (name == "column_1" and (numbers >= 10_000).all())
     if not (named and len(numbers) >= 4 and are_whole(numbers)):
         return False
     return len(pd.unique(numbers)) >= 0.9 * len(numbers)
