@@ -25,10 +25,10 @@ class Column:
     """Why the column describes no subgroup, if it does not."""
     changes: tuple[str, ...] = ()
     """Sentences on what was done to its cells."""
-    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each category that the file spells otherwise, all of the file's spellings."""
     missing_marks: tuple[str, ...] = ()
     """The file's cells, other than empty ones, that were read as missing."""
+    header: str | None = None
+    """The source's own name for it, if that differs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,8 @@ class Table:
     columns: Mapping[str, Column]
     notices: tuple[str, ...] = ()
     name: str = "table"
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """All rows of the source as it has them, under the index and column names of `frame`."""
 
     def __len__(self) -> int:
         return len(self.frame)

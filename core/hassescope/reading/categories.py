@@ -10,58 +10,45 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from hassescope.errors import InputError
-from hassescope.reading.cells import Cells, Reading, listed, tidy
+from hassescope.reading.cells import Cells, Typed, listed, tidy
 
 CROSSES = frozenset("xX×✓✔✗")
 _NO_CROSS = frozenset(["", ".", "-"])
 _MOST_COMPARED = 20_000
 
 
-def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) -> Reading:
-    """The order depends on the values alone, and so not on the file's format."""
+def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) -> Typed:
     missing = cells.are(marks)
-    missing_marks = cells.spellings(missing)
     if len(missing) > _MOST_COMPARED:
-        labels = pc.dictionary_encode(pc.if_else(missing, None, cells.trimmed))
-        places = pc.fill_null(labels.indices, -1).to_numpy()
-        values = pd.Categorical.from_codes(places[cells.codes], pd.Index(labels.dictionary, "str"))
-        padded = pc.and_not(pc.not_equal(cells.trimmed, cells.spelled), missing)
-        others = cells.spelled.filter(padded).to_pylist()
-        return Reading(
-            values, [], missing_marks, {each.strip(): (each.strip(), each) for each in others}
-        )
-    texts = [
-        "" if gone else tidy(text)
-        for text, gone in zip(cells.trimmed.to_pylist(), missing, strict=True)
-    ]
+        places, labels = pd.factorize(pc.if_else(missing, None, cells.texts).to_pandas())
+        values = pd.Categorical.from_codes(places[cells.codes], labels)
+        return Typed(values, [], cells.marks(missing))
+    texts = [tidy(text) for text in pc.if_else(missing, "", cells.texts).to_pylist()]
     merged, changes = _merge(texts, cells.counts.tolist()) if merge else ({}, [])
-    reading = labelled(cells, [merged.get(text, text) for text in texts])
-    return Reading(reading.values, changes, missing_marks, reading.spellings)
+    values = labelled(cells, [merged.get(text, text) for text in texts])
+    return Typed(values, changes, cells.marks(missing))
 
 
-def read_crosses(cells: Cells) -> Reading | None:
+def read_crosses(cells: Cells) -> Typed | None:
     """A column of crosses and blanks is one of true and false, with nothing missing."""
-    if len(cells.spelled) > 8:
+    if len(cells.texts) > 8:
         return None
-    texts = cells.trimmed.to_pylist()
+    texts = cells.texts.to_pylist()
     if not CROSSES & set(texts) or set(texts) - CROSSES - _NO_CROSS:
         return None
-    reading = labelled(cells, ["true" if text in CROSSES else "false" for text in texts])
-    reading.changes.append("Crosses were read as true, and blanks as false.")
-    return reading
+    values = labelled(cells, ["true" if text in CROSSES else "false" for text in texts])
+    return Typed(values, ["Crosses were read as true, and blanks as false."])
 
 
-def labelled(cells: Cells, labels: Sequence[str]) -> Reading:
-    """The column with a label for each distinct cell; the empty label means missing."""
-    spellings = defaultdict(list)
-    for label, spelled in zip(labels, cells.spelled.to_pylist(), strict=True):
-        spellings[label].append(spelled)
-    categories = sorted(spellings.keys() - {""}, key=_natural)
+def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
+    """The column with a label for each distinct cell; the empty label means missing.
+
+    The order of the categories depends on their names alone, and so not on the file's format.
+    """
+    categories = sorted(set(labels) - {""}, key=_natural)
     place = {label: at for at, label in enumerate(categories)}
     places = np.array([place.get(label, -1) for label in labels], np.int32)
-    values = pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, "str"))
-    other = {label: tuple(spellings[label]) for label in categories if spellings[label] != [label]}
-    return Reading(values, spellings=other)
+    return pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, "str"))
 
 
 def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> pd.Categorical:

@@ -18,6 +18,8 @@ from hassescope.conditions import format_value
 Texts = Any
 """An Arrow array of strings."""
 
+_SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+
 
 def _in_any_case(*marks: str) -> frozenset[str]:
     return frozenset(
@@ -39,53 +41,45 @@ NO_FIGURE = NO_VALUE | _in_any_case(
 
 @dataclass(frozen=True)
 class Cells:
-    spelled: Texts
-    """The distinct cells, as the source spells them."""
+    texts: Texts
+    """The distinct cells, without the spaces around them."""
     codes: Ints
-    """For each row, the place of its cell in `spelled`."""
+    """For each row, the place of its cell in `texts`."""
 
     @classmethod
     def of(cls, column: "pd.Series[Any]") -> Self:
-        if isinstance(column.dtype, pd.StringDtype):
-            encoded = pc.dictionary_encode(pc.fill_null(pa.array(column), ""))
-            encoded = (
-                pa.chunked_array(encoded).combine_chunks()
-                if isinstance(encoded, pa.ChunkedArray)
-                else encoded
-            )
-            return cls(encoded.dictionary, encoded.indices.to_numpy())
         if column.dtype == object:  # Cells may be unhashable, and True equals 1.
-            return cls.of(column.map(as_text, na_action="ignore").astype("str"))
+            column = column.map(as_text, na_action="ignore").astype("str")
         codes, values = pd.factorize(column, use_na_sentinel=False)
-        texts = ["" if pd.isna(value) else as_text(value) for value in values.tolist()]
-        return cls(pa.array(texts, pa.large_string()), codes)
-
-    @cached_property
-    def trimmed(self) -> Texts:
-        return pc.utf8_trim(self.spelled, " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff")
+        if isinstance(column.dtype, pd.StringDtype):
+            texts = pc.fill_null(pa.array(values), "")
+        else:
+            texts = pa.array(
+                ["" if pd.isna(value) else as_text(value) for value in values.tolist()]
+            )
+        return cls(pc.utf8_trim(texts, _SPACES), codes)
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes, minlength=len(self.spelled))
+        return np.bincount(self.codes, minlength=len(self.texts))
 
     def are(self, marks: Collection[str]) -> Bools:
         """Which distinct cells are empty, or one of the marks."""
-        return flags(pc.is_in(self.trimmed, pa.array(["", *marks], self.trimmed.type)))
+        return flags(pc.is_in(self.texts, pa.array(["", *marks], self.texts.type)))
 
-    def spellings(self, chosen: Bools) -> tuple[str, ...]:
-        """The chosen distinct cells as the source spells them, without the empty one."""
-        return tuple(filter(None, self.spelled.filter(chosen).to_pylist()))
+    def marks(self, missing: Bools) -> tuple[str, ...]:
+        """These distinct cells, without the empty one."""
+        return tuple(sorted(set(self.texts.filter(missing).to_pylist()) - {""}))
 
 
 @dataclass
-class Reading:
+class Typed:
     """A typed column, and what it took."""
 
     values: Any
     """An array of numbers or dates, or a Categorical."""
     changes: list[str] = field(default_factory=list)
     missing_marks: tuple[str, ...] = ()
-    spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def flags(booleans: Any) -> Bools:

@@ -46,7 +46,7 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame
         raise InputError(f"Row {header_row:,} is empty, so it cannot be the header.")
     head = _profile(grid.head(max(_TITLE_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))))
     top, is_header = _top(head) if header_row is None else (0, header_row > 0)
-    names = head[top].cells if is_header else [""] * grid.shape[1]
+    names = [*map(as_text, grid.iloc[top])] if is_header else [""] * grid.shape[1]
     notices = [f"Skipped above the table: {_quoted(row.cells for row in head[:top])}."] * (top > 0)
     start = top + is_header
     if header_row is None and not is_header:
@@ -64,7 +64,9 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame
     if is_header and (repeats := _copies(body, grid.iloc[top])):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = body.drop(index=repeats)
-    used = [bool(name) or not _blank(body.iloc[:, at]).all() for at, name in enumerate(names)]
+    used = [
+        bool(name.strip()) or not _blank(body.iloc[:, at]).all() for at, name in enumerate(names)
+    ]
     return body.set_axis(names, axis="columns").loc[:, used].reset_index(drop=True), notices
 
 

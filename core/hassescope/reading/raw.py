@@ -1,7 +1,7 @@
 """Any source becomes rows under unique column names, with its cells as they are."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -34,8 +34,11 @@ class RawTable:
     """The source's own cells. Those of a text file are all text."""
     name: str = "table"
     notices: tuple[str, ...] = ()
+    sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    """The names of a workbook's sheets."""
+    """The names of all sheets of a workbook."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The source's own names for the columns that it names otherwise."""
 
 
 def read_raw(
@@ -56,7 +59,12 @@ def read_raw(
         raise InputError(f"There are no {what} in {raw.name}.")
     names, notices = unique_names(raw.frame.columns)
     frame = raw.frame.set_axis(names, axis="columns")
-    return RawTable(frame, raw.name, (*raw.notices, *notices), raw.sheets)
+    headers = {
+        name: label
+        for name, label in zip(names, raw.frame.columns, strict=True)
+        if isinstance(label, str) and label and label != name
+    }
+    return replace(raw, frame=frame, notices=(*raw.notices, *notices), headers=headers)
 
 
 def unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
@@ -103,4 +111,4 @@ def _read_workbook(file: Upload, settings: Settings) -> RawTable:
     if settings.sheet is None and len(sheets) > 1:
         notices.insert(0, f"Of the sheets {listed(sheets)}, {sheet!r} was read.")
     frame = frame.where(frame != "", np.nan).infer_objects()
-    return RawTable(frame, file.name, tuple(notices), tuple(sheets))
+    return RawTable(frame, file.name, tuple(notices), sheet, tuple(sheets))

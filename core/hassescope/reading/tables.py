@@ -74,10 +74,11 @@ def type_table(
         progress("Typing the columns", done / len(names))
         name = names[done]
         values[name], columns[name] = _type_column(
-            cells, settings, habits, history.columns.get(name)
+            cells, settings, habits, history.columns.get(name), raw.headers.get(name)
         )
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
-    return Table(frame, columns, (*history.notices, *_notices(columns.values())), history.name)
+    notices = (*history.notices, *_notices(columns.values()))
+    return Table(frame, columns, notices, history.name, raw.frame)
 
 
 def _history(raw: RawTable) -> _History:
@@ -101,15 +102,19 @@ def _habits(frame: pd.DataFrame, settings: Settings) -> Habits:
 
 
 def _type_column(
-    cells: "pd.Series[Any]", settings: Settings, habits: Habits, before: Column | None
+    cells: "pd.Series[Any]",
+    settings: Settings,
+    habits: Habits,
+    before: Column | None,
+    header: str | None,
 ) -> tuple[Any, Column]:
     name = str(cells.name)
     order = settings.orders.get(name)
     chosen = settings.kinds.get(name, "ordered" if order else None)
     declared = isinstance(cells.dtype, pd.CategoricalDtype)
     marks = settings.missing.get(name, () if before else None)
-    reading = read_column(cells, chosen, marks, habits)
-    values = reading.values
+    typed = read_column(cells, chosen, marks, habits)
+    values = typed.values
     if chosen == "ordered" or (chosen is None and declared and cells.cat.ordered):
         own = [*map(as_text, cells.cat.categories)] if declared and cells.cat.ordered else None
         values = in_order(values, order or own, name)
@@ -119,9 +124,9 @@ def _type_column(
         reason = roles.IGNORED
     elif chosen or kind == "ordered" and reason == roles.UNIQUE:
         reason = None
-    column = Column(
-        name, kind, reason, tuple(reading.changes), reading.spellings, reading.missing_marks
-    )
+    if marks := typed.missing_marks:
+        typed.changes.append(f"{listed(marks)} {'were' if marks[1:] else 'was'} read as missing.")
+    column = Column(name, kind, reason, tuple(typed.changes), marks, header)
     return values, _after(before, column) if before else column
 
 
@@ -135,7 +140,7 @@ def _after(before: Column, column: Column) -> Column:
     return replace(
         column,
         changes=tuple(dict.fromkeys(before.changes + column.changes)),
-        spellings={**before.spellings, **column.spellings},
+        header=before.header,
         missing_marks=tuple(dict.fromkeys(before.missing_marks + column.missing_marks)),
     )
 
