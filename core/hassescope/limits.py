@@ -19,6 +19,7 @@ STABILITY_TERMS = 1_000_000
 MEMORY_LIMIT = 10_000_000
 TOP = 1_000
 REPEATS = 100_000
+MANIFEST_BYTES = 200_000_000
 
 
 def check(count: int, limit: int, what: str, advice: str = "") -> None:

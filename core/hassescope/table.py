@@ -45,9 +45,16 @@ class Table:
     name: str = "table"
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     """All rows of the source as it has them, under the index and column names of `frame`."""
+    taken: Ints | None = None
+    """The positions in `cells` of the rows of `frame`, unless it has them all."""
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def places(self) -> Ints:
+        """Where each row stands in `cells`. The index cannot tell, since labels may repeat."""
+        return np.arange(len(self)) if self.taken is None else self.taken
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -89,4 +96,4 @@ class Table:
         return str(moment.date() if moment == moment.normalize() else moment)
 
     def take(self, rows: Bools | Ints) -> Self:
-        return replace(self, frame=self.frame.iloc[rows])
+        return replace(self, frame=self.frame.iloc[rows], taken=self.places[rows])

@@ -77,6 +77,13 @@ def choose_target(table: Table, settings: Settings) -> Target:
     return Target(column, positive, np.asarray(classes == positive))
 
 
+def read_target(table: Table, column: str, positive: str | None) -> Target:
+    """A target that was chosen elsewhere, in a table from `labelled_rows`."""
+    if positive is None:
+        return Target(column, None, table.numbers(column))
+    return Target(column, positive, np.asarray(class_labels(table, column) == positive))
+
+
 def default_class(classes: pd.Categorical) -> str:
     """Of two classes the one that says yes, else the rarer; of more, the commonest."""
     counts = sorted((count, str(name)) for name, count in classes.value_counts().items())

@@ -18,8 +18,6 @@ from hassescope.reading.layout import find_table
 from hassescope.settings import Settings
 from hassescope.table import Table
 
-Source = str | PathLike[str] | Upload | pd.DataFrame | Table
-
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".test", ".xls", *_WORKBOOKS, ".parquet", ".arff"),
@@ -41,9 +39,14 @@ class RawTable:
     """The source's own names for the columns that it names otherwise."""
 
 
+Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table
+
+
 def read_raw(
     source: Source, settings: Settings | None = None, progress: Progress = silent
 ) -> RawTable:
+    if isinstance(source, RawTable):
+        return source
     if isinstance(source, Table):
         return RawTable(source.frame, source.name)
     if isinstance(source, pd.DataFrame):
