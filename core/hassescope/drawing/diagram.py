@@ -11,7 +11,9 @@ from hassescope import limits
 from hassescope.bits import Floats
 from hassescope.drawing.labels import (
     Labelling,
+    Names,
     attribute_labels,
+    attribute_sides,
     noun,
     object_labels,
     own_attributes,
@@ -33,7 +35,7 @@ class Shading(NamedTuple):
     title: str
     values: Sequence[float] | Floats
     centre: float = 0.0
-    form: str = "{:,.3g}"
+    form: str = "{:,.4g}"
 
 
 class Disc(NamedTuple):
@@ -99,6 +101,7 @@ def draw(
     positions: Floats | Sequence[Point] | None = None,
     *,
     labels: Labelling = "reduced",
+    names: Names | None = None,
     shading: Shading | None = None,
     sized: bool = True,
     marks: Mapping[int, str] | None = None,
@@ -106,21 +109,24 @@ def draw(
 ) -> Diagram:
     """The diagram of a lattice, at `positions` or else at those of `layout`.
 
-    `sized` makes discs grow with the extent, and `marks` writes short texts into some of them.
+    `names` replace the reduced labels, `sized` makes discs grow with the extent, and `marks` writes
+    short texts into some of them.
     """
     limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
     if not len(lattice):
         raise InputError("There is no concept to draw. Allow more stable concepts.")
     points = layout(lattice) if positions is None else np.array(positions, np.float64)
     discs = _discs(lattice, shading, sized, marks or {})
-    placed = _labels(lattice, points, discs, labels)
+    placed = _labels(lattice, points, discs, labels, names)
     nodes = [
         Node(x, y, disc, beside, tooltip(lattice.context, concept))
         for (x, y), disc, beside, concept in zip(
             points.tolist(), discs, placed, lattice, strict=True
         )
     ]
-    return Diagram(lattice, nodes, _legend(lattice, labels, shading, sized), frozenset(highlight))
+    return Diagram(
+        lattice, nodes, _legend(lattice, labels, shading, sized, bool(names)), frozenset(highlight)
+    )
 
 
 def fingerprint(lattice: Lattice) -> str:
@@ -142,7 +148,7 @@ def _discs(
             _MARKED_RADIUS if node in marks else float(radii[node]),
             tints[node],
             bool(uppers[node]),
-            lattice.complete and bool(own_objects(lattice, node).any()),
+            lattice.complete and bool(own_objects(lattice.context, lattice[node].intent).any()),
             printable(marks.get(node, "")),
         )
         for node in range(len(lattice))
@@ -155,26 +161,33 @@ def _tints(shading: Shading) -> Floats:
 
 
 def _labels(
-    lattice: Lattice, points: Floats, discs: Sequence[Disc], labelling: Labelling
+    lattice: Lattice,
+    points: Floats,
+    discs: Sequence[Disc],
+    labelling: Labelling,
+    names: Names | None,
 ) -> list[list[Label]]:
     """Each node's labels. Those of marked nodes, then attributes, then large concepts go first."""
-    texts = {-1: attribute_labels(lattice, labelling), 1: object_labels(lattice, labelling)}
-    wanted = [(node, side) for side in texts for node in range(len(lattice)) if texts[side][node]]
+    texts = {
+        "attributes": attribute_labels(lattice, labelling, names),
+        "objects": object_labels(lattice, labelling),
+    }
+    wanted = [(node, kind) for kind in texts for node in range(len(lattice)) if texts[kind][node]]
     wanted.sort(key=lambda label: not discs[label[0]].mark)
-    boxes = np.array([box_of(texts[side][node]) for node, side in wanted]).reshape(-1, 2)
-    owners, sides = np.array(wanted, np.int64).reshape(-1, 2).T
+    boxes = np.array([box_of(texts[kind][node]) for node, kind in wanted]).reshape(-1, 2)
+    owners = np.array([node for node, _ in wanted], np.int64)
+    sides = np.where([kind == "objects" for _, kind in wanted], 1, attribute_sides(lattice)[owners])
     radii = np.array([disc.radius for disc in discs])
     offsets, zooms = place_labels(points, radii, lattice.edges, owners, sides, boxes)
     placed: list[list[Label]] = [[] for _ in discs]
     figures = np.column_stack([offsets, boxes, zooms]).tolist()
-    for (node, side), numbers in zip(wanted, figures, strict=True):
-        kind = "attributes" if side < 0 else "objects"
-        placed[node].append(Label(texts[side][node], kind, *numbers))
+    for (node, kind), numbers in zip(wanted, figures, strict=True):
+        placed[node].append(Label(texts[kind][node], kind, *numbers))
     return placed
 
 
 def _legend(
-    lattice: Lattice, labelling: Labelling, shading: Shading | None, sized: bool
+    lattice: Lattice, labelling: Labelling, shading: Shading | None, sized: bool, named: bool
 ) -> list[Key]:
     keys, thing = [], noun(lattice.context)
     tint = 0.0 if shading else None
@@ -183,7 +196,7 @@ def _legend(
     if lattice.complete:
         keys.append(Key(f"{thing}, also in all above", Disc(tint=tint, lower=True)))
         keys.append(Key("nothing of its own: follow its lines", Disc(tint=tint)))
-    elif labelling != "full":
+    elif labelling != "full" and not named:
         keys.append(Key("A node has its label's conditions and all above it"))
     if lattice.skips.any():
         keys.append(Key("skips concepts", dashed=True))

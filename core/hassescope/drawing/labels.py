@@ -4,39 +4,44 @@ With reduced labels, a concept shows only the attributes that its parents lack, 
 objects that its children lack.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
-from hassescope.bits import Bits, Bools, sizes, unpack
+from hassescope.bits import Bits, Ints, sizes, unpack
 from hassescope.context import Context
 from hassescope.drawing.text import lines_of, paragraph, printable
-from hassescope.lattice import Concept, Lattice
+from hassescope.lattice import Concept, Intent, Lattice
 
 Labelling = Literal["reduced", "full", "counts"]
+Names = Mapping[int, Sequence[str]]
+"""For some nodes, the names to write beside them."""
 
 _MOST_NAMES: dict[Labelling, int] = {"reduced": 6, "full": 20, "counts": 6}
 """In one label. Further attributes are counted, and objects are counted instead of listed."""
 _MOST_IN_TOOLTIP = 24
 
 
-def attribute_labels(lattice: Lattice, labelling: Labelling) -> list[list[str]]:
-    """The lines above each concept."""
-    context, most = lattice.context, _MOST_NAMES[labelling]
+def attribute_labels(
+    lattice: Lattice, labelling: Labelling, names: Names | None = None
+) -> list[list[str]]:
+    """The lines that describe each concept. `names` take the place of reduced labels."""
+    context = lattice.context
     if labelling == "full":
-        intents = (tightest(context, concept.intent) for concept in lattice)
-        return [paragraph(_abridged(context.names(intent), most)) for intent in intents]
-    labels: list[list[str]] = [[] for _ in range(len(lattice))]
-    own = own_attributes(lattice)
-    for node in np.flatnonzero(own.any(axis=1)).tolist():
-        added = tightest(context, unpack(own[node], context.n_attributes).nonzero()[0].tolist())
-        if lattice.complete:
-            names = _abridged(context.names(added), most)
-        else:
-            names = _telling(context, lattice[node], added)
-        labels[node] = [line for name in names for line in lines_of(name)]
-    return labels
+        intents = (context.names(tightest(context, concept.intent)) for concept in lattice)
+        return [paragraph(_abridged(intent, _MOST_NAMES["full"])) for intent in intents]
+    names = names or _reduced(lattice)
+    return [
+        [line for name in names.get(node, ()) for line in lines_of(name)]
+        for node in range(len(lattice))
+    ]
+
+
+def attribute_sides(lattice: Lattice) -> Ints:
+    """−1 where those lines stand above a concept, and 1 where they hang below a loose end."""
+    is_leaf = np.bincount(lattice.edges[:, 0], minlength=len(lattice)) == 0
+    return np.where(is_leaf & (not lattice.complete), 1, -1)
 
 
 def object_labels(lattice: Lattice, labelling: Labelling) -> list[list[str]]:
@@ -47,7 +52,7 @@ def object_labels(lattice: Lattice, labelling: Labelling) -> list[list[str]]:
     if labelling == "full":
         shown: Iterable[Bits] = (context.extent(concept.intent) for concept in lattice)
     elif lattice.complete:
-        shown = (own_objects(lattice, node) for node in range(len(lattice)))
+        shown = (own_objects(context, concept.intent) for concept in lattice)
     else:
         return [[] for _ in range(len(lattice))]
     return [paragraph(_objects(context, each, _MOST_NAMES[labelling])) for each in shown]
@@ -71,12 +76,10 @@ def own_attributes(lattice: Lattice) -> Bits:
     return lattice.intents & ~inherited
 
 
-def own_objects(lattice: Lattice, node: int) -> Bits:
-    """The objects that have the concept's attributes and no other."""
-    context = lattice.context
-    intent: Bools = unpack(lattice.intents[node], context.n_attributes)
-    extent = context.extent(intent.nonzero()[0])
-    return np.asarray(extent & ~np.bitwise_or.reduce(context.columns[~intent]))
+def own_objects(context: Context, intent: Intent) -> Bits:
+    """The objects that have these attributes and no other."""
+    others = np.delete(context.columns, list(intent), axis=0)
+    return np.asarray(context.extent(intent) & ~np.bitwise_or.reduce(others))
 
 
 def tightest(context: Context, attributes: Iterable[int]) -> list[int]:
@@ -100,21 +103,32 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
-def _telling(context: Context, concept: Concept, added: Sequence[int]) -> list[str]:
-    """Of many added attributes, a few that lead from the parents to the concept.
+def telling(context: Context, given: Iterable[int], added: Sequence[int], size: int) -> list[str]:
+    """Of the added attributes, a few that narrow the given ones down to `size` objects.
 
     A closed description of real rows is long, and most of it follows from the rest.
     """
-    if len(added) <= 2 and noun(context) == "object":
-        return context.names(added)
-    columns = context.columns[list(added)]
-    inherited = set(tightest(context, concept.intent)).difference(added)
-    extent, needed = context.extent(inherited), []
-    while sizes(extent) > concept.size:
+    extent, columns, needed = context.extent(given), context.columns[list(added)], []
+    while sizes(extent) > size:
         best = int(sizes(columns & extent).argmin())
         needed.append(added[best])
         extent &= columns[best]
-    return _abridged(context.names(needed), 4)
+    return context.names(needed)
+
+
+def _reduced(lattice: Lattice) -> Names:
+    context, own, names = lattice.context, own_attributes(lattice), {}
+    for node in np.flatnonzero(own.any(axis=1)).tolist():
+        concept = lattice[node]
+        added = unpack(own[node], context.n_attributes).nonzero()[0].tolist()
+        inherited, added = set(concept.intent).difference(added), tightest(context, added)
+        if lattice.complete or (len(added) <= 3 and noun(context) == "object"):
+            names[node] = _abridged(context.names(added), _MOST_NAMES["reduced"])
+        else:
+            names[node] = _abridged(telling(context, inherited, added, concept.size), 4)
+    if not lattice.complete and lattice.sizes[0] == context.n_objects and not names.get(0):
+        names[0] = [f"all {noun(context)}s"]
+    return names
 
 
 def _objects(context: Context, objects: Bits, most: int) -> list[str]:

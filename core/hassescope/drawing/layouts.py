@@ -12,7 +12,7 @@ import numpy as np
 
 from hassescope.bits import Bools, Floats, Ints
 from hassescope.drawing.annealing import Moves, Scene, Taste, anneal
-from hassescope.drawing.labels import attribute_labels
+from hassescope.drawing.labels import Names, attribute_labels, attribute_sides
 from hassescope.drawing.layers import depths, layered, stretched
 from hassescope.drawing.text import box_of
 from hassescope.lattice import Lattice
@@ -41,7 +41,11 @@ _LEGIBLE = Taste(
 
 
 def layout(
-    lattice: Lattice, frame: Frame = FRAME, kept: Mapping[int, Point] | None = None
+    lattice: Lattice,
+    frame: Frame = FRAME,
+    *,
+    kept: Mapping[int, Point] | None = None,
+    names: Names | None = None,
 ) -> Floats:
     """For each concept, x and y in pixels within the frame; y grows downwards. Always the same.
 
@@ -60,7 +64,7 @@ def layout(
         )
         return _MARGIN + (room - used) / 2 + _additive(lattice, start, used)
     inside = {node: np.array(point) - _MARGIN for node, point in (kept or {}).items()}
-    return _MARGIN + _free(lattice, start * room, room, inside)
+    return _MARGIN + _free(lattice, start * room, room, inside, names)
 
 
 def _additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
@@ -96,11 +100,17 @@ def _summands(lattice: Lattice) -> Bools:
     return np.unique(np.vstack([below[parents == 1], ~below.T[children == 1]]), axis=0)
 
 
-def _free(lattice: Lattice, start: Floats, room: Floats, kept: Mapping[int, Floats]) -> Floats:
+def _free(
+    lattice: Lattice, start: Floats, room: Floats, kept: Mapping[int, Floats], names: Names | None
+) -> Floats:
     random, count = np.random.default_rng(0), len(lattice)
-    labels = np.array([box_of(lines) for lines in attribute_labels(lattice, "reduced")])
+    labels = np.array([box_of(lines) for lines in attribute_labels(lattice, "reduced", names)])
     boxes = np.column_stack(
-        [np.maximum(labels[:, 0] / 2 + 4, _DISC), labels[:, 1] / 2 + _DISC, labels[:, 1] / 2]
+        [
+            np.maximum(labels[:, 0] / 2 + 4, _DISC),
+            labels[:, 1] / 2 + _DISC,
+            -attribute_sides(lattice) * labels[:, 1] / 2,
+        ]
     )
     scene = Scene.of(lattice.edges, boxes, tuple(room), stretch=False)
     points = (_between(lattice.edges, start, kept) if kept else start).round().clip(0, room // 1)

@@ -1,0 +1,97 @@
+"""The parts of a large lattice that are worth drawing, and how concepts are found in it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hassescope.bits import pack
+from hassescope.context import Context
+from hassescope.drawing.labels import Names, counted, noun
+from hassescope.drawing.portrait import headline, neighbours
+from hassescope.lattice import (
+    Concepts,
+    Intent,
+    Lattice,
+    concept_of,
+    count_concepts,
+    order,
+    poset,
+)
+
+READABLE = 28
+"""About as many concepts with long labels as can be read at a glance."""
+
+_MOST_ABOVE, _MOST_BELOW = 7, 9
+_MOST_OFFERED = 1_000
+_COUNTING_WORK = 200_000_000
+"""The words that may be read in order to count a lattice for a caption."""
+
+
+class Neighbourhood(NamedTuple):
+    lattice: Lattice
+    names: Names
+    caption: str
+
+
+def coverage(lattice: Lattice) -> str:
+    """How much of the whole lattice this is."""
+    if lattice.complete:
+        return f"All {len(lattice):,} concepts" if len(lattice) > 1 else "The only concept"
+    affordable = _COUNTING_WORK / max(1, lattice.context.columns.size)
+    limit = max(10 ** int(np.clip(np.log10(affordable), 2, 5)), len(lattice))
+    total = count_concepts(lattice.context, limit)
+    return (
+        f"{len(lattice):,} of {'more than ' * (total is None)}{counted(total or limit, 'concept')}"
+    )
+
+
+def neighbourhood(context: Context, intent: Intent) -> Neighbourhood:
+    """A concept between its largest upper and lower neighbours, each named by the step to it."""
+    above, below = neighbours(context, intent)
+    shown = [*above[:_MOST_ABOVE], *below[:_MOST_BELOW]]
+    lattice = poset(context, [intent, *(link.intent for link in shown)])
+    words = {link.intent: [link.words] for link in shown}
+    words[intent] = [headline(context, intent)]
+    names = {node: words[concept.intent] for node, concept in enumerate(lattice)}
+    shares = (
+        f"{most} of {len(links)}" if len(links) > most else str(len(links))
+        for links, most in ((above, _MOST_ABOVE), (below, _MOST_BELOW))
+    )
+    return Neighbourhood(lattice, names, "one, with {} above and {} below".format(*shares))
+
+
+def nearest(context: Context, intent: Intent, count: int = 2) -> list[Intent]:
+    """The largest few neighbours on either side: what expanding a concept adds."""
+    return [link.intent for links in neighbours(context, intent) for link in links[:count]]
+
+
+def thresholds(concepts: Concepts) -> dict[int, int]:
+    """For each θ that changes the part, by rising θ, how many of the concepts reach it."""
+    deltas, counts = np.unique(concepts.deltas, return_counts=True)
+    return dict(zip(deltas.tolist(), counts[::-1].cumsum()[::-1].tolist(), strict=True))
+
+
+def stable_part(concepts: Concepts, theta: int) -> Lattice:
+    """Those of the concepts with Δ ≥ θ, in their order."""
+    kept = concepts.deltas >= theta
+    arrays = {name: getattr(concepts, name)[kept] for name in ("intents", "sizes", "deltas")}
+    return order(
+        replace(concepts, **arrays, theta=theta, complete=concepts.complete and kept.all())
+    )
+
+
+def findable(context: Context) -> list[str]:
+    """The names to offer to `find_concept`: of very many attributes or objects, the first."""
+    attributes = context.names(range(min(context.n_attributes, _MOST_OFFERED)))
+    objects = [f"{noun(context)} {name}" for name in context.objects[:_MOST_OFFERED]]
+    return list(dict.fromkeys(attributes + objects))
+
+
+def find_concept(context: Context, name: str) -> Intent | None:
+    """The highest concept with the attribute of this name, or else the lowest with the object."""
+    for number, attribute in enumerate(context.attributes):
+        if attribute.name == name:
+            return concept_of(context, [number]).intent
+    named = np.asarray(context.objects.astype(str) == name.removeprefix(f"{noun(context)} "))
+    return context.intent(pack(named)) if named.any() else None

@@ -1,0 +1,98 @@
+"""One concept in words, for reading beside a diagram."""
+
+from typing import NamedTuple
+
+from hassescope.bits import Bits, sizes, unpack
+from hassescope.conditions import describe
+from hassescope.context import Context
+from hassescope.drawing.labels import counted, noun, own_objects, telling, tightest
+from hassescope.lattice import (
+    Concept,
+    Intent,
+    concept_of,
+    join,
+    lower_neighbours,
+    meet,
+    stability_bounds,
+    upper_neighbours,
+)
+from hassescope.search import shortest_rule
+
+_MOST_OBJECTS = 500
+
+
+class Link(NamedTuple):
+    """Another concept, with the words that lead to it."""
+
+    words: str
+    size: int
+    intent: Intent
+
+
+class Portrait(NamedTuple):
+    rule: str
+    figures: str
+    intent: str
+    extent: str
+    above: list[Link]
+    below: list[Link]
+
+
+def portray(context: Context, intent: Intent) -> Portrait:
+    concept = concept_of(context, intent)
+    figures = f"{counted(concept.size, noun(context))} · Δ {concept.delta:,}"
+    return Portrait(
+        headline(context, intent),
+        f"{figures} · stability {_between(*stability_bounds(context, intent))}",
+        "\n".join(context.names(tightest(context, intent))) or "nothing",
+        _extent(context, intent),
+        *neighbours(context, intent),
+    )
+
+
+def headline(context: Context, intent: Intent) -> str:
+    """A shortest rule for the concept."""
+    if not context.extent(intent).any():
+        return f"no {noun(context)}"
+    rule = shortest_rule(context, intent)
+    return describe(context.conditions(rule)) if rule else f"all {noun(context)}s"
+
+
+def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
+    """The concepts directly above, by what they drop, and those directly below, by what they add."""
+    own = concept_of(context, intent)
+
+    def step(word: str, to: Concept, upper: Concept, lower: Concept) -> Link:
+        added = set(tightest(context, lower.intent)).difference(upper.intent)
+        names = telling(context, upper.intent, sorted(added), lower.size)[:1] or ["…"]
+        return Link(f"{word} {names[0]}", to.size, to.intent)
+
+    above = [step("without", each, each, own) for each in upper_neighbours(context, intent)]
+    below = [step("with", each, own, each) for each in lower_neighbours(context, intent)]
+    return above, below
+
+
+def meet_and_join(context: Context, first: Intent, second: Intent) -> list[Link]:
+    both = (meet(context, first, second), join(context, first, second))
+    return [Link(headline(context, each.intent), each.size, each.intent) for each in both]
+
+
+def _extent(context: Context, intent: Intent) -> str:
+    """The objects; those that have no further attribute, and so label the concept, apart."""
+    own = own_objects(context, intent)
+    others = context.extent(intent) & ~own
+    if own.any() and others.any():
+        return f"Its own: {_listed(context, own)}\nFrom below: {_listed(context, others)}"
+    return _listed(context, own | others) or "none"
+
+
+def _listed(context: Context, objects: Bits) -> str:
+    first = unpack(objects, context.n_objects).nonzero()[0][:_MOST_OBJECTS]
+    more = int(sizes(objects)) - len(first)
+    return ", ".join(map(str, context.objects[first])) + (f" and {more:,} more" if more else "")
+
+
+def _between(low: float, high: float) -> str:
+    if low == high == 1 or low > 0.9995:
+        return "above 0.999"
+    return f"{low:.3f}" if low == high else f"between {low:.3f} and {high:.3f}"

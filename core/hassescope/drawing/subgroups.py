@@ -1,0 +1,60 @@
+"""The diagram of a discovery: its best subgroups, numbered, below more general concepts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from hassescope.bits import unpack
+from hassescope.discovery import Discovery
+from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
+from hassescope.drawing.layouts import Point
+from hassescope.lattice import Intent, Lattice, around, poset
+from hassescope.problem import Problem
+from hassescope.search import Scorer, Subgroup
+from hassescope.settings import Settings
+
+_MOST_SUBGROUPS = 10
+_MOST_CONCEPTS = 24
+
+
+def draw_subgroups(
+    discovery: Discovery, positions: Mapping[str, Sequence[Point]] | None = None
+) -> Diagram:
+    """`positions` holds the nodes of diagrams that have been dragged, by their fingerprints."""
+    lattice = subgroup_lattice(discovery)
+    return draw(
+        lattice,
+        (positions or {}).get(fingerprint(lattice)),
+        shading=target_shadings(lattice, discovery.problem, discovery.settings)[0],
+        marks=ranks(lattice, discovery.subgroups),
+    )
+
+
+def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Lattice:
+    """The first subgroups with some of their conditions and joins, and the added concepts."""
+    context = discovery.problem.context
+    generators = [each.generator for each in discovery.subgroups[:_MOST_SUBGROUPS]]
+    lattice = around(context, generators, _MOST_CONCEPTS)
+    return poset(context, [*(each.intent for each in lattice), *added]) if added else lattice
+
+
+def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:
+    """The nodes that are subgroups, with their numbers in the list."""
+    nodes = (lattice.find(each.intent) for each in subgroups)
+    return {node: str(rank) for rank, node in enumerate(nodes, 1) if node is not None}
+
+
+def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> list[Shading]:
+    """Colours by quality, and by the target's rate or mean."""
+    context, target = problem.context, problem.target
+    scorer = Scorer(context, target.values, settings)
+    qualities, levels = np.full((2, len(lattice)), np.nan)
+    for node in np.flatnonzero(lattice.sizes).tolist():
+        extent = context.extent(lattice[node].intent)
+        qualities[node] = scorer.quality(extent)
+        levels[node] = target.values[unpack(extent, context.n_objects)].mean()
+    title, form = ("Mean of {}", "{:,.4g}") if target.is_numeric else ("Rate of {}", "{:.0%}")
+    return [
+        Shading("Quality", qualities, form="{:.3g}"),
+        Shading(title.format(target), levels, float(target.values.mean()), form),
+    ]

@@ -1,0 +1,84 @@
+"""The panel of the selected concept, or of two with their meet and join."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from hassescope.context import Context
+from hassescope.drawing.labels import noun
+from hassescope.drawing.portrait import Link, headline, meet_and_join, portray
+from hassescope.lattice import Intent
+from hassescope_explorer import state
+from hassescope_explorer.components.diagram import Selection, select
+from hassescope_explorer.text import literal
+
+_MOST_LINKS = 40
+_LIST_HEIGHT = 150
+
+
+def show_concept(
+    context: Context,
+    selection: Selection,
+    key: str,
+    on_select: Callable[[Selection], object] | None = None,
+    rule: str | None = None,
+) -> None:
+    """The panel for the diagram with this key. Its neighbours can be clicked, to select them."""
+
+    def go(intent: Intent) -> None:
+        on_select((intent,)) if on_select else select(key, intent)
+
+    if not selection:
+        st.caption("Click a concept to read it. Shift-click a second for their meet and join.")
+        return
+    with st.container(border=True, gap="xsmall", key=f"{key}-concept"):
+        if len(selection) == 2:
+            _show_pair(context, selection, key, go)
+        else:
+            _show_one(context, selection[0], key, go, rule)
+
+
+def _show_one(
+    context: Context, intent: Intent, key: str, go: Callable[[Intent], None], rule: str | None
+) -> None:
+    with st.spinner("Reading the concept…"):
+        seen = state.current().cached(
+            f"{key}-portrait", (context, intent), partial(portray, context, intent)
+        )
+    st.markdown(
+        f"**{literal(rule or seen.rule)}** &nbsp; :gray[{seen.figures}]",
+        help=f"Δ is the fewest {noun(context)}s that one more attribute takes away. Stability is "
+        f"the share of the subsets of its {noun(context)}s that have exactly this intent.",
+    )
+    with st.container(horizontal=True):
+        for title, text in (
+            (f"Intent: all that its {noun(context)}s share", seen.intent),
+            (f"Extent: its {noun(context)}s", seen.extent),
+        ):
+            with _list(title, len(text) > 150):
+                st.text(text)
+        for side, links in (("Above", seen.above), ("Below", seen.below)):
+            with _list(f"{side}: {len(links)} directly", len(links) > 5):
+                _show_links(links[:_MOST_LINKS], f"{key}-{side}", go)
+
+
+def _show_pair(context: Context, pair: Selection, key: str, go: Callable[[Intent], None]) -> None:
+    first, second = (literal(headline(context, intent)) for intent in pair)
+    st.markdown(f"**{first}** &nbsp; :gray[with] &nbsp; **{second}**")
+    titles = (f"Meet: the {noun(context)}s in both", "Join: the attributes of both")
+    for title, link in zip(titles, meet_and_join(context, *pair), strict=True):
+        st.caption(title)
+        _show_links([link], f"{key}-{title[:4]}", go)
+
+
+def _list(title: str, is_long: bool) -> "st.delta_generator.DeltaGenerator":
+    column = st.container(width=225, gap="xxsmall")
+    column.caption(title)
+    return column.container(height=_LIST_HEIGHT if is_long else "content", border=False, gap=None)
+
+
+def _show_links(links: list[Link], key: str, go: Callable[[Intent], None]) -> None:
+    for number, link in enumerate(links):
+        label = f"{literal(link.words)} :gray[· {link.size:,}]"
+        st.button(label, f"{key}-{number}", on_click=go, args=[link.intent], type="tertiary")

@@ -1,0 +1,106 @@
+"""The tools above a diagram: find a concept, change the display, export."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from hassescope import drawing
+from hassescope.context import Context
+from hassescope.drawing.labels import Labelling, noun
+from hassescope.drawing.parts import find_concept, findable
+from hassescope.lattice import Intent
+from hassescope_explorer import state
+from hassescope_explorer.text import literal
+
+NO_COLOUR = "Nothing"
+_FORMATS = {
+    "SVG": (".svg", "For the web, and for drawing programs."),
+    "PNG": (".png", "For slides and documents."),
+    "PDF": (".pdf", "For print."),
+    "TikZ": (".tex", "For LaTeX."),
+    "GraphML": (".graphml", "For graph programs, such as Gephi and yEd."),
+}
+
+
+@dataclass
+class Look:
+    colour: str
+    """The title of a shading."""
+    labels: Labelling = "reduced"
+    sized: bool = True
+
+
+def show_finder(
+    context: Context, key: str, on_select: Callable[[tuple[Intent, ...]], object]
+) -> None:
+    def find(name: str | None) -> None:
+        if name is not None and (intent := find_concept(context, name)) is not None:
+            on_select((intent,))
+        elif name:
+            st.toast(f"Nothing is named {literal(name)}.")
+
+    st.selectbox(
+        "Find a concept",
+        state.current().cached(f"{key}-findable", (context,), lambda: findable(context)),
+        index=None,
+        placeholder=f"Find attribute or {noun(context)}",
+        accept_new_options=True,
+        label_visibility="collapsed",
+        help="Select the highest concept with an attribute, or the lowest with an object.",
+        **state.controlled(f"{key}-find", None, find),
+    )
+
+
+def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str) -> None:
+    def edits(field: str) -> dict[str, Any]:
+        return state.controlled(
+            f"{key}-{field}", getattr(look, field), partial(setattr, look, field)
+        )
+
+    positions = state.current().positions
+    with st.popover("Display", help="Labels, colours and sizes."):
+        st.segmented_control(
+            "Labels",
+            ["reduced", "full", "counts"],
+            format_func=str.capitalize,
+            required=True,
+            help="Reduced: each name once. Full: every name at every concept. Counts: sizes.",
+            **edits("labels"),
+        )
+        st.radio(
+            "Colour by",
+            [*colours, NO_COLOUR],
+            format_func=literal,
+            help="The legend under the diagram gives the scale.",
+            **edits("colour"),
+        )
+        st.toggle("Size by extent", help="Larger discs hold more.", **edits("sized"))
+        moved = fingerprint in positions
+        st.button(
+            "Tidy up",
+            f"{key}-tidy",
+            "Lay the diagram out afresh." if moved else "No concept has been moved.",
+            partial(positions.pop, fingerprint, None),
+            disabled=not moved,
+        )
+        st.caption(
+            "Drag a concept to move it, and the background to pan. Ctrl and the wheel zoom. "
+            "Shift-click a second concept for the meet and the join. Arrow keys and Enter work too."
+        )
+
+
+def show_export(diagram: drawing.Diagram, key: str) -> None:
+    with st.popover("Export", help="Save the diagram as it is shown."):
+        for title, (suffix, use) in _FORMATS.items():
+            st.download_button(
+                title,
+                partial(drawing.export, diagram, suffix),
+                f"diagram{suffix}",
+                key=f"{key}-{title}",
+                help=use,
+                on_click="ignore",
+                width="stretch",
+            )

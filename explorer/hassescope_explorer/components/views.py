@@ -1,0 +1,204 @@
+"""The views of a lattice that may be far too large to draw, with the selection that they share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from hassescope.discovery import Discovery
+
+from hassescope.context import Context
+from hassescope.drawing import parts
+from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
+from hassescope.errors import LimitError
+from hassescope.lattice import (
+    Intent,
+    Lattice,
+    build_lattice,
+    concept_of,
+    count_concepts,
+    stable_concepts,
+)
+from hassescope.problem import Problem
+from hassescope_explorer import state
+from hassescope_explorer.components.diagram import HEIGHT, Selection, show_lattice, tool_row
+
+MOST_ON_SCREEN = 5_000
+MOST_STABLE = 2_000
+BEST, STABLE, WHOLE, WALK = "Best", "Stable", "Whole", "Walk"
+_CONTROLS = 48
+"""The height of a view's own row of controls."""
+_AT_FIRST_SIGHT = 150
+"""A lattice of more concepts opens on its stable part."""
+_KEY = "lattice"
+
+
+@dataclass
+class Views:
+    """What the user has done in the lattice of one context."""
+
+    context: Context
+    problem: Problem | None
+    discovery: Discovery | None
+    view: str
+    theta: int | None = None
+    added: tuple[Intent, ...] = ()
+    """The concepts that have joined the diagram of the best subgroups."""
+    trail: list[Intent] = field(default_factory=list)
+    ahead: list[Intent] = field(default_factory=list)
+
+    @property
+    def width(self) -> int:
+        return 640 if self.discovery else 1000
+
+    def select(self, selection: Selection) -> None:
+        state.current().selection = selection
+
+    def show(self, with_choice: bool = True) -> None:
+        """The chosen view; or, without the choice, that of the best subgroups."""
+        shows = {BEST: self._best, STABLE: self._stable, WHOLE: self._whole, WALK: self._walk}
+        toolbar = tool_row()
+        if with_choice:
+            toolbar.segmented_control(
+                "View",
+                [view for view in shows if view != BEST or self.discovery],
+                required=True,
+                label_visibility="collapsed",
+                help="The best subgroups, the most stable concepts, all, or one with its neighbours.",
+                **state.controlled("view", self.view, partial(setattr, self, "view")),
+            )
+        shows[self.view if with_choice else BEST](partial(self._draw, toolbar=toolbar))
+
+    def _draw(self, lattice: Lattice, **options: Any) -> None:
+        workspace, problem = state.current(), self.problem
+        settings = workspace.settings
+        with st.spinner("Scoring the concepts…"):
+            shadings = workspace.cached(
+                "shadings",
+                (lattice, settings),
+                lambda: target_shadings(lattice, problem, settings) if problem else [],
+            )
+        show_lattice(
+            lattice,
+            _KEY,
+            selection=workspace.selection,
+            on_select=self.select,
+            marks=ranks(lattice, self.discovery.subgroups) if self.discovery else None,
+            shadings=shadings,
+            width=self.width,
+            **{"height": HEIGHT} | options,
+        )
+
+    def _best(self, draw: Callable[..., None]) -> None:
+        workspace, discovery = state.current(), self.discovery
+        assert discovery is not None
+
+        def current() -> Lattice:
+            inputs = (discovery.problem, discovery.subgroups, self.added)
+            return workspace.cached("best", inputs, lambda: subgroup_lattice(discovery, self.added))
+
+        def expand(intent: Intent) -> None:
+            self.added += tuple(parts.nearest(self.context, intent))
+
+        lattice = current()
+        if missing := tuple(each for each in workspace.selection if lattice.find(each) is None):
+            self.added += missing
+            lattice = current()
+        caption = "the best subgroups, their conditions and joins"
+        draw(lattice, on_expand=expand, steady=bool(self.added), caption=caption)
+        if self.added:
+            purpose = "Show only the best subgroups and their landmarks again."
+            st.button("Remove the added concepts", "fold", purpose, self._fold, type="tertiary")
+
+    def _fold(self) -> None:
+        self.added = ()
+        self.select(())
+
+    def _stable(self, draw: Callable[..., None]) -> None:
+        workspace, context = state.current(), self.context
+        concepts = workspace.stage(
+            "stable", (context,), lambda on: stable_concepts(context, MOST_STABLE, progress=on)
+        )
+        if not (counts := parts.thresholds(concepts)):
+            st.info(
+                f"More than {MOST_STABLE:,} concepts are equally stable, so no threshold leaves "
+                "few enough to draw. Take a walk through them instead."
+            )
+            return
+        readable = (theta for theta, count in counts.items() if count <= parts.READABLE)
+        theta = self.theta or next(readable, max(counts))
+        if len(counts) > 1:
+            st.select_slider(
+                "Stability threshold θ",
+                list(counts),
+                help="Show the concepts that lose at least θ objects to any further attribute.",
+                **state.controlled("theta", theta, partial(setattr, self, "theta")),
+            )
+        lattice = workspace.cached(
+            "part", (concepts, theta), lambda: parts.stable_part(concepts, theta)
+        )
+        draw(lattice, caption=f"those with Δ ≥ {theta:,}", height=HEIGHT - _CONTROLS - 32)
+
+    def _whole(self, draw: Callable[..., None]) -> None:
+        try:
+            lattice = state.current().stage(
+                "whole", (self.context,), partial(build_lattice, self.context, MOST_ON_SCREEN)
+            )
+        except LimitError:
+            st.info(f"This lattice has more than {MOST_ON_SCREEN:,} concepts, too many to draw.")
+            purpose = "Draw the concepts that hold up best when objects are left out."
+            st.button("Show its stable part", "offer", purpose, setattr, [self, "view", STABLE])
+        else:
+            draw(lattice)
+
+    def _walk(self, draw: Callable[..., None]) -> None:
+        workspace, context = state.current(), self.context
+        here = self._follow(workspace.selection)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+            for title, source, target in (
+                ("Back", self.trail, self.ahead),
+                ("Forward", self.ahead, self.trail),
+            ):
+                stuck = len(source) <= (source is self.trail)
+                purpose = "There is no step to take." if stuck else f"Go one step {title.lower()}."
+                icon = f":material/arrow_{title.lower()}:"
+                st.button(
+                    title,
+                    title,
+                    purpose,
+                    self._retrace,
+                    [source, target],
+                    icon=icon,
+                    disabled=stuck,
+                )
+            st.caption(f"Step {len(self.trail)}. Click a neighbour to go there.")
+        with st.spinner("Finding the neighbours…"):
+            near = workspace.cached(
+                "walk", (context, here), partial(parts.neighbourhood, context, here)
+            )
+        draw(near.lattice, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS)
+
+    def _follow(self, selection: Selection) -> Intent:
+        """Where the walk stands: it goes wherever the selection does."""
+        if selection and selection[:1] != tuple(self.trail[-1:]):
+            self.trail.append(selection[0])
+            self.ahead.clear()
+        if not self.trail:
+            self.trail.append(concept_of(self.context, ()).intent)
+        return self.trail[-1]
+
+    def _retrace(self, source: list[Intent], target: list[Intent]) -> None:
+        target.append(source.pop())
+        self.select((self.trail[-1],))
+
+
+def views_of(context: Context, problem: Problem | None, discovery: Discovery | None) -> Views:
+    workspace = state.current()
+
+    def begin() -> Views:
+        small = not discovery and count_concepts(context, _AT_FIRST_SIGHT) is not None
+        return Views(context, problem, discovery, BEST if discovery else WHOLE if small else STABLE)
+
+    found = discovery and tuple(each.intent for each in discovery.subgroups)
+    return workspace.cached("views", (context, found), begin)
