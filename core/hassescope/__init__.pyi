@@ -1,9 +1,13 @@
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .conditions import Condition as Condition
 from .context import Context as Context
 from .discretization import Cuts as Cuts
 from .discretization import discretize as discretize
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
+from .estimators import Discretizer as Discretizer
+from .estimators import NavigationClassifier as NavigationClassifier
 from .lattice import Concept as Concept
 from .lattice import Concepts as Concepts
 from .lattice import Lattice as Lattice

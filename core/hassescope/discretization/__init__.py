@@ -5,6 +5,7 @@ Technical aspects".
 """
 
 from hassescope.discretization.cuts import Cut, Cuts, Step
-from hassescope.discretization.cutting import discretize, subgroup_cuts
+from hassescope.discretization.cutting import class_cuts, subgroup_cuts
+from hassescope.discretization.study import Study, discretize
 
-__all__ = ["Cut", "Cuts", "Step", "discretize", "subgroup_cuts"]
+__all__ = ["Cut", "Cuts", "Step", "Study", "class_cuts", "discretize", "subgroup_cuts"]

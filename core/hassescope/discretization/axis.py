@@ -62,7 +62,7 @@ class Axis(NamedTuple):
 
 
 def _apart(low: Any, high: Any) -> Any:
-    return (low * (1 + NOISE) < high) & (low * (1 - NOISE) < high)
+    return (low < high * (1 - NOISE)) & (low * (1 - NOISE) < high)
 
 
 def _round_numbers(low: float, high: float) -> Iterator[float]:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope import limits
 from hassescope.bits import Floats, Ints
 from hassescope.conditions import Condition
 from hassescope.discretization.axis import Axis
@@ -46,7 +45,6 @@ def all_classes(table: Table, settings: Settings) -> Classes:
         numbers = table.numbers(column)
         cuts = _group_cuts(Axis.of(numbers, kind == "date"))
         return _groups(column, numbers, cuts, [table.to_value(column, cut) for cut in cuts])
-    limits.check(distinct, limits.CLASSES, "classes", "Choose another target.")
     classes = class_labels(table, column)
     return Classes(classes.codes.astype(np.int64), classes.categories.tolist())
 

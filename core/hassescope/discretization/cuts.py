@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 import pandas as pd
 
+from hassescope.scaling import bins
 from hassescope.settings import Mode
 
 Origin = Literal["chi2", "quantile", "own"]
@@ -64,6 +66,17 @@ class Cuts(Mapping[str, tuple[float, ...]]):
     def printed(self) -> dict[str, list[float | str]]:
         """The cuts as users read them, and as `Settings.own_cuts` takes them."""
         return {name: [cut.value for cut in cuts] for name, cuts in self.by_column.items()}
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A copy of these or other rows, with each value of a cut column replaced by its bin."""
+        binned = frame.copy(deep=False)
+        for name, values in self.printed().items():
+            labels = [each.name for each in bins(name, values)] or [f"any {name}"]
+            axis = "M8[us]" if frame[name].dtype.kind == "M" else "f8"
+            places = np.array(values, axis).searchsorted(frame[name].to_numpy(axis))
+            codes = np.where(frame[name].isna(), -1, places)
+            binned[name] = pd.Categorical.from_codes(codes, pd.Index(labels), ordered=True)
+        return binned
 
     def to_json(self) -> dict[str, Any]:
         origins = {name: [cut.origin for cut in cuts] for name, cuts in self.by_column.items()}

@@ -1,23 +1,20 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from hassescope.bits import Floats, Ints
 from hassescope.discretization.axis import Axis
-from hassescope.discretization.classes import all_classes, target_classes
+from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
 from hassescope.discretization.grid import Grid, line_up, propose_stretch
 from hassescope.discretization.kernels import Work
 from hassescope.discretization.modes import GRIDS
-from hassescope.errors import InputError
 from hassescope.progress import Progress, silent
-from hassescope.settings import Settings, settled
+from hassescope.settings import Settings
 from hassescope.table import Table
-from hassescope.target import Target, labelled_rows
+from hassescope.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
@@ -25,26 +22,6 @@ QUANTILE_COLUMNS = 64
 """The most columns that get quantile cuts beside their χ² cuts."""
 SAMPLE_VALUES = 5_000_000
 """Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""
-
-
-def discretize(
-    source: Any, settings: Settings | None = None, *, progress: Progress = silent, **options: Any
-) -> Cuts:
-    """The paper's cuts, which tell all classes apart. Quantile mode needs no target."""
-    from hassescope.reading import load_table
-
-    settings = settled(settings, options)
-    table = load_table(source, settings, progress)
-    if settings.target is None and settings.mode != "quantile":
-        raise InputError(
-            f"The {settings.mode} mode cuts by the classes of a target. "
-            "Choose a target column, or the quantile mode."
-        )
-    if settings.target is not None:
-        table = labelled_rows(table, settings.target)
-    labels = None if settings.mode == "quantile" else all_classes(table, settings).labels
-    cuts = class_cuts(table, labels, settings, progress)
-    return replace(cuts, notices=table.notices + cuts.notices)
 
 
 def class_cuts(
@@ -92,9 +69,9 @@ class _Cutter:
     ) -> None:
         self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
         self.names = table.features(settings.target, "number", "date")
-        own = _own_cuts(table, settings)
         self.made: list[dict[float, Origin]] = [
-            dict.fromkeys(own.get(name, ()), "own") for name in self.names
+            {table.to_number(name, cut): "own" for cut in settings.own_cuts.get(name, ())}
+            for name in self.names
         ]
         self.free = [
             column
@@ -104,7 +81,11 @@ class _Cutter:
         self.axes: list[Axis] = []
         self.steps: list[Step] = []
         self.reason = "No column is open to cuts."
-        self.notices: list[str] = []
+        self.notices = [
+            f"The own cuts of {name!r} are not used: it is not among the columns that are cut."
+            for name in {**settings.own_cuts, **dict.fromkeys(settings.locked)}
+            if table.column(name).name not in self.names
+        ]
 
     def cuts(self) -> Cuts:
         by_column = {
@@ -181,16 +162,6 @@ class _Cutter:
 
     def _report(self) -> None:
         self.progress(f"Cutting the columns: {len(self.steps):,} cuts", None)
-
-
-def _own_cuts(table: Table, settings: Settings) -> dict[str, list[float]]:
-    for name in (*settings.own_cuts, *settings.locked):
-        if table.column(name).kind not in ("number", "date"):
-            raise InputError(f"Column {name!r} holds no numbers or dates, so it cannot be cut.")
-    return {
-        name: [table.to_number(name, cut) for cut in cuts]
-        for name, cuts in settings.own_cuts.items()
-    }
 
 
 def _reason(grid: Grid, n_free: int, alpha: float) -> str:

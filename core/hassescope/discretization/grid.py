@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hassescope import limits
 from hassescope.bits import Floats, Ints
 from hassescope.discretization import kernels
 from hassescope.discretization.axis import Axis
@@ -109,6 +110,7 @@ def line_up(
 ) -> Work:
     """The kernels' arrays, with all rows in one cell."""
     n_rows, n_classes = len(labels), int(labels.max()) + 1
+    limits.check(n_classes, limits.CLASSES, "classes", "Choose another target.")
     lines = np.empty((n_columns, n_rows), np.int64)
     tags = np.arange(n_rows) << kernels.ROW_SHIFT | labels
     for line, (numbers, axis) in zip(lines, columns, strict=True):

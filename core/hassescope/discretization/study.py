@@ -1,0 +1,161 @@
+"""Cuts beside the rows and classes that they were made on, and what can be shown of them."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from hassescope.bits import Bools, Floats, Ints
+from hassescope.conditions import Condition, select
+from hassescope.discretization.axis import Axis
+from hassescope.discretization.classes import Classes, all_classes, target_classes
+from hassescope.discretization.cuts import Cuts
+from hassescope.discretization.cutting import class_cuts, sampled_rows
+from hassescope.discretization.grid import line_up, propose_stretch
+from hassescope.errors import InputError
+from hassescope.progress import Progress, silent
+from hassescope.reading import Source, load_table
+from hassescope.settings import Settings, settled
+from hassescope.table import Table
+from hassescope.target import Target, labelled_rows
+
+BARS = 48
+CURVE_POINTS = 500
+
+
+class Histogram(NamedTuple):
+    edges: Floats
+    counts: Ints
+    """Classes × bars."""
+
+
+class Curve(NamedTuple):
+    """The gain of a cut from each value up to the next."""
+
+    values: Floats
+    gains: Floats
+    critical: float
+    """The least gain that passes."""
+
+
+class Judged(NamedTuple):
+    """The cell (in global mode, the interval) that proposed a cut."""
+
+    conditions: list[Condition]
+    rows: Bools
+    curve: Curve
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    table: Table
+    """The rows on which the cuts were chosen."""
+    classes: Classes
+    cuts: Cuts
+    settings: Settings
+
+    @classmethod
+    def of_search(cls, table: Table, target: Target, cuts: Cuts, settings: Settings) -> Self:
+        """The cuts that `subgroup_cuts` made."""
+        rows = np.arange(len(table))[sampled_rows(table, settings)]
+        labels, names = target_classes(target)
+        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings)
+
+    @classmethod
+    def of_classes(cls, table: Table, settings: Settings, progress: Progress = silent) -> Self:
+        """The paper's cuts, which tell all classes apart."""
+        if settings.target is not None:
+            table = labelled_rows(table, settings.target)
+            classes = all_classes(table, settings)
+        elif settings.mode == "quantile":
+            classes = Classes(np.zeros(len(table), np.int64), ["All rows"])
+        else:
+            raise InputError(
+                f"The {settings.mode} mode cuts by the classes of a target. "
+                "Choose a target column, or the quantile mode."
+            )
+        return cls(table, classes, class_cuts(table, classes.labels, settings, progress), settings)
+
+    def histogram(self, column: str) -> Histogram:
+        """Bars of equal width; whole numbers are never split, nor spread unevenly over them."""
+        if column not in self._histograms:
+            self._histograms[column] = _histogram(self.table.numbers(column), self.classes)
+        return self._histograms[column]
+
+    def before(self, step: int) -> dict[str, list[float]]:
+        """The grid when a step, counted from 0, was chosen."""
+        grid = {
+            name: [cut.number for cut in cuts if cut.origin == "own"]
+            for name, cuts in self.cuts.by_column.items()
+        }
+        for earlier in self.cuts.steps[:step]:
+            grid[earlier.column].append(earlier.cut)
+        return {name: sorted(cuts) for name, cuts in grid.items()}
+
+    def judged(self, step: int) -> Judged:
+        made = self.cuts.steps[step]
+        member = self.table.take(np.array([made.member]))
+        conditions = [
+            condition
+            for name, cuts in self.before(step).items()
+            if cuts and (self.cuts.mode != "global" or name == made.column)
+            for condition in _interval(member, name, cuts)
+        ]
+        rows = select(self.table, conditions)
+        numbers, labels = self.table.numbers(made.column)[rows], self.classes.labels[rows]
+        return Judged(conditions, rows, gain_curve(numbers, labels, self.settings.alpha))
+
+    @cached_property
+    def _histograms(self) -> dict[str, Histogram]:
+        return {}
+
+
+def discretize(
+    source: Source,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> Cuts:
+    """The paper's cuts, which tell all classes apart. Quantile mode needs no target."""
+    settings = settled(settings, options)
+    study = Study.of_classes(load_table(source, settings, progress), settings, progress)
+    return replace(study.cuts, notices=study.table.notices + study.cuts.notices)
+
+
+def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
+    """The χ² of every cut of these values. A long curve is thinned, and keeps its peak."""
+    axis = Axis.of(numbers)
+    work = line_up([(numbers, axis)], 1, labels, alpha)
+    propose_stretch(work, 0, 0, len(labels))
+    gaps = axis.gaps()
+    gains = work.gains[: len(gaps)]
+    even = np.linspace(0, len(gaps) - 1, CURVE_POINTS, dtype=np.int64)
+    kept = np.union1d(even, [gains.argmax(), min(gains.argmax() + 1, len(gaps) - 1)])
+    critical = work.critical[len(np.unique(labels[~np.isnan(numbers)]))]
+    return Curve(axis.values[[*gaps[kept], -1]], gains[[*kept, -1]], float(critical))
+
+
+def _interval(member: Table, name: str, cuts: list[float]) -> list[Condition]:
+    """The ends of the interval in which a row lies."""
+    number = member.numbers(name)[0]
+    if np.isnan(number):
+        return [Condition(name, "missing")]
+    place = bisect_left(cuts, number)
+    lower = [Condition(name, ">", member.to_value(name, cut)) for cut in cuts[:place][-1:]]
+    return lower + [Condition(name, "<=", member.to_value(name, cut)) for cut in cuts[place:][:1]]
+
+
+def _histogram(numbers: Floats, classes: Classes) -> Histogram:
+    shown = np.isfinite(numbers)
+    values = numbers[shown]
+    low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
+    width, bars = high / BARS - low / BARS, BARS
+    if low == high or (values == np.round(values)).all():
+        width = max(1.0, np.ceil(width))
+        low, bars = low - 0.5, int((high - low) // width) + 1
+    places = ((values - low) // width).clip(0, bars - 1).astype(np.int64)
+    counts = np.bincount(classes.labels[shown] * bars + places, None, len(classes.names) * bars)
+    return Histogram(low + width * np.arange(bars + 1), counts.reshape(-1, bars))
