@@ -24,6 +24,10 @@ def scale(
         for name in table.features(settings.target)
         for attribute in _attributes(table, name, cuts.get(name, ()), settings, default)
     ]
+    return context_from(table, attributes)
+
+
+def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     check_size(len(table), len(attributes))
     columns = np.empty((len(attributes), words_for(len(table))), np.uint64)
     for number, attribute in enumerate(attributes):
