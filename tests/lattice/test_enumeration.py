@@ -119,3 +119,10 @@ def test_concepts_are_a_sequence():
     assert (concepts.find([1, 0]), concepts.index(concepts[2])) == (3, 2)
     assert stable_concepts(not_equal(2)).find([0, 1]) is None
     assert concepts.to_frame().iloc[-1].tolist() == [["0", "1"], 0, 0]
+
+
+def test_a_wide_context_is_counted_exactly_though_a_part_of_it_is_tried_first():
+    context = random_context(3, 7, 600, 0.3)
+    expected = slow_concepts(context)
+    assert sorted(all_concepts(context, len(expected))) == expected
+    assert count_concepts(context, len(expected) - 1) is count_concepts(context, 5) is None

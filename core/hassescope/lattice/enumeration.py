@@ -4,7 +4,7 @@
 nonmonotonic constraints" (2015); Algorithm 1 of the SD-SOFIA paper.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from hassescope.lattice.walk import Batch, Walk
 from hassescope.progress import Progress, silent
 
 _BATCH = 16_384
+_WIDE = 256
 
 
 def all_concepts(
@@ -24,14 +25,12 @@ def all_concepts(
 ) -> Concepts:
     """Every concept, top and bottom included. More than `limit` raise a `LimitError`."""
     limit = min(limit, _capacity(context))
-    batches = []
-    for count, batch in _every_batch(context, limit, progress):
-        if count > limit:
-            raise LimitError(
-                f"The lattice has more than {limit:,} concepts, which is the limit. "
-                "Ask for its most stable concepts instead."
-            )
-        batches.append(batch)
+    batches: list[Batch] = []
+    if _visit_all(context, limit, batches.append, progress) is None:
+        raise LimitError(
+            f"The lattice has more than {limit:,} concepts, which is the limit. "
+            "Ask for its most stable concepts instead."
+        )
     return Concepts(context, *_by_falling_size(_joined(batches)), complete=True)
 
 
@@ -39,10 +38,7 @@ def count_concepts(
     context: Context, limit: int = limits.CONCEPTS, progress: Progress = silent
 ) -> int | None:
     """The number of concepts, or None as soon as it is known to be more than `limit`."""
-    for count, _ in _every_batch(context, limit, progress):
-        if count > limit:
-            return None
-    return count
+    return _visit_all(context, limit, lambda _: None, progress)
 
 
 def stable_concepts(
@@ -84,7 +80,7 @@ def _sofia(walk: Walk, theta: int, limit: int, progress: Progress) -> tuple[Batc
     count = len(batches[0].sizes)
     while not walk.finished:
         progress(f"Finding stable concepts: {count:,} with Δ ≥ {theta:,}", None)
-        batches.append(walk.advance(theta, 16 + limit // 8))
+        batches.append(walk.advance(theta, min(_BATCH, 16 + limit // 8)))
         count += len(batches[-1].sizes)
         if count > limit:
             found = _joined(batches)
@@ -94,20 +90,28 @@ def _sofia(walk: Walk, theta: int, limit: int, progress: Progress) -> tuple[Batc
     return _joined(batches), theta
 
 
-def _every_batch(context: Context, limit: int, progress: Progress) -> Iterator[tuple[int, Batch]]:
-    """All concepts in batches, each with the count so far."""
+def _visit_all(
+    context: Context, limit: int, visit: Callable[[Batch], None], progress: Progress
+) -> int | None:
+    """Visit all concepts in batches. Return their number, or None once it is past `limit`."""
+    if context.n_attributes > _WIDE:
+        # Some of the attributes make no more concepts than all, and overflow much sooner.
+        part = Context(context.columns[::4], context.objects, context.attributes[::4])
+        if count_concepts(part, limit, progress) is None:
+            return None
     walk = Walk(context)
+    visit(walk.start())
     count = 1
-    yield count, walk.start()
     if context.n_objects and not _bottom_has_objects(context):
-        count += 1
         intent = pack(np.ones((1, context.n_attributes), np.bool_))
-        yield count, Batch(intent, np.zeros(1, np.int64), np.zeros(1, np.int64))
-    while not walk.finished:
+        visit(Batch(intent, np.zeros(1, np.int64), np.zeros(1, np.int64)))
+        count += 1
+    while count <= limit and not walk.finished:
         progress(f"Finding concepts: {count:,} so far", None)
         batch = walk.advance(1, min(_BATCH, limit))
+        visit(batch)
         count += len(batch.sizes)
-        yield count, batch
+    return count if count <= limit else None
 
 
 def _capacity(context: Context) -> int:

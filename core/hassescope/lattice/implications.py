@@ -1,11 +1,12 @@
 """The canonical basis of a context's implications (Guigues and Duquenne 1986).
 
 Ganter's NextClosure visits, in lectic order, the sets of attributes that respect the implications
-found so far. Each is an intent, or else the premise of the next implication. Sets are Python
-integers here, with attribute m as bit m.
+found so far. Each is an intent, or else the premise of the next implication.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from hassescope import limits
@@ -37,12 +38,11 @@ def canonical_basis(context: Context, progress: Progress = silent) -> list[Impli
         )
     basis: list[Implication] = []
     theory, intents = _Theory(context.n_attributes), 0
-    for visited, closed in enumerate(theory.closed_sets()):
+    for visited, premise in enumerate(theory.closed_sets()):
         if visited % 64 == 0:
             progress(f"Finding implications: {len(basis):,} so far", intents / total)
-        premise = tuple(_members(closed))
         extent = context.extent(premise)
-        if conclusion := tuple(m for m in context.intent(extent) if not closed >> m & 1):
+        if conclusion := tuple(sorted(set(context.intent(extent)).difference(premise))):
             theory.add(premise, conclusion)
             basis.append(Implication(premise, conclusion, int(sizes(extent))))
         else:
@@ -51,10 +51,9 @@ def canonical_basis(context: Context, progress: Progress = silent) -> list[Impli
 
 
 class _Theory:
-    """Implications, indexed by attribute so that one step of a closure tries them all."""
+    """Implications as bits, indexed by attribute, so that one step of a closure tries them all."""
 
     def __init__(self, n_attributes: int) -> None:
-        self.everything = (1 << n_attributes) - 1
         self.count = 0
         self.needing = [0] * n_attributes
         """For each attribute, the implications that have it in their premise."""
@@ -67,32 +66,29 @@ class _Theory:
                 index[attribute] |= 1 << self.count
         self.count += 1
 
-    def closed_sets(self) -> Iterator[int]:
+    def closed_sets(self) -> Iterator[Intent]:
         """The sets that respect the implications, including those added on the way."""
-        closed = 0
-        yield closed
-        while closed != self.everything:
-            for attribute in _members(self.everything & ~closed):
-                prefix = (closed >> attribute | 1) << attribute
-                if (following := self._close(prefix, attribute)) is not None:
-                    closed = following
-                    yield closed
-                    break
+        everything = range(len(self.needing))
+        lacking: list[int] | None = list(everything)
+        while lacking is not None:
+            yield tuple(sorted(set(everything).difference(lacking)))
+            lacking = self._next_closure(lacking)
 
-    def _close(self, attributes: int, added: int) -> int | None:
-        """All that follows from these attributes, or None if any of it is beyond `added`."""
-        while True:
-            lacking = list(_members(self.everything & ~attributes))
-            firing = (1 << self.count) - 1
-            for attribute in lacking:
-                firing &= ~self.needing[attribute]
-            implied = sum(1 << each for each in lacking if self.giving[each] & firing)
-            if implied >> added:
-                return None
-            if not implied:
-                return attributes
-            attributes |= implied
+    def _next_closure(self, lacking: list[int]) -> list[int] | None:
+        """Add the first attribute that implies no later one, and drop all before it.
+
+        A set is given by the attributes that it lacks.
+        """
+        for position, added in enumerate(lacking):
+            earlier, later = list(range(added)), lacking[position + 1 :]
+            possible, forbidden = ~_union(self.needing, later), _union(self.giving, later)
+            while not (firing := possible & ~_union(self.needing, earlier)) & forbidden:
+                left = [attribute for attribute in earlier if not self.giving[attribute] & firing]
+                if left == earlier:
+                    return earlier + later
+                earlier = left
+        return None
 
 
-def _members(attributes: int) -> Iterator[int]:
-    return (number for number, bit in enumerate(reversed(f"{attributes:b}")) if bit == "1")
+def _union(index: list[int], attributes: Iterable[int]) -> int:
+    return reduce(or_, map(index.__getitem__, attributes), 0)

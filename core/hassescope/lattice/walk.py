@@ -7,12 +7,23 @@ than θ objects to one of them, so does every subset of it, and the branch is dr
 that is the canonicity test.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Ints, kernel, pack, popcount, sizes, subkernel, unpack, words_for
+from hassescope.bits import (
+    Bits,
+    Function,
+    Ints,
+    kernel,
+    pack,
+    popcount,
+    sizes,
+    subkernel,
+    unpack,
+    words_for,
+)
 from hassescope.context import Context
 
 Indices = NDArray[np.uint32]
@@ -38,7 +49,7 @@ class Path(NamedTuple):
     """… where they stand in a column, …"""
     n_words: Ints
     attributes: Indices
-    """The attributes that split the extent, the excluded ones first, …"""
+    """The attributes that split the extent, the excluded ones and then the open ones, …"""
     supports: Indices
     """… and how many of its objects have each."""
     n_attributes: Ints
@@ -74,7 +85,8 @@ class Walk:
     def start(self) -> Batch:
         """Stand at the top concept, and return it whatever its Δ."""
         path, size, supports = self._path, self._context.n_objects, self._supports
-        splitting = np.flatnonzero((supports > 0) & (supports < size))
+        rising = np.argsort(supports, kind="stable")
+        splitting = rising[(supports[rising] > 0) & (supports[rising] < size)]
         path.intents[0], path.sizes[0] = pack(supports == size), size
         path.words[0] = self._context.everything
         path.places[0] = np.arange(words_for(size))
@@ -110,19 +122,34 @@ def _with_like_objects_adjacent(context: Context, supports: Ints) -> Bits:
     return columns
 
 
+def _inlined(function: Function) -> Function:
+    """A subkernel merged into its caller. Passing a `Path` would cost as much as a concept."""
+    compiled: Any = subkernel(function)
+    compiled.targetoptions["forceinline"] = True
+    return cast(Function, compiled)
+
+
 @kernel
 def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) -> tuple[int, int]:
     found = work = 0
     while depth >= 0 and found < len(batch.sizes) and work < _SLICE:
-        if not _choose_attribute(path, depth, theta):
+        first, last = path.n_excluded[depth], path.n_attributes[depth] - 1
+        if first > last:
             depth -= 1
             continue
-        _intersect(columns, path, depth)
-        delta = _close(columns, path, depth, theta)
-        work += path.n_words[depth] + path.n_attributes[depth] * (path.n_words[depth + 1] + 4)
-        _exclude_attribute(path, depth, theta)
-        if delta > 0:
-            depth += 1
+        # An attribute that loses fewer than θ objects is in every stable concept below.
+        forced = path.sizes[depth] - path.supports[depth, last] < theta
+        chosen = last if forced else first
+        path.n_excluded[depth] = chosen + 1
+        if path.supports[depth, chosen] < theta:
+            continue
+        work += path.n_words[depth] + (last + 1) * (path.n_words[depth] + 4)
+        _intersect(columns, path, depth, chosen)
+        if not _count_supports(columns, path, depth, first, theta):
+            continue
+        depth += 1
+        delta = _close(path, depth, first)
+        _sort_open(path, depth)
         if delta >= theta:
             for word in range(path.intents.shape[1]):
                 batch.intents[found, word] = path.intents[depth, word]
@@ -131,72 +158,70 @@ def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) ->
     return found, depth
 
 
-@subkernel
-def _choose_attribute(path: Path, depth: int, theta: int) -> bool:
-    """Put the attribute to add next first among the open ones, if any is left.
-
-    One that loses fewer than θ objects is in every stable descendant, so it is taken at once.
-    Otherwise the rarest is taken, which leaves the fewest branches to be dropped.
-    """
-    first, chosen, least = path.n_excluded[depth], -1, path.sizes[depth]
-    for position in range(first, path.n_attributes[depth]):
-        support = np.int64(path.supports[depth, position])
-        if path.sizes[depth] - support < theta:
-            chosen = position
-            break
-        if theta <= support < least:
-            chosen, least = position, support
-    if chosen < 0:
-        return False
-    for array in (path.attributes, path.supports):
-        array[depth, first], array[depth, chosen] = array[depth, chosen], array[depth, first]
-    return True
-
-
-@subkernel
-def _exclude_attribute(path: Path, depth: int, theta: int) -> None:
-    path.n_excluded[depth] += 1
-    if path.sizes[depth] - path.sizes[depth + 1] < theta:
-        path.n_excluded[depth] = path.n_attributes[depth]
-
-
-@subkernel
-def _intersect(columns: Bits, path: Path, depth: int) -> None:
+@_inlined
+def _intersect(columns: Bits, path: Path, depth: int, chosen: int) -> None:
     """Write, one row down, the part of the extent that has the chosen attribute."""
-    attribute = path.attributes[depth, path.n_excluded[depth]]
+    attribute = path.attributes[depth, chosen]
     kept = np.uint64(0)
     for number in range(path.n_words[depth]):
         place = path.places[depth, number]
         word = path.words[depth, number] & columns[attribute, place]
         path.words[depth + 1, kept], path.places[depth + 1, kept] = word, place
         kept += np.uint64(word != 0)
-    path.n_words[depth + 1] = kept
-    path.sizes[depth + 1] = path.supports[depth, path.n_excluded[depth]]
+    path.n_words[depth + 1], path.sizes[depth + 1] = kept, path.supports[depth, chosen]
 
 
-@subkernel
-def _close(columns: Bits, path: Path, depth: int, theta: int) -> int:
-    """Complete the concept one row down. Return its Δ, or 0 if its branch is dropped."""
+@_inlined
+def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, theta: int) -> bool:
+    """Count the attributes in the extent one row down, unless an excluded one drops it.
+
+    The last to be excluded are the commonest, and the likeliest to do that, so they go first.
+    """
     child = depth + 1
-    size, n_excluded = path.sizes[child], path.n_excluded[depth]
-    for word in range(path.intents.shape[1]):
-        path.intents[child, word] = path.intents[depth, word]
-    kept = largest = 0
-    for position in range(path.n_attributes[depth]):
-        attribute = path.attributes[depth, position]
-        support = 0
+    for step in range(path.n_attributes[depth]):
+        position = np.uint64(n_excluded - 1 - step if step < n_excluded else step)
+        attribute, support = path.attributes[depth, position], 0
         for number in range(path.n_words[child]):
             place = path.places[child, number]
             support += popcount(path.words[child, number] & columns[attribute, place])
-        if position < n_excluded and size - support < theta:
-            return 0
+        if path.sizes[child] - support < theta and step < n_excluded:
+            return False
+        path.supports[child, position] = support
+    return True
+
+
+@_inlined
+def _close(path: Path, depth: int, n_excluded: int) -> int:
+    """Part the counted attributes into the intent and those that split the extent. Return Δ."""
+    size = path.sizes[depth]
+    for word in range(path.intents.shape[1]):
+        path.intents[depth, word] = path.intents[depth - 1, word]
+    kept = largest = 0
+    for position in range(path.n_attributes[depth - 1]):
+        attribute, support = path.attributes[depth - 1, position], path.supports[depth, position]
         if position == n_excluded:
-            path.n_excluded[child] = kept
+            path.n_excluded[depth] = kept
         if support == size:
-            path.intents[child, attribute >> 6] |= np.uint64(1) << np.uint64(attribute & 63)
+            path.intents[depth, attribute >> 6] |= np.uint64(1) << np.uint64(attribute & 63)
         else:
-            path.attributes[child, kept], path.supports[child, kept] = attribute, support
+            path.attributes[depth, kept], path.supports[depth, kept] = attribute, support
             kept += support > 0
             largest = max(largest, support)
-    path.n_attributes[child] = kept
+    path.n_attributes[depth] = kept
     return int(size - largest)
+
+
+@_inlined
+def _sort_open(path: Path, depth: int) -> None:
+    """Shell sort by rising support: adding the rarest first leaves the fewest branches to drop."""
+    attributes, supports, first = path.attributes, path.supports, path.n_excluded[depth]
+    gap = path.n_attributes[depth] - first
+    while gap > 1:
+        gap = (gap + 3) // 4
+        for position in range(first + gap, path.n_attributes[depth]):
+            attribute, support = attributes[depth, position], supports[depth, position]
+            while position - gap >= first and supports[depth, position - gap] > support:
+                attributes[depth, position] = attributes[depth, position - gap]
+                supports[depth, position] = supports[depth, position - gap]
+                position -= gap
+            attributes[depth, position], supports[depth, position] = attribute, support
