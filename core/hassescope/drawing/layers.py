@@ -4,7 +4,8 @@ import numpy as np
 
 from hassescope.bits import Floats, Ints
 
-_SWEEPS = 16
+_AVERAGINGS = 60
+_SWEEPS = 8
 
 
 def layered(count: int, edges: Ints) -> Floats:
@@ -24,10 +25,19 @@ def layered(count: int, edges: Ints) -> Floats:
 
     ends, others = edges.ravel(), edges[:, ::-1].ravel()
     degrees = np.bincount(ends, minlength=count)
-    place = places(np.zeros(count))
+
+    def barycentres(x: Floats) -> Floats:
+        return np.asarray((x + np.bincount(ends, x[others], count)) / (1 + degrees))
+
+    # Averaging again and again finds the graph's longest axis, whatever the order of the nodes.
+    x = np.sin(np.arange(count, dtype=np.float64))
+    for _ in range(_AVERAGINGS):
+        x = barycentres(x)
+        x -= (np.bincount(depth, x) / crowd)[depth]
+        x /= np.abs(x).max() or 1
+    place = places(x)
     for _ in range(_SWEEPS):
-        x = spread(place)
-        place = places((x + np.bincount(ends, x[others], count)) / (1 + degrees))
+        place = places(barycentres(spread(place)))
     # A crowded layer is dealt out over several lines, which stay clear of the next layer.
     lines = np.minimum(1 + crowd // 24, 12)[depth]
     y = depth + 0.6 * ((place % lines + 0.5) / lines - 0.5)

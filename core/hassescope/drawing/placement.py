@@ -7,7 +7,7 @@ has no room is not dropped: it gets the zoom from which it has room.
 import numpy as np
 
 from hassescope.bits import Floats, Ints, kernel, subkernel
-from hassescope.drawing.annealing import strikes
+from hassescope.drawing.flaws import strikes
 
 _GAP = 2.0
 _SLOTS = np.array(
@@ -42,7 +42,7 @@ def place_labels(
     dy = sides[:, None] * (halves[:, 1:] + away * rim * rims)
     discs = np.column_stack([points, 0 * points, radii, radii, np.ones(len(points))])
     labels = np.column_stack(
-        [points[owners], dx[:, 0], dy[:, 0], halves + (_GAP, 0), np.ones(len(owners))]
+        [points[owners], dx[:, 0], dy[:, 0], np.add(halves, (_GAP, 0)), np.ones(len(owners))]
     )
     things = np.vstack([discs, labels])
     lines = points[edges if len(edges) <= _MOST_EDGES else edges[:0]].reshape(-1, 4)

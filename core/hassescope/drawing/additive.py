@@ -1,0 +1,91 @@
+"""Additive line diagrams (Ganter and Wille, "Formal Concept Analysis", 1999).
+
+Each irreducible concept has a vector, and a concept's place is a sum of these. So the same step
+is the same line everywhere, and a Boolean cube is a cube. The vectors are found by annealing.
+"""
+
+import numpy as np
+
+from hassescope.bits import Bools, Floats, Ints
+from hassescope.drawing.annealing import Annealer
+from hassescope.drawing.flaws import CLEARANCE, Scene, Taste
+from hassescope.drawing.layers import stretched
+from hassescope.lattice import Lattice
+
+_TEXTBOOK = Taste(
+    crossing=80,
+    touching=2.5,
+    fineness=0.4,
+    grazing=2.5,
+    crowding=4,
+    direction=0.8,
+    unevenness=0.4,
+    width=0.5,
+    flatness=1,
+    lopsidedness=4,
+)
+_CLEAR = Taste(
+    edge_room=12,
+    node_room=30,
+    crossing=14,
+    touching=25,
+    grazing=15,
+    crowding=20,
+    direction=1,
+    flatness=0.5,
+)
+_STEPS_PER_NODE = 6_000
+_STEPS_PER_VECTOR = 700
+"""In one run. Several short runs find better drawings than a long one."""
+
+
+def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
+    """Pixels within `room` for a whole lattice, beginning near the points `start`."""
+    groups = _summands(lattice)
+    annealer = Annealer(Scene.of(lattice.edges, np.ones((len(lattice), 3)), room, stretch=True))
+    spacing = np.sqrt(room.prod() / len(lattice))
+    taste = _TEXTBOOK._replace(edge_room=0.3 * spacing, node_room=0.9 * spacing)
+    steps = annealer.affordable(_STEPS_PER_NODE)
+    runs = max(1, steps // (_STEPS_PER_VECTOR * len(groups)))
+
+    def on_grid(points: Floats, steps: int, heat: float) -> tuple[float, Floats]:
+        reach = [1.5, 0.6] * 8 ** annealer.random.random((steps, 1))
+        return annealer.run(points, groups, reach, taste, heat, paired=0.4)
+
+    sideways = np.linalg.lstsq(groups.T * 1.0, (start[:, 0] - start[0, 0]) * 2 * len(groups))[0]
+    first = np.column_stack([sideways.round(3).round() @ groups, groups.sum(axis=0)])
+    _, best = min((on_grid(first, steps // runs, 8) for _ in range(runs)), key=lambda run: run[0])
+    _, polished = on_grid(best, steps // 6, 1.5)
+    return _cleared(annealer, stretched(polished) * room, groups, room)
+
+
+def _cleared(annealer: Annealer, points: Floats, groups: Bools, room: Floats) -> Floats:
+    """Take nodes off foreign edges: by bending the vectors, and if need be by moving them alone."""
+    alone, steps = np.eye(len(points), dtype=np.bool_), annealer.affordable(1_000) // 3
+    for movable, reach in ((groups, 5.0), (alone, 5.0), (alone, 12.0), (alone, 25.0)):
+        if _clearance(points, annealer.scene.edges) > CLEARANCE - 1:
+            break
+        reaches, paired = np.full((steps, 2), reach), 0.3 if movable is groups else 0.0
+        points = stretched(annealer.run(points, movable, reaches, _CLEAR, 0.5, paired)[1]) * room
+    return points
+
+
+def _summands(lattice: Lattice) -> Bools:
+    """For each vector, the concepts whose place it is a part of.
+
+    A meet-irreducible concept moves all below it, and a join-irreducible one all that are not
+    above it. In a distributive lattice these are the same sets.
+    """
+    count = len(lattice)
+    below = ~(lattice.intents[:, None] & ~lattice.intents).any(axis=2)
+    children, parents = (np.bincount(ends, minlength=count) for ends in lattice.edges.T)
+    return np.unique(np.vstack([below[parents == 1], ~below.T[children == 1]]), axis=0)
+
+
+def _clearance(points: Floats, edges: Ints) -> float:
+    """The least distance from a node to an edge that is not its own."""
+    starts, lines = points[edges[:, :1]], np.diff(points[edges], axis=1)
+    along = ((points - starts) * lines).sum(axis=2) / (lines**2).sum(axis=2)
+    distances = np.linalg.norm(starts + along.clip(0, 1)[..., None] * lines - points, axis=2)
+    np.put_along_axis(distances, edges, np.inf, axis=1)
+    return float(distances.min())
