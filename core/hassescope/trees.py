@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from hassescope.bits import Floats, Ints
@@ -87,4 +88,4 @@ def _numbers(table: Table, name: str) -> Floats:
 def _codes(known: Table, table: Table, name: str) -> Ints:
     """Each cell's place among the commonest known values; "missing" is a value too."""
     commonest = known.frame[name].cat.codes.value_counts().index[:MOST_CATEGORIES]
-    return np.asarray(commonest.get_indexer(table.frame[name].cat.codes))
+    return np.asarray(commonest.get_indexer(pd.Index(table.frame[name].cat.codes)))

@@ -208,6 +208,6 @@ def test_applied_cuts_name_each_bin_and_keep_gaps():
 
 def test_a_histogram_counts_every_finite_value_once():
     table = table_of(x=[1, 2, 2, 10, np.inf, np.nan], y=list("aabbab"))
-    edges, counts = Study.of_classes(table, Settings(target="y")).histogram("x")
+    edges, counts, _ = Study.of_classes(table, Settings(target="y")).histogram("x")
     assert edges.tolist() == list(np.arange(0.5, 11))
     assert counts.tolist() == [[1, 1, 0, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0, 0, 1]]

@@ -58,11 +58,11 @@ class Grid:
             self._has_gaps[column] = False
             self.cut(column, MISSING - 1)
         left, count = kernels.take_crossed(self.work, self.cells, self._crossed, column, rank)
-        crossed = self._crossed[:count]
+        crossed = self._crossed.take(self._crossed["start"][:count].argsort())  # In memory order.
         self._leave(crossed)
         self._run(kernels.partition, crossed)
         self.cells = self._store[: left + 2 * count]
-        lower, upper = self.cells[left : left + count], self.cells[left + count :]
+        lower, upper = self.cells[left::2], self.cells[left + 1 :: 2]
         lower["start"], upper["stop"] = crossed["start"], crossed["stop"]
         lower["stop"] = upper["start"] = crossed["middle"]
         self._enter(self.cells[left:])

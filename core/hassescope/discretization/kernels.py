@@ -119,10 +119,10 @@ def _two_class_gains(work: Work, entries: Ints) -> tuple[int, int]:
 @kernel
 def propose(work: Work, cells: Cells, columns: Ints) -> None:
     """Equations 1 to 3: give each cell its best cut that passes, if these columns better it."""
-    for cell in cells:
-        if cell["stop"] - cell["start"] < work.critical[2]:  # χ² is at most the number of rows.
-            continue
-        for column in columns:
+    for column in columns:
+        for cell in cells:
+            if cell["stop"] - cell["start"] < work.critical[2]:
+                continue  # χ² is at most the number of rows.
             count, classes = gain_curve(work, column, cell)
             best, gain = 0, CLOSED
             for gap in range(count):
@@ -185,11 +185,11 @@ def partition(work: Work, cells: Cells, columns: Ints) -> None:
 @kernel
 def add_gains(work: Work, cells: Cells, columns: Ints, sums: Sums, sign: int) -> None:
     """Put the unfinished ones of these cells into the sums (sign 1), or take them out (−1)."""
-    for cell in cells:
-        if cell["gain"] < 0:
-            continue
-        weight = sign * (cell["stop"] - cell["start"]) / sums.unit
-        for column in columns:
+    for column in columns:
+        for cell in cells:
+            if cell["gain"] < 0:
+                continue
+            weight = sign * (cell["stop"] - cell["start"]) / sums.unit
             count, _ = gain_curve(work, column, cell)
             entries, origin = work.lines[column, cell["start"] :], column * work.lines.shape[1]
             before = 0

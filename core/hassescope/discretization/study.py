@@ -1,6 +1,7 @@
 """Cuts beside the rows and classes that they were made on, and what can be shown of them."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -29,6 +30,8 @@ class Histogram(NamedTuple):
     edges: Floats
     counts: Ints
     """Classes × bars."""
+    is_whole: bool
+    """Whether all values are whole numbers."""
 
 
 class Curve(NamedTuple):
@@ -55,13 +58,15 @@ class Study:
     classes: Classes
     cuts: Cuts
     settings: Settings
+    whole: Table
+    """All rows, of which `table` may be a sample."""
 
     @classmethod
     def of_search(cls, table: Table, target: Target, cuts: Cuts, settings: Settings) -> Self:
         """The cuts that `subgroup_cuts` made."""
         rows = np.arange(len(table))[sampled_rows(table, settings)]
         labels, names = target_classes(target)
-        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings)
+        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings, table)
 
     @classmethod
     def of_classes(cls, table: Table, settings: Settings, progress: Progress = silent) -> Self:
@@ -76,13 +81,30 @@ class Study:
                 f"The {settings.mode} mode cuts by the classes of a target. "
                 "Choose a target column, or the quantile mode."
             )
-        return cls(table, classes, class_cuts(table, classes.labels, settings, progress), settings)
+        cuts = class_cuts(table, classes.labels, settings, progress)
+        return cls(table, classes, cuts, settings, table)
 
     def histogram(self, column: str) -> Histogram:
         """Bars of equal width; whole numbers are never split, nor spread unevenly over them."""
         if column not in self._histograms:
             self._histograms[column] = _histogram(self.table.numbers(column), self.classes)
         return self._histograms[column]
+
+    def cut_in_bar(self, column: str, bar: int) -> float:
+        """The roundest cut within a bar of the histogram."""
+        ends = self.histogram(column).edges[bar : bar + 2]
+        return Axis(ends, self.table.columns[column].kind == "date").cut_between(0, 1)
+
+    def drawn_at(self, column: str, cuts: Sequence[float]) -> Floats:
+        """Among whole numbers, a cut at 2 is drawn between 2 and 3, not through the 2s."""
+        return np.floor(cuts) + 0.5 if self.histogram(column).is_whole else np.array(cuts)
+
+    def some_rows(self, most: int, favoured: Bools | None = None) -> Ints:
+        """At most so many rows, evenly spread, and up to half as many of the favoured ones."""
+        rows = _spread(len(self.table), most)
+        if favoured is None:
+            return rows
+        return np.union1d(rows, np.flatnonzero(favoured)[_spread(favoured.sum(), most // 2)])
 
     def before(self, step: int) -> dict[str, list[float]]:
         """The grid when a step, counted from 0, was chosen."""
@@ -132,10 +154,14 @@ def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
     propose_stretch(work, 0, 0, len(labels))
     gaps = axis.gaps()
     gains = work.gains[: len(gaps)]
-    even = np.linspace(0, len(gaps) - 1, CURVE_POINTS, dtype=np.int64)
-    kept = np.union1d(even, [gains.argmax(), min(gains.argmax() + 1, len(gaps) - 1)])
+    peak = np.minimum(gains.argmax() + np.arange(2), len(gaps) - 1)
+    kept = np.union1d(_spread(len(gaps), CURVE_POINTS), peak)
     critical = work.critical[len(np.unique(labels[~np.isnan(numbers)]))]
     return Curve(axis.values[[*gaps[kept], -1]], gains[[*kept, -1]], float(critical))
+
+
+def _spread(count: int, most: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
 def _interval(member: Table, name: str, cuts: list[float]) -> list[Condition]:
@@ -153,9 +179,10 @@ def _histogram(numbers: Floats, classes: Classes) -> Histogram:
     values = numbers[shown]
     low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
     width, bars = high / BARS - low / BARS, BARS
-    if low == high or (values == np.round(values)).all():
+    is_whole = bool((values == np.round(values)).all())
+    if is_whole or low == high:
         width = max(1.0, np.ceil(width))
         low, bars = low - 0.5, int((high - low) // width) + 1
     places = ((values - low) // width).clip(0, bars - 1).astype(np.int64)
     counts = np.bincount(classes.labels[shown] * bars + places, None, len(classes.names) * bars)
-    return Histogram(low + width * np.arange(bars + 1), counts.reshape(-1, bars))
+    return Histogram(low + width * np.arange(bars + 1), counts.reshape(-1, bars), is_whole)
