@@ -17,6 +17,12 @@ def plain(markdown):
     return re.sub(r"\\(.)", r"\1", markdown).replace("\N{WORD JOINER}", "")
 
 
+def _script(first):
+    from hassescope_explorer.app import main
+
+    main(first)
+
+
 class Explorer(AppTest):
     """The whole app under AppTest. Stages are waited for, and a crash fails the test."""
 
@@ -29,10 +35,9 @@ class Explorer(AppTest):
         start = Settings()
         if isinstance(source, str):
             source, start = SAMPLES[source].path, SAMPLES[source].settings
-        script = "from hassescope_explorer.app import main\nmain()"
-        app = AppTest.from_string(script, default_timeout=SLOW)
+        first = Workspace(source, start.replace(**settings))
+        app = AppTest.from_function(_script, args=[first], default_timeout=SLOW)
         app.__class__ = cls
-        app.session_state["workspace"] = Workspace(source, start.replace(**settings))
         return app.go_to(page)
 
     @property
@@ -57,7 +62,7 @@ class Explorer(AppTest):
 
     def search(self):
         """Run the search to its end, and draw the page again."""
-        self.workspace.search(self._patiently(self.workspace.problem))
+        self.workspace.search(self.workspace.problem())
         self.workspace.run.job.wait()
         self.workspace.run.skip()
         return self.run()
@@ -69,16 +74,12 @@ class Explorer(AppTest):
         return self.run()
 
     def _run(self, *args, **kwargs):
-        self._patiently(super()._run, *args, **kwargs)
+        with patch("hassescope_explorer.jobs.PATIENCE", SLOW):
+            super()._run(*args, **kwargs)
         assert not self.exception, "\n".join(
             [self.exception[0].message, *self.exception[0].stack_trace]
         )
         return self
-
-    @staticmethod
-    def _patiently(function, *args, **kwargs):
-        with patch("hassescope_explorer.jobs.PATIENCE", SLOW):
-            return function(*args, **kwargs)
 
 
 class Server:

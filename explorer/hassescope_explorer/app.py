@@ -4,21 +4,27 @@ from pathlib import Path
 
 import streamlit as st
 
-from hassescope_explorer import sidebar, state
+from hassescope_explorer import sidebar, state, warmup
 from hassescope_explorer.pages import PAGES, page
+from hassescope_explorer.panels.chance import keep_testing
 from hassescope_explorer.text import input_errors_shown, show_error
+from hassescope_explorer.workspace import Workspace
 
 _HERE = Path(__file__).parent
 
 
-def main() -> None:
+def main(first: Workspace) -> None:
     st.set_page_config("Hassescope", str(_HERE / "icon.svg"), layout="wide")
     st.html(_HERE / "app.css")
     open_page = st.navigation([page(name) for name in PAGES], position="top")
-    workspace = state.attach()
+    workspace = state.attach(first)
     with input_errors_shown():
         sidebar.show(workspace)
         with st.container(key="complaint"):
             if workspace.complaint:
                 show_error(workspace.complaint)
+        with st.container(key="background"):
+            keep_testing(workspace)
         open_page.run()
+    with st.sidebar:
+        warmup.show_status()

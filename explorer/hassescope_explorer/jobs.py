@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar, cast
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hassescope.errors import InputError
 from hassescope.progress import Progress, StoppedError
@@ -80,7 +81,8 @@ def show_job(job: Job[T], key: str) -> T | None:
 
 def awaited(job: Job[T]) -> T:
     """The job's value or error. If that takes long, the page ends here, on its progress, for now."""
-    if not job.wait(PATIENCE):
+    on_page = get_script_run_ctx(suppress_warning=True) is not None
+    if not job.wait(PATIENCE if on_page else None):
         _show_progress(job, stop_key=None)
         st.stop()
     if job.error:

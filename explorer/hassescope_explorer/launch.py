@@ -17,8 +17,10 @@ from starlette.routing import Route
 
 from hassescope import limits
 from hassescope.errors import InputError
+from hassescope.samples import SAMPLES
 from hassescope.settings import Settings
-from hassescope_explorer import guard, theme
+from hassescope_explorer import app, guard, state, theme, warmup
+from hassescope_explorer.workspace import Workspace
 
 ADDRESS = "127.0.0.1"
 USUAL_PORT = 8501
@@ -47,11 +49,26 @@ OPTIONS = {
 }
 
 
-def launch(file: Path | None, settings: Settings, port: int | None, open_browser: bool) -> None:
-    """Serve until Ctrl-C."""
-    from hassescope_explorer import app, state
+def first_workspace(file: Path | None, settings: Settings) -> Workspace:
+    """What each new tab opens on. A file that cannot be read is refused here, not in the page."""
+    sample = SAMPLES["chess"]
+    workspace = Workspace(sample.path, sample.settings.replace(**settings.changed()))
+    if file:
+        workspace.open(file, settings)
+    table = workspace.table()
+    if target := workspace.settings.target:
+        table.column(target)
+    return workspace
 
-    port = free_port(port)
+
+def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
+    """Serve until Ctrl-C."""
+
+    def page() -> None:
+        try:
+            app.main(first)
+        finally:
+            warmup.begin()
 
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
@@ -62,14 +79,10 @@ def launch(file: Path | None, settings: Settings, port: int | None, open_browser
         tending = asyncio.create_task(_tend_tabs())
         yield
         tending.cancel()
-
-    async def _tend_tabs() -> None:
-        while True:
-            await asyncio.sleep(1)
-            state.tend_closed_tabs()
+        state.stop_all_tabs()
 
     server = st.App(
-        app.main,
+        page,
         lifespan=lifespan,
         routes=[Route("/plotly.min.js", _plotly_script)],
         middleware=[Middleware(guard.local_only)],
@@ -88,3 +101,9 @@ def free_port(wanted: int | None) -> int:
 
 async def _plotly_script(_request: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+async def _tend_tabs() -> None:
+    while True:
+        await asyncio.sleep(1)
+        state.tend_closed_tabs()

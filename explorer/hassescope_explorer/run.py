@@ -11,6 +11,7 @@ from hassescope.problem import Problem
 from hassescope.progress import Progress
 from hassescope.search.results import Moment, Pace
 from hassescope.settings import Settings
+from hassescope_explorer import warmup
 from hassescope_explorer.jobs import Job
 
 PLAYBACK_SECONDS = 3.5
@@ -99,6 +100,7 @@ class Run:
         self._shown_step = max(self._shown_step, step)
 
     def _search(self, progress: Progress) -> Discovery:
+        warmup.wait_for_search(progress)
         discovery = solve(self.problem, self.settings, progress, self._watch)
         self.trace = discovery.findings.trace
         return discovery

@@ -14,7 +14,6 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from hassescope.samples import SAMPLES
 from hassescope_explorer.workspace import Workspace
 
 STOP_AFTER = 15.0
@@ -33,13 +32,6 @@ class Tab:
         return runtime.exists() and runtime.get_instance().is_active_session(self.session)
 
 
-def sample_workspace() -> Workspace:
-    return Workspace(SAMPLES["chess"].path, SAMPLES["chess"].settings)
-
-
-new_workspace: Callable[[], Workspace] = sample_workspace
-"""What a new tab starts with. The launcher replaces it if it is given a file."""
-
 _tabs: dict[str, Tab] = {}
 _claiming = threading.Lock()
 
@@ -50,23 +42,30 @@ def current() -> Workspace:
     return workspace
 
 
-def attach() -> Workspace:
-    """Find this tab's workspace again after a reload, copy that of a duplicated tab, or begin."""
+def attach(first: Workspace) -> Workspace:
+    """Find this tab's workspace again after a reload, or copy that of a duplicated tab.
+
+    A new tab gets a copy of `first`.
+    """
     context = get_script_run_ctx()
     session = context.session_id if context else ""
     name = st.session_state.get("tab") or st.query_params.get("tab", "")
     with _claiming:
         tab = _tabs.get(name)
         if tab is None or (tab.session != session and tab.is_open):
-            workspace = st.session_state.get("workspace")
-            workspace = tab.workspace.duplicate() if tab else workspace or new_workspace()
-            name, tab = secrets.token_urlsafe(9), Tab(workspace, session)
+            original = tab.workspace if tab else first
+            name, tab = secrets.token_urlsafe(9), Tab(original.duplicate(), session)
             _tabs[name] = tab
         tab.session, tab.seen = session, time.monotonic()
     st.session_state["tab"], st.session_state["workspace"] = name, tab.workspace
     if st.query_params.get("tab") != name:
         st.query_params["tab"] = name
     return tab.workspace
+
+
+def stop_all_tabs() -> None:
+    for tab in list(_tabs.values()):
+        tab.workspace.stop_all()
 
 
 def tend_closed_tabs() -> None:

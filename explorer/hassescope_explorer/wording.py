@@ -1,6 +1,7 @@
 """What the settings and their values are called, in the sidebar and in `--help` alike."""
 
 LABELS = {
+    "sheet": "Sheet",
     "target": "Target",
     "positive": "Class",
     "direction": "Look for unusually",
@@ -18,6 +19,8 @@ LABELS = {
 
 HELP = {
     "sheet": "The sheet of a workbook.",
+    "encoding": "The encoding of a text file, such as cp1252.",
+    "separator": "The character between the cells of a text file.",
     "header_row": "The row with the column names, from 1; 0 if there is none.",
     "decimal": "The decimal mark, where the cells leave it open.",
     "day_first": "Whether 01/02/2024 is in February or in January.",

@@ -1,15 +1,19 @@
 """Everything that one browser tab works on. It outlives reruns, page changes and reloads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
+import hassescope as hs
 from hassescope.discovery import Discovery
 from hassescope.errors import InputError
+from hassescope.evidence import Trial
 from hassescope.problem import Problem, prepare
 from hassescope.progress import Progress
-from hassescope.reading import RawTable, Source, read_raw, type_table
+from hassescope.reading import RawTable, Source, Upload, read_raw, type_table
 from hassescope.settings import Settings
 from hassescope.table import Table
 from hassescope_explorer.jobs import Job, awaited
@@ -33,6 +37,7 @@ class Workspace:
     """Why the last change was refused. The app shows it above the page."""
     run: Run | None = None
     previous_run: Run | None = None
+    search_is_due: bool = False
     selection: tuple[tuple[int, ...], ...] = ()
     """The intents of up to two selected concepts of the problem; the first is inspected."""
     positions: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
@@ -51,10 +56,30 @@ class Workspace:
             self.selection = ()
         self.source, self.settings, self.complaint = source, settings, None
 
+    def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
+        """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
+        if not file.name.lower().endswith(".hassescope"):
+            self.load(file, settings or Settings())
+            return
+        found, raw, self.positions = hs.open_analysis(file)
+        self._forget_search()
+        self.load(raw, found.settings)
+        self._readable, self._discovery = (raw, found.settings), found
+        if not isinstance(found.validation, Trial):  # That one has half of the rows.
+            table = found.problem.table
+            self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
+            self.start("problem", (table, found.settings.up_to("context")), lambda _: found.problem)
+
     def change(self, **changes: Any) -> None:
         """Change some settings, or complain. One that makes the table unreadable is undone."""
-        try:
+        with self.complaining():
             self.load(self.source, self.settings.replace(**changes))
+
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        """For callbacks, which cannot show a message: bad input becomes the complaint."""
+        try:
+            yield
         except InputError as error:
             self.complaint = str(error)
 
@@ -90,7 +115,15 @@ class Workspace:
         if self.run:
             self.run.stop()
         self.previous_run, self.run = self.run, Run(problem, self.settings, paused=paused)
-        self._discovery, self.selection = None, ()
+        self._discovery, self.selection, self.search_is_due = None, (), False
+
+    def search_with(self, **changes: Any) -> None:
+        """Change some settings, and search as soon as the Search page has the new problem."""
+        self.change(**changes)
+        self.search_is_due = not self.complaint
+
+    def leave_out_and_search(self, columns: Iterable[str]) -> None:
+        self.search_with(ignore=[*self.settings.ignore, *columns])
 
     @property
     def result(self) -> Discovery | None:
@@ -105,12 +138,6 @@ class Workspace:
     def result(self, discovery: Discovery) -> None:
         """Put a validated result in place of the plain one."""
         self._collected, self._discovery = self.run, discovery
-
-    def restore(self, source: Source, discovery: Discovery) -> None:
-        """Turn to a saved analysis, without searching again."""
-        self._forget_search()
-        self.load(source, discovery.settings)
-        self._readable, self._discovery = (source, discovery.settings), discovery
 
     def _forget_search(self) -> None:
         if self.run:
@@ -159,6 +186,7 @@ class Workspace:
     def duplicate(self) -> "Workspace":
         """The same data, settings and result for another tab, with nothing mutable in common."""
         twin = Workspace(self.source, self.settings, _discovery=self.result)
+        twin._readable = self._readable
         twin.selection, twin.positions = self.selection, deepcopy(self.positions)
         twin._kept = {
             name: kept

@@ -50,6 +50,8 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "negations": ("--negations/--no-negations", {}),
     "ignore": ("--ignore", _COLUMNS),
     "sheet": ("--sheet", {"metavar": "NAME"}),
+    "encoding": ("--encoding", {"metavar": "NAME"}),
+    "separator": ("--separator", {"metavar": "CHARACTER"}),
     "header_row": ("--header-row", _COUNT),
     "decimal": ("--decimal", {"type": click.Choice([".", ","])}),
     "day_first": ("--day-first/--month-first", {}),
@@ -58,10 +60,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "orders": ("--ordered", _per_column(str, "A,B,C")),
 }
 
-READING = ("ignore", "sheet", "header_row", "decimal", "day_first", "kinds", "missing", "orders")
+EVERYTHING = tuple(_OPTIONS)
+READING = EVERYTHING[EVERYTHING.index("ignore") :]
 CUTTING = ("target", "alpha", "max_cuts", "quantiles", "own_cuts", "locked", *READING)
 SCALING = ("mode", "scale", "scales", "negations", *CUTTING)
-EVERYTHING = tuple(_OPTIONS)
 
 
 def settings_options(*fields: str) -> Callable[[Command], Command]:

@@ -1,0 +1,91 @@
+"""Results go to standard output or a file; progress, notices and errors to standard error."""
+
+import re
+import sys
+import threading
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import msgspec
+
+from hassescope.errors import InputError
+from hassescope.progress import Progress
+
+QUIET_SECONDS = 1.5
+"""Work that ends sooner shows no progress."""
+
+# A cell could otherwise hold the codes that move a terminal's cursor, or change its title.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    text = "\n".join(printable(line.rstrip()) for line in lines)
+    encoding = sys.stdout.encoding
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def print_json(value: object, *, compact: bool = False) -> None:
+    """Strict JSON in UTF-8: what is not a finite number becomes null."""
+    encoded = msgspec.json.encode(value)
+    click.echo(encoded if compact else msgspec.json.format(encoded))
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"Note: {printable(notice)}", err=True)
+
+
+def check_output(output: Path, suffixes: Collection[str]) -> None:
+    """Refuse an output file before the work is done, not after."""
+    if output.suffix.lower() not in suffixes:
+        raise InputError(f"The output file must end in one of {', '.join(suffixes)}: {output}")
+    if not output.parent.is_dir():
+        raise InputError(f"There is no folder {str(output.parent)!r} to write to.")
+    arguments = click.get_current_context().params
+    inputs = [
+        path for name, path in arguments.items() if isinstance(path, Path) and name != "output"
+    ]
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise InputError(f"{output} is an input of this command, and will not be overwritten.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar that appears once the work has proved long, and leaves no trace."""
+    from hassescope_explorer import compiling
+
+    latest: tuple[str, float | None] = ("Starting", None)
+    ended = threading.Event()
+
+    def report(doing: str, share: float | None) -> None:
+        nonlocal latest
+        latest = (doing, share)
+
+    def draw() -> None:
+        if ended.wait(QUIET_SECONDS):
+            return
+        from tqdm import tqdm
+
+        with tqdm(total=1, leave=False, delay=0.01, miniters=-1) as bar:
+            while not ended.wait(0.2 if sys.stderr.isatty() else 1):
+                doing, share = (compiling.EXPLANATION, None) if compiling.is_compiling() else latest
+                bar.bar_format = (
+                    "{desc}…" if share is None else "{desc} {percentage:3.0f}% {bar:24}"
+                )
+                bar.bar_format += " {elapsed}"
+                bar.set_description_str(printable(doing), refresh=False)
+                bar.update(min(share or 0, 1) - bar.n)
+
+    drawing = threading.Thread(target=draw, daemon=True)
+    drawing.start()
+    try:
+        yield report
+    finally:
+        ended.set()
+        drawing.join()

@@ -1,0 +1,118 @@
+"""The charts of the Search page."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+
+from hassescope.search.results import Moment
+from hassescope_explorer.theme import BLUE, FAINT, GREY, ORANGE, SHADE
+
+
+class Traces(NamedTuple):
+    shown: Sequence[Moment]
+    whole: Sequence[Moment]
+    """As far as it is known. It sets the axes, so that they hold still during a playback."""
+    earlier: Sequence[Moment]
+
+
+def theta_chart(traces: Traces) -> go.Figure:
+    return _over_steps(traces, "theta", "θ", least_top=5)
+
+
+def queue_chart(traces: Traces, memory_limit: int) -> go.Figure:
+    limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
+    limit |= {"y0": memory_limit, "y1": memory_limit, "line": _line(ORANGE, 1.5, dash="dot")}
+    limit["label"] = {"text": "L", "textposition": "end", "yanchor": "top"}
+    # A queue far below L would be a flat line on an axis that reaches L.
+    peak = max((moment.queue for moment in traces.whole), default=memory_limit)
+    top = memory_limit if memory_limit <= 10 * peak else 5
+    return _over_steps(traces, "queue", "queue", least_top=top, shapes=[limit])
+
+
+def best_chart(traces: Traces) -> go.Figure:
+    return _over_steps(traces, "best", "quality", least_top=0)
+
+
+def front_chart(traces: Traces) -> go.Figure:
+    shown, whole, earlier = (trace[-1].front if trace else () for trace in traces)
+    theta = traces.shown[-1].theta if traces.shown else 1
+    known = [*shown, *whole, *earlier]
+    widest = max([10, theta, *(delta for delta, _ in known)])
+    hover = "Δ %{x:,}, quality %{y:.4g}<extra></extra>"
+    fills = [BLUE if delta >= theta else GREY for delta, _ in shown]
+    shade = {"type": "rect", "x0": 0.5, "x1": theta, "yref": "paper", "y0": 0, "y1": 1}
+    shade |= {"fillcolor": SHADE, "line": {"width": 0}, "layer": "below", "visible": theta > 1}
+    return go.Figure(
+        [
+            _scatter(earlier, line=_line(FAINT, 1.5, shape="vh"), hoverinfo="skip"),
+            _scatter(
+                shown,
+                mode="lines+markers",
+                line=_line(BLUE, 1.5, shape="vh"),
+                marker={"color": fills, "size": 5},
+                hovertemplate=hover,
+            ),
+        ],
+        _layout(
+            _log_axis("stability Δ") | {"range": [-0.1, math.log10(widest) + 0.1]},
+            _from_zero(max((quality for _, quality in known), default=0)),
+            shapes=[shade],
+        ),
+    )
+
+
+def sweep_chart(limits: Sequence[int], values: Sequence[float], *, log: bool = False) -> go.Figure:
+    """One measure of a sweep, against L."""
+    points = list(zip(limits, values, strict=True))
+    hover = "L = %{x:,}: %{y:.4g}<extra></extra>"
+    return go.Figure(
+        _scatter(points, mode="lines+markers", line=_line(BLUE, 2), hovertemplate=hover),
+        _layout(_log_axis("memory limit L"), {"type": "log"} if log else _from_zero(max(values))),
+    )
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+
+
+def _over_steps(traces: Traces, field: str, name: str, least_top: int, **layout: Any) -> go.Figure:
+    shown, whole, earlier = (
+        [(moment.step, getattr(moment, field)) for moment in trace] for trace in traces
+    )
+    last_step = max((step for step, _ in whole or earlier), default=0)
+    top = max([least_top, *(value for _, value in whole + earlier)])
+    hover = f"step %{{x:,}}: {name} %{{y:,.4~f}}<extra></extra>"
+    steps = {"title": "step", "range": [0, max(last_step, 5)], "tickformat": "~s", "nticks": 5}
+    return go.Figure(
+        [
+            _scatter(earlier, line=_line(FAINT, 1.5, shape="hv"), hoverinfo="skip"),
+            _scatter(shown, line=_line(BLUE, 2, shape="hv"), hovertemplate=hover),
+        ],
+        _layout(steps | {"showticklabels": last_step > 0}, _from_zero(top), **layout),
+    )
+
+
+def _scatter(points: Sequence[tuple[float, float]], **style: Any) -> go.Scatter:
+    x, y = [x for x, _ in points], [y for _, y in points]
+    return go.Scatter(x=x, y=y, **{"mode": "lines"} | style)
+
+
+def _line(color: str, width: float, **style: str) -> dict[str, Any]:
+    return {"color": color, "width": width, **style}
+
+
+def _log_axis(title: str) -> dict[str, Any]:
+    return {"title": title, "type": "log", "dtick": 1, "tickformat": "~s"}
+
+
+def _from_zero(top: float) -> dict[str, Any]:
+    return {"range": [0, 1.08 * top or 1], "nticks": 4, "showticklabels": top > 0}
+
+
+def _layout(x: dict[str, Any], y: dict[str, Any], **more: Any) -> dict[str, Any]:
+    """Margins are fixed, so that the plot stays put while its tick labels grow."""
+    margin = {"l": 38, "r": 10, "t": 6, "b": 36}
+    x = x | {"showgrid": False}
+    return {"xaxis": x, "yaxis": y, "margin": margin, "showlegend": False, **more}

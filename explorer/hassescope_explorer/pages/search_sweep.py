@@ -1,0 +1,36 @@
+"""The same search at rising L, as in Figure 1 of the SD-SOFIA paper."""
+
+import streamlit as st
+
+from hassescope.problem import Problem
+from hassescope.sweep import LIMITS, sweep
+from hassescope_explorer.components.chart import show_chart
+from hassescope_explorer.jobs import show_job
+from hassescope_explorer.pages.search_charts import sweep_chart
+from hassescope_explorer.workspace import Workspace
+
+
+def show_sweep(workspace: Workspace, problem: Problem) -> None:
+    settings = workspace.settings.replace(memory_limit=LIMITS[0])
+    inputs = (problem, settings)
+    with st.expander("What does L change?", icon=":material/ssid_chart:"):
+        st.button(
+            "Sweep over L",
+            "sweep",
+            f"Search once at each of {len(LIMITS)} limits from {LIMITS[0]} to {LIMITS[-1]:,}.",
+            workspace.start,
+            ["sweep", inputs, lambda progress: sweep(problem, settings, LIMITS, progress)],
+        )
+        job = workspace.job("sweep", inputs)
+        if not (points := job and show_job(job, "sweep")):
+            return
+        limits = [point.memory_limit for point in points]
+        figures = {
+            "Stability threshold θ": sweep_chart(limits, [point.theta for point in points]),
+            "Best proven quality": sweep_chart(limits, [point.certified for point in points]),
+            "Seconds": sweep_chart(limits, [point.seconds for point in points], log=True),
+        }
+        for column, (title, figure) in zip(st.columns(3), figures.items(), strict=True):
+            with column:
+                st.markdown(title)
+                show_chart(figure, f"sweep-{title}", height=200, alt=f"{title}, against L")

@@ -1,0 +1,191 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+import hassescope as hs
+from hassescope_explorer.cli import main, options, terminal
+
+CHESS, GLASS, PLANETS = (str(hs.sample_path(name)) for name in ["chess", "glass", "planets"])
+PROCESS = [sys.executable, "-m", "hassescope_explorer"]
+
+
+@pytest.fixture(autouse=True)
+def no_progress_bar(monkeypatch):
+    monkeypatch.setattr(terminal, "QUIET_SECONDS", 3600)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def printed_json(*arguments):
+    result = run(*arguments, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout, parse_constant=pytest.fail)
+
+
+def refusal(*arguments):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    [message] = result.stderr.splitlines()
+    return message
+
+
+def test_every_setting_has_an_option():
+    assert set(options.EVERYTHING) == set(hs.Settings.__struct_fields__)
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", *PROCESS[1:], "discover", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "--max-conditions" in done.stdout
+    assert not imported & {"numpy", "pandas", "numba", "streamlit"}
+
+
+def test_discover_has_the_defaults_of_the_library():
+    printed = printed_json("discover", CHESS, "--target", "class", "--positive", "won")
+    found = hs.discover(CHESS, target="class", positive="won")
+    assert [each["rule"] for each in printed["subgroups"]] == [s.rule for s in found.subgroups]
+    assert (printed["rows"], printed["attributes"], printed["theta"]) == (3196, 73, 1)
+    assert {(3, 1326), (106, 1002)} <= {(each["delta"], each["size"]) for each in printed["front"]}
+    assert set(printed["subgroups"][0]["conditions"][0]) == {"column", "op", "value"}
+
+
+def test_text_says_what_is_proven_and_what_is_not_tested():
+    text = run("discover", GLASS, "--target", "Type", "--top", 2).stdout
+    found = hs.discover(GLASS, target="Type", top=2)
+    assert all(subgroup.rule in text for subgroup in found.subgroups)
+    assert found.verdict in text
+    assert "not tested" in text
+
+
+def test_validation_gives_p_values():
+    arguments = ["discover", GLASS, "--target", "Type", "--top", 2, "--validate", "holdout"]
+    assert all(0 <= each["p_value"] <= 1 for each in printed_json(*arguments)["subgroups"])
+    assert "not tested" not in run(*arguments).stdout
+
+
+def test_rules_applied_to_their_own_file_select_the_same_rows():
+    arguments = ["discover", GLASS, "--target", "Type", "--top", 3, "--apply", GLASS]
+    printed = printed_json(*arguments)
+    sizes = [each["size"] for each in printed["subgroups"]]
+    assert [each["size"] for each in printed["applied"]["checks"]] == sizes
+    assert "applied to 214 rows" in run(*arguments).stdout
+
+
+def test_a_written_analysis_reopens(tmp_path):
+    saved = tmp_path / "glass.hassescope"
+    printed = printed_json("discover", GLASS, "--target", "Type", "--top", 1, "--output", saved)
+    assert hs.open_analysis(saved).discovery.subgroups[0].rule == printed["subgroups"][0]["rule"]
+
+
+def test_options_overrule_a_settings_file_column_by_column(tmp_path):
+    settings = tmp_path / "settings.json"
+    own = {"own_cuts": {"Mg": [1], "Al": [2]}, "locked": ["Al"], "ignore": ["Fe"]}
+    settings.write_text(hs.Settings().replace(mode="quantile", quantiles=9, **own).to_json())
+    arguments = ["--quantiles", 2, "--cut", "Mg", 2.5, "--cut", "Mg", -3, "--lock", "Mg"]
+    cuts = printed_json("discretize", GLASS, "--settings", settings, *arguments)["cuts"]
+    assert (cuts["Mg"], cuts["Al"], len(cuts["Na"])) == ([-3, 2.5], [2], 1)
+    assert "Fe" not in cuts
+
+
+def test_overrides_of_reading_reach_the_table(tmp_path):
+    file = tmp_path / "bare.csv"
+    file.write_text("-99;low\n-99;low\n-99;low\n1;mid\n2;high\n3;high\n4;mid\n")
+    arguments = ["--header-row", 0, "--missing", "column_1", -99, "--quantiles", 2]
+    printed = printed_json("lattice", file, *arguments, "--ordered", "column_2", "low,mid,high")
+    names = {name for concept in printed["concepts"] for name in concept["intent"]}
+    assert {"column_1 is missing", "column_2 ≤ mid"} <= names
+
+
+def test_lattice_edges_lead_down_the_layout():
+    printed = printed_json("lattice", PLANETS, "--layout")
+    concepts, edges = printed["concepts"], printed["edges"]
+    assert (printed["theta"], len(concepts), len(edges)) == (1, 12, 18)
+    for upper, lower in edges:
+        assert set(concepts[upper]["intent"]) < set(concepts[lower]["intent"])
+        assert concepts[upper]["y"] < concepts[lower]["y"]
+
+
+def test_the_stable_part_is_within_its_limit():
+    printed = printed_json("lattice", CHESS, "--target", "class", "--stable", 1000)
+    assert (printed["theta"], len(printed["concepts"])) == (97, 997)
+
+
+def test_lattice_is_drawn_to_a_file(tmp_path):
+    result = run("lattice", PLANETS, "--output", tmp_path / "planets.SVG")
+    assert result.stdout == "12 concepts, and 18 edges.\n"
+    assert "Jupiter" in (tmp_path / "planets.SVG").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["discover", CHESS], "--target"),
+        (["discover", CHESS, "--target", "clas"], "Did you mean 'class'"),
+        (["discover", CHESS, "--target", "class", "--positive", "draw"], "no value 'draw'"),
+        (["discover", CHESS, "--target", "class", "-L", 0], "at least 1"),
+        (["discover", CHESS, "--target", "class", "--min-size", "nan"], "minimum size"),
+        (["discover", CHESS, "--target", "class", "--seed", 1], "--validate"),
+        (["discover", CHESS, "--settings", CHESS], "settings are not valid"),
+        (["discover", CHESS, "--target", "class", "--output", "list.doc"], ".xlsx"),
+        (["discretize", GLASS], "target"),
+        (["lattice", PLANETS, "--stable", 0], "at least 1"),
+        (["lattice", PLANETS, "--output", "no/such/folder.svg"], "no folder"),
+        (["explore", GLASS, "--target", "colour"], "no column 'colour'"),
+    ],
+)
+def test_bad_input_gets_one_message(arguments, cause):
+    assert cause in refusal(*arguments)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "empty"), ("x,y\n1,a\n2,a\n", "only one value")])
+def test_a_useless_file_gets_one_message(tmp_path, text, cause):
+    (tmp_path / "table.csv").write_text(text)
+    assert cause in refusal("discover", tmp_path / "table.csv", "--target", "y")
+
+
+def test_an_output_that_cannot_be_written_gets_one_message(tmp_path):
+    (tmp_path / "link.svg").symlink_to(tmp_path / "gone" / "diagram.svg")
+    assert "link.svg" in refusal("lattice", PLANETS, "--output", tmp_path / "link.svg")
+
+
+def test_the_input_is_not_overwritten_under_another_name(tmp_path):
+    file, link = tmp_path / "table.csv", tmp_path / "link.csv"
+    file.write_text(text := "x,y\n1,a\n2,b\n")
+    link.symlink_to(file)
+    assert "overwritten" in refusal("discover", file, "--target", "y", "--output", link)
+    assert file.read_text() == text
+
+
+def test_cells_cannot_steer_the_terminal(tmp_path):
+    (tmp_path / "table.csv").write_text("x,y\n" + "a\x1b]0;title\x07,yes\nb,no\n" * 5)
+    text = run("discover", tmp_path / "table.csv", "--target", "y").stdout
+    assert r"a\x1b]0;title\x07" in text
+
+
+def test_a_terminal_without_unicode_is_no_crash():
+    result = CliRunner(charset="cp1252").invoke(main, ["lattice", PLANETS])
+    assert (result.exit_code, result.stdout.count("moon")) == (0, 10)
+
+
+def test_a_closed_pipe_ends_quietly():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*PROCESS, "lattice", PLANETS], **pipes) as process:
+        process.stdout.close()
+        assert "Error" not in process.stderr.read()
+
+
+def test_long_work_shows_progress_on_standard_error(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "QUIET_SECONDS", 0)
+    written = ""
+    with terminal.progress_bar() as progress:
+        progress("Counting", 0.5)
+        while "Counting  50%" not in written:
+            captured = capsys.readouterr()
+            written += captured.err
+            assert captured.out == ""
