@@ -63,7 +63,7 @@ def _cleared(annealer: Annealer, points: Floats, groups: Bools, room: Floats) ->
     """Take nodes off foreign edges: by bending the vectors, and if need be by moving them alone."""
     alone, steps = np.eye(len(points), dtype=np.bool_), annealer.affordable(1_000) // 3
     for movable, reach in ((groups, 5.0), (alone, 5.0), (alone, 12.0), (alone, 25.0)):
-        if _clearance(points, annealer.scene.edges) > CLEARANCE - 1:
+        if distances(points, annealer.scene.edges).min() > CLEARANCE - 1:
             break
         reaches, paired = np.full((steps, 2), reach), 0.3 if movable is groups else 0.0
         points = stretched(annealer.run(points, movable, reaches, _CLEAR, 0.5, paired)[1]) * room
@@ -82,10 +82,10 @@ def _summands(lattice: Lattice) -> Bools:
     return np.unique(np.vstack([below[parents == 1], ~below.T[children == 1]]), axis=0)
 
 
-def _clearance(points: Floats, edges: Ints) -> float:
-    """The least distance from a node to an edge that is not its own."""
+def distances(points: Floats, edges: Ints) -> Floats:
+    """From each edge to each node; infinite to its own ends."""
     starts, lines = points[edges[:, :1]], np.diff(points[edges], axis=1)
     along = ((points - starts) * lines).sum(axis=2) / (lines**2).sum(axis=2)
-    distances = np.linalg.norm(starts + along.clip(0, 1)[..., None] * lines - points, axis=2)
-    np.put_along_axis(distances, edges, np.inf, axis=1)
-    return float(distances.min())
+    gaps = np.linalg.norm(starts + along.clip(0, 1)[..., None] * lines - points, axis=2)
+    np.put_along_axis(gaps, edges, np.inf, axis=1)
+    return np.asarray(gaps)
