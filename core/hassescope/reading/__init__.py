@@ -11,11 +11,10 @@ from hassescope.reading.cross_tables import (
     write_latex,
 )
 from hassescope.reading.files import Upload
-from hassescope.reading.raw import SUFFIXES, RawTable, Source, read_raw
+from hassescope.reading.raw import RawTable, Source, read_raw
 from hassescope.reading.tables import load_table, read_table, type_table
 
 __all__ = [
-    "SUFFIXES",
     "RawTable",
     "Source",
     "Upload",

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from hassescope.errors import InputError
 from hassescope.reading.cells import Cells, Typed, listed, tidy
 
-CROSSES = frozenset("xX×✓✔✗")
+_CROSSES = frozenset("xX×✓✔✗")
 _NO_CROSS = frozenset(["", ".", "-"])
 _MOST_COMPARED = 20_000
 
@@ -34,9 +34,9 @@ def read_crosses(cells: Cells) -> Typed | None:
     if len(cells.texts) > 8:
         return None
     texts = cells.texts.to_pylist()
-    if not CROSSES & set(texts) or set(texts) - CROSSES - _NO_CROSS:
+    if not _CROSSES & set(texts) or set(texts) - _CROSSES - _NO_CROSS:
         return None
-    values = labelled(cells, ["true" if text in CROSSES else "false" for text in texts])
+    values = labelled(cells, ["true" if text in _CROSSES else "false" for text in texts])
     return Typed(values, ["Crosses were read as true, and blanks as false."])
 
 
@@ -48,7 +48,7 @@ def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
     categories = sorted(set(labels) - {""}, key=_natural)
     place = {label: at for at, label in enumerate(categories)}
     places = np.array([place.get(label, -1) for label in labels], np.int32)
-    return pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, "str"))
+    return pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, dtype="str"))
 
 
 def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> pd.Categorical:
@@ -59,7 +59,7 @@ def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> 
     if absent := [label for label in known if _fold(label) not in place]:
         raise InputError(f"The order of {name!r} lacks {listed(absent)}.")
     ranked = sorted(known, key=lambda label: exact.get(label, place[_fold(label)]))
-    return values.reorder_categories(pd.Index(ranked, "str"), ordered=True)
+    return values.reorder_categories(pd.Index(ranked, dtype="str"), ordered=True)
 
 
 def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:
@@ -71,15 +71,17 @@ def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[st
     # In genotypes, such as AA, Aa and aa, the case is the meaning.
     if alike and all(re.fullmatch(r"(([a-z])\2)+", key) for key in alike):
         return {}, [f"{listed(min(alike.values()))} differ only in case, and were kept apart."]
-    merged = {
-        text: key if key in ("true", "false") else max(sorted(group), key=group.__getitem__)
-        for key, group in groups.items()
-        for text in group
-    }
+    merged = {text: _usual(key, group) for key, group in groups.items() for text in group}
     changes = [f"{listed(each)} were merged into {merged[each[0]]!r}." for each in alike.values()]
     if len(changes) > 3:
         changes[2:] = [f"The spellings of {len(changes) - 2:,} more values were merged."]
     return merged, changes
+
+
+def _usual(key: str, spellings: Counter[str]) -> str:
+    if key in ("true", "false"):
+        return key
+    return max(spellings, key=lambda text: (spellings[text], -len(text), text.istitle(), text))
 
 
 def _fold(text: str) -> str:
@@ -87,14 +89,7 @@ def _fold(text: str) -> str:
     return folded.removesuffix(".") or folded
 
 
-def _natural(label: str) -> tuple[float, list[str], str]:
+def _natural(label: str) -> tuple[float, str, str]:
     """Numbers by size, then words, with "item 2" before "item 10"."""
     number = float(label) if re.fullmatch(r"-?\d+(\.\d+)?", label) else np.inf
-    return (
-        number,
-        [
-            part.zfill(20) if part.isdigit() else part
-            for part in re.split(r"(\d+)", label.casefold())
-        ],
-        label,
-    )
+    return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label

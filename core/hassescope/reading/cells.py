@@ -65,7 +65,7 @@ class Cells:
 
     def are(self, marks: Collection[str]) -> Bools:
         """Which distinct cells are empty, or one of the marks."""
-        return flags(pc.is_in(self.texts, pa.array(["", *marks], self.texts.type)))
+        return flags(pc.is_in(self.texts, pa.array(["", *map(str.strip, marks)], self.texts.type)))
 
     def marks(self, missing: Bools) -> tuple[str, ...]:
         """These distinct cells, without the empty one."""
@@ -97,6 +97,8 @@ def spread(texts: Texts, most: int) -> Texts:
 
 def as_text(value: object) -> str:
     """A value of a workbook or a DataFrame, as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, datetime.datetime):

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api import types
 
-from hassescope.bits import Floats
+from hassescope.bits import Bools, Floats, Ints
 from hassescope.errors import InputError
 from hassescope.reading import categories, roles
 from hassescope.reading.cells import (
     NO_FIGURE,
     NO_VALUE,
     Cells,
+    Texts,
     Typed,
     listed,
     matches,
@@ -27,7 +27,9 @@ from hassescope.reading.numbers import Decimal, parse_numbers
 from hassescope.settings import Kind
 
 _LOOKS_LIKE_DATE = re.compile(DATE)
-_LOOKS_LIKE_NUMBER = re.compile(r"\D{0,5}\d[\d\W]*([eE][-+]?\d+)?\D{0,11}|-?inf")
+_LOOKS_LIKE_NUMBER = re.compile(
+    r"(\W|[A-Z]{3}|[A-Z]+\$){0,4}\d[\d\W]*([eE][-+]?\d+)?\D{0,11}|-?inf"
+)
 
 
 class Habits(NamedTuple):
@@ -46,26 +48,23 @@ def read_column(
     name = str(column.name)
     if kind in ("category", "ordered", "text") or (kind is None and _is_categorical(column)):
         return _read_words(Cells.of(column), kind, marks, habits)
-    if (typed := _read_typed(column)) is None:
-        cells = Cells.of(column)
-        typed = _read_figures(cells, name, kind, marks or (), habits)
-        if not isinstance(typed.values, np.ndarray):
-            words = _read_words(cells, kind, marks, habits)
-            words.changes += typed.changes
-            return words
-    if typed.values.dtype.kind == "M":
-        if kind == "number":
-            raise InputError(f"Column {name!r} holds dates, so it cannot be read as numbers.")
-        return _without_marked(typed, marks, parse_dates, habits.day_first)
-    typed = _without_marked(typed, marks, parse_numbers, habits.decimal)
-    return _refine_numbers(typed, name, kind, marks)
+    typed = _read_native(column) or _read_text(Cells.of(column), name, kind, marks, habits)
+    if isinstance(typed.values, pd.Categorical):
+        return typed
+    if typed.values.dtype.kind == "M" and kind == "number":
+        raise InputError(f"Column {name!r} holds dates, so it cannot be read as numbers.")
+    if marks:
+        _blank_marked(typed, marks, habits)
+    if typed.values.dtype.kind == "f":
+        _refine_numbers(typed, name, kind, marks)
+    return typed
 
 
 def _is_categorical(column: "pd.Series[Any]") -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype) or types.is_bool_dtype(column)
+    return isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b"
 
 
-def _read_typed(column: "pd.Series[Any]") -> Typed | None:
+def _read_native(column: "pd.Series[Any]") -> Typed | None:
     """The values of a column that a DataFrame or a workbook has typed already."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
@@ -81,71 +80,73 @@ def _read_typed(column: "pd.Series[Any]") -> Typed | None:
     return Typed(column.to_numpy(np.float64, na_value=np.nan))
 
 
-def _read_figures(
-    cells: Cells, name: str, kind: Kind | None, marks: Collection[str], habits: Habits
+def _read_text(
+    cells: Cells, name: str, kind: Kind | None, marks: Collection[str] | None, habits: Habits
 ) -> Typed:
-    """Text as numbers or dates. If it is neither, the typed has no values."""
-    missing = cells.are({*NO_FIGURE, *map(str.strip, marks)})
+    """As numbers or dates if nearly all cells are, or if the user says so; else as categories."""
+    missing = cells.are({*NO_FIGURE, *(marks or ())})
     texts, counts = cells.texts.filter(~missing), cells.counts[~missing]
-    sample = spread(texts, 20).to_pylist()
-    dates = sum(bool(_LOOKS_LIKE_DATE.fullmatch(text)) for text in sample)
-    numbers = sum(bool(_LOOKS_LIKE_NUMBER.fullmatch(text)) for text in sample)
-    parsed: Any
-    if 2 * dates > len(sample) or (dates and kind == "date"):
-        noun, (parsed, changes) = "dates", parse_dates(texts, habits.day_first)
-    elif kind or 2 * numbers > len(sample):
-        noun, (parsed, changes) = "numbers", parse_numbers(texts, habits.decimal)
-    else:
-        return Typed(None)
+    if (figures := _parse(texts, kind, habits)) is None:
+        return _read_words(cells, kind, marks, habits)
+    parsed, changes = figures
+    noun = "dates" if parsed.dtype.kind == "M" else "numbers"
     stray = pd.isna(parsed)
-    strays = listed(texts.filter(stray)[:5].to_pylist()[:3], 3) if stray.any() else ""
-    if kind and stray.any() and stray.all():
-        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {strays}.")
+    examples = listed(texts.filter(stray)[:3].to_pylist()) if stray.any() else ""
+    if kind and examples and stray.all():
+        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {examples}.")
     if not kind and noun == "numbers" and _are_codes(texts, parsed):
-        return Typed(None, ["The digits were read as codes, not as amounts."])
-    if stray.any():
-        share = counts[stray].sum() / counts.sum()
-        if not kind and not _are_slips(int(counts[stray].sum()), share, int((~stray).sum())):
-            change = f"Most cells are {noun}, but not {strays}, so all were read as categories."
-            return Typed(None, [change] if share < 0.5 else [])
-        changes.append(
-            f"Cells that are not {noun} were read as missing: {counts[stray].sum():,}, "
-            f"such as {strays}."
-        )
+        return _read_words(cells, kind, marks, habits, "The digits are codes, not amounts.")
+    if not kind and examples and not _are_slips(stray, counts):
+        mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
+        mostly = 2 * counts[stray].sum() < counts.sum()
+        return _read_words(cells, kind, marks, habits, mixed if mostly else "")
+    if examples:
+        count = f"{counts[stray].sum():,}, such as {examples}"
+        changes.append(f"Cells that are not {noun} were read as missing: {count}.")
     values = np.full(len(missing), None, parsed.dtype)
     values[~missing] = parsed
     return Typed(values[cells.codes], changes, cells.marks(missing))
 
 
-def _are_codes(texts: Any, numbers: Floats) -> bool:
+def _parse(texts: Texts, kind: Kind | None, habits: Habits) -> tuple[Any, list[str]] | None:
+    """A small sample decides which parser, if any, is worth running."""
+    sample = spread(texts, 20).to_pylist()
+    dates = sum(bool(_LOOKS_LIKE_DATE.fullmatch(text)) for text in sample)
+    numbers = sum(bool(_LOOKS_LIKE_NUMBER.fullmatch(text)) for text in sample)
+    if 2 * dates > len(sample) or (dates and kind == "date"):
+        return parse_dates(texts, habits.day_first)
+    return parse_numbers(texts, habits.decimal) if kind or 2 * numbers > len(sample) else None
+
+
+def _are_codes(texts: Texts, numbers: Floats) -> bool:
     """Leading zeros, or more digits than a number can hold."""
-    whole = np.nan_to_num(numbers, posinf=0, neginf=0) % 1 == 0
+    whole = (numbers == np.round(numbers)) | np.isnan(numbers)
     return bool(whole.all() and matches(texts, r"0\d+|\d{17,}").any())
 
 
-def _are_slips(strays: int, share: float, distinct_figures: int) -> bool:
-    """Whether the words among figures are mistakes, unlike "more" in 1, 2, 3, more."""
-    if distinct_figures > 20:
-        return share <= 0.1
-    return distinct_figures > 1 and (share <= 0.01 or (strays == 1 and share <= 1 / 3))
+def _are_slips(stray: Bools, counts: Ints) -> bool:
+    """Whether the words among figures stand for no value, unlike "more" in 1, 2, 3, more."""
+    figures, share = (~stray).sum(), counts[stray].sum() / counts.sum()
+    if figures > 20:
+        return bool(share <= 0.1 or stray.sum() <= 3)
+    return bool(figures > 1 and (share <= 0.01 or counts[stray].sum() == 1))
 
 
-def _without_marked(typed: Typed, marks: Collection[str] | None, parse: Any, habit: Any) -> Typed:
+def _blank_marked(typed: Typed, marks: Collection[str], habits: Habits) -> None:
     """Marks count by value too: -99 also stands for -99.0."""
-    if marks:
-        marked = np.isin(typed.values, parse(pa.array(list(marks)), habit)[0])
-        if marked.any():
-            typed.values = np.where(marked, np.array(None, typed.values.dtype), typed.values)
-            typed.missing_marks = tuple(dict.fromkeys([*typed.missing_marks, *marks]))
-    return typed
+    values, texts = typed.values, pa.array(list(marks))
+    if values.dtype.kind == "M":
+        marked = np.isin(values, parse_dates(texts, habits.day_first)[0])
+    else:
+        marked = np.isin(values, parse_numbers(texts, habits.decimal or ".")[0])
+    if marked.any():
+        typed.values = np.where(marked, np.array(None, values.dtype), values)
+        typed.missing_marks = tuple(sorted({*typed.missing_marks, *marks}))
 
 
 def _refine_numbers(
-    typed: Typed,
-    name: str,
-    kind: Kind | None,
-    marks: Collection[str] | None,
-) -> Typed:
+    typed: Typed, name: str, kind: Kind | None, marks: Collection[str] | None
+) -> None:
     """Numbers may stand for dates or for categories. Whole ones become integers."""
     numbers = typed.values
     present = numbers[~np.isnan(numbers)]
@@ -160,25 +161,22 @@ def _refine_numbers(
             typed.changes.append(f"If {code} means 'no value', set it as a missing mark.")
         if len(present) == len(numbers) and roles.are_whole(present):
             typed.values = numbers.astype(np.int64)
-    return typed
 
 
 def _read_words(
-    cells: Cells, kind: Kind | None, marks: Collection[str] | None, habits: Habits
+    cells: Cells, kind: Kind | None, marks: Collection[str] | None, habits: Habits, why: str = ""
 ) -> Typed:
     if kind is None and marks is None and (crosses := categories.read_crosses(cells)):
         return crosses
-    doubts = []
-    if marks is None:
-        marks = NO_VALUE
-        if pc.any(pc.equal(cells.texts, "NA")).as_py():
-            among_codes = matches(cells.texts, "[A-Z]{2,5}").sum() > 1
-            if habits.writes_na and not among_codes:
-                marks = NO_VALUE | {"NA"}
-            else:
-                doubts = [
-                    "'NA' was kept as a category. If it means 'no value', set it as a missing mark."
-                ]
-    typed = categories.read_categories(cells, {*map(str.strip, marks)}, merge=kind != "text")
-    typed.changes += doubts
+    changes = [why] if why else []
+    if marks is None and pc.any(pc.equal(cells.texts, "NA")).as_py():
+        among_codes = matches(cells.texts, "[A-Z]{2,5}").sum() > 1
+        if habits.writes_na and not among_codes:
+            marks = NO_VALUE | {"NA"}
+        else:
+            changes.append(
+                "'NA' stays a category. If it means 'no value', set it as a missing mark."
+            )
+    typed = categories.read_categories(cells, NO_VALUE if marks is None else marks, kind != "text")
+    typed.changes += changes
     return typed

@@ -29,7 +29,7 @@ def _burmeister(file: Upload) -> pd.DataFrame:
     at = 1 if counts[1:2] == [True] and not numbered else 2
     if counts[at : at + 2] != [True, True] or filled[0][1].upper() != "B":
         raise InputError(
-            f"{file.name} must start with B, a name line, and the numbers of objects and attributes."
+            f"{file.name} must start with B, a name, and the numbers of objects and attributes."
         )
     objects, attributes = (int(line) for _, line in filled[at : at + 2])
     _check(file, objects, attributes)

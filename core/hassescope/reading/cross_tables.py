@@ -41,7 +41,7 @@ def as_context(table: Table) -> Context | None:
         if (crossed := _crossed(cells)) is not None:
             crosses[name] = crossed
         elif at == 0 and _are_names(cells):
-            objects = pd.Index(cells.astype("str").fillna(""), name=None).rename(None)
+            objects = pd.Index(cells.astype("str").fillna("").array)
         else:
             return None
     return Context.from_frame(pd.DataFrame(crosses).set_axis(objects)) if crosses else None
@@ -80,7 +80,7 @@ def _crossed(cells: "pd.Series[Any]") -> Bools | None:
         values = set(cells.cat.categories[:3])
     else:
         values = set(cells.dropna().unique()[:3])
-    for yes, no in (("true", "false"), ("1", "0"), (1, 0)):
+    for yes, no in (("true", "false"), ("1", "0"), (1, 0), ("true", ".")):
         if values <= {yes, no} and not (no in values and cells.hasnans):
             return np.asarray(cells == yes)
     return None
@@ -99,7 +99,6 @@ def _spelled(
     def lines(names: Any) -> list[str]:
         return [tidy(str(name)) or str(number) for number, name in enumerate(names, 1)]
 
-    cells = np.array([blank, cross], object)[
-        unpack(context.columns, context.n_objects).T.view(np.uint8)
-    ]
-    return lines(context.objects), lines(context.names(range(context.n_attributes))), cells.tolist()
+    crossed = unpack(context.columns, context.n_objects).T.tolist()
+    cells = [[cross if has else blank for has in row] for row in crossed]
+    return lines(context.objects), lines(context.names(range(context.n_attributes))), cells

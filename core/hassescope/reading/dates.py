@@ -1,7 +1,5 @@
 """Dates as people write them: 2024-01-31, 31.01.2024, 1/31/24 2:05 PM, 31 Jan 2024."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -50,7 +48,7 @@ def parse_dates(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
         changes.append(f"Dates like {example!r} were read as {order}.{advice}")
         texts = _year_first(texts, day_first)
     zoned = rf"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?){_ZONE}$"
-    if re.search(zoned, texts[0].as_py()) or matches(texts, f".*{zoned}").any():
+    if matches(texts, f".*{zoned}").any():
         changes.append("Time zones were dropped; the times are those on the clock.")
         texts = pc.replace_substring_regex(texts, zoned, r"\1")
     cells = texts.to_pandas()
@@ -68,7 +66,8 @@ def dates_of_numbers(numbers: Floats) -> Dates:
     present = numbers[~np.isnan(numbers)]
     for low, high, form in ((10_000_101, 29_991_231, "%Y%m%d"), (1000, 2999, "%Y")):
         if ((low <= present) & (present <= high)).all():
-            return pd.to_datetime(numbers, format=form, errors="coerce").as_unit("us").to_numpy()
+            digits = pd.array(np.floor(numbers), "Int64").astype("str")
+            return pd.to_datetime(digits, format=form, errors="coerce").as_unit("us").to_numpy()
     seconds = np.where(np.abs(numbers) < 3e6, numbers * 86_400, np.nan).round()
     return np.asarray(_SPREADSHEET_EPOCH + seconds.astype("timedelta64[s]"))
 

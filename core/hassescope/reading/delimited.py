@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -30,21 +30,26 @@ def read_grid(
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f"The separator must be one plain character, not {separator!r}.")
     data = _without_padding(file.data, separator)
+    lines = max(data.count(b"\n"), data.count(b"\r"))
     with reading_as(file, "CSV"):
         records = list(islice(csv.reader(_lines(data), delimiter=separator), _SAMPLE_ROWS))
-        width = _width(records)
-        check_shape(1, width)
-        grid, short = _parse(data, separator, width, progress)
+        start, width = _first_full(records)
+        check_shape(lines - 1, width)
+        grid, uneven = _parse(data, separator, width, progress)
+        mended = {row: _record(text, row, start, separator, width) for row, text in uneven.items()}
     if _has_row_names(records, width):
-        grid.iloc[0] = ["", *records[0]]
-    # Titles are short too, but they stand above the first full row.
-    first_full = next((number for number, row in enumerate(records) if len(row) >= width), 0)
-    if short := [number for number in short if number > first_full]:
-        return grid, [
-            f"Rows with fewer cells than the header were filled with missing values: "
-            f"{len(short):,}, from row {short[0] + 1:,}."
-        ]
-    return grid, []
+        mended[0] = ["", *records[0]]
+    if mended:
+        filled = [record + [""] * (width - len(record)) for record in mended.values()]
+        grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
+        grid = grid.sort_index()
+    notices = _check_quotes(grid, data, separator) if lines > len(grid) else []
+    if short := [row for row, record in mended.items() if row > start and 1 < len(record) < width]:
+        notices.append(
+            "Rows with fewer cells than the header were filled up with missing values: "
+            f"{len(short):,}, first row {short[0] + 1:,}."
+        )
+    return grid, notices
 
 
 def _lines(data: bytes) -> io.StringIO:
@@ -61,8 +66,9 @@ def _separator(file: Upload) -> str:
         return present[0]
     import clevercsv  # It takes longer to import than a small file takes to read.
 
-    dialect = clevercsv.Sniffer().sniff(sample[:20_000], delimiters=present)
-    return str(dialect and dialect.delimiter or present[0])
+    with reading_as(file, "CSV"):
+        dialect = clevercsv.Sniffer().sniff(sample[:10_000].replace("\0", ""), delimiters=present)
+    return str(dialect.delimiter if dialect and dialect.delimiter else present[0])
 
 
 def _without_padding(data: bytes, separator: str) -> bytes:
@@ -75,11 +81,14 @@ def _without_padding(data: bytes, separator: str) -> bytes:
     return data
 
 
-def _width(records: list[list[str]]) -> int:
-    """The length of the header: of the first record that is as long as most."""
-    lengths = [len(record) for record in records if len(record) > 1] or [1]
-    usual = max(Counter(lengths).items(), key=lambda item: item[::-1])[0]
-    return next(length for length in lengths if length >= usual)
+def _first_full(records: list[list[str]]) -> tuple[int, int]:
+    """The place and length of the first record that is as long as most, and is not a title."""
+    lengths = Counter(len(record) for record in records if len(record) > 1)
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=1)
+    for at, (record, following) in enumerate(pairwise([*records, [""]])):
+        if len(record) == usual or (len(record) > usual and following and record[0][:1] != "#"):
+            return at, len(record)
+    return 0, 1
 
 
 def _has_row_names(records: list[list[str]], width: int) -> bool:
@@ -95,8 +104,8 @@ def _has_row_names(records: list[list[str]], width: int) -> bool:
 
 def _parse(
     data: bytes, separator: str, width: int, progress: Progress
-) -> tuple[pd.DataFrame, list[int]]:
-    """The grid, and the numbers of its rows that had to be filled up."""
+) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The records of this width as a grid, and the text of the others by their place."""
     uneven: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -116,29 +125,36 @@ def _parse(
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
-    batches, rows = [], 0
+    batches = []
     for batch in reader:
         batches.append(batch)
-        rows += len(batch)
-        check_shape(rows + len(uneven), width)
         progress("Reading the file", min(1, len(batches) * _BLOCK_BYTES / len(data)))
     grid: pd.DataFrame = pa.Table.from_batches(batches, reader.schema).to_pandas()
-    if not uneven:
-        return grid, []
-    records = {number: _record(text, number, separator, width) for number, text in uneven.items()}
-    filled = [record + [""] * (width - len(record)) for record in records.values()]
-    grid.index = pd.Index(np.delete(np.arange(rows + len(records)), list(records)))
-    grid = pd.concat([pd.DataFrame(filled, list(records), names, "str"), grid]).sort_index()
-    return grid, [number for number, record in records.items() if 1 < len(record) < width]
+    if uneven:
+        grid.index = pd.Index(np.delete(np.arange(len(grid) + len(uneven)), list(uneven)))
+    return grid, uneven
 
 
-def _record(text: str, number: int, separator: str, width: int) -> list[str]:
+def _record(text: str, row: int, start: int, separator: str, width: int) -> list[str]:
+    """At most `width` cells. A longer row is a title if it stands above the table's start."""
     record = next(csv.reader([text], delimiter=separator), [])
-    if len(record) < width and text.count('"') % 2 and "\n" in text.rstrip():
-        raise InputError(f"A quotation mark in row {number + 1:,} is never closed.")
-    if any(cell.strip() for cell in record[width:]) and not text.startswith("#"):
+    if any(cell.strip() for cell in record[width:]):
+        if row < start:
+            return [text]
         raise InputError(
-            f"Row {number + 1:,} has {len(record):,} cells, but the table has {width:,} columns. "
+            f"Row {row + 1:,} has {len(record):,} cells, but the table has {width:,} columns. "
             f"Put quotation marks around a cell that holds {separator!r}."
         )
     return record[:width]
+
+
+def _check_quotes(grid: pd.DataFrame, data: bytes, separator: str) -> list[str]:
+    """A stray quotation mark makes one cell of all the rows up to the next."""
+    a_row = rf"\n(?:[^\n]*?{re.escape(separator)}){{{min(grid.shape[1] - 1, 20)}}}"
+    swallowing = np.any([cells.str.contains(a_row) for _, cells in grid.items()], axis=0)
+    if not swallowing.any():
+        return []
+    row = grid.index[swallowing][0] + 1
+    if data.count(b'"') % 2:
+        raise InputError(f"A quotation mark in row {row:,} is never closed.")
+    return [f"A cell in row {row:,} holds what looks like more rows. Check its quotation marks."]

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import chardet
 
@@ -19,7 +19,8 @@ from hassescope.errors import InputError
 from hassescope.progress import StoppedError
 
 # With more candidates than these, a few accents in a Western file pass for another script.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_GUESSED = {"cp1252": "Windows-1252", "cp932": "Shift JIS"}
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_GUESSED]
 _BLOCK = 1 << 24
 
 
@@ -47,23 +48,17 @@ def open_file(source: str | PathLike[str] | Upload) -> Upload:
     return file
 
 
-def as_utf8(file: Upload, encoding: str | None) -> tuple[bytes, list[str]]:
-    """The file's text in UTF-8, and a notice if its encoding can only be guessed."""
-    data = file.data
-    found = (
-        encoding
-        or chardet.detect(
-            data, include_encodings=_ENCODINGS, max_bytes=len(data), compat_names=False
-        )["encoding"]
-    )
+def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, list[str]]:
+    """The file in UTF-8, and a notice if its encoding could only be guessed."""
+    options: dict[str, Any] = {"include_encodings": _ENCODINGS, "compat_names": False}
+    found = encoding or chardet.detect(file.data, max_bytes=len(file.data), **options)["encoding"]
     if found is None:
         raise InputError(f"{file.name} is not text, a workbook or a Parquet file.")
-    if data.isascii() and found in ("utf-8", "cp1252") and not encoding:
-        return data, []
     with reading_as(file, f"{found} text"):
-        data = data.decode(found).removeprefix("\ufeff").encode()
-    guess = "The text was read as Windows-1252. If letters look wrong, set the encoding."
-    return data, [guess] if found == "cp1252" and not encoding else []
+        file = Upload(file.name, file.data.decode(found).removeprefix("\ufeff").encode())
+    if encoding or found not in _GUESSED or file.data.isascii():
+        return file, []
+    return file, [f"The text was read as {_GUESSED[found]}. If it looks wrong, set the encoding."]
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -72,9 +67,9 @@ def check_shape(rows: int, columns: int) -> None:
     limits.check(rows * columns, limits.CELLS, "cells")
 
 
-def blocks(stream: io.BufferedIOBase | Any, before: int = 0) -> Iterator[bytes]:
+def blocks(stream: IO[bytes]) -> Iterator[bytes]:
     """What a stream unpacks to, up to the limit. The sizes that archives declare can be wrong."""
-    size = before
+    size = 0
     while block := stream.read(_BLOCK):
         size += len(block)
         limits.check(size, limits.UNPACKED_BYTES, "unpacked bytes")
@@ -97,8 +92,8 @@ def _fetch(path: Path) -> Upload:
     try:
         path = path.expanduser()
         limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
-        with path.open("rb") as stream:
-            return Upload(path.name, stream.read(path.stat().st_size or limits.FILE_BYTES + 1))
+        with path.open("rb") as stream:  # A pipe has no size, and may have no end.
+            return Upload(path.name, stream.read() if path.is_file() else b"".join(blocks(stream)))
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from None
 

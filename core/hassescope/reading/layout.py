@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,37 +37,46 @@ class Row(NamedTuple):
 
 def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame, list[str]]:
     """The grid's rows of data under their header's cells, and notices on what was skipped."""
-    if header_row and header_row - 1 not in grid.index:
-        raise InputError(f"There is no row {header_row:,} to be the header.")
-    grid = _without_empty_rows(grid.loc[max((header_row or 0) - 1, 0) :])
+    grid = _without_empty_rows(grid)
     if grid.empty:
         raise InputError("The table is empty.")
-    if header_row and grid.index[0] != header_row - 1:
+    if header_row is None:
+        header, start, notices = _find_header(grid)
+    elif header_row == 0:
+        header, start, notices = None, 0, []
+    elif header_row - 1 in grid.index:
+        header = int(grid.index.searchsorted(header_row - 1))
+        start, notices = header + 1, []
+    else:
         raise InputError(f"Row {header_row:,} is empty, so it cannot be the header.")
-    head = _profile(grid.head(max(_TITLE_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))))
-    top, is_header = _top(head) if header_row is None else (0, header_row > 0)
-    names = [*map(as_text, grid.iloc[top])] if is_header else [""] * grid.shape[1]
-    notices = [f"Skipped above the table: {_quoted(row.cells for row in head[:top])}."] * (top > 0)
-    start = top + is_header
-    if header_row is None and not is_header:
-        notices.append(
-            "The first row looks like data, so the columns are named column_1, column_2, … "
-            "If it is a header, set the header row."
-        )
-    elif is_header and header_row is None and start < len(head) and _is_labels(head[start]):
-        notices.append(f"Skipped below the header: {_quoted([head[start].cells])}.")
-        start += 1
     body = grid.iloc[start:]
     if footer := _footer(body):
         notices.append(f"Skipped below the table: {_quoted(footer)}.")
         body = body.iloc[: -len(footer)]
-    if is_header and (repeats := _copies(body, grid.iloc[top])):
+    if header is not None and (repeats := _copies(body, grid.iloc[header])):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = body.drop(index=repeats)
+    names = [""] * grid.shape[1] if header is None else [*map(as_text, grid.iloc[header])]
     used = [
         bool(name.strip()) or not _blank(body.iloc[:, at]).all() for at, name in enumerate(names)
     ]
     return body.set_axis(names, axis="columns").loc[:, used].reset_index(drop=True), notices
+
+
+def _find_header(grid: pd.DataFrame) -> tuple[int | None, int, list[str]]:
+    """The places of the header and of the first row of data, and notices."""
+    head = _profile(grid.head(max(_TITLE_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))))
+    top, is_header = _top(head)
+    notices = [f"Skipped above the table: {_quoted(head[:top])}."] if top else []
+    if not is_header:
+        notices.append(
+            "The first row looks like data, so the columns are named column_1, column_2, … "
+            "If it is a header, set the header row."
+        )
+        return None, top, notices
+    if units := [row for row in head[top + 1 : top + 2] if _is_units(row)]:
+        notices.append(f"Skipped below the header: {_quoted(units)}.")
+    return top, top + 1 + len(units), notices
 
 
 def _blank(cells: "pd.Series[str]") -> "pd.Series[bool]":
@@ -86,12 +95,8 @@ def _without_empty_rows(grid: pd.DataFrame) -> pd.DataFrame:
     return grid.drop(index=empty.index) if len(empty) else grid
 
 
-def _rows(grid: pd.DataFrame) -> list[list[str]]:
-    return [[tidy(as_text(cell)) for cell in row] for row in grid.to_numpy(object)]
-
-
 def _profile(head: pd.DataFrame) -> list[Row]:
-    rows = _rows(head)
+    rows = [[tidy(as_text(cell)) for cell in row] for row in head.to_numpy(object)]
     verdicts = zip(*(_judge(column) for column in zip(*rows, strict=True)), strict=True)
     return [
         Row(number, cells, *map(verdict.count, ("word", "usual", "rare")))
@@ -103,7 +108,7 @@ def _judge(column: Sequence[str]) -> list[str]:
     counts = Counter(cell for cell in column if cell and (cell not in NO_FIGURE or cell.isalpha()))
     figures = {cell for cell in counts if _FIGURE.fullmatch(cell)}
     words = [cell for cell in counts if cell not in figures and cell not in NO_FIGURE]
-    if figures and sum(counts[cell] for cell in figures) >= sum(counts[cell] for cell in words):
+    if sum(counts[cell] for cell in figures) >= max(2, sum(counts[cell] for cell in words)):
         verdicts = dict.fromkeys(figures, "usual") | dict.fromkeys(words, "word")
     else:
         once = "rare" if 2 * (len(counts) - 1) <= counts.total() else ""
@@ -113,6 +118,8 @@ def _judge(column: Sequence[str]) -> list[str]:
 
 def _top(head: list[Row]) -> tuple[int, bool]:
     """The place of the table's first row, and whether that row is a header."""
+    if _has_corner(head):
+        return 0, True
     width = max(row.filled for row in head)
     first = next(at for at, row in enumerate(head) if 2 * row.filled > width or _is_data(row, 2))
     labels = [at for at, row in enumerate(head[:_TITLE_ROWS]) if _is_labels(row)]
@@ -123,6 +130,17 @@ def _top(head: list[Row]) -> tuple[int, bool]:
 
     top = max([first, *labels], key=fitness)
     return top, not _is_data(head[top]) or _counts_up(head[top:])
+
+
+def _has_corner(head: list[Row]) -> bool:
+    """Whether names along the top and down the side meet in an empty cell."""
+    top, side = head[0].cells, [row.cells[0] for row in head]
+    return len(head) > 1 and not top[0] and len({*top}) == len(top) and len({*side}) == len(side)
+
+
+def _is_units(row: Row) -> bool:
+    dashes = all(cell in NO_FIGURE or not cell.strip("-:") for cell in row.cells)
+    return _is_labels(row) or (dashes and not row.usual)
 
 
 def _is_data(row: Row, evidence: int = 1) -> bool:
@@ -146,7 +164,7 @@ def _counts_up(rows: list[Row]) -> bool:
     return rises(rows[0]) and not any(map(rises, rows[1:4]))
 
 
-def _footer(body: pd.DataFrame) -> list[list[str]]:
+def _footer(body: pd.DataFrame) -> list[Row]:
     """The last rows, if they are totals, or notes that stand apart from the table."""
     tail = body.tail(_TITLE_ROWS)
     rows = _profile(tail) if len(tail) else []
@@ -161,7 +179,7 @@ def _footer(body: pd.DataFrame) -> list[list[str]]:
             break
         elif row.words or (row.number > rows[at - 1].number + 1 and " " in label):
             start = at
-    return [row.cells for row in rows[start:]]
+    return rows[start:]
 
 
 def _copies(body: pd.DataFrame, header: "pd.Series[str]") -> list[int]:
@@ -172,7 +190,7 @@ def _copies(body: pd.DataFrame, header: "pd.Series[str]") -> list[int]:
     return body.index.tolist()
 
 
-def _quoted(rows: Iterable[list[str]]) -> str:
-    texts = [", ".join(filter(None, cells)) for cells in rows]
+def _quoted(rows: list[Row]) -> str:
+    texts = [", ".join(filter(None, row.cells)) for row in rows]
     shown = [repr(text if len(text) <= 50 else f"{text[:50]}…") for text in texts[:3]]
     return "; ".join(shown + ([f"{len(texts) - 3:,} more rows"] if len(texts) > 3 else []))

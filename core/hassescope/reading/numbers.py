@@ -48,17 +48,22 @@ def parse_numbers(texts: Texts, usual: Decimal | None) -> tuple[Floats, list[str
     numbers, units, grouped = _dressed(texts, decimal or ".")
     if units:
         changes.append(f"The unit {listed(units)} was dropped.")
-    doubtful = texts.filter(matches(texts, r"\D*\d{1,3}[.,]\d{3}\D*") & ~np.isnan(numbers))
-    if decimal is None and len(doubtful):
-        example = doubtful[0].as_py()
-        role = "separate thousands" if "," in example else "be the decimal mark"
-        changes.append(
-            f"In cells like {example!r} the {'comma' if ',' in example else 'point'} was taken "
-            f"to {role}. If that is wrong, set the decimal mark."
-        )
+    if decimal is None and (doubt := _doubt(texts.filter(~np.isnan(numbers)))):
+        changes.append(doubt)
     elif grouped:
         changes.append("Separators between thousands were dropped.")
     return numbers, changes
+
+
+def _doubt(texts: Texts) -> str | None:
+    doubtful = texts.filter(matches(texts, r"\D*\d{1,3}[.,]\d{3}\D*"))
+    if not len(doubtful):
+        return None
+    example = doubtful[0].as_py()
+    guess = (
+        "comma was taken to separate thousands" if "," in example else "point was taken as decimal"
+    )
+    return f"In cells like {example!r} the {guess}. If that is wrong, set the decimal mark."
 
 
 def _plain(texts: Texts) -> Floats | None:
@@ -95,5 +100,7 @@ def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     plain = _swap(pc.replace_substring_regex(digits, group, ""), decimal, ".")
     numbers = np.asarray(pc.cast(pc.if_else(valid, plain, "nan"), pa.float64()))
     negative = bracketed | matches(sign, "-") | matches(inner, "-") | matches(minus, "-")
+    if commonest == ["%"] and 0 < np.abs(numbers[valid & bare]).max(initial=0) <= 1:
+        numbers = np.where(bare, numbers, (numbers / 100).round(12))  # 25% among shares is 0.25.
     grouped = bool((valid & matches(digits, f".*{group}.*")).any())
     return np.where(negative, -numbers, numbers), commonest, grouped

@@ -1,7 +1,8 @@
 """Any source becomes rows under unique column names, with its cells as they are."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 from os import PathLike
 from typing import Any
 
@@ -15,15 +16,11 @@ from hassescope.reading.cells import as_text, listed, tidy
 from hassescope.reading.delimited import read_grid
 from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
 from hassescope.reading.layout import find_table
+from hassescope.reading.workbooks import read_sheet
 from hassescope.settings import Settings
 from hassescope.table import Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
-SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".data", ".test", ".xls", *_WORKBOOKS, ".parquet", ".arff"),
-    *(*context_files.PARSERS, ".gz", ".bz2", ".xz", ".zip"),
-)
-"""The usual ones. A file with any other is read as CSV."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +57,7 @@ def read_raw(
     if raw.frame.empty:
         what = "rows of data" if len(raw.frame.columns) else "columns"
         raise InputError(f"There are no {what} in {raw.name}.")
-    names, notices = unique_names(raw.frame.columns)
+    names, notices = _unique_names(raw.frame.columns)
     frame = raw.frame.set_axis(names, axis="columns")
     headers = {
         name: label
@@ -70,7 +67,7 @@ def read_raw(
     return replace(raw, frame=frame, notices=(*raw.notices, *notices), headers=headers)
 
 
-def unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
+def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
     """The labels as names, and a notice if any was repeated."""
     given = [
         tidy(" ".join(map(as_text, label)) if isinstance(label, tuple) else as_text(label))
@@ -78,16 +75,15 @@ def unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
         for number, label in enumerate(labels, 1)
     ]
     taken = set(given)
-    copies: dict[str, int] = {}
+    numbers: dict[str, Iterator[int]] = {}
     names, renamed = [], []
     for name in given:
-        if name in copies:
-            while (other := f"{name}_{copies[name]}") in taken:
-                copies[name] += 1
-            taken.add(other)
-            renamed.append(other)
-        names.append(other if name in copies else name)
-        copies.setdefault(name, 2)
+        if name in numbers:
+            name = next(new for number in numbers[name] if (new := f"{name}_{number}") not in taken)
+            taken.add(name)
+            renamed.append(name)
+        numbers[name] = count(2)
+        names.append(name)
     return names, [f"Repeated column names were numbered: {listed(renamed)}."] if renamed else []
 
 
@@ -97,8 +93,7 @@ def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable
         return _read_workbook(file, settings)
     if file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1":
         return RawTable(formats.read_parquet(file), file.name)
-    data, notices = as_utf8(file, settings.encoding)
-    file = Upload(file.name, data)
+    file, notices = as_utf8(file, settings.encoding)
     if file.suffix == ".arff":
         return RawTable(formats.read_arff(file), file.name, tuple(notices))
     if (crosses := context_files.parse(file)) is not None:
@@ -109,7 +104,7 @@ def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable
 
 
 def _read_workbook(file: Upload, settings: Settings) -> RawTable:
-    grid, sheet, sheets = formats.read_sheet(file, settings.sheet)
+    grid, sheet, sheets = read_sheet(file, settings.sheet)
     frame, notices = find_table(grid, settings.header_row)
     if settings.sheet is None and len(sheets) > 1:
         notices.insert(0, f"Of the sheets {listed(sheets)}, {sheet!r} was read.")

@@ -16,23 +16,28 @@ UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
 
 _ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
-_DATE = re.compile(r"(^| )(date|datum|day)( |$)")
+_DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
 _MEASURE = re.compile(r"^.\d*$|year|month|week|day|hour|time|age|step|rank|size|value|score|dose")
 
 
 def why_left_out(name: str, values: Any) -> str | None:
     """Why no subgroup should be described by this typed column, if there is a reason."""
+    missing = pd.isna(values)
+    if missing.all():
+        return EMPTY
     if isinstance(values, pd.Categorical):
-        present, distinct = int((values.codes >= 0).sum()), len(values.categories)
-        if distinct == present >= 6 or (distinct > 20 and 2 * distinct > present):
+        if is_text(values):
             return UNIQUE
-        constant = distinct == 1
-    else:
-        cells = values[~pd.isna(values)]
-        present, constant = len(cells), bool((cells == cells[:1]).all())
-        if cells.dtype.kind != "M" and _are_identifiers(name, cells):
-            return IDENTIFIER
-    return EMPTY if not present else CONSTANT if constant and present == len(values) else None
+        values = values.codes
+    elif values.dtype.kind != "M" and _are_identifiers(name, values[~missing]):
+        return IDENTIFIER
+    return CONSTANT if (values == values[0]).all() else None
+
+
+def is_text(values: pd.Categorical) -> bool:
+    present, distinct = np.count_nonzero(values.codes >= 0), len(values.categories)
+    too_many = distinct == present >= 6 or (distinct > 20 and 2 * distinct > present)
+    return bool(too_many and not values.ordered)
 
 
 def are_whole(numbers: Floats) -> bool:
@@ -42,7 +47,7 @@ def are_whole(numbers: Floats) -> bool:
 def is_binary(numbers: Floats) -> bool:
     """Whether there are exactly two values."""
     low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
-    return bool(low < high and ((numbers == low) | (numbers == high)).all())
+    return bool(len(numbers) > 2 and low < high and ((numbers == low) | (numbers == high)).all())
 
 
 def are_labels(name: str, numbers: Floats) -> bool:
@@ -72,7 +77,7 @@ def missing_code(numbers: Floats) -> int | None:
 def _are_identifiers(name: str, numbers: Floats) -> bool:
     words = _words(name)
     if len(numbers) >= 20 and numbers[-1] - numbers[0] == len(numbers) - 1:
-        counts_rows = (np.diff(numbers) == 1).all()
+        counts_rows = are_whole(numbers) and (np.diff(numbers) == 1).all()
         if counts_rows and not _MEASURE.search(words):
             return True
     named = _ID.search(words) or (name == "column_1" and (numbers >= 10_000).all())

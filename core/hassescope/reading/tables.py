@@ -70,12 +70,12 @@ def type_table(
     history, habits = _history(raw), _habits(raw.frame, settings)
     settings = msgspec.structs.replace(settings, kinds=history.kinds | settings.kinds)
     values, columns = {}, {}
-    for done, (_, cells) in enumerate(raw.frame.items()):
+    for done, name in enumerate(names):
         progress("Typing the columns", done / len(names))
-        name = names[done]
-        values[name], columns[name] = _type_column(
-            cells, settings, habits, history.columns.get(name), raw.headers.get(name)
-        )
+        blank = Column(name, "text", header=raw.headers.get(name))
+        before = history.columns.get(name, blank)
+        marks = settings.missing.get(name, None if before is blank else ())
+        values[name], columns[name] = _type_column(raw.frame[name], before, marks, settings, habits)
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
     notices = (*history.notices, *_notices(columns.values()))
     return Table(frame, columns, notices, history.name, raw.frame)
@@ -103,46 +103,39 @@ def _habits(frame: pd.DataFrame, settings: Settings) -> Habits:
 
 def _type_column(
     cells: "pd.Series[Any]",
+    before: Column,
+    marks: tuple[str, ...] | None,
     settings: Settings,
     habits: Habits,
-    before: Column | None,
-    header: str | None,
 ) -> tuple[Any, Column]:
-    name = str(cells.name)
-    order = settings.orders.get(name)
+    """The typed values, and `before` with what this typing adds to it."""
+    name, order = before.name, settings.orders.get(before.name)
     chosen = settings.kinds.get(name, "ordered" if order else None)
-    declared = isinstance(cells.dtype, pd.CategoricalDtype)
-    marks = settings.missing.get(name, () if before else None)
     typed = read_column(cells, chosen, marks, habits)
     values = typed.values
-    if chosen == "ordered" or (chosen is None and declared and cells.cat.ordered):
-        own = [*map(as_text, cells.cat.categories)] if declared and cells.cat.ordered else None
-        values = in_order(values, order or own, name)
-    reason = roles.why_left_out(name, values)
-    kind = chosen or _kind(values, reason)
-    if name in settings.ignore or (before and before.left_out == roles.IGNORED):
-        reason = roles.IGNORED
-    elif chosen or kind == "ordered" and reason == roles.UNIQUE:
-        reason = None
-    if marks := typed.missing_marks:
-        typed.changes.append(f"{listed(marks)} {'were' if marks[1:] else 'was'} read as missing.")
-    column = Column(name, kind, reason, tuple(typed.changes), marks, header)
-    return values, _after(before, column) if before else column
+    own = cells.dtype if isinstance(cells.dtype, pd.CategoricalDtype) else None
+    own_order = [*map(as_text, own.categories)] if own and own.ordered else None
+    if chosen == "ordered" or (chosen is None and own_order):
+        values = in_order(values, order or own_order, name)
+    if name in settings.ignore or before.left_out == roles.IGNORED:
+        left_out: str | None = roles.IGNORED
+    else:
+        left_out = None if chosen else roles.why_left_out(name, values)
+    if found := typed.missing_marks:
+        typed.changes.append(f"{listed(found)} {'were' if found[1:] else 'was'} read as missing.")
+    return values, replace(
+        before,
+        kind=chosen or _kind(values),
+        left_out=left_out,
+        changes=tuple(dict.fromkeys([*before.changes, *typed.changes])),
+        missing_marks=tuple(sorted({*before.missing_marks, *found})),
+    )
 
 
-def _kind(values: Any, left_out: str | None) -> Kind:
+def _kind(values: Any) -> Kind:
     if not isinstance(values, pd.Categorical):
         return "date" if values.dtype.kind == "M" else "number"
-    return "ordered" if values.ordered else "text" if left_out == roles.UNIQUE else "category"
-
-
-def _after(before: Column, column: Column) -> Column:
-    return replace(
-        column,
-        changes=tuple(dict.fromkeys(before.changes + column.changes)),
-        header=before.header,
-        missing_marks=tuple(dict.fromkeys(before.missing_marks + column.missing_marks)),
-    )
+    return "ordered" if values.ordered else "text" if roles.is_text(values) else "category"
 
 
 def _notices(columns: Iterable[Column]) -> list[str]:
@@ -168,14 +161,11 @@ def _natural(cells: "pd.Series[Any]") -> "pd.Series[Any]":
         return cells
     labels = cells.cat.categories[:3].tolist()
     if labels and set(labels) <= {"true", "false"}:
-        return (
-            (cells == "true").astype("boolean").mask(cells.isna())
-            if cells.hasnans
-            else cells == "true"
-        )
+        truths = cells == "true"
+        return truths.astype("boolean").mask(cells.isna()) if cells.hasnans else truths
     numbers = pd.to_numeric(labels, errors="coerce")
-    if len(labels) == 2 and [as_text(number) for number in numbers.tolist()] == labels:
-        return cells.cat.rename_categories(numbers).astype(
-            float if cells.hasnans else numbers.dtype
+    if len(labels) == 2 and [*map(as_text, numbers.tolist())] == labels:
+        return cells.cat.rename_categories([*numbers]).astype(
+            "f8" if cells.hasnans else numbers.dtype
         )
     return cells

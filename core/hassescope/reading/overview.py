@@ -1,0 +1,50 @@
+"""A table at a glance: each column's gaps, range and spread."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hassescope.table import Table
+
+_BARS = 16
+_NAMED = 6
+
+
+class Glance(NamedTuple):
+    missing: int
+    values: str
+    """The range of a number or date column, or the commonest categories."""
+    bars: list[int]
+    """Rows per equal interval, or per category."""
+
+
+def glance(table: Table, name: str) -> Glance:
+    missing = int(table.frame[name].isna().sum())
+    if missing == len(table):
+        return Glance(missing, "", [])
+    is_figures = table.columns[name].kind in ("number", "date")
+    return Glance(missing, *(_figures if is_figures else _categories)(table, name))
+
+
+def _figures(table: Table, name: str) -> tuple[str, list[int]]:
+    numbers = table.numbers(name)
+    ends = dict.fromkeys(table.to_value(name, end(numbers)) for end in (np.nanmin, np.nanmax))
+    words = [end[:10] if isinstance(end, str) else f"{end:,.10g}" for end in ends]
+    finite = numbers[np.isfinite(numbers)]
+    offsets = finite - finite.min(initial=np.inf)
+    span = offsets.max(initial=0)
+    # A few whole numbers get a bar each, since finer bars would leave gaps between them.
+    bars = int(span) + 1 if span < _BARS and not (offsets % 1).any() else _BARS
+    return " to ".join(words), np.histogram(offsets, bars)[0].tolist()
+
+
+def _categories(table: Table, name: str) -> tuple[str, list[int]]:
+    counts = table.frame[name].value_counts(sort=False)
+    if table.columns[name].kind != "ordered":
+        counts = counts.nlargest(_BARS)
+    total = len(table.frame[name].cat.categories)
+    joint = " < " if table.columns[name].kind == "ordered" else ", "
+    words = joint.join(
+        [*(label[:30] for label in counts.index[:_NAMED]), *["…"] * (total > _NAMED)]
+    )
+    return f"{total:,}: {words}" if total > 2 else words, counts.iloc[:_BARS].tolist()

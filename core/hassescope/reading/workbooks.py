@@ -1,0 +1,91 @@
+"""A sheet of an Excel or OpenDocument workbook becomes a grid of cells."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from hassescope import limits
+from hassescope.errors import InputError, suggestion
+from hassescope.reading.files import Upload, blocks, check_shape, reading_as
+
+_EXCEL_ROW = re.compile(rb'row r="(\d+)"[^>/]*>(?:<c [^>]*/>)*<c [^>/]*>')
+_EXCEL_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>/]*>')
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:table(|-row|-cell)( [^>]*)?>")
+
+
+def read_sheet(file: Upload, sheet: str | None) -> tuple[pd.DataFrame, str, list[str]]:
+    """A sheet's grid of cells, its name, and the names of all sheets.
+
+    Without a choice it is the first visible sheet with more than one row and column.
+    """
+    with reading_as(file, "a workbook"):
+        if file.data.startswith(b"PK"):
+            _check_archive(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        names = book.sheet_names
+        if sheet is not None and sheet not in names:
+            raise InputError(f"There is no sheet {sheet!r}. {suggestion(sheet, names)}")
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        merged = file.suffix not in (".ods", ".xlsb")
+        for name in [sheet] if sheet else [*shown, names[0]]:
+            chosen = book.get_sheet_by_name(name, load_merged_cells=merged)
+            if min(chosen.height, chosen.width) > 1:
+                break
+        return _grid(chosen), name, names
+
+
+def _grid(sheet: CalamineSheet) -> pd.DataFrame:
+    check_shape(sheet.height, sheet.width)
+    cells = np.array(sheet.to_python(), object).reshape(sheet.height, sheet.width)
+    top, left = sheet.start or (0, 0)
+    # A cell that is merged downwards holds for each of its rows.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        merged = cells[max(first - top, 0) : last + 1 - top, column - left : column + 1 - left]
+        merged[:] = merged[:1]
+    return pd.DataFrame(cells, range(top, top + len(cells)), dtype=object)
+
+
+def _check_archive(file: Upload) -> None:
+    """Refuse a workbook that unpacks to too much, or that spans too many cells.
+
+    The reader allocates the whole rectangle around a sheet's cells, however few they are.
+    """
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check(size, limits.UNPACKED_BYTES, "unpacked bytes")
+        for member in archive.infolist():
+            span = _open_document_span if member.filename == "content.xml" else _excel_span
+            cells = span(blocks(archive.open(member)))
+            advice = "Delete stray cells far from the table, or save it as CSV."
+            limits.check(cells, limits.SHEET_CELLS, "cells in a sheet", advice)
+
+
+def _excel_span(xml: Iterable[bytes]) -> int:
+    rows, columns = 0, 26
+    for block in xml:
+        rows = max([rows, *map(int, _EXCEL_ROW.findall(block))])
+        for letters in set(_EXCEL_FAR_COLUMN.findall(block)):
+            number = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+            columns = max(columns, number)
+    return rows * columns
+
+
+def _open_document_span(xml: Iterable[bytes]) -> int:
+    """Here a cell's place follows from the rows and cells before it, which may be repeated."""
+    row = column = rows = columns = 0
+    for block in xml:
+        for tag, attributes in _OPEN_DOCUMENT_TAG.findall(block):
+            repeated = re.search(rb'repeated="(\d+)"', attributes)
+            times = int(repeated[1]) if repeated else 1
+            if tag != b"-cell":
+                row, column = row + times if tag else 0, 0
+                continue
+            column += times
+            if b"value" in attributes:
+                rows, columns = max(rows, row), max(columns, column)
+    return rows * columns

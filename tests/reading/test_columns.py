@@ -1,0 +1,201 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hassescope import InputError
+from hassescope.reading import load_table
+
+
+def values(table, name="x"):
+    return [None if pd.isna(value) else value for value in table.frame[name].tolist()]
+
+
+def said(table):
+    return " ".join(table.notices)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1,234.5", "-8", "0.25"],
+        ["1.234,5", "-8", "0,25"],
+        ["1\xa0234,5", "−8", "0,25"],
+        ["1'234.50", "8-", ".25"],
+        ["$1,234.50", "($8.00)", "$0.25"],
+        ["1.234,50 €", "-8,00 €", "0,25 €"],
+        ["EUR 1234.5", "EUR -8", "EUR 0.25"],
+        ["1234.5%", "-8 %", "0.25%"],
+        ["1234.5 kg", "-8kg", "0.25 kg"],
+        ["1.2345E3", "-8e0", "+2.5e-1"],
+        ["１２３４．５", " -8 ", "0.25"],
+    ],
+)
+def test_spellings_of_numbers(column, cells):
+    assert values(column(cells)) == [1234.5, -8, 0.25]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    st.lists(st.integers(-(10**11), 10**11), min_size=3, unique=True),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.sampled_from(["{}", "€{}", "{} %"]),
+)
+def test_formatted_amounts_read_back(cents, marks, dress):
+    spelled = [f"{each / 100:,.2f}".translate(str.maketrans(",.", marks)) for each in cents]
+    table = load_table(pd.DataFrame({"x": map(dress.format, spelled)}))
+    assert values(table) == [each / 100 for each in cents]
+
+
+@pytest.mark.parametrize(
+    ("cell", "guess", "mark", "other"), [("1,234", 1234, ",", 1.234), ("1.234", 1.234, ",", 1234)]
+)
+def test_an_ambiguous_number_is_named_and_can_be_settled(column, cell, guess, mark, other):
+    cells = [cell, "5", "7"]
+    assert values(column(cells))[0] == guess
+    assert f"{cell!r}" in said(column(cells)) and "set the decimal mark" in said(column(cells))
+    assert values(column(cells, decimal=mark))[0] == other
+
+
+def test_another_column_settles_an_ambiguous_number(load):
+    assert values(load("x;y\n1.234;0,5\n12;1,25\n2.000;3\n")) == [1234, 12, 2000]
+
+
+def test_a_percentage_among_shares(column):
+    assert values(column(["0.5", "25%", "0.1"])) == [0.5, 0.25, 0.1]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["9th", "10th", "11th"],
+        ["5 kg", "6 kg", "7 g", "8 g"],
+        ["0-9", "10-19", "20-29"],
+        ["1", "2", "3", "more", "more"],
+        ["1.2.3", "1.2.10", "2.0.1"],
+        ["2019-20", "2020-21", "2021-22"],
+        ["01234", "10115", "80331"],
+        ["12345678901234567891", "12345678901234567892", "12345678901234567893"],
+    ],
+)
+def test_labels_with_digits_are_not_numbers(column, cells):
+    table = column(cells * 2)
+    assert (table.columns["x"].kind, values(table)) == ("category", cells * 2)
+
+
+@pytest.mark.parametrize("name", ["zip", "Postal Code", "storeId"])
+def test_numbers_that_are_named_as_codes_are_categories(column, name):
+    assert values(column([10115, 80331, 50667] * 2, name), name)[:2] == ["10115", "80331"]
+
+
+def test_two_numbers_are_categories_however_they_are_spelled(column):
+    assert values(column(["0", "1.0", "1", "0.0", ""])) == ["0", "1", "1", "0", None]
+    assert values(column(["0", "1", "1"], kinds={"x": "number"})) == [0, 1, 1]
+
+
+@pytest.mark.parametrize("mark", ["?", "NA", "n/a", "NULL", "-", "#DIV/0!", "None", "about 3"])
+def test_a_word_among_numbers_is_missing_with_a_notice(column, mark):
+    table = column([1, 2, mark, 4])
+    assert values(table) == [1, 2, None, 4]
+    assert repr(mark) in said(table)
+
+
+def test_a_frequent_word_does_not_turn_a_measure_into_text(column):
+    table = column([*np.arange(0.5, 30), *["not measured"] * 20])
+    assert (table.columns["x"].kind, table.frame["x"].count()) == ("number", 30)
+
+
+def test_missing_marks_are_set_per_column(load):
+    text = "x,y\n-99,999999999\n,4\n1,5\n2,6\n-99.0,7\n3,8\n"
+    assert "If -99 means" in said(load(text)) and "If 999999999 means" in said(load(text))
+    table = load(text, missing={"x": ["-99"], "y": ["999999999"]})
+    assert values(table) == [None, None, 1, 2, None, 3]
+    assert values(table, "y") == [None, 4, 5, 6, 7, 8]
+
+
+def test_own_marks_replace_the_usual_ones_among_categories(column):
+    cells = ["?", "other", "a", "b"]
+    assert values(column(cells)) == [None, "other", "a", "b"]
+    assert values(column(cells, missing={"x": ["other"]})) == ["?", None, "a", "b"]
+
+
+def test_none_na_and_n_stay_categories(column):
+    table = column(["None", "NA", "N"] * 2)
+    assert values(table) == ["None", "NA", "N"] * 2
+    assert "'NA' stays a category" in said(table)
+
+
+def test_na_is_missing_in_a_file_from_r_but_not_among_region_codes(load):
+    table = load("x,sex,region\n1,male,EU\nNA,NA,NA\n3,female,APAC\n4,male,NA\n")
+    assert values(table, "sex") == ["male", None, "female", "male"]
+    assert values(table, "region") == ["EU", "NA", "APAC", "NA"]
+
+
+def test_spellings_of_one_category_are_merged_with_a_notice(column):
+    table = column(["Yes", "yes ", "YES", "Yes", "no"])
+    assert values(table) == ["Yes"] * 4 + ["no"]
+    assert "merged into 'Yes'" in said(table)
+
+
+def test_genotypes_are_kept_apart_with_a_notice(column):
+    table = column(["AA", "Aa", "aa"] * 2)
+    assert values(table) == ["AA", "Aa", "aa"] * 2
+    assert "kept apart" in said(table)
+
+
+def test_the_kind_text_keeps_spellings_apart(column):
+    assert values(column(["b", "B", "b"], kinds={"x": "text"})) == ["b", "B", "b"]
+
+
+def test_the_order_of_categories_is_natural_and_can_be_set(column):
+    cells = ["size 10", "Size 2", "large", "Size 2"]
+    assert column(cells).frame["x"].cat.categories.tolist() == ["large", "Size 2", "size 10"]
+    table = column(cells, orders={"x": ["size 2", "unused", "size 10", "large"]})
+    assert table.columns["x"].kind == "ordered"
+    assert table.frame["x"].cat.codes.tolist() == [1, 0, 2, 0]
+    with pytest.raises(InputError, match="lacks 'large'"):
+        column(cells, orders={"x": ["Size 2", "size 10"]})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01-31", "2024-02-03"],
+        ["2024/1/31", "2024/2/3"],
+        ["31/01/2024", "03/02/2024"],
+        ["1/31/24", "2/3/24"],
+        ["31.01.2024", "3.2.2024"],
+        ["31 Jan 2024", "3 February 2024"],
+        ["Jan 31, 2024", "Feb 3rd, 2024"],
+        ["31-Jan-24", "03-Feb-24"],
+        ["2024-01-31T00:00:00Z", "2024-02-03T00:00:00+02:00"],
+        ["1/31/2024 12:00 AM", "2024-02-03"],
+        ["45322", "45325"],
+        ["20240131", "20240203"],
+    ],
+)
+def test_spellings_of_dates(column, cells):
+    table = column([*cells, ""], "order date")
+    expected = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03"), None]
+    assert values(table, "order date") == expected
+
+
+def test_an_ambiguous_date_is_named_and_can_be_settled(column):
+    cells = ["03/02/2024", "05/06/2024"]
+    assert "'03/02/2024' were read as month, day, year. If that is wrong" in said(column(cells))
+    assert values(column(cells, day_first=True))[0] == pd.Timestamp("2024-02-03")
+
+
+def test_an_impossible_date_is_missing_and_named(column):
+    table = column(["2024-01-31", "2024-31-01", "2024-02-03"])
+    assert values(table)[1] is None
+    assert "'2024-31-01'" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"), [(["a", "b"], "number"), (["a", "b"], "date"), (["2024-01-31"], "number")]
+)
+def test_an_impossible_kind_is_refused(column, cells, kind):
+    with pytest.raises(InputError, match=r"Column 'x' .*cannot be read as"):
+        column(cells, kinds={"x": kind})

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from pandas.testing import assert_frame_equal
+
+import hassescope as hs
+from hassescope.reading import Upload, as_context
+
+CROSSES = [[True, False, True], [False, False, True], [False, False, False]]
+CXT = "B\n\n3\n3\n\nfrog\ndog\nreed\na\nb\nc\nX.X\n..X\n...\n"
+CEX = (
+    '<?xml version="1.0" encoding="UTF-8"?><ConceptualSystem><Contexts><Context><Attributes>'
+    '<Attribute Identifier="5"><Name>a</Name></Attribute>'
+    '<Attribute Identifier="0"><Name>b</Name></Attribute>'
+    '<Attribute Identifier="2"><Name>c</Name></Attribute></Attributes><Objects>'
+    '<Object><Name>frog</Name><Intent><HasAttribute AttributeIdentifier="5"/>'
+    '<HasAttribute AttributeIdentifier="2"/></Intent></Object>'
+    '<Object><Name>dog</Name><Intent><HasAttribute AttributeIdentifier="2"/></Intent></Object>'
+    "<Object><Name>reed</Name><Intent/></Object></Objects></Context></Contexts></ConceptualSystem>"
+)
+DAT = "1 10 \n10\n\n2 1\n"
+FILES = {
+    "plain.cxt": CXT,
+    "no blank lines.ctx": CXT.replace("\n\n", "\n"),
+    "numeric name.cxt": CXT.replace("B\n", "B\n2024", 1),
+    "conexp.cex": CEX,
+    "crosses.csv": ",a,b,c\nfrog,X,,x\ndog,,,X\nreed,,,\n",
+    "dots.csv": "being;a;b;c\nfrog;×;.;×\ndog;.;.;×\nreed;.;.;.\n",
+    "digits.csv": "being,a,b,c\nfrog,1,0,1\ndog,0,0,1\nreed,0,0,0\n",
+    "ones.csv": "being,a,b,c\nfrog,1,,1\ndog,,,1\nreed,,,\n",
+}
+seeded = settings(derandomize=True, deadline=None, max_examples=150)
+
+
+def read(text, name):
+    return hs.read_context(Upload(name, text.encode() if isinstance(text, str) else text))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_context(name):
+    expected = pd.DataFrame(CROSSES, ["frog", "dog", "reed"], list("abc"))
+    assert_frame_equal(read(FILES[name], name).to_frame(), expected)
+
+
+def test_cxt_with_a_name_line_small_crosses_crlf_and_a_repeated_object():
+    text = CXT.replace("B\n", "B\nPond", 1).replace("X", "x").replace("dog", "frog")
+    frame = read(text.replace("\n", "\r\n"), "pond.cxt").to_frame()
+    assert (frame.index.tolist(), frame.to_numpy().tolist()) == (["frog", "frog", "reed"], CROSSES)
+
+
+def test_transactions_with_an_empty_one():
+    frame = read(DAT, "baskets.dat").to_frame()
+    assert frame.columns.tolist() == ["1", "2", "10"]
+    assert frame.astype(int).to_numpy().tolist() == [[1, 0, 1], [0, 0, 1], [0, 0, 0], [1, 1, 0]]
+
+
+@pytest.mark.parametrize("text", ["1.5 2\n3 4\n5 6\n", "1 1\n3 4\n5 6\n"])
+def test_a_table_named_dat_is_not_taken_for_transactions(load, text):
+    assert load(text, "table.dat").frame.shape == (3, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\n0,1\n1,2\n1,0\n", "a,b\n0,1\n1,\n1,0\n", "k,b\nu,1\nu,0\nv,1\nv,0\n"]
+)
+def test_other_values_gaps_or_classes_make_it_no_cross_table(load, text):
+    assert as_context(load(text)) is None
+    with pytest.raises(hs.InputError, match="not a cross table"):
+        read(text, "table.csv")
+
+
+def test_an_ignored_column_is_no_attribute(load):
+    assert as_context(load(CXT, "pond.cxt", ignore=["b"])).names([0, 1]) == ["a", "c"]
+
+
+@settings(seeded, max_examples=60)
+@given(
+    arrays(np.bool_, array_shapes(min_dims=2, max_dims=2, max_side=6)), st.sampled_from(["", "n, "])
+)
+def test_what_is_written_reads_back(crosses, prefix):
+    objects, attributes = ([f"{prefix}{at + 2}" for at in range(size)] for size in crosses.shape)
+    frame = pd.DataFrame(crosses, objects, attributes)
+    context = hs.Context.from_frame(frame)
+    assert_frame_equal(read(hs.write_cxt(context), "out.cxt").to_frame(), frame)
+    for marks in (("X", ""), ("1", "0")):
+        assert_frame_equal(read(hs.write_cross_csv(context, *marks), "out.csv").to_frame(), frame)
+
+
+def test_written_names_stay_text():
+    context = hs.Context.from_frame(pd.DataFrame([[1, 0]], ["=1+1\nb"], ["a_1 < 5% &", "@SUM(A1)"]))
+    assert hs.write_cross_csv(context) == ",a_1 < 5% &,'@SUM(A1)\n'=1+1 b,X,\n"
+    assert hs.write_latex(context).splitlines()[2:4] == [
+        r" & a\_1 \textless{} 5\% \& & @SUM(A1) \\ \hline",
+        r"{=1+1 b} & $\times$ &  \\ \hline",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.cxt", CXT.replace("B", "A"), "must start with B"),
+        ("a.cxt", CXT.replace("..X", ".X"), "Line 13"),
+        ("a.cxt", CXT.replace("..X", ".?X"), "Line 13"),
+        ("a.cxt", CXT[:-4], "declares 3 objects"),
+        ("a.cxt", CXT.replace("3", "999999999999"), "the limit"),
+        ("a.cex", CEX.replace('"5"/', '"6"/'), "unknown attribute"),
+        ("a.cex", "<other/>", "no ConExp context"),
+        ("a.cex", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;</a>', "Entit"),
+    ],
+)
+def test_a_broken_context_is_refused_with_its_cause(name, text, cause):
+    with pytest.raises(hs.InputError, match=cause):
+        read(text, name)
+
+
+SPLICES = st.tuples(
+    st.floats(0, 1),
+    st.integers(0, 12),
+    st.binary(max_size=4) | st.sampled_from([b"\n", b"\r", b"0", b"9" * 30, b"X", b" ", b"-1"]),
+)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.cxt", CXT), ("a.cex", CEX), ("a.dat", DAT)])
+@seeded
+@given(st.lists(SPLICES, min_size=1, max_size=3))
+def test_a_damaged_context_gives_a_result_or_a_message(name, text, splices):
+    data = text.encode()
+    for share, length, inserted in splices:
+        at = int(share * len(data))
+        data = data[:at] + inserted + data[at + length :]
+    try:
+        context = read(data, name)
+    except hs.InputError as error:
+        assert "\n" not in str(error)
+    else:
+        assert context.to_frame().shape == (context.n_objects, context.n_attributes)

@@ -1,0 +1,181 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from hassescope import InputError
+
+HEADER = "city,price,buys"
+ROWS = ["Köln,1.5,yes", "Évry,2.25,no", "Köln,30,no", "Évry,4,yes", "Köln,5.5,no"]
+CLEAN = "\n".join([HEADER, *ROWS, ""])
+
+
+def lines(*parts):
+    return "\n".join([*parts, ""])
+
+
+SAME_TABLE = {
+    "semicolons": CLEAN.replace(",", ";"),
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "spaces": CLEAN.replace(",", " , "),
+    "spaces before quotes": lines(*('"' + row.replace(",", '", "') + '"' for row in CLEAN.split())),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator on rows only": lines(HEADER, *(row + "," for row in ROWS)),
+    "empty first column": lines(*("," + row for row in CLEAN.split())),
+    "empty rows": lines("", HEADER, ROWS[0], "", "  ", ",,", *ROWS[1:], ",,", ""),
+    "title": lines("Sales by city", "", HEADER, *ROWS),
+    "title with commas": lines("Sales, by city, May, 2024", "", HEADER, *ROWS),
+    "padded title": lines("Sales,,", ",,", HEADER, *ROWS),
+    "export details": lines("Exported,2024-01-31", "Rows,5", "", HEADER, *ROWS),
+    "comment": lines("# city, price, buys, in that order, 2024", HEADER, *ROWS),
+    "group names": lines("Place,Sale,Sale", HEADER, *ROWS),
+    "units": lines(HEADER, ",EUR,", *ROWS),
+    "dashes for units": lines(HEADER, ",-,", *ROWS),
+    "total": lines(HEADER, *ROWS, "Total,43.25,"),
+    "footnote": lines(HEADER, *ROWS, "", "Source: the shop's books"),
+    "repeated header": lines(HEADER, *ROWS[:2], HEADER, *ROWS[2:]),
+    "code fence": lines("```csv", HEADER, *ROWS, "```"),
+    "separate accents": CLEAN.replace("ö", "o\u0308", 1),
+}
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_untidy_files_give_the_clean_table(load, text):
+    assert_frame_equal(load(text).frame, load(CLEAN).frame)
+
+
+def test_a_clean_file_has_its_values_and_no_notice(load):
+    table = load(CLEAN)
+    assert table.frame["price"].tolist() == [1.5, 2.25, 30, 4, 5.5]
+    assert table.frame["city"].tolist() == ["Köln", "Évry", "Köln", "Évry", "Köln"]
+    assert table.notices == ()
+
+
+@pytest.mark.parametrize(
+    ("kind", "quoted"),
+    [("title", "Sales by city"), ("units", "EUR"), ("total", "43.25"), ("footnote", "Source")],
+)
+def test_a_skipped_row_is_quoted(load, kind, quoted):
+    (notice,) = load(SAME_TABLE[kind]).notices
+    assert quoted in notice
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_encodings(load, encoding):
+    assert_frame_equal(load(CLEAN.encode(encoding)).frame, load(CLEAN).frame)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_long_file(load, encoding):
+    table = load(("a,b\n" + "plain,1\n" * 50_000 + "5 € café,2\n").encode(encoding))
+    assert table.frame["a"].iloc[-1] == "5 € café"
+
+
+def test_a_guessed_encoding_is_named_and_can_be_set(load):
+    data = "город,b\nМосква,1\nКазань,2\n".encode("cp1251")
+    assert "set the encoding" in load(data).notices[0]
+    assert load(data, encoding="cp1251").frame["город"].tolist() == ["Москва", "Казань"]
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compressed_files(load, suffix, module):
+    table = load(module.compress(CLEAN.encode()), f"table.CSV.{suffix}")
+    assert_frame_equal(table.frame, load(CLEAN).frame)
+
+
+def test_columns_aligned_with_spaces(load):
+    table = load("  a    b  c\n  1  2.5  x\n 10 12.5  y\n100  0.5  x\n", "table.data")
+    assert table.frame["b"].tolist() == [2.5, 12.5, 0.5]
+
+
+@pytest.mark.parametrize("rows", [ROWS, ["a,x,p", "b,x,q", "a,y,q", "b,y,p"], ["3,1,2", "9,5,7"]])
+def test_a_first_row_of_data_is_kept(load, rows):
+    table = load(lines(*rows))
+    assert list(table.columns) == ["column_1", "column_2", "column_3"]
+    assert len(table) == len(rows)
+    assert "set the header row" in table.notices[0]
+
+
+@pytest.mark.parametrize("header", ["land,2019,2020", "0,1,2", ",7,3", "a,b,y"])
+def test_a_header_that_resembles_data(load, header):
+    table = load(lines(header, "41,9,5", "52,8,4", "63,7,6"))
+    assert len(table) == 3
+    assert list(table.columns)[1:] == header.split(",")[1:]
+
+
+def test_export_details_above_two_columns(load):
+    table = load(lines("Source,Survey", "Year,2024", "", "age,buys", "31,yes", "45,no", "50,no"))
+    assert table.frame["age"].tolist() == [31, 45, 50]
+
+
+def test_a_bad_cell_in_the_first_row_does_not_make_it_a_header(load):
+    table = load(lines(HEADER, "Köln,about 3,yes", *ROWS))
+    assert (len(table), list(table.columns)) == (6, ["city", "price", "buys"])
+
+
+def test_a_category_named_total_is_no_total_row(load):
+    assert len(load("loss,cost\ntotal,9\npartial,2\npartial,3\ntotal,8\n")) == 4
+
+
+def test_the_header_row_can_be_set(load):
+    assert len(load(CLEAN, header_row=0)) == 6
+    assert list(load(lines("a,b,c", "", CLEAN), header_row=3).columns) == HEADER.split(",")
+
+
+def test_repeated_and_empty_headers(load):
+    table = load("a,a,, a_2 ,a\n1,2,3,4,5\n6,7,8,9,0\n")
+    assert list(table.columns) == ["a", "a_3", "column_3", "a_2", "a_4"]
+    assert table.columns["a_2"].header == " a_2 "
+    assert "'a_3' and 'a_4'" in table.notices[0]
+
+
+def test_row_names_from_r_do_not_shift_the_header(load):
+    table = load('"a","b"\n"r1",1,10\n"r2",2,20\n"r3",3,30\n')
+    assert table.frame["b"].tolist() == [10, 20, 30]
+
+
+def test_a_short_row_is_filled_up_in_place_with_a_notice(load):
+    table = load('a,b,c\n1,"x\ny",5\n2,z\n3,z,7\n4,z,8\n')
+    assert table.frame["a"].tolist() == [1, 2, 3, 4]
+    assert table.frame["c"].isna().tolist() == [False, True, False, False]
+    assert "row 3" in table.notices[0]
+
+
+def test_rows_between_two_stray_quotation_marks_are_not_lost_in_silence(load):
+    assert "row 3 holds" in load('a,b\n1,x\n2,"y\n3,x\n4,y"\n5,x\n').notices[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (",,\n,,\n", "is empty"),
+        ("a,b", "no rows of data"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
+        ('a,b\n1,2\n"3,4\n5,6\n7,8\n', "row 3 is never closed"),
+        ('a,b\n1,2\n3,"4\n5,6\n7,8\n', "row 3 is never closed"),
+        ('[{"a": 1}, {"a": 2}]', "JSON"),
+        ("<html><table></table></html>", "HTML"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_cause(load, content, cause):
+    with pytest.raises(InputError, match=cause):
+        load(content)
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [({"header_row": 99}, "Row 99"), ({"separator": "::"}, "'::'"), ({"encoding": "odd"}, "odd")],
+)
+def test_a_bad_file_setting_is_named(load, setting, cause):
+    with pytest.raises(InputError, match=cause):
+        load(CLEAN, **setting)
