@@ -3,12 +3,14 @@
 from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
 from hassescope.drawing.formats import FORMATS, export, to_graphml, to_pdf, to_png, to_svg, to_tikz
 from hassescope.drawing.layouts import layout
+from hassescope.drawing.subgroups import draw_subgroups
 
 __all__ = [
     "FORMATS",
     "Diagram",
     "Shading",
     "draw",
+    "draw_subgroups",
     "export",
     "fingerprint",
     "layout",

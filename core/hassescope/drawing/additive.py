@@ -6,7 +6,7 @@ is the same line everywhere, and a Boolean cube is a cube. The vectors are found
 
 import numpy as np
 
-from hassescope.bits import Bools, Floats, Ints
+from hassescope.bits import Bools, Floats, Ints, sizes
 from hassescope.drawing.annealing import Annealer
 from hassescope.drawing.flaws import CLEARANCE, Scene, Taste
 from hassescope.drawing.layers import stretched
@@ -49,7 +49,7 @@ def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
     runs = max(1, steps // (_STEPS_PER_VECTOR * len(groups)))
 
     def on_grid(points: Floats, steps: int, heat: float) -> tuple[float, Floats]:
-        reach = [1.5, 0.6] * 8 ** annealer.random.random((steps, 1))
+        reach = np.array([1.5, 0.6]) * 8 ** annealer.random.random((steps, 1))
         return annealer.run(points, groups, reach, taste, heat, paired=0.4)
 
     sideways = np.linalg.lstsq(groups.T * 1.0, (start[:, 0] - start[0, 0]) * 2 * len(groups))[0]
@@ -77,7 +77,7 @@ def _summands(lattice: Lattice) -> Bools:
     above it. In a distributive lattice these are the same sets.
     """
     count = len(lattice)
-    below = ~(lattice.intents[:, None] & ~lattice.intents).any(axis=2)
+    below = sizes(lattice.intents[:, None] & ~lattice.intents) == 0
     children, parents = (np.bincount(ends, minlength=count) for ends in lattice.edges.T)
     return np.unique(np.vstack([below[parents == 1], ~below.T[children == 1]]), axis=0)
 

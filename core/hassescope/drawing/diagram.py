@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hassescope import limits
-from hassescope.bits import Floats
+from hassescope.bits import Floats, Ints, sizes
 from hassescope.drawing.labels import (
     Labelling,
     Names,
@@ -33,7 +33,7 @@ class Shading(NamedTuple):
     """A number for each concept, shown in orange above `centre` and in blue below it."""
 
     title: str
-    values: Sequence[float] | Floats
+    values: Sequence[float] | Floats | Ints
     centre: float = 0.0
     form: str = "{:,.4g}"
 
@@ -142,7 +142,7 @@ def _discs(
     shares = lattice.sizes / max(1, lattice.sizes.max()) if sized else np.full(len(lattice), 0.25)
     radii = largest * (0.45 + 0.55 * np.sqrt(shares))
     tints = _tints(shading).tolist() if shading else [None] * len(lattice)
-    uppers = own_attributes(lattice).any(axis=1) & (lattice.complete or not shading)
+    uppers = (sizes(own_attributes(lattice)) > 0) & (lattice.complete or not shading)
     return [
         Disc(
             _MARKED_RADIUS if node in marks else float(radii[node]),

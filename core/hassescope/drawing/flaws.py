@@ -4,7 +4,8 @@ The inner loops add up integers and do not branch, so that they vectorise.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ CLEARANCE = 9.0
 """In pixels."""
 
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
+_whole: Callable[[Any], Any] = np.int32
 _PARTS = np.float32(1024)
 """Penalties are counted in whole parts of this many."""
 
@@ -32,7 +34,7 @@ class Taste(NamedTuple):
     fineness: float = 0.0
     """A line of the grid: on a coarse one, nodes fall into rows and columns."""
     touching: float = 0.0
-    """As how many crossings a node within `CLEARANCE` of a foreign edge counts: it hides some."""
+    """In crossings, as it hides some: a node within `CLEARANCE` of a foreign edge."""
     grazing: float = 0.0
     """A node on a foreign edge, falling to nothing at the rim of its room."""
     crowding: float = 0.0
@@ -130,7 +132,8 @@ def cost_of(scene: Scene, taste: Taste) -> float:
     cost += taste.crossing * math.sqrt(crossings)
     middle = scene.width / 2
     first, last = scene.nodes[0, 0] - middle, scene.nodes[0, count - 1] - middle
-    return cost + taste.lopsidedness * (abs(first) + abs(last) + abs(mean_x - middle)) / middle
+    aside: float = abs(first) + abs(last) + abs(mean_x - middle)
+    return cost + taste.lopsidedness * aside / middle
 
 
 @subkernel
@@ -154,7 +157,7 @@ def _against_edges(scene: Scene, edge: int) -> tuple[int, int]:
 
 @subkernel
 def _against_nodes(scene: Scene, taste: Taste, edge: int) -> tuple[int, float]:
-    """How many foreign nodes an edge touches, and the cost of passing near them or their labels."""
+    """How many foreign nodes an edge touches, and the cost of nearing them or their labels."""
     nodes, boxes = scene.nodes, scene.boxes
     x, y = scene.ends[0, edge], scene.ends[1, edge]
     dx, dy = scene.ends[2, edge] - x, scene.ends[3, edge] - y
@@ -168,7 +171,7 @@ def _against_nodes(scene: Scene, taste: Taste, edge: int) -> tuple[int, float]:
         near = max(_ZERO, _ONE - side * side * scale)
         beside = (along > _ZERO) & (along < length)
         touching += beside & (side * side < touch)
-        grazing += np.int32(_PARTS * near * near * near) * beside
+        grazing += _whole(_PARTS * near * near * near) * beside
     for node in range(nodes.shape[1] if taste.striking else 0):
         u, v = nodes[0, node] - x, nodes[1, node] - boxes[2, node] - y
         striking += strikes(dx, dy, u, v, boxes[0, node], boxes[1, node])
@@ -185,13 +188,13 @@ def _among_nodes(scene: Scene, taste: Taste, node: int) -> tuple[int, float]:
         dx, dy = nodes[0, other] - nodes[0, node], nodes[1, other] - nodes[1, node]
         near = max(_ZERO, _ONE - (dx * dx + dy * dy) * scale)
         touching += dx * dx + dy * dy < np.float32(4 * CLEARANCE * CLEARANCE)
-        crowding += np.int32(_PARTS * near * near)
+        crowding += _whole(_PARTS * near * near)
         across = _ONE - abs(dx) / (boxes[0, node] + boxes[0, other])
         down = _ONE - abs(dy - boxes[2, other] + boxes[2, node]) / (
             boxes[1, node] + boxes[1, other]
         )
         depth = min(across, down)
-        covering += np.int32(_PARTS * _HALF * (_ONE + depth)) * (depth > _ZERO)
+        covering += _whole(_PARTS * _HALF * (_ONE + depth)) * (depth > _ZERO)
     return touching, float((taste.crowding * crowding + taste.covering * covering) / _PARTS)
 
 

@@ -77,7 +77,7 @@ def to_pdf(diagram: Diagram) -> bytes:
 
 
 def to_graphml(diagram: Diagram) -> str:
-    """Nodes with `label`, `intent`, `size`, `delta`, `x` and `y`; edges, downwards, with `skips`."""
+    """Nodes have `label`, `intent`, `size`, `delta`, `x` and `y`. Edges point down."""
     import networkx as nx
 
     lattice = diagram.lattice

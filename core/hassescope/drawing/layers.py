@@ -57,4 +57,5 @@ def stretched(points: Floats) -> Floats:
     """The points stretched to the unit square, or centred on an axis where they do not differ."""
     spans = np.ptp(points, axis=0)
     shares = np.full(points.shape, 0.5)
-    return np.divide(points - points.min(axis=0), spans, out=shares, where=spans > 0)
+    np.divide(points - points.min(axis=0), spans, out=shares, where=spans > 0)
+    return shares

@@ -24,7 +24,7 @@ FRAME = (860.0, 560.0)
 MOST_ANNEALED = 90
 """Beyond this many nodes, a drawing is too dear to judge tens of thousands of times."""
 
-_MARGIN = np.array([44.0, 30.0])
+_MARGIN: Floats = np.array([44.0, 30.0])
 _LONGEST_STEP = np.array([125.0, 100.0])
 """In pixels: a diagram of few columns or few layers is not stretched over the whole frame."""
 _DISC = 13.0
@@ -54,7 +54,8 @@ def layout(
 
     In a small lattice the nodes in `kept` stay where they are. `names` are those of `draw`.
     """
-    count, room = len(lattice), np.array(frame) - 2 * _MARGIN
+    count = len(lattice)
+    room: Floats = np.array(frame) - 2 * _MARGIN
     if count < 2:
         return np.tile(np.array(frame) / 2, (count, 1))
     start = layered(count, lattice.edges)
@@ -62,11 +63,11 @@ def layout(
         return _MARGIN + room * start
     if kept:
         points = _between(lattice.edges, _MARGIN + room * start, kept)
-        corner = np.minimum(_MARGIN, points.min(axis=0))
+        corner: Floats = np.minimum(_MARGIN, points.min(axis=0))
         room = np.maximum(_MARGIN + room, points.max(axis=0)) - corner
         return corner + _free(lattice, points - corner, room, list(kept), names)
     layers = np.bincount(depths(count, lattice.edges))
-    used = np.minimum(room, _LONGEST_STEP * [layers.max(), len(layers) - 1])
+    used: Floats = np.minimum(room, _LONGEST_STEP * [layers.max(), len(layers) - 1])
     if lattice.complete and not names:
         return _MARGIN + (room - used) / 2 + additive(lattice, start, used)
     return _MARGIN + _free(lattice, start * room, room, [], names)

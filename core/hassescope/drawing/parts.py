@@ -77,7 +77,7 @@ def stable_part(concepts: Concepts, theta: int) -> Lattice:
     kept = concepts.deltas >= theta
     arrays = {name: getattr(concepts, name)[kept] for name in ("intents", "sizes", "deltas")}
     return order(
-        replace(concepts, **arrays, theta=theta, complete=concepts.complete and kept.all())
+        replace(concepts, **arrays, theta=theta, complete=concepts.complete and bool(kept.all()))
     )
 
 

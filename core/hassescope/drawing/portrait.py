@@ -59,7 +59,7 @@ def headline(context: Context, intent: Intent) -> str:
 
 
 def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
-    """The concepts directly above, by what they drop, and those directly below, by what they add."""
+    """The concepts directly above, by what they drop, and those below, by what they add."""
     own = concept_of(context, intent)
 
     def step(word: str, to: Concept, upper: Concept, lower: Concept) -> Link:

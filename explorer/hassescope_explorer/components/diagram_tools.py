@@ -83,7 +83,8 @@ def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str)
             "Tidy up",
             f"{key}-tidy",
             "Lay the diagram out afresh." if moved else "No concept has been moved.",
-            partial(positions.pop, fingerprint, None),
+            positions.pop,
+            [fingerprint, None],
             disabled=not moved,
         )
         st.caption(

@@ -1,4 +1,4 @@
-"""The table of the best subgroups. Unlike `st.dataframe`, it wraps a long rule in a narrow column."""
+"""The table of the best subgroups. Unlike `st.dataframe`, it wraps long rules."""
 
 from collections.abc import Callable
 from functools import cache

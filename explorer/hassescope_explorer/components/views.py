@@ -65,12 +65,12 @@ class Views:
                 [view for view in shows if view != BEST or self.discovery],
                 required=True,
                 label_visibility="collapsed",
-                help="The best subgroups, the most stable concepts, all, or one with its neighbours.",
+                help="The best subgroups, the most stable concepts, all, or a neighbourhood.",
                 **state.controlled("view", self.view, partial(setattr, self, "view")),
             )
         shows[self.view if with_choice else BEST](partial(self._draw, toolbar=toolbar))
 
-    def _draw(self, lattice: Lattice, **options: Any) -> None:
+    def _draw(self, lattice: Lattice, height: int = HEIGHT, **options: Any) -> None:
         workspace, problem = state.current(), self.problem
         settings = workspace.settings
         with st.spinner("Scoring the concepts…"):
@@ -87,7 +87,8 @@ class Views:
             marks=ranks(lattice, self.discovery.subgroups) if self.discovery else None,
             shadings=shadings,
             width=self.width,
-            **{"height": HEIGHT} | options,
+            height=height,
+            **options,
         )
 
     def _best(self, draw: Callable[..., None]) -> None:

@@ -35,7 +35,7 @@ def _show_lattice_alone(workspace: Workspace) -> None:
         views = views_of(problem.context, problem, None)
         st.page_link(
             page("search"),
-            label="These settings have not been searched. Run a search to see the best subgroups here.",
+            label="Run a search with these settings to see the best subgroups here.",
         )
     views.show()
     show_concept(views.context, workspace.selection, "lattice", views.select)
