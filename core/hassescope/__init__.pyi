@@ -24,3 +24,14 @@ from .reading import write_latex as write_latex
 from .samples import load_sample as load_sample
 from .samples import sample_path as sample_path
 from .settings import Settings as Settings
+from .discovery import Discovery as Discovery
+from .discovery import discover as discover
+from .search import Subgroup as Subgroup
+from .search import sd_sofia as sd_sofia
+from .sharing import export as export
+from .sharing import open_analysis as open_analysis
+from .sharing import save_analysis as save_analysis
+from .sharing.in_pandas import pandas_expression as pandas_expression
+from .sharing.in_sql import sql_where as sql_where
+from .validation import apply_rules as apply_rules
+from .validation import validate as validate

@@ -1,0 +1,107 @@
+"""Conditions on a column as the user's own file has it, in some other language.
+
+Rules speak of typed values, but the file has "1.200,5 €", "yes " and "?". So a comparison is used
+only after it has been tried on the column's distinct cells. If none agrees with the rule, the
+cells that pass are listed.
+"""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from hassescope.conditions import Condition
+from hassescope.discovery import Discovery
+from hassescope.errors import InputError
+from hassescope.evidence import Trial
+from hassescope.reading.cells import as_text
+from hassescope.table import Table
+
+Cells: TypeAlias = "pd.Series[Any]"
+Comparisons = Iterator[tuple[str, Cells]]
+"""Ways to write a comparison, the plainest first, each with the cells that it lets pass."""
+
+COMPARE = {"<=": operator.le, ">": operator.gt}
+
+
+class FileColumn(ABC):
+    def __init__(self, table: Table, name: str) -> None:
+        own = table.cells[name]
+        keys = own.map(as_text) if own.dtype == object else own
+        _, first, codes = np.unique(pd.factorize(keys)[0], return_index=True, return_inverse=True)
+        self.counted, rows = np.unique(codes[table.places], return_index=True)
+        """The places in `cells` of those that the table's rows have; `typed` has their values."""
+        self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
+        self.name, self.kind = name, table.columns[name].kind
+        self.header = table.columns[name].header or name
+        self.cells = self.loaded(own.iloc[first].reset_index(drop=True))
+
+    @classmethod
+    def clauses(
+        cls, discovery: Discovery, conditions: Sequence[Condition]
+    ) -> tuple[list[str], list[Self]]:
+        """What a counted row must pass, and the columns that this takes."""
+        if isinstance(discovery.validation, Trial):
+            raise InputError("A hold-out test counts a random half, which no expression selects.")
+        table, target = discovery.problem.table, discovery.problem.target.column
+        columns = {name: cls(table, name) for name in dict.fromkeys(c.column for c in conditions)}
+        clauses = [each for c in conditions for each in columns[c.column].passing(c)]
+        if len(table) < len(table.cells):
+            column = columns[target] = cls(table, target)
+            clauses.append(column.outside(column.cells.drop(index=list(column.counted)).dropna()))
+        return list(dict.fromkeys(clauses)), list(columns.values())
+
+    def passing(self, condition: Condition) -> list[str]:
+        cells, passes = self.cells.iloc[self.counted], condition.mask(self.typed)
+        if condition.op in COMPARE and self.kind in ("number", "date"):
+            present = self.typed.frame[self.name].notna().to_numpy()
+            ways = self.as_numbers if self.kind == "number" else self.as_dates
+            for clause, outcome in ways(condition):
+                wrong = outcome.fillna(False).to_numpy(np.bool_)[self.counted] != passes
+                if not (wrong & present).any():
+                    return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
+        blank = condition.op == "missing" or bool(cells[passes].hasnans)
+        if condition.op == "!=" and not blank:
+            return [self.outside(cells[~passes].dropna())]
+        return [self.among(cells[passes].dropna(), blank)]
+
+    def agrees(self, values: Cells) -> bool:
+        """Whether these readings of `cells` are the typed numbers or dates, where there are any."""
+        typed = self.typed.frame[self.name]
+        ours, theirs = (
+            typed.dropna().to_numpy(),
+            values.iloc[self.counted].to_numpy()[typed.notna()],
+        )
+        if self.kind == "date":
+            return bool((ours == theirs).all())
+        return bool(np.allclose(ours, theirs.astype(float), rtol=1e-12, atol=0))
+
+    @abstractmethod
+    def loaded(self, cells: Cells) -> Cells:
+        """The file's distinct cells as the other language gets to see them."""
+
+    @abstractmethod
+    def among(self, cells: Cells, blank: bool) -> str:
+        """It is one of these cells, or if `blank`, has no value."""
+
+    @abstractmethod
+    def outside(self, cells: Cells) -> str:
+        """It has a value, and none of these."""
+
+    @abstractmethod
+    def as_numbers(self, condition: Condition) -> Comparisons: ...
+
+    @abstractmethod
+    def as_dates(self, condition: Condition) -> Comparisons: ...
+
+
+def is_numeric(cells: Cells) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
+def to_numbers(cells: Cells) -> Cells:
+    return pd.to_numeric(cells, errors="coerce")

@@ -1,0 +1,119 @@
+"""A rule as a pandas expression that selects its rows from the user's own file."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from hassescope.conditions import Condition, format_value
+from hassescope.discovery import Discovery
+from hassescope.sharing.file_column import (
+    COMPARE,
+    Cells,
+    Comparisons,
+    FileColumn,
+    is_numeric,
+    to_numbers,
+)
+
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y")
+_TIMES = ("", " %H:%M", " %H:%M:%S")
+_DATE_FORMATS = ("ISO8601", *(day + time for time in _TIMES for day in _DAYS), "mixed")
+
+
+def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> str:
+    """For `df` as pandas reads the file. A comment names any column that must be read as text."""
+    clauses, columns = _Column.clauses(discovery, conditions)
+    as_text = ", ".join(f"{each.header!r}: str" for each in columns if each.needs_text)
+    comment = f"# Read the file with converters={{{as_text}}}\n" if as_text else ""
+    if len(clauses) > 1:
+        return comment + "df[\n    (" + ")\n    & (".join(clauses) + ")\n]"
+    return f"{comment}df[{clauses[0]}]" if clauses else "df"
+
+
+class _Column(FileColumn):
+    needs_text = False
+
+    def __str__(self) -> str:
+        """By its position if pandas names it otherwise: an empty, repeated or numeric header."""
+        headers = [each.header or name for name, each in self.typed.columns.items()]
+        place = list(self.typed.columns).index(self.name)
+        if headers.count(self.header) > 1 or self.name in (f"column_{place + 1}", str(place)):
+            return f"df.iloc[:, {place}]"
+        return f"df[{self.header!r}]"
+
+    def loaded(self, cells: Cells) -> Cells:
+        has_own_types = self.typed.name == "table" or self.typed.name.endswith(".parquet")
+        if has_own_types or not (cells.dtype == object or cells.dtype == "str"):
+            return cells
+        text = io.StringIO(cells.to_csv(index=False, header=False, quoting=csv.QUOTE_ALL))
+        parsed = pd.read_csv(text, header=None, skip_blank_lines=False, low_memory=False)[0]
+        parsed = cells.mask(parsed.isna()) if cells.dtype == object else parsed
+        self.needs_text = self._is_spoiled(cells, parsed)
+        return cells if self.needs_text else parsed
+
+    def among(self, cells: Cells, blank: bool) -> str:
+        if not blank:
+            return self._one_of(cells, equals=True)
+        return f"{self}.isna()" + (f" | {self._one_of(cells)}" if len(cells) else "")
+
+    def outside(self, cells: Cells) -> str:
+        return f"{self}.notna()" + (f" & ~{self._one_of(cells)}" if len(cells) else "")
+
+    def as_numbers(self, condition: Condition) -> Comparisons:
+        cut = self.typed.to_number(self.name, str(condition.value))
+        test, compare = f"{condition.op} {format_value(cut)}", COMPARE[condition.op]
+        if is_numeric(self.cells):
+            yield f"{self} {test}", compare(self.cells, cut)
+            return
+        source, texts = self._as_text(), self.cells.astype("str")
+        readings = {source: texts}
+        for mark in ".,":
+            cleaned = f"{source}.str.replace('[^-0-9{mark}]', '', regex=True)"
+            digits = texts.str.replace(f"[^-0-9{mark}]", "", regex=True).str.replace(",", ".")
+            readings[cleaned + ".str.replace(',', '.')" * (mark == ",")] = digits
+        for reading, digits in readings.items():
+            if self.agrees(numbers := to_numbers(digits)):
+                yield f"pd.to_numeric({reading}, errors='coerce') {test}", compare(numbers, cut)
+
+    def as_dates(self, condition: Condition) -> Comparisons:
+        cut = self.typed.to_value(self.name, self.typed.to_number(self.name, str(condition.value)))
+        test, compare = f"{condition.op} {cut!r}", COMPARE[condition.op]
+        if self.cells.dtype.kind == "M":
+            yield f"{self} {test}", compare(self.cells, cut)
+            return
+        source, texts = self._as_text(), self.cells.astype("str")
+        for form in _DATE_FORMATS:
+            try:
+                dates = pd.to_datetime(texts, format=form, errors="coerce")
+            except ValueError:  # The cells are of several time zones.
+                return
+            if self.agrees(dates.dt.tz_localize(None)):
+                clause = f"pd.to_datetime({source}, format={form!r}, errors='coerce') {test}"
+                yield clause, compare(dates, cut)
+
+    def _is_spoiled(self, cells: Cells, parsed: Cells) -> bool:
+        """Whether pandas loses what the rule needs: the region NA, or the thousands of 1.200."""
+        if self.kind == "number":
+            return not self.agrees(to_numbers(cells))
+        typed = self.typed.frame[self.name].array
+        pairs = pd.DataFrame({"parsed": parsed.iloc[self.counted].array, "typed": typed})
+        lost = (pairs["parsed"].isna() & pairs["typed"].notna()).to_numpy()
+        filled = cells.iloc[self.counted].fillna("").astype("str").str.strip().to_numpy() != ""
+        return bool((lost & filled).any()) or not pairs.drop_duplicates()["parsed"].is_unique
+
+    def _as_text(self) -> str:
+        return f"{self}" if self.cells.dtype == "str" else f"{self}.astype(str)"
+
+    def _one_of(self, cells: Cells, equals: bool = False) -> str:
+        source, values = str(self), list(dict.fromkeys(cells.tolist()))
+        plain = (
+            isinstance(x, str | int) or (type(x) is float and math.isfinite(x)) for x in values
+        )
+        if not all(plain):
+            source, values = f"{self}.map(str)", [str(value) for value in values]
+        if equals and len(values) == 1:
+            return f"{source} == {values[0]!r}"
+        return f"{source}.isin({values!r})"

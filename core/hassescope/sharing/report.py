@@ -1,0 +1,106 @@
+"""A discovery as HTML: one page that needs no script and no other file, or a notebook's cell."""
+
+from functools import cache, partial
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
+
+from hassescope import drawing
+from hassescope.conditions import format_value, phrases
+from hassescope.discovery import Discovery
+from hassescope.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
+from hassescope.figures import (
+    Figures,
+    format_interval,
+    format_level,
+    level_name,
+    measure,
+    percent,
+    round_numbers,
+    sentence,
+)
+from hassescope.sharing.analysis import Positions
+from hassescope.sharing.code import python_code
+
+
+class Axis(NamedTuple):
+    """Turns a value into a place between `start` and `end`."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low or 1)
+        return round(self.start + share * (self.end - self.start), 1)
+
+    @property
+    def ticks(self) -> list[float]:
+        return round_numbers(self.low, self.high, 6)
+
+
+def report(discovery: Discovery, positions: Positions | None = None) -> str:
+    """The findings, their tests, the diagram and the settings, for a reader who was not there."""
+    validation, table = discovery.validation, discovery.problem.table
+    shuffles = validation if isinstance(validation, Shuffles) else None
+    return _render(
+        "report.html.jinja",
+        discovery,
+        diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
+        shuffles=shuffles,
+        null=shuffles and np.histogram(shuffles.null, bins=12),
+        trial=validation if isinstance(validation, Trial) else None,
+        code=python_code(discovery, table.name),
+        version=version("hassescope"),
+    )
+
+
+def notebook_html(discovery: Discovery) -> str:
+    return _render("notebook.html.jinja", discovery)
+
+
+def _render(template: str, discovery: Discovery, **more: Any) -> str:
+    problem = discovery.problem
+    target = problem.target
+    figures = [
+        measure(target, problem.context.mask(each.generator)) for each in discovery.subgroups
+    ]
+    overall = float(target.values.mean())
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            more,
+            discovery=discovery,
+            target=target,
+            overall=overall,
+            figures=figures,
+            levels=_level_axis(figures, overall) if target.is_numeric else Axis(0, 1, 0, 100),
+            level=partial(format_level, target),
+            interval=partial(format_interval, target),
+            level_name=level_name(target),
+        )
+    )
+
+
+def _level_axis(figures: list[Figures], overall: float) -> Axis:
+    ends = [end for each in figures for end in each.interval or (each.level or 0.0,)]
+    return Axis(min([overall, *ends]), max([overall, *ends]), 6, 94)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("hassescope.sharing", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(Axis=Axis, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE)
+    templates.filters.update(percent=percent, p=format_p, phrases=phrases, value=format_value)
+    templates.filters.update(count="{:,}".format, short="{:,.4g}".format)
+    return templates

@@ -1,0 +1,141 @@
+"""Rules tried on rows that had no part in finding them: held-out ones, or another table's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hassescope.bits import Bools
+from hassescope.conditions import select
+from hassescope.discovery import Discovery, solve
+from hassescope.errors import InputError
+from hassescope.evidence import Check, Trial
+from hassescope.figures import measure
+from hassescope.problem import pose
+from hassescope.progress import Progress, silent
+from hassescope.reading import Source, read_raw, type_table
+from hassescope.search import Subgroup, quality
+from hassescope.settings import Settings
+from hassescope.table import Table
+from hassescope.target import Target, labelled_rows, read_target
+from hassescope.validation.testable import rests_on_own_cut
+
+
+def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Discovery, Trial]:
+    """Cuts and search on one half of the rows, and the trial of their rules on the other."""
+    table, target, settings = discovery.problem.table, discovery.problem.target, discovery.settings
+    held = _half(target, seed)
+    if any(np.ptp(target.values[rows].astype(float)) == 0 for rows in (held, ~held)):
+        raise InputError(f"Too few rows differ in {target.column!r} to hold out half of them.")
+    notice = (
+        f"Hold-out test: sizes and qualities are those of the {(~held).sum():,} rows that were "
+        f"searched; p-values come from the other {held.sum():,}."
+    )
+    searched = replace(table.take(~held), notices=(*table.notices, notice))
+    half = solve(pose(searched, target.take(~held), settings, progress), settings, progress)
+    rules = list({each.rule: each for each in (*half.subgroups, *half.front)}.values())
+    testable = [not rests_on_own_cut(half, each) for each in rules]
+    return half, _trial(rules, testable, table.take(held), target.take(held), settings)
+
+
+def apply_rules(discovery: Discovery, source: Source, progress: Progress = silent) -> Trial:
+    """The listed rules on another table. If it lacks the target, only their rows are counted."""
+    target, rules = discovery.problem.target, discovery.subgroups
+    table = _read_alike(discovery, source, progress)
+    if target.column not in table.frame or table.frame[target.column].isna().all():
+        sizes = [int(select(table, each.conditions).sum()) for each in rules]
+        checks = [Check(rule=each.rule, size=size) for each, size in zip(rules, sizes, strict=True)]
+        return Trial(rows=len(table), checks=tuple(checks))
+    table = labelled_rows(table, target.column)
+    target = read_target(table, target.column, target.positive)
+    return _trial(rules, [True] * len(rules), table, target, discovery.settings)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, which holds however the tests depend on one another."""
+    order = np.argsort(p_values, kind="stable")
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return list(corrected.tolist())
+
+
+def _half(target: Target, seed: int) -> Bools:
+    """One row, by lot, of each two that are neighbours in the target, so both halves are alike."""
+    random = np.random.default_rng(seed)
+    order = np.lexsort((random.random(len(target.values)), target.values))
+    pairs = np.arange(len(order) // 2)
+    held = np.zeros(len(order), np.bool_)
+    held[order[2 * pairs + random.integers(2, size=len(pairs))]] = True
+    return held
+
+
+def _trial(
+    rules: Sequence[Subgroup],
+    testable: Sequence[bool],
+    table: Table,
+    target: Target,
+    settings: Settings,
+) -> Trial:
+    masks = [select(table, each.conditions) for each in rules]
+    p_values = holm([_p_value(target, mask, settings) for mask in masks])
+    checks = []
+    for each, mask, p_value, counts in zip(rules, masks, p_values, testable, strict=True):
+        figures = measure(target, mask)
+        check = Check(
+            rule=each.rule,
+            size=figures.size,
+            level=figures.level,
+            rest=figures.rest,
+            quality=quality(settings, target.values, mask),
+            p_value=p_value if counts else None,
+        )
+        checks.append(check)
+    return Trial(rows=len(table), checks=tuple(checks))
+
+
+def _p_value(target: Target, mask: Bools, settings: Settings) -> float:
+    """Fisher's exact test; for a number Mann and Whitney's, which a long tail cannot mislead."""
+    from scipy.stats import hypergeom, mannwhitneyu
+
+    if mask.all() or not mask.any() or (target.values == target.values[0]).all():
+        return 1.0
+    high = settings.direction == "high"
+    if target.is_numeric:
+        inside, outside = target.values[mask], target.values[~mask]
+        return float(mannwhitneyu(inside, outside, alternative="greater" if high else "less")[1])
+    sought = target.values == high
+    return float(hypergeom.sf(sought[mask].sum() - 1, len(mask), sought.sum(), mask.sum()))
+
+
+def _read_alike(discovery: Discovery, source: Source, progress: Progress) -> Table:
+    """The columns that the rules need, typed and spelled as they were in the searched table."""
+    known, settings = discovery.problem.table, discovery.settings
+    raw = read_raw(source, Settings(), progress)
+    names = dict.fromkeys(each.column for rule in discovery.subgroups for each in rule.conditions)
+    if absent := [name for name in names if name not in raw.frame]:
+        raise InputError(f"The rules need the column {absent[0]!r}, which {raw.name} lacks.")
+    needed = [name for name in (*names, discovery.problem.target.column) if name in raw.frame]
+    kinds = {name: known.columns[name].kind for name in needed}
+    alike = Settings(
+        decimal=settings.decimal,
+        day_first=settings.day_first,
+        kinds={name: "category" if kind == "ordered" else kind for name, kind in kinds.items()},
+        missing={name: marks for name, marks in settings.missing.items() if name in needed},
+    )
+    table = type_table(raw, alike, progress)
+    frame = table.frame[needed]
+    for name in needed:
+        if kinds[name] not in ("number", "date"):
+            frame[name] = _respelled(frame[name], known.frame[name].cat.categories, kinds[name])
+    return replace(table, frame=frame, columns={name: known.columns[name] for name in needed})
+
+
+def _respelled(cells: "pd.Series[str]", known: "pd.Index[str]", kind: str) -> pd.Categorical:
+    """A new category stays as it is, unless it has no place in an order: then it is missing."""
+    usual = {name.casefold(): name for name in known} | {name: name for name in known}
+    cells = cells.map(lambda name: usual.get(name, usual.get(name.casefold(), name)), "ignore")
+    if kind == "ordered":
+        return pd.Categorical(cells.astype("category").cat.set_categories(known))
+    return pd.Categorical(cells)

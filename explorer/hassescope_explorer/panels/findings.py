@@ -1,0 +1,68 @@
+"""The selected subgroup as a sentence, and the panels that unfold beneath it."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from hassescope.discovery import Discovery
+from hassescope.inspection import Reading, listed, read_rule, rule_of
+from hassescope_explorer import state
+from hassescope_explorer.panels import chance, compare, editor, handing_on, subgroup
+from hassescope_explorer.text import literal
+
+_ICONS = {
+    "Inspect": "search",
+    "Compare": "scatter_plot",
+    "Edit the rule": "edit",
+    "Test": "science",
+    "Hand on": "share",
+}
+
+
+@dataclass
+class Unfolded:
+    panel: str | None = None
+
+
+def show_findings() -> None:
+    workspace = state.current()
+    discovery = workspace.result
+    if discovery is None:
+        return
+    best = discovery.subgroups[0].intent if discovery.subgroups else ()
+    intent = workspace.selection[0] if workspace.selection else best
+    draft = editor.draft_for(discovery, intent)
+    conditions = draft if draft is not None else rule_of(discovery, intent)
+    inputs = (discovery.problem, discovery.settings, conditions)
+    reading = workspace.cached("reading", inputs, lambda: read_rule(discovery, conditions))
+    with st.container(border=True, key="findings"):
+        st.markdown(literal(reading.sentence))
+        chance.show_trust(discovery, listed(discovery, conditions))
+        unfolded = workspace.cached("unfolded", (), Unfolded)
+        st.segmented_control(
+            "Look closer",
+            list(_ICONS),
+            format_func=lambda name: f":material/{_ICONS[name]}: {name}",
+            label_visibility="collapsed",
+            help="Open a panel on the selected subgroup or on the whole list.",
+            **state.controlled(
+                "panel", unfolded.panel, lambda new: setattr(unfolded, "panel", new)
+            ),
+        )
+        _show_panel(unfolded.panel, discovery, reading, intent)
+
+
+def _show_panel(
+    name: str | None, discovery: Discovery, reading: Reading, intent: tuple[int, ...]
+) -> None:
+    match name:
+        case "Inspect":
+            subgroup.show(discovery, reading)
+        case "Compare":
+            compare.show(discovery, intent)
+        case "Edit the rule":
+            editor.show(discovery, reading)
+        case "Test":
+            chance.show(discovery)
+        case "Hand on":
+            handing_on.show(discovery, reading)

@@ -1,0 +1,27 @@
+"""Small tables of figures, with their columns named in plain words."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from hassescope.figures import level_name
+from hassescope.target import Target
+
+ColumnConfig = dict[str, Any]
+
+
+def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None:
+    """Columns named as the fields of `Figures` or of `Check` need no more said of them."""
+    number = st.column_config.NumberColumn
+    level = "%.4g" if target.is_numeric else "percent"
+    name = level_name(target)
+    columns = {
+        "rule": "Rule",
+        "size": number("Rows", format="localized"),
+        "level": number(name.capitalize(), format=level),
+        "rest": number("In the rest", format=level, help=f"The {name} in all other rows."),
+        "quality": number("Quality", format="%.4g"),
+        "p_value": number("p-value", format="%.3f", help="Corrected for all rules (Holm)."),
+    }
+    st.dataframe(frame, hide_index=True, column_config=columns | more_columns, placeholder="–")
