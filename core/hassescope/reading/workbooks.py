@@ -31,20 +31,20 @@ def read_sheet(file: Upload, sheet: str | None) -> tuple[pd.DataFrame, str, list
         if sheet is not None and sheet not in names:
             raise InputError(f"There is no sheet {sheet!r}. {suggestion(sheet, names)}")
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        merged = file.suffix not in (".ods", ".xlsb")
+        with_merges = file.suffix not in (".ods", ".xlsb")
         for name in [sheet] if sheet else [*shown, names[0]]:
-            chosen = book.get_sheet_by_name(name, load_merged_cells=merged)
+            chosen = book.get_sheet_by_name(name, load_merged_cells=with_merges)
             if min(chosen.height, chosen.width) > 1:
                 break
-        return _grid(chosen), name, names
+        return _grid(chosen, with_merges), name, names
 
 
-def _grid(sheet: CalamineSheet) -> pd.DataFrame:
+def _grid(sheet: CalamineSheet, with_merges: bool) -> pd.DataFrame:
     check_shape(sheet.height, sheet.width)
     cells = np.array(sheet.to_python(), object).reshape(sheet.height, sheet.width)
     top, left = sheet.start or (0, 0)
     # A cell that is merged downwards holds for each of its rows.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in (with_merges and sheet.merged_cell_ranges) or ():
         merged = cells[max(first - top, 0) : last + 1 - top, column - left : column + 1 - left]
         merged[:] = merged[:1]
     return pd.DataFrame(cells, range(top, top + len(cells)), dtype=object)
