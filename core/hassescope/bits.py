@@ -18,11 +18,12 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached, and lets other threads run."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, _nrt=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled.enable_caching()
     return cast(Function, compiled)
@@ -34,8 +35,7 @@ def subkernel(function: Function) -> Function:
     Without reference counts, passing a named tuple of arrays is free; with them it costs two
     atomic operations an array. Without a wrapper for Python, it also compiles faster.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
 def _bit_count(operation: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
