@@ -70,7 +70,7 @@ def test_colours_part_at_the_centre_and_discs_grow_with_the_extent():
     shading = Shading("Rate", [0.5, 0.9, 0.3, np.nan], centre=0.5, form="{:.0%}")
     diagram = draw(lattice, layout(lattice), shading=shading)
     assert [node.disc.tint for node in diagram.nodes] == pytest.approx([0, 1, -0.5, 0])
-    assert [key.text for key in diagram.legend[-4:]] == ["Rate:", "30%", "50%", "90%"]
+    assert [key.text for key in diagram.legend[:4]] == ["Rate:", "30%", "50%", "90%"]
     radii = [node.disc.radius for node in diagram.nodes]
     assert radii[0] > radii[1] == radii[2] > radii[3]
 

@@ -61,6 +61,11 @@ class Label(NamedTuple):
     zoom: float
     """How far the nodes must be spread before the label has room."""
 
+    @property
+    def leaning(self) -> int:
+        """−1 if its lines are flush left, towards the node; 1 if flush right; 0 if centred."""
+        return 0 if abs(self.dx) < self.width / 2 else -1 if self.dx > 0 else 1
+
 
 class Node(NamedTuple):
     x: float
@@ -189,7 +194,7 @@ def _labels(
 def _legend(
     lattice: Lattice, labelling: Labelling, shading: Shading | None, sized: bool, named: bool
 ) -> list[Key]:
-    keys, thing = [], noun(lattice.context)
+    keys, thing = _scale(shading) if shading else [], noun(lattice.context)
     tint = 0.0 if shading else None
     if lattice.complete or not shading:
         keys.append(Key("attribute, also of all below", Disc(tint=tint, upper=True)))
@@ -197,20 +202,20 @@ def _legend(
         keys.append(Key(f"{thing}, also in all above", Disc(tint=tint, lower=True)))
         keys.append(Key("nothing of its own: follow its lines", Disc(tint=tint)))
     elif labelling != "full" and not named:
-        keys.append(Key("A node has its label's conditions and all above it"))
+        keys.append(Key("Conditions add up downwards"))
     if lattice.skips.any():
         keys.append(Key("skips concepts", dashed=True))
     if labelling == "counts":
         keys.append(Key(f"Number: {thing}s"))
     elif sized:
         keys.append(Key(f"Larger: more {thing}s"))
-    return keys + (_scale(shading) if shading else [])
+    return keys
 
 
 def _scale(shading: Shading) -> list[Key]:
     """The colours of the least value, the centre and the greatest."""
     values, tints = np.asarray(shading.values), _tints(shading)
     stops = {0.0: shading.centre}
-    stops |= {tints[node]: values[node] for node in (tints.argmin(), tints.argmax()) if tints[node]}
+    stops |= {tints[node]: values[node] for node in (tints.argmin(), tints.argmax()) if abs(tints[node]) > 0.05}
     keys = [Key(shading.form.format(stops[tint]), Disc(tint=tint)) for tint in sorted(stops)]
     return [Key(f"{printable(shading.title)}:"), *keys]

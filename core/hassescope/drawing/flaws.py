@@ -53,6 +53,8 @@ class Taste(NamedTuple):
     """Two labels in one place."""
     striking: float = 0.0
     """A foreign edge through a label."""
+    overhang: float = 0.0
+    """A pixel of a label outside the frame."""
 
 
 class Scene(NamedTuple):
@@ -127,7 +129,7 @@ def cost_of(scene: Scene, taste: Taste) -> float:
     for node in range(count):
         touches, nearness = _among_nodes(scene, taste, node)
         crossings += 4 * taste.touching * touches
-        cost += nearness
+        cost += nearness + taste.overhang * _overhang(scene, node)
         mean_x += scene.nodes[0, node] / count
     cost += taste.crossing * math.sqrt(crossings)
     middle = scene.width / 2
@@ -196,6 +198,14 @@ def _among_nodes(scene: Scene, taste: Taste, node: int) -> tuple[int, float]:
         depth = min(across, down)
         covering += _whole(_PARTS * _HALF * (_ONE + depth)) * (depth > _ZERO)
     return touching, float((taste.crowding * crowding + taste.covering * covering) / _PARTS)
+
+
+@subkernel
+def _overhang(scene: Scene, node: int) -> float:
+    x, y = scene.nodes[0, node], scene.nodes[1, node] - scene.boxes[2, node]
+    across = abs(x - scene.width / 2) + scene.boxes[0, node] - scene.width / 2
+    down = abs(y - scene.height / 2) + scene.boxes[1, node] - scene.height / 2
+    return float(max(0.0, across) + max(0.0, down))
 
 
 @subkernel

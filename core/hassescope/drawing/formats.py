@@ -116,15 +116,13 @@ def _typeset(diagram: Diagram, form: Literal["png", "pdf"]) -> bytes:
     import typst
 
     box = _page(diagram).box
-    result = typst.compile(
+    return typst.compile(
         _TYPST_PAGE,
         format=form,
-        font_paths=[str(FONTS)],
+        font_paths=typst.Fonts(font_paths=[FONTS]),
         ppi=96 * min(2.5, _MOST_PIXELS / max(box.width, box.height)),
         sys_inputs={"svg": to_svg(diagram), "width": str(box.width)},
     )
-    assert isinstance(result, bytes)
-    return result
 
 
 def _page(diagram: Diagram) -> Page:

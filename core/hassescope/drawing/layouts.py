@@ -25,13 +25,16 @@ MOST_ANNEALED = 90
 """Beyond this many nodes, a drawing is too dear to judge tens of thousands of times."""
 
 _MARGIN: Floats = np.array([44.0, 30.0])
+"""Around the nodes, for their labels."""
+_RIM = 12.0
+"""Around the labels."""
 _LONGEST_STEP = np.array([125.0, 100.0])
 """In pixels: a diagram of few columns or few layers is not stretched over the whole frame."""
 _DISC = 13.0
 _LEGIBLE = Taste(
     edge_room=20,
     node_room=50,
-    crossing=10,
+    crossing=16,
     touching=5,
     grazing=4,
     crowding=12,
@@ -40,6 +43,7 @@ _LEGIBLE = Taste(
     lopsidedness=4,
     covering=30,
     striking=1,
+    overhang=0.5,
 )
 
 
@@ -61,16 +65,17 @@ def layout(
     start = layered(count, lattice.edges)
     if count > MOST_ANNEALED:
         return _MARGIN + room * start
+    inside = np.array(frame) - 2 * _RIM
     if kept:
         points = _between(lattice.edges, _MARGIN + room * start, kept)
-        corner: Floats = np.minimum(_MARGIN, points.min(axis=0))
-        room = np.maximum(_MARGIN + room, points.max(axis=0)) - corner
+        corner: Floats = np.minimum(_RIM, points.min(axis=0))
+        room = np.maximum(inside + _RIM, points.max(axis=0)) - corner
         return corner + _free(lattice, points - corner, room, list(kept), names)
     layers = np.bincount(depths(count, lattice.edges))
     used: Floats = np.minimum(room, _LONGEST_STEP * [layers.max(), len(layers) - 1])
     if lattice.complete and not names:
         return _MARGIN + (room - used) / 2 + additive(lattice, start, used)
-    return _MARGIN + _free(lattice, start * room, room, [], names)
+    return _RIM + _free(lattice, _MARGIN - _RIM + start * room, inside, [], names)
 
 
 def _free(
@@ -83,7 +88,7 @@ def _free(
     )
     annealer = Annealer(Scene.of(lattice.edges, boxes, room, stretch=False))
     groups = np.delete(np.eye(len(lattice), dtype=np.bool_), fixed, axis=0)
-    steps = annealer.affordable(4_000) // 3
+    steps = annealer.affordable(5_000) // 3
     reach = room * np.geomspace(0.4, 0.05, steps)[:, None] * annealer.random.random((steps, 1))
     return annealer.run(start, groups, reach, _LEGIBLE, heat=5)[1] if len(groups) else start
 

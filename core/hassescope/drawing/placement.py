@@ -45,20 +45,32 @@ def place_labels(
         [points[owners], dx[:, 0], dy[:, 0], np.add(halves, (_GAP, 0)), np.ones(len(owners))]
     )
     things = np.vstack([discs, labels])
+    offsets = np.stack([dx, dy], axis=2)
+    costs = 0.15 * np.arange(len(_SLOTS)) + 0.1 * _overhangs(things, offsets)
     lines = points[edges if len(edges) <= _MOST_EDGES else edges[:0]].reshape(-1, 4)
-    _choose(things, np.stack([dx, dy], axis=2), np.array(owners, np.int64), lines)
+    _choose(things, offsets, costs, np.array(owners, np.int64), lines)
     return things[len(points) :, [_DX, _DY]], things[len(points) :, _ZOOM]
 
 
+def _overhangs(things: Floats, offsets: Floats) -> Floats:
+    """For each label and slot, the pixels by which it would make the picture larger."""
+    places, halves = things[:, [_X, _Y]], things[:, [_WIDE, _HIGH]]
+    firsts = places + things[:, [_DX, _DY]]
+    low, high = (firsts - halves).min(axis=0), (firsts + halves).max(axis=0)
+    labels = slice(len(things) - len(offsets), None)
+    reach = np.abs(places[labels, None] + offsets - (low + high) / 2) + halves[labels, None]
+    return np.asarray((reach - (high - low) / 2).clip(0).sum(axis=2))
+
+
 @kernel
-def _choose(things: Floats, offsets: Floats, owners: Ints, lines: Floats) -> None:
+def _choose(things: Floats, offsets: Floats, costs: Floats, owners: Ints, lines: Floats) -> None:
     """Give each label, in the last rows of `things`, its best offset and the zoom for that."""
     for label in range(len(offsets)):
         row = len(things) - len(offsets) + label
         least, chosen, chosen_zoom = np.inf, 0, 1.0
         for slot in range(offsets.shape[1]):
             things[row, _DX], things[row, _DY] = offsets[label, slot, 0], offsets[label, slot, 1]
-            zoom, cost = 1.0, 0.15 * slot + _struck(things, row, lines)
+            zoom, cost = 1.0, costs[label, slot] + _struck(things, row, lines)
             for other in range(len(things)):
                 clear = _clear_from(things, row, other)
                 if other > row:  # Still in its first slot, which is best left to it.

@@ -31,7 +31,7 @@ def printable(text: object) -> str:
 def lines_of(name: str) -> list[str]:
     """A name on one line, or if it is long on two. A condition breaks before its operator."""
     name = printable(name)
-    if len(name) <= _LINE * 0.75:
+    if len(name) <= _LINE - 4:
         return [name]
     if condition := _LAST_OPERATOR.fullmatch(name):
         return [_clipped(part) for part in condition.groups()]

@@ -87,7 +87,7 @@ class Drawing {
     this.svg.style.height = `${this.box.height * scale}px`;
     this.svg.style.setProperty("--glyph", size / scale);
     const isCrowded = ({ element, zoom }) =>
-      element.classList.toggle("crowded", zoom > scale / size + 0.001);
+      element.classList.toggle("crowded", zoom > scale / size + 0.005);
     return this.labels.filter(isCrowded).length;
   }
 }

@@ -10,6 +10,7 @@ from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.diagram import HEIGHT
 from hassescope_explorer.components.ranking import show_ranking
 from hassescope_explorer.components.views import views_of
+from hassescope_explorer.text import literal
 
 
 def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> None:
@@ -19,7 +20,7 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
     table, diagram = st.columns([360, 640], gap="xsmall")
     with table:
         with st.container(height=38, border=False, vertical_alignment="center"):
-            st.markdown("#### Best subgroups", anchors=False)
+            st.markdown(f"#### Best subgroups for {literal(discovery.problem.target)}", wrap=False, anchors=False)
         if discovery.subgroups:
             show_ranking(discovery, selection, views.select, HEIGHT)
         else:
