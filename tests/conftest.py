@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 
 import pytest
+
 from driving import Explorer, Server, Tab
 
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from hassescope_explorer import sidebar, state, warmup
 from hassescope_explorer.pages import PAGES, page
-from hassescope_explorer.panels.chance import keep_testing
 from hassescope_explorer.text import input_errors_shown, show_error
 from hassescope_explorer.workspace import Workspace
 
@@ -15,6 +14,7 @@ _HERE = Path(__file__).parent
 
 def main(first: Workspace) -> None:
     st.set_page_config("Hassescope", str(_HERE / "icon.svg"), layout="wide")
+    st.logo(str(_HERE / "icon.svg"), size="medium")
     st.html(_HERE / "app.css")
     open_page = st.navigation([page(name) for name in PAGES], position="top")
     workspace = state.attach(first)
@@ -24,7 +24,14 @@ def main(first: Workspace) -> None:
             if workspace.complaint:
                 show_error(workspace.complaint)
         with st.container(key="background"):
-            keep_testing(workspace)
+            _test_result(workspace)
         open_page.run()
     with st.sidebar:
         warmup.show_status()
+
+
+def _test_result(workspace: Workspace) -> None:
+    if workspace.run or workspace.result:
+        from hassescope_explorer.panels.chance import keep_testing  # The first page is quicker so.
+
+        keep_testing(workspace)

@@ -80,7 +80,7 @@ def show_job(job: Job[T], key: str) -> T | None:
 
 
 def awaited(job: Job[T]) -> T:
-    """The job's value or error. If that takes long, the page ends here, on its progress, for now."""
+    """The job's value or error. If that takes long, the page ends here on a progress bar."""
     on_page = get_script_run_ctx(suppress_warning=True) is not None
     if not job.wait(PATIENCE if on_page else None):
         _show_progress(job, stop_key=None)

@@ -1,18 +1,16 @@
 """The choices that stay beside every page: the data, the target, and how to search."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any, get_args
 
 import streamlit as st
 
 from hassescope.progress import Progress
-from hassescope.reading import Upload
 from hassescope.samples import SAMPLES
 from hassescope.settings import Direction, Mode, Order, Quality, Settings
 from hassescope.table import Table
 from hassescope.target import class_labels, default_class
-from hassescope_explorer.state import bound, controlled, current
+from hassescope_explorer.components.uploader import uploader
+from hassescope_explorer.state import bound, controlled
 from hassescope_explorer.text import literal
 from hassescope_explorer.wording import HELP, LABELS, VALUES
 from hassescope_explorer.workspace import Workspace
@@ -58,37 +56,23 @@ def _show_data(workspace: Workspace) -> None:
             workspace.load(titles[name].path, titles[name].settings)
 
     titles = {sample.title: sample for sample in SAMPLES.values()}
-    own = f"Your file: {getattr(workspace.source, 'name', 'table')}"
-    path = workspace.source if isinstance(workspace.source, Path) else None
-    shown = next((title for title, sample in titles.items() if sample.path == path), own)
+    own = getattr(workspace.source, "name", "Your table")
+    sample = workspace.sample
     st.selectbox(
         "Data",
-        [*titles] if shown in titles else [own, *titles],
-        help=literal(titles[shown].description) if shown in titles else "A sample, or your file.",
-        **controlled("data", shown, choose),
+        [*titles] if sample else [own, *titles],
+        help=literal(
+            f"{sample.description} ({sample.credit})" if sample else "Your file, or a sample."
+        ),
+        **controlled("data", sample.title if sample else own, choose),
     )
-    _uploader(
+    uploader(
         "upload",
-        "Upload a file",
+        "Or your own file",
         "A table (CSV, Excel, Parquet, ARFF), a context (.cxt) or a saved analysis. "
         "It stays on this computer.",
         workspace.open,
     )
-
-
-def _uploader(key: str, label: str, help_text: str, take: Callable[[Upload], None]) -> None:
-    """Hands the file on, and is then empty again: the workspace says what is loaded."""
-    workspace = current()
-    taken = st.session_state.setdefault("uploads", 0)
-
-    def hand_on() -> None:
-        if file := st.session_state[f"{key}-{taken}"]:
-            st.session_state["uploads"] += 1
-            with workspace.complaining():
-                take(Upload(file.name, file.getvalue()))
-
-    with st.container(key=key):
-        st.file_uploader(label, key=f"{key}-{taken}", help=help_text, on_change=hand_on)
 
 
 def _show_sheets(workspace: Workspace) -> None:
@@ -121,8 +105,9 @@ def _classes(workspace: Workspace, table: Table) -> list[str]:
     column = workspace.settings.target
 
     def find(_progress: Progress) -> list[str]:
-        if column not in table.columns or not (distinct := table.frame[column].nunique()):
+        if column is None or column not in table.columns or table.frame[column].isna().all():
             return []
+        distinct = table.frame[column].nunique()
         has_mean = table.columns[column].kind == "number" and distinct > 2
         if has_mean and distinct > _MOST_NUMBERS_AS_CLASSES:
             return [_MEAN]
@@ -160,7 +145,10 @@ def _show_mode(workspace: Workspace, table: Table) -> None:
         off, shown = "The χ² modes need a target.", "Quantiles, without a target"
     else:
         st.selectbox(
-            options=get_args(Mode), format_func=VALUES.get, **_named("mode"), **bound("mode")
+            options=get_args(Mode),
+            format_func=VALUES.__getitem__,
+            **_named("mode"),
+            **bound("mode"),
         )
         return
     st.selectbox(options=[shown], **_named("mode", off))
@@ -175,7 +163,7 @@ def _show_memory(workspace: Workspace) -> None:
     )
     st.segmented_control(
         options=[True, False],
-        format_func={True: "Paper's steps", False: "Fast"}.get,
+        format_func=VALUES.__getitem__,
         required=True,
         width="stretch",
         **_named("textbook"),
@@ -187,7 +175,7 @@ def _show_questions(workspace: Workspace, numeric: bool) -> None:
     settings = workspace.settings
     st.segmented_control(
         options=get_args(Direction),
-        format_func=VALUES.get,
+        format_func=VALUES.__getitem__,
         required=True,
         width="stretch",
         **_named("direction"),
@@ -196,7 +184,7 @@ def _show_questions(workspace: Workspace, numeric: bool) -> None:
     measures = [each for each in get_args(Quality) if (each == "mean-shift") == numeric]
     st.selectbox(
         options=measures,
-        format_func=VALUES.get,
+        format_func=VALUES.__getitem__,
         **_named("quality", "A mean has only this measure." if numeric else ""),
         **controlled(
             "quality",
@@ -220,7 +208,7 @@ def _show_questions(workspace: Workspace, numeric: bool) -> None:
     st.toggle(**_named("negations"), **bound("negations"))
     st.selectbox(
         options=get_args(Order),
-        format_func=VALUES.get,
+        format_func=VALUES.__getitem__,
         **_named("order", "" if settings.textbook else "Only the paper's steps have this choice."),
         **bound("order"),
     )
@@ -236,7 +224,7 @@ def _show_settings_file(workspace: Workspace) -> None:
         icon=":material/download:",
         width="stretch",
     )
-    _uploader(
+    uploader(
         "import",
         "Import settings",
         "Replace all choices by those of an exported file.",

@@ -14,6 +14,7 @@ from hassescope.evidence import Trial
 from hassescope.problem import Problem, prepare
 from hassescope.progress import Progress
 from hassescope.reading import RawTable, Source, Upload, read_raw, type_table
+from hassescope.samples import SAMPLES, Sample
 from hassescope.settings import Settings
 from hassescope.table import Table
 from hassescope_explorer.jobs import Job, awaited
@@ -47,6 +48,12 @@ class Workspace:
     _collected: Run | None = None
     _readable: tuple[Source, Settings] | None = None
     _kept: dict[str, Kept] = field(default_factory=dict)
+
+    @property
+    def sample(self) -> Sample | None:
+        """The sample that is loaded, unless the data are the user's."""
+        path = self.source if isinstance(self.source, Path) else None
+        return next((sample for sample in SAMPLES.values() if sample.path == path), None)
 
     # Changes
 

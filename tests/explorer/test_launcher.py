@@ -6,8 +6,8 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from driving import Server
 
+from driving import Server
 from hassescope import InputError
 from hassescope_explorer import guard, launch
 

@@ -5,13 +5,12 @@ import pytest
 
 import hassescope as hs
 from hassescope.reading import Upload
-from hassescope_explorer import app as frame
 
 
 @pytest.fixture(autouse=True)
 def no_permutation_test(monkeypatch, request):
     if "chance" not in request.node.name:
-        monkeypatch.setattr(frame, "keep_testing", lambda _workspace: None)
+        monkeypatch.setattr("hassescope_explorer.panels.chance.keep_testing", lambda _: None)
 
 
 def finish(app):
@@ -65,7 +64,7 @@ def test_no_figure_of_the_old_target_remains(explorer):
 def test_search_deeper_takes_ten_times_the_memory(explorer):
     app = explorer(memory_limit=50).search()
     theta = app.workspace.result.theta
-    finish(app.button("other-limit").click().run())
+    finish(app.button("deeper").click().run())
     assert app.workspace.result.settings.memory_limit == 500
     assert app.workspace.result.theta < theta
 
@@ -73,7 +72,7 @@ def test_search_deeper_takes_ten_times_the_memory(explorer):
 def test_a_theta_of_one_is_explained_and_one_click_raises_it(explorer):
     app = explorer(textbook=False, memory_limit=10_000).search()
     assert "never outgrew L" in app.words
-    assert finish(app.button("other-limit").click().run()).workspace.result.theta > 1
+    assert finish(app.button("smaller").click().run()).workspace.result.theta > 1
 
 
 def test_the_sweep_is_dropped_with_its_question(explorer):

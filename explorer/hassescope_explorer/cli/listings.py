@@ -64,7 +64,7 @@ def comparison(compared: "Comparison") -> Iterator[str]:
         ]
     )
     yield ""
-    yield f"{compared.folds} folds. Always naming the commonest class gives {compared.majority:.1%}."
+    yield f"{compared.folds} folds. Always naming the commonest class: {compared.majority:.1%}."
     yield compared.verdict
 
 

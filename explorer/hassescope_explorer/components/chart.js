@@ -24,6 +24,7 @@ function template(element, palette) {
     gridcolor: "rgba(128, 128, 128, 0.16)",
     linecolor: line,
     zeroline: false,
+    ticklabelstandoff: 3,
     title: { standoff: 6, font: { size: 12 } },
   };
   const font = { family: token("font"), color: text, size: 12 };

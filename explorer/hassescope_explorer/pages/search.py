@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from hassescope import limits
 from hassescope.discovery import Discovery
 from hassescope.figures import format_level
+from hassescope.leaks import find_leaks, leak_notices
 from hassescope.problem import Problem
 from hassescope_explorer import state
-from hassescope_explorer.components.subgroups import show_best_subgroups
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.search_live import show_live
 from hassescope_explorer.pages.search_sweep import show_sweep
@@ -37,9 +38,9 @@ def show() -> None:
     if run and run.job.error and run.settings == workspace.settings:
         show_error(run.job.error)
     elif result := workspace.result:
-        _show_outcome(workspace, result)
+        _show_outcome(workspace, problem, result)
     else:
-        _show_introduction(problem)
+        _show_introduction(workspace, problem)
     show_sweep(workspace, problem)
 
 
@@ -108,48 +109,60 @@ def _show_controls(workspace: Workspace, problem: Problem, watching: bool) -> No
     )
 
 
-def _show_introduction(problem: Problem) -> None:
+def _show_introduction(workspace: Workspace, problem: Problem) -> None:
+    if sample := workspace.sample:
+        st.markdown(f"**{literal(sample.title)}.** {literal(sample.description)}")
     st.markdown(
-        "**Run** tries combinations of conditions and keeps the promising ones in a queue. "
-        "Whenever the queue outgrows the memory limit L, the stability threshold θ rises, and "
-        "fragile groups are dropped: those that lose fewer than θ rows to some further condition. "
-        "Among all the others, the best is found for certain.",
+        "**Run** combines conditions into rules, and keeps the promising ones in a queue. When the "
+        "queue outgrows the memory limit L, the stability threshold θ rises, and fragile groups "
+        "are dropped: those that one more condition would change by fewer than θ rows. Of all the "
+        "others, the best is found for certain.",
         width=720,
     )
     show_notices(problem.table.notices)
 
 
-def _show_outcome(workspace: Workspace, result: Discovery) -> None:
+def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> None:
+    from hassescope_explorer.components.subgroups import show_best_subgroups  # Slow to import.
+
     findings = result.findings
+    verdict = literal(result.verdict)
+    if findings.theta == 1 and not findings.stopped:
+        verdict += f" θ stayed at 1 because the queue, at most {findings.peak_queue:,} long, "
+        verdict += "never outgrew L."
     with st.container(key="verdict", horizontal=True, vertical_alignment="center", wrap=False):
-        sentences = [literal(result.verdict)]
-        if findings.theta == 1 and not findings.stopped:
-            sentences.append(
-                f"θ stayed at 1 because the queue, at most {findings.peak_queue:,} long, "
-                "never outgrew L."
-            )
-        st.markdown(" ".join(sentences), width="stretch")
+        st.markdown(verdict, width="stretch")
         if not findings.stopped:
-            _offer_other_limit(workspace, result)
+            _offer_smaller_limit(workspace, result)
+            _offer_larger_limit(workspace, result)
     show_leaks()
+    shown_already = leak_notices(workspace.cached("leaks", (problem,), lambda: find_leaks(problem)))
     show_best_subgroups(result)
-    show_notices(result.notices)
+    show_notices(notice for notice in result.notices if notice not in shown_already)
 
 
-def _offer_other_limit(workspace: Workspace, result: Discovery) -> None:
-    """A larger L if that could find more, or else one small enough to make θ rise."""
-    if result.theta > 1:
-        limit = 10 * result.settings.memory_limit
-        label, icon = "Search deeper", ":material/keyboard_double_arrow_down:"
-        purpose = f"Search again with ten times the memory: L = {limit:,}."
-    elif LIMITS[0] < result.findings.peak_queue:
-        limit = max(
-            each for each in LIMITS if each <= max(result.findings.peak_queue / 3, LIMITS[0])
+def _offer_larger_limit(workspace: Workspace, result: Discovery) -> None:
+    limit = min(10 * result.settings.memory_limit, limits.MEMORY_LIMIT)
+    is_proven = result.theta == 1 and all(each.certified for each in result.subgroups)
+    if not is_proven and limit > result.settings.memory_limit:
+        st.button(
+            "Search deeper",
+            "deeper",
+            f"Search again with ten times the memory: L = {limit:,}.",
+            lambda: workspace.search_with(memory_limit=limit),
+            icon=":material/keyboard_double_arrow_down:",
         )
-        label, icon = f"Try L = {limit:,}", ":material/trending_up:"
-        purpose = "Search again with less memory, and watch θ rise."
-    else:
-        return
-    st.button(
-        label, "other-limit", purpose, lambda: workspace.search_with(memory_limit=limit), icon=icon
-    )
+
+
+def _offer_smaller_limit(workspace: Workspace, result: Discovery) -> None:
+    """With the paper's steps, since the fast search has other ways to keep its queue short."""
+    peak = result.findings.peak_queue
+    limit = max(each for each in LIMITS if each <= min(max(peak / 3, LIMITS[0]), 1_000))
+    if result.theta == 1 and (peak > limit or not result.settings.textbook):
+        st.button(
+            f"Try L = {limit:,}",
+            "smaller",
+            "Search again with less memory and the paper's steps, to see θ rise.",
+            lambda: workspace.search_with(memory_limit=limit, textbook=True),
+            icon=":material/trending_up:",
+        )

@@ -24,7 +24,7 @@ def theta_chart(traces: Traces) -> go.Figure:
 def queue_chart(traces: Traces, memory_limit: int) -> go.Figure:
     limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
     limit |= {"y0": memory_limit, "y1": memory_limit, "line": _line(ORANGE, 1.5, dash="dot")}
-    limit["label"] = {"text": "L", "textposition": "end", "yanchor": "top"}
+    limit["label"] = {"text": "L", "textposition": "start", "yanchor": "top"}
     # A queue far below L would be a flat line on an axis that reaches L.
     peak = max((moment.queue for moment in traces.whole), default=memory_limit)
     top = memory_limit if memory_limit <= 10 * peak else 5
@@ -39,7 +39,6 @@ def front_chart(traces: Traces) -> go.Figure:
     shown, whole, earlier = (trace[-1].front if trace else () for trace in traces)
     theta = traces.shown[-1].theta if traces.shown else 1
     known = [*shown, *whole, *earlier]
-    widest = max([10, theta, *(delta for delta, _ in known)])
     hover = "Δ %{x:,}, quality %{y:.4g}<extra></extra>"
     fills = [BLUE if delta >= theta else GREY for delta, _ in shown]
     shade = {"type": "rect", "x0": 0.5, "x1": theta, "yref": "paper", "y0": 0, "y1": 1}
@@ -56,7 +55,7 @@ def front_chart(traces: Traces) -> go.Figure:
             ),
         ],
         _layout(
-            _log_axis("stability Δ") | {"range": [-0.1, math.log10(widest) + 0.1]},
+            _log_axis("stability Δ", max([100, theta, *(delta for delta, _ in known)])),
             _from_zero(max((quality for _, quality in known), default=0)),
             shapes=[shade],
         ),
@@ -69,7 +68,10 @@ def sweep_chart(limits: Sequence[int], values: Sequence[float], *, log: bool = F
     hover = "L = %{x:,}: %{y:.4g}<extra></extra>"
     return go.Figure(
         _scatter(points, mode="lines+markers", line=_line(BLUE, 2), hovertemplate=hover),
-        _layout(_log_axis("memory limit L"), {"type": "log"} if log else _from_zero(max(values))),
+        _layout(
+            _log_axis("memory limit L", limits[-1], limits[0]),
+            {"type": "log"} if log else _from_zero(max(values)),
+        ),
     )
 
 
@@ -79,18 +81,17 @@ def duration(seconds: float) -> str:
 
 def _over_steps(traces: Traces, field: str, name: str, least_top: int, **layout: Any) -> go.Figure:
     shown, whole, earlier = (
-        [(moment.step, getattr(moment, field)) for moment in trace] for trace in traces
+        [(max(moment.step, 1), getattr(moment, field)) for moment in trace] for trace in traces
     )
-    last_step = max((step for step, _ in whole or earlier), default=0)
+    last_step = max((step for step, _ in whole + earlier), default=1_000)
     top = max([least_top, *(value for _, value in whole + earlier)])
     hover = f"step %{{x:,}}: {name} %{{y:,.4~f}}<extra></extra>"
-    steps = {"title": "step", "range": [0, max(last_step, 5)], "tickformat": "~s", "nticks": 5}
     return go.Figure(
         [
             _scatter(earlier, line=_line(FAINT, 1.5, shape="hv"), hoverinfo="skip"),
             _scatter(shown, line=_line(BLUE, 2, shape="hv"), hovertemplate=hover),
         ],
-        _layout(steps | {"showticklabels": last_step > 0}, _from_zero(top), **layout),
+        _layout(_log_axis("step", last_step), _from_zero(top), **layout),
     )
 
 
@@ -103,16 +104,24 @@ def _line(color: str, width: float, **style: str) -> dict[str, Any]:
     return {"color": color, "width": width, **style}
 
 
-def _log_axis(title: str) -> dict[str, Any]:
-    return {"title": title, "type": "log", "dtick": 1, "tickformat": "~s"}
+def _log_axis(title: str, highest: int, lowest: int = 1) -> dict[str, Any]:
+    ends = [math.log10(lowest) - 0.08, math.log10(max(highest, 10)) + 0.08]
+    return {
+        "title": title,
+        "type": "log",
+        "range": ends,
+        "dtick": 1 if ends[1] < 6 else 2,
+        "tickformat": "~s",
+        "tickangle": 0,
+        "showgrid": False,
+    }
 
 
 def _from_zero(top: float) -> dict[str, Any]:
-    return {"range": [0, 1.08 * top or 1], "nticks": 4, "showticklabels": top > 0}
+    return {"range": [0, 1.08 * top or 1], "nticks": 5, "showticklabels": top > 0}
 
 
 def _layout(x: dict[str, Any], y: dict[str, Any], **more: Any) -> dict[str, Any]:
     """Margins are fixed, so that the plot stays put while its tick labels grow."""
-    margin = {"l": 38, "r": 10, "t": 6, "b": 36}
-    x = x | {"showgrid": False}
+    margin = {"l": 38, "r": 10, "t": 6, "b": 42}
     return {"xaxis": x, "yaxis": y, "margin": margin, "showlegend": False, **more}

@@ -54,37 +54,38 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
         status += (
             f" The faint lines are the previous run, at L = {earlier.settings.memory_limit:,}."
         )
-    with st.container(key="gauges", gap="xsmall"):
+    with st.container(key="gauges", gap="xxsmall"):
         _show_gauges(charts.Traces(shown, whole, earlier.trace if earlier else ()), settings)
         st.caption(status)
 
 
 def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
-    now = traces.shown[-1] if traces.shown else None
+    now = traces.shown[-1] if traces.shown else Moment(0, 1, 0, 0.0, ())
     limit = settings.memory_limit
+    proven = sum(delta >= now.theta for delta, _ in now.front)
     gauges = {
         "theta": (
             "Stability threshold θ",
-            now and f"{now.theta:,}",
+            f"{now.theta:,}",
             "Only groups with Δ ≥ θ are followed. Δ is the fewest rows that a group loses "
             "to one more condition.",
             charts.theta_chart(traces),
         ),
         "queue": (
-            "Queue, against L",
-            now and f"{now.queue:,} of {limit:,}",
+            "Queue, of at most L",
+            f"{now.queue:,} of {limit:,}",
             "The candidates that wait to be refined. θ rises when there are more than L.",
             charts.queue_chart(traces, limit),
         ),
         "best": (
             "Best quality",
-            now and f"{now.best:.4g}",
+            f"{now.best:.4g}",
             "The highest quality seen so far, at any stability.",
             charts.best_chart(traces),
         ),
         "front": (
-            "Front of quality and Δ",
-            now and f"{sum(delta >= now.theta for delta, _ in now.front):,} from θ up",
+            "Front: quality against Δ",
+            f"{proven:,} subgroup{'s' * (proven != 1)}",
             "The best quality at each stability Δ. Nothing is proven in the shade, below θ.",
             charts.front_chart(traces),
         ),
@@ -92,8 +93,8 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
     for column, (key, gauge) in zip(st.columns(len(gauges)), gauges.items(), strict=True):
         label, value, meaning, figure = gauge
         with column.container(gap=None):
-            st.metric(label, value, help=meaning)
-            show_chart(figure, f"{key}-chart", height=136, alt=label)
+            st.metric(label, value if traces.shown else None, help=meaning)
+            show_chart(figure, f"{key}-chart", height=132, alt=label)
 
 
 def _status(run: Run, settings: Settings) -> str:

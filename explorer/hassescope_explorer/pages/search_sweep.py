@@ -13,13 +13,16 @@ from hassescope_explorer.workspace import Workspace
 def show_sweep(workspace: Workspace, problem: Problem) -> None:
     settings = workspace.settings.replace(memory_limit=LIMITS[0])
     inputs = (problem, settings)
+
+    def start() -> None:
+        workspace.start("sweep", inputs, lambda on: sweep(problem, settings, LIMITS, on))
+
     with st.expander("What does L change?", icon=":material/ssid_chart:"):
         st.button(
             "Sweep over L",
             "sweep",
             f"Search once at each of {len(LIMITS)} limits from {LIMITS[0]} to {LIMITS[-1]:,}.",
-            workspace.start,
-            ["sweep", inputs, lambda progress: sweep(problem, settings, LIMITS, progress)],
+            start,
         )
         job = workspace.job("sweep", inputs)
         if not (points := job and show_job(job, "sweep")):
