@@ -142,7 +142,7 @@ def roc_points(target: Target, subgroups: Sequence[Subgroup]) -> Floats:
     """For each subgroup, the share that it holds of the other rows and of the chosen class."""
     positives = int(target.values.sum())
     counts = [(each.size - (each.positives or 0), each.positives or 0) for each in subgroups]
-    return np.reshape(counts, (-1, 2)) / np.array([len(target.values) - positives, positives])
+    return np.asarray(np.reshape(counts, (-1, 2)) / (len(target.values) - positives, positives))
 
 
 def _number_bars(table: Table, name: str, cuts: Sequence[float]) -> tuple[list[str], Ints]:
@@ -167,7 +167,7 @@ def _category_bars(cells: "pd.Series[str]", mask: Bools) -> tuple[list[str], Int
     codes = cells.cat.codes.to_numpy(np.int64) + 1
     overall = np.bincount(codes)[1:]
     inside = np.bincount(codes[mask], minlength=len(overall) + 1)[1:]
-    used = np.count_nonzero(overall)
+    used = int(np.count_nonzero(overall))
     kept = np.sort(np.lexsort((-overall, -inside))[: min(used, _MOST_BARS)])
     bars = np.full(len(overall) + 1, len(kept))
     bars[kept + 1] = np.arange(len(kept))

@@ -31,7 +31,7 @@ def find_leaks(problem: Problem) -> list[Leak]:
         rows = np.random.default_rng(0).choice(len(table), _MOST_ROWS, replace=False)
         table, target = table.take(rows), target.take(rows)
     # Ranks keep a few huge values from hiding a column that orders the target.
-    scores = pd.Series(target.values).rank().to_numpy()
+    scores = pd.Series(target.values).rank().to_numpy().astype(np.float64)
     leaks = []
     for name in table.features(target.column):
         groups = _groups(table, name, problem.cuts.get(name, ()))
@@ -55,7 +55,7 @@ def _groups(table: Table, name: str, cuts: Sequence[float]) -> Ints:
     if table.columns[name].kind in ("number", "date"):
         numbers = table.numbers(name)
         return np.where(np.isnan(numbers), 0, np.searchsorted(cuts, numbers) + 1)
-    return table.frame[name].cat.codes.to_numpy(np.int64) + 1
+    return table.frame[name].cat.codes.to_numpy().astype(np.int64) + 1
 
 
 def _explained(scores: Floats, groups: Ints) -> float:

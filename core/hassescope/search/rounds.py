@@ -61,7 +61,8 @@ def best_quality(
 ) -> float:
     """The best quality alone, which is quicker to find than the front."""
     run = _Search(context, labels, settings, progress, None)
-    found = _points(run.round([], keep=1, flat=True, effort=run.effort).seen, 1)
+    effort = float(settings.memory_limit * _EFFORT_PER_ENTRY)
+    found = _points(run.round([], keep=1, flat=True, effort=effort).seen, 1)
     return found[0].quality if found else 0.0
 
 

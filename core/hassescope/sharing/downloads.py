@@ -10,7 +10,6 @@ from hassescope import limits
 from hassescope.bits import Bools, Ints
 from hassescope.discovery import Discovery
 from hassescope.escaping import spreadsheet_text
-from hassescope.reading.raw import unique_names
 from hassescope.table import Table
 
 SHEET_ROWS = 1_048_575
@@ -25,8 +24,9 @@ def own_rows(table: Table, rows: Bools | Ints) -> pd.DataFrame:
 def with_membership(discovery: Discovery) -> pd.DataFrame:
     """The whole source, with 1 or 0 for each subgroup; empty in rows that were not searched."""
     table, context = discovery.problem.table, discovery.problem.context
-    wanted = [f"subgroup_{rank}" for rank in range(1, len(discovery.subgroups) + 1)]
-    names = unique_names([*table.columns, *wanted])[0][len(table.columns) :]
+    names = [f"subgroup_{rank}" for rank in range(1, len(discovery.subgroups) + 1)]
+    while not table.columns.keys().isdisjoint(names):
+        names = [f"new_{name}" for name in names]
     marks = np.full((len(table.cells), len(names)), np.nan, np.float32)
     for number, subgroup in enumerate(discovery.subgroups):
         marks[table.places, number] = context.mask(subgroup.generator)
@@ -47,7 +47,7 @@ def xlsx_bytes(frame: pd.DataFrame) -> bytes:
     limits.check(len(frame), SHEET_ROWS, "rows in a sheet", "Save them as CSV.")
     file = io.BytesIO()
     with pd.ExcelWriter(file, engine="xlsxwriter") as writer:
-        sheet: Any = writer.book.add_worksheet("Sheet1")  # type: ignore[attr-defined]
+        sheet: Any = writer.book.add_worksheet("Sheet1")
         sheet.add_write_handler(str, _write_text)
         frame.apply(_for_sheet).to_excel(writer, index=False, freeze_panes=(1, 0))
     return file.getvalue()
@@ -67,7 +67,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None)
     return write(row, column, text, style)
 
 
-def _for_sheet(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+def _for_sheet(cells: "pd.Series[Any]") -> Any:
     """Text that is plainly a number becomes one. A sheet has no time zones."""
     if isinstance(cells.dtype, pd.DatetimeTZDtype):
         return cells.dt.tz_localize(None)

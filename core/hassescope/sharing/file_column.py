@@ -25,7 +25,7 @@ Cells: TypeAlias = "pd.Series[Any]"
 Comparisons = Iterator[tuple[str, Cells]]
 """Ways to write a comparison, the plainest first, each with the cells that it lets pass."""
 
-COMPARE = {"<=": operator.le, ">": operator.gt}
+COMPARE: dict[str, Any] = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
 
 
 class FileColumn(ABC):
@@ -38,6 +38,8 @@ class FileColumn(ABC):
         self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
         self.name, self.kind = name, table.columns[name].kind
         self.header = table.columns[name].header or name
+        self.has_own_types = table.name == Table.name or table.name.endswith(".parquet")
+        """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         self.cells = self.loaded(own.iloc[first].reset_index(drop=True))
 
     @classmethod
@@ -64,7 +66,7 @@ class FileColumn(ABC):
                 wrong = outcome.fillna(False).to_numpy(np.bool_)[self.counted] != passes
                 if not (wrong & present).any():
                     return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
-        blank = condition.op == "missing" or bool(cells[passes].hasnans)
+        blank = cells[passes].hasnans or (condition.op == "missing" and not cells.hasnans)
         if condition.op == "!=" and not blank:
             return [self.outside(cells[~passes].dropna())]
         return [self.among(cells[passes].dropna(), blank)]

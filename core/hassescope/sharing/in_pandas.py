@@ -1,6 +1,7 @@
 """A rule as a pandas expression that selects its rows from the user's own file."""
 
 import csv
+import datetime
 import io
 import math
 from collections.abc import Sequence
@@ -24,17 +25,21 @@ _DATE_FORMATS = ("ISO8601", *(day + time for time in _TIMES for day in _DAYS), "
 
 
 def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> str:
-    """For `df` as pandas reads the file. A comment names any column that must be read as text."""
+    """For `df` as pandas reads the file, unless a comment says to keep some cells as they are."""
     clauses, columns = _Column.clauses(discovery, conditions)
-    as_text = ", ".join(f"{each.header!r}: str" for each in columns if each.needs_text)
-    comment = f"# Read the file with converters={{{as_text}}}\n" if as_text else ""
+    comment = ""
+    if any(each.is_spoiled for each in columns):
+        clauses, kept = _KeptColumn.clauses(discovery, conditions)
+        types = ", ".join(f"{each.header!r}: object" for each in kept if _is_text(each.cells))
+        options = f"dtype={{{types}}}, keep_default_na=False, na_values=['']"
+        comment = f"# Read the file with {options}\n"
     if len(clauses) > 1:
         return comment + "df[\n    (" + ")\n    & (".join(clauses) + ")\n]"
     return f"{comment}df[{clauses[0]}]" if clauses else "df"
 
 
 class _Column(FileColumn):
-    needs_text = False
+    is_spoiled = False
 
     def __str__(self) -> str:
         """By its position if pandas names it otherwise: an empty, repeated or numeric header."""
@@ -45,14 +50,14 @@ class _Column(FileColumn):
         return f"df[{self.header!r}]"
 
     def loaded(self, cells: Cells) -> Cells:
-        has_own_types = self.typed.name == "table" or self.typed.name.endswith(".parquet")
-        if has_own_types or not (cells.dtype == object or cells.dtype == "str"):
+        if self.has_own_types or not _is_text(cells):
             return cells
         text = io.StringIO(cells.to_csv(index=False, header=False, quoting=csv.QUOTE_ALL))
         parsed = pd.read_csv(text, header=None, skip_blank_lines=False, low_memory=False)[0]
-        parsed = cells.mask(parsed.isna()) if cells.dtype == object else parsed
-        self.needs_text = self._is_spoiled(cells, parsed)
-        return cells if self.needs_text else parsed
+        if cells.dtype == object:  # A workbook's cells keep their types.
+            parsed = cells.mask(parsed.isna()).map(_with_time)
+        self.is_spoiled = self._loses(cells, parsed)
+        return parsed
 
     def among(self, cells: Cells, blank: bool) -> str:
         if not blank:
@@ -94,7 +99,7 @@ class _Column(FileColumn):
                 clause = f"pd.to_datetime({source}, format={form!r}, errors='coerce') {test}"
                 yield clause, compare(dates, cut)
 
-    def _is_spoiled(self, cells: Cells, parsed: Cells) -> bool:
+    def _loses(self, cells: Cells, parsed: Cells) -> bool:
         """Whether pandas loses what the rule needs: the region NA, or the thousands of 1.200."""
         if self.kind == "number":
             return not self.agrees(to_numbers(cells))
@@ -117,3 +122,18 @@ class _Column(FileColumn):
         if equals and len(values) == 1:
             return f"{source} == {values[0]!r}"
         return f"{source}.isin({values!r})"
+
+
+class _KeptColumn(_Column):
+    """As pandas reads it when it is told to interpret nothing."""
+
+    def loaded(self, cells: Cells) -> Cells:
+        return cells.mask(cells == "").map(_with_time) if _is_text(cells) else cells
+
+
+def _is_text(cells: Cells) -> bool:
+    return cells.dtype in (object, "str")
+
+
+def _with_time(cell: object) -> object:
+    return pd.Timestamp(cell) if isinstance(cell, datetime.date) else cell

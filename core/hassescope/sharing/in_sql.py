@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from hassescope.conditions import Condition, format_value
 from hassescope.discovery import Discovery
@@ -27,14 +28,16 @@ def sql_where(discovery: Discovery, conditions: Sequence[Condition]) -> str:
 
 
 class _Column(FileColumn):
+    has_typed_dates = False
+
     def __str__(self) -> str:
         return '"' + self.header.replace('"', '""') + '"'
 
     def loaded(self, cells: Cells) -> Cells:
         if is_numeric(cells):
             return cells
-        texts = cells.map(str if cells.dtype.kind in "bM" else as_text, na_action="ignore")
-        return texts.astype("str").replace("", None)
+        self.has_typed_dates = infer_dtype(cells).startswith("date")
+        return cells.map(as_text, na_action="ignore").astype("str").replace("", None)
 
     def among(self, cells: Cells, blank: bool) -> str:
         if not len(cells):
@@ -49,7 +52,8 @@ class _Column(FileColumn):
         cut = self.typed.to_number(self.name, str(condition.value))
         test, compare = f"{condition.op} {format_value(cut)}", COMPARE[condition.op]
         plain = to_numbers(self.cells)
-        if plain.count() == self.cells.count() and self.agrees(plain):
+        is_text = self.has_own_types and not is_numeric(self.cells)
+        if not is_text and plain.count() == self.cells.count() and self.agrees(plain):
             yield f"{self} {test}", compare(plain, cut)
         if is_numeric(self.cells):
             return
@@ -68,14 +72,15 @@ class _Column(FileColumn):
 
     def as_dates(self, condition: Condition) -> Comparisons:
         """Dates as ISO text, which sorts as they do."""
-        op, texts = condition.op, self.cells.astype("str")
+        op, texts = str(condition.op), self.cells.astype("str")
         moment, typed = pd.Timestamp(str(condition.value)), self.typed.frame[self.name].dropna()
         if (typed == typed.dt.normalize()).all():
             # Before the next day, since as text 2024-01-31 00:00:00 comes after 2024-01-31.
             cuts = [str(moment.date() + pd.Timedelta(days=1))]
-            op, compare = ("<", pd.Series.lt) if op == "<=" else (">=", pd.Series.ge)
+            op = "<" if op == "<=" else ">="
         else:
-            cuts, compare = [moment.isoformat(" "), moment.isoformat("T")], COMPARE[op]
+            cuts = [moment.isoformat(" "), moment.isoformat("T")]
+        compare = COMPARE[op]
         if texts.str.match(r"\d{4}-\d\d-\d\d").any():
             yield from ((f"{self} {op} {_quoted(cut)}", compare(texts, cut)) for cut in cuts)
         for starts in _YEAR_MONTH_DAY:
@@ -87,8 +92,10 @@ class _Column(FileColumn):
                 yield f"{parts} {op} {_quoted(cuts[0])}", compare(iso, cuts[0])
 
     def _listed(self, cells: Cells, one: str, many: str) -> str:
-        """Numbers in quotes suit a numeric column too. Many a database keeps true as 1."""
+        """Numbers in quotes suit a numeric column too. SQLite keeps true as 1, and days with a time."""
         values = [as_text(cell) for cell in cells.tolist()]
+        if self.has_typed_dates:
+            values += [str(pd.Timestamp(value)) for value in values]
         if all(str(cell).lower() in _BITS for cell in self.cells.dropna().head(7)):
             values += [_BITS[value.lower()] for value in values]
         values = [value if is_numeric(cells) else _quoted(value) for value in dict.fromkeys(values)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from hassescope.problem import pose
 from hassescope.progress import Progress, silent
 from hassescope.reading import Source, read_raw, type_table
 from hassescope.search import Subgroup, quality
-from hassescope.settings import Settings
+from hassescope.settings import Kind, Settings
 from hassescope.table import Table
 from hassescope.target import Target, labelled_rows, read_target
 from hassescope.validation.testable import rests_on_own_cut
@@ -132,7 +133,7 @@ def _read_alike(discovery: Discovery, source: Source, progress: Progress) -> Tab
     return replace(table, frame=frame, columns={name: known.columns[name] for name in needed})
 
 
-def _respelled(cells: "pd.Series[str]", known: "pd.Index[str]", kind: str) -> pd.Categorical:
+def _respelled(cells: "pd.Series[str]", known: "pd.Index[str]", kind: Kind) -> Any:
     """A new category stays as it is, unless it has no place in an order: then it is missing."""
     usual = {name.casefold(): name for name in known} | {name: name for name in known}
     cells = cells.map(lambda name: usual.get(name, usual.get(name.casefold(), name)), "ignore")

@@ -23,9 +23,6 @@ from hassescope.target import Target
 
 REPEATS = 99
 _FEWEST_REPEATS = 19
-_MEMORY_LIMIT = 100
-"""Noise is the hardest input for a search, since little can be pruned. The test is exact for any
-procedure that treats the real labels as it treats the shuffled ones, so it uses a quick one."""
 
 
 def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -> Shuffles:
@@ -33,7 +30,7 @@ def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -
     if repeats < _FEWEST_REPEATS:
         raise InputError(f"A p-value of 0.05 needs {_FEWEST_REPEATS} shuffles, not {repeats}.")
     limits.check(repeats, limits.REPEATS, "shuffles")
-    settings = discovery.settings.replace(textbook=False, memory_limit=_MEMORY_LIMIT)
+    settings = _quick(discovery.settings, len(discovery.problem.table))
     job = partial(_best_quality, discovery.problem.table, discovery.problem.target, settings, seed)
     null: list[float] = []
     matches = 0
@@ -45,6 +42,15 @@ def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -
             if matches == ENOUGH:
                 break
     return Shuffles(seed=seed, observed=observed, null=tuple(null))
+
+
+def _quick(settings: Settings, rows: int) -> Settings:
+    """Noise is the hardest input for a search, since little can be pruned.
+
+    The test is exact for any procedure that treats the real labels as it treats the shuffled
+    ones, so it uses a short search. L bounds its work, of which longer tables need more.
+    """
+    return settings.replace(textbook=False, memory_limit=min(max(rows // 500, 25), 1_000))
 
 
 def _best_quality(

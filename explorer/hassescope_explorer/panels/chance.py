@@ -51,7 +51,8 @@ def keep_testing(workspace: Workspace) -> None:
     if found is None or found.validation:
         return
     if job is None and found.subgroups and not found.findings.stopped:
-        job = _start_shuffles(workspace, found)
+        _start_shuffles(workspace, found)
+        job = workspace.job("shuffles", _inputs(workspace))
     if job and job.value:
         workspace.result = job.value
     elif job and not (job.error or job.stopped):
@@ -112,7 +113,7 @@ def _show_shuffles(workspace: Workspace, discovery: Discovery) -> None:
 
 def _show_holdout(workspace: Workspace, discovery: Discovery) -> None:
     job = workspace.job("holdout", _inputs(workspace))
-    half: Discovery | None = job and show_job(job, "holdout")
+    half = show_job(job, "holdout") if job else None
     if half and isinstance(half.validation, Trial):
         st.markdown(f"The search was repeated on half of the rows. {half.validation.summary}")
         show_table(half.validation.to_frame(), discovery.problem.target)
@@ -123,8 +124,8 @@ def _show_holdout(workspace: Workspace, discovery: Discovery) -> None:
         st.button(
             "Hold out and test",
             help="The rules found in half of the rows may differ from those listed above.",
-            on_click=workspace.start,
-            args=["holdout", _inputs(workspace), partial(_hold_out, discovery)],
+            on_click=_start_holdout,
+            args=[workspace, discovery],
         )
 
 
@@ -148,15 +149,17 @@ def _inputs(workspace: Workspace) -> Inputs:
     return (found and found.problem, workspace.settings, workspace.run)
 
 
-def _start_shuffles(workspace: Workspace, discovery: Discovery) -> Job[Discovery]:
+def _start_shuffles(workspace: Workspace, discovery: Discovery) -> None:
     def work(progress: Progress) -> Discovery:
         return validate(discovery, progress=_courtesy.extended(progress))
 
-    return workspace.start("shuffles", _inputs(workspace), work)
+    workspace.start("shuffles", _inputs(workspace), work)
 
 
-def _hold_out(discovery: Discovery, progress: Progress) -> Discovery:
-    return validate(discovery, "holdout", progress=progress)
+def _start_holdout(workspace: Workspace, discovery: Discovery) -> None:
+    workspace.start(
+        "holdout", _inputs(workspace), lambda on: validate(discovery, "holdout", progress=on)
+    )
 
 
 @st.fragment(run_every=0.5)

@@ -1,6 +1,6 @@
 """The panel of downloads, expressions and code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,12 +8,14 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hassescope.conditions import Condition
 from hassescope.discovery import Discovery
 from hassescope.inspection import Reading
 from hassescope.sharing import code, downloads, export
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope_explorer import state
+from hassescope_explorer.text import input_errors_shown
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
@@ -36,8 +38,9 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
         _download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
         too_many = size > downloads.SHEET_ROWS
         line = "These are more rows than a sheet can hold." if too_many else line
-        make = lambda: downloads.xlsx_bytes(frame())  # noqa: E731
-        _download("xlsx", f"{stem}-{ending}.xlsx", make, line, too_many)
+        _download(
+            "xlsx", f"{stem}-{ending}.xlsx", lambda: downloads.xlsx_bytes(frame()), line, too_many
+        )
 
     with _line("Everything"):
         whole("Report", f"{stem}-report.html", "One page with findings, charts and the diagram.")
@@ -69,26 +72,34 @@ def _download(
 
 
 def _show_code(discovery: Discovery, reading: Reading) -> None:
-    workspace, table = state.current(), discovery.problem.table
     names = ["Rule in pandas", "Rule in SQL", "Show as code"]
     in_pandas, in_sql, as_code = st.tabs(names, key="code", on_change="rerun")
-    target = discovery.problem.target.column
-    for tab, write, language in [
-        (in_pandas, pandas_expression, "python"),
-        (in_sql, sql_where, "sql"),
-    ]:
-        if tab.open:
-            with tab:
-                inputs = (table, target, reading.conditions)
-                text = workspace.stage(
-                    language, inputs, lambda _, f=write: f(discovery, reading.conditions)
-                )
-                st.code(text, language, wrap_lines=True)
-                st.caption("It selects exactly the counted rows of your own file.")
+    if in_sql.open:
+        with in_sql:
+            _show_expression(discovery, reading, sql_where, "sql")
+    elif not as_code.open:
+        with in_pandas:
+            _show_expression(discovery, reading, pandas_expression, "python")
+    source = state.current().source
+    file = str(source) if isinstance(source, Path) else discovery.problem.table.name
     with as_code:
-        file = str(workspace.source) if isinstance(workspace.source, Path) else table.name
         st.code(code.command_line(discovery, file), "bash", wrap_lines=True)
         if code.needs_settings_file(discovery.settings):
             make = discovery.settings.to_json().encode
             _download(code.SETTINGS_FILE, code.SETTINGS_FILE, make, "The file that it names.")
         st.code(code.python_code(discovery, file), "python", wrap_lines=True)
+
+
+def _show_expression(
+    discovery: Discovery,
+    reading: Reading,
+    write: Callable[[Discovery, Sequence[Condition]], str],
+    language: str,
+) -> None:
+    with input_errors_shown():
+        inputs = (discovery.problem, reading.conditions)
+        text = state.current().stage(
+            language, inputs, lambda _: write(discovery, reading.conditions)
+        )
+        st.code(text, language, wrap_lines=True)
+        st.caption("It selects exactly the counted rows of your own file.")

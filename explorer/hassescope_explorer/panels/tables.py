@@ -8,15 +8,13 @@ import streamlit as st
 from hassescope.figures import level_name
 from hassescope.target import Target
 
-ColumnConfig = dict[str, Any]
-
 
 def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None:
     """Columns named as the fields of `Figures` or of `Check` need no more said of them."""
     number = st.column_config.NumberColumn
     level = "%.4g" if target.is_numeric else "percent"
     name = level_name(target)
-    columns = {
+    columns: dict[str, Any] = {
         "rule": "Rule",
         "size": number("Rows", format="localized"),
         "level": number(name.capitalize(), format=level),
