@@ -1,5 +1,6 @@
 """How the navigation classifier reaches its answer for one row, as a part of the lattice."""
 
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,14 @@ class Journey(NamedTuple):
     def shares(self) -> Floats:
         """Each class's share of the vote."""
         return vote(np.array([path.counts for path in self.paths]))
+
+    def trail(self, path: int) -> list[int]:
+        """A path along the diagram's edges: a step may pass concepts of other paths."""
+        import networkx as nx
+
+        graph, nodes = self.lattice.to_networkx(), self.nodes[path]
+        legs = [nx.shortest_path(graph, upper, lower)[1:] for upper, lower in pairwise(nodes)]
+        return [nodes[0], *chain.from_iterable(legs)]
 
     def step_names(self) -> dict[int, list[str]]:
         """For each concept, the steps that lead into it."""

@@ -18,7 +18,7 @@ from hassescope.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
-QUANTILE_COLUMNS = 64
+QUANTILE_COLUMNS = 32
 """The most columns that get quantile cuts beside their χ² cuts."""
 SAMPLE_VALUES = 3_000_000
 """Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""

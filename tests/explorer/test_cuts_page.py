@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+VIEWS = ["Columns", "Steps", "Classify", "Compare"]
+
+
+def awkward_frame():
+    random = np.random.default_rng(0)
+    days = pd.Timestamp("2019-06-01") + pd.to_timedelta(random.integers(0, 700, 90), "D")
+    return pd.DataFrame(
+        {
+            "day": days,
+            "<b>![](x)": np.where(random.random(90) < 0.2, np.nan, random.normal(size=90)),
+            "y": np.where(days.year > 2019, "*new*", "old"),
+        }
+    )
+
+
+def view(app, name):
+    return app.button_group(key="cuts-view").set_value(name).run()
+
+
+def cuts_of(app, column):
+    return app.workspace.problem().cuts.printed()[column]
+
+
+@pytest.mark.parametrize("mode", ["global", "local", "linear-local", "quantile"])
+def test_every_view_is_drawn_on_dates_gaps_and_markup(explorer, mode):
+    app = explorer("cuts", awkward_frame(), target="y", mode=mode)
+    assert [view(app, name).errors for name in VIEWS] == [[]] * 4
+
+
+def test_the_page_says_whose_cuts_it_shows(explorer):
+    app = explorer("cuts", "glass")
+    assert "that the search uses" in app.words
+    assert "all 6 classes" in app.button_group(key="cuts-for_search").set_value(False).run().words
+
+
+def test_typed_cuts_are_kept_exactly_and_reach_the_search_until_they_are_reset(explorer):
+    app = explorer("cuts", "glass")
+    app.selectbox(key="cuts-column").set_value("Mg").run()
+    before = cuts_of(app, "Mg")
+    app.text_area(key="cuts-values").set_value("3.14159; 1, 1").run()
+    assert cuts_of(app, "Mg") == [1, 3.14159]
+    assert app.toggle(key="cuts-locked").value
+    app.button_group(key="cuts-scale").set_value("bins").run()
+    assert "1 < Mg ≤ 3.14159" in [each.name for each in app.workspace.problem().context.attributes]
+    next(button for button in app.button if button.label == "Reset").click().run()
+    assert cuts_of(app, "Mg") == before
+
+
+def test_a_date_is_typed_as_a_date_and_nonsense_changes_nothing(explorer):
+    app = explorer("cuts", awkward_frame(), target="y")
+    app.text_area(key="cuts-values").set_value("2020-03-01").run()
+    app.text_area(key="cuts-values").set_value("soon").run()
+    assert app.errors == ["'soon' is not a date, as column 'day' needs."]
+    assert cuts_of(app, "day") == ["2020-03-01"]
+
+
+def test_the_slider_ends_on_why_the_cutting_stopped(explorer):
+    app = view(explorer("cuts", "glass"), "Steps")
+    assert "The whole table proposes" in app.words
+    cuts = app.workspace.problem().cuts
+    assert "The cell" in app.select_slider(key="cuts-step").set_value(1).run().words
+    assert cuts.reason in app.select_slider(key="cuts-step").set_value(len(cuts.steps)).run().words
+
+
+def test_a_row_is_classified_by_the_others(explorer):
+    app = view(explorer("cuts", awkward_frame(), target="y"), "Classify")
+    assert "That is right" in app.words
+    assert len(app.dataframe[0].value) == 9
+    assert len(app.toggle(key="cuts-voting").set_value(False).run().dataframe[0].value) == 1
+
+
+def test_a_comparison_outlives_a_change_of_mode_but_not_of_the_level(explorer):
+    app = view(explorer("cuts", awkward_frame(), target="y"), "Compare")
+    next(button for button in app.button if button.label == "Compare the modes").click().run()
+    assert "CHAID tree" in app.settle().dataframe[0].value["Method"].tolist()
+    app.workspace.change(mode="global")
+    assert len(app.run().dataframe) == 1
+    app.workspace.change(alpha=0.5)
+    assert len(app.run().dataframe) == 0
+
+
+def test_without_a_target_quantiles_are_shown_and_the_rest_says_why_not(explorer):
+    app = explorer("cuts", awkward_frame())
+    assert "Bins of equal size" in app.words
+    assert "Choose a target" in view(app, "Classify").words
+
+
+def test_without_numbers_there_is_nothing_to_cut_but_rows_are_classified(explorer):
+    app = explorer("cuts", "chess")
+    assert "no number or date column" in app.words
+    assert "of the vote" in view(app, "Classify").words
+
+
+@pytest.mark.browser
+def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
+    tab.choose("Data", "Glass")
+    tab.go_to("cuts")
+    page, column = tab.page, "Na"
+    chart, typed = (
+        page.locator(".st-key-cuts-histogram"),
+        page.locator(".st-key-cuts-values textarea"),
+    )
+    page.locator(".st-key-cuts-overview .draglayer .x2y2 .nsewdrag").click(force=True)
+    expect(chart.locator(".xtitle")).to_have_text(column)
+    before = typed.input_value()
+    chart.locator(".scatterlayer .point").first.click(force=True)
+    expect(typed).not_to_have_value(before)
+    tab.wait()
+    fewer = typed.input_value()
+    assert fewer.count(",") == before.count(",") - 1
+    chart.locator(".barlayer .point").first.click(force=True)
+    expect(typed).to_have_value(f"10.8, {fewer}")
+    tab.button("Download").click()
+    with page.expect_download() as download:
+        tab.button("Discretized table").click()
+    assert f"{column} ≤ 10.8" in set(pd.read_csv(download.value.path())[column])
