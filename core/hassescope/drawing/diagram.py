@@ -197,10 +197,10 @@ def _legend(
     keys, thing = _scale(shading) if shading else [], noun(lattice.context)
     tint = 0.0 if shading else None
     if lattice.complete or not shading:
-        keys.append(Key("attribute, also of all below", Disc(tint=tint, upper=True)))
+        keys.append(Key("attribute, passed down", Disc(tint=tint, upper=True)))
     if lattice.complete:
-        keys.append(Key(f"{thing}, also in all above", Disc(tint=tint, lower=True)))
-        keys.append(Key("nothing of its own: follow its lines", Disc(tint=tint)))
+        keys.append(Key(f"{thing}, passed up", Disc(tint=tint, lower=True)))
+        keys.append(Key("nothing of its own", Disc(tint=tint)))
     elif labelling != "full" and not named:
         keys.append(Key("Conditions add up downwards"))
     if lattice.skips.any():
@@ -216,6 +216,10 @@ def _scale(shading: Shading) -> list[Key]:
     """The colours of the least value, the centre and the greatest."""
     values, tints = np.asarray(shading.values), _tints(shading)
     stops = {0.0: shading.centre}
-    stops |= {tints[node]: values[node] for node in (tints.argmin(), tints.argmax()) if abs(tints[node]) > 0.05}
+    stops |= {
+        tints[node]: values[node]
+        for node in (tints.argmin(), tints.argmax())
+        if abs(tints[node]) > 0.05
+    }
     keys = [Key(shading.form.format(stops[tint]), Disc(tint=tint)) for tint in sorted(stops)]
     return [Key(f"{printable(shading.title)}:"), *keys]

@@ -30,7 +30,7 @@ def attribute_labels(
     context = lattice.context
     if labelling == "full":
         intents = (context.names(tightest(context, concept.intent)) for concept in lattice)
-        return [paragraph(_abridged(intent, _MOST_NAMES["full"])) for intent in intents]
+        return [paragraph(abridged(intent, _MOST_NAMES["full"])) for intent in intents]
     names = names or _reduced(lattice)
     return [
         [line for name in names.get(node, ()) for line in lines_of(name)]
@@ -64,7 +64,7 @@ def tooltip(context: Context, concept: Concept) -> str:
     if 0 < concept.size <= _MOST_IN_TOOLTIP and noun(context) == "object":
         names = _objects(context, context.extent(concept.intent), _MOST_IN_TOOLTIP)
         objects += f": {', '.join(names)}"
-    attributes = _abridged(context.names(tightest(context, concept.intent)), _MOST_IN_TOOLTIP)
+    attributes = abridged(context.names(tightest(context, concept.intent)), _MOST_IN_TOOLTIP)
     lines = [", ".join(attributes) or "no attribute", objects, f"Δ {concept.delta:,}"]
     return "\n".join(map(printable, lines))
 
@@ -123,9 +123,9 @@ def _reduced(lattice: Lattice) -> Names:
         added = unpack(own[node], context.n_attributes).nonzero()[0].tolist()
         inherited, added = set(concept.intent).difference(added), tightest(context, added)
         if lattice.complete or (len(added) <= 3 and noun(context) == "object"):
-            names[node] = _abridged(context.names(added), _MOST_NAMES["reduced"])
+            names[node] = abridged(context.names(added), _MOST_NAMES["reduced"])
         else:
-            names[node] = _abridged(telling(context, inherited, added, concept.size), 4)
+            names[node] = abridged(telling(context, inherited, added, concept.size), 4)
     if not lattice.complete and lattice.sizes[0] == context.n_objects and not names.get(0):
         names[0] = [f"all {noun(context)}s"]
     return names
@@ -140,7 +140,7 @@ def _objects(context: Context, objects: Bits, most: int) -> list[str]:
     )
 
 
-def _abridged(names: Sequence[str], most: int) -> list[str]:
+def abridged(names: Sequence[str], most: int) -> list[str]:
     return (
         list(names)
         if len(names) <= most

@@ -13,7 +13,7 @@ from hassescope.drawing.additive import additive
 from hassescope.drawing.annealing import Annealer
 from hassescope.drawing.flaws import Scene, Taste
 from hassescope.drawing.labels import Names, attribute_labels, attribute_sides
-from hassescope.drawing.layers import depths, layered, stretched
+from hassescope.drawing.layers import depths, layered
 from hassescope.drawing.text import box_of
 from hassescope.lattice import Lattice
 
@@ -69,7 +69,7 @@ def layout(
     if kept:
         points = _between(lattice.edges, _MARGIN + room * start, kept)
         corner: Floats = np.minimum(_RIM, points.min(axis=0))
-        room = np.maximum(inside + _RIM, points.max(axis=0)) - corner
+        room = np.maximum(inside + _RIM, points.max(axis=0) + _MARGIN) - corner
         return corner + _free(lattice, points - corner, room, list(kept), names)
     layers = np.bincount(depths(count, lattice.edges))
     used: Floats = np.minimum(room, _LONGEST_STEP * [layers.max(), len(layers) - 1])
@@ -96,11 +96,12 @@ def _free(
 def _between(edges: Ints, start: Floats, kept: Mapping[int, Point]) -> Floats:
     """The kept points, and the others below their parents and above their children."""
     points, (uppers, lowers) = start.copy(), edges.T
-    floors = np.full(len(start), start[:, 1].max())
+    floors = np.full(len(start), np.inf)
     for node in reversed(range(len(start))):
         below = floors[lowers[uppers == node]]
-        floors[node] = kept[node][1] if node in kept else below.min(initial=floors[node])
+        floors[node] = kept[node][1] if node in kept else below.min(initial=np.inf)
     for node in range(len(start)):
         ceiling = points[uppers[lowers == node], 1].max(initial=0)
-        points[node] = kept.get(node, (start[node, 0], (ceiling + floors[node]) / 2))
+        y = min((ceiling + floors[node]) / 2, ceiling + 0.7 * _LONGEST_STEP[1])
+        points[node] = kept.get(node, (start[node, 0], y))
     return points

@@ -7,8 +7,8 @@ import numpy as np
 
 from hassescope.bits import pack
 from hassescope.context import Context
-from hassescope.drawing.labels import Names, counted, noun
-from hassescope.drawing.portrait import headline, neighbours
+from hassescope.drawing.labels import Names, abridged, counted, noun
+from hassescope.drawing.portrait import neighbours, rule_phrases
 from hassescope.lattice import (
     Concepts,
     Intent,
@@ -52,7 +52,7 @@ def neighbourhood(context: Context, intent: Intent) -> Neighbourhood:
     shown = [*above[:_MOST_ABOVE], *below[:_MOST_BELOW]]
     lattice = poset(context, [intent, *(link.intent for link in shown)])
     words = {link.intent: [link.words] for link in shown}
-    words[intent] = [headline(context, intent)]
+    words[intent] = abridged(rule_phrases(context, intent), 4)
     names = {node: words[concept.intent] for node, concept in enumerate(lattice)}
     shares = (
         f"{most} of {len(links)}" if len(links) > most else str(len(links))

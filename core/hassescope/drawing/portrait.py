@@ -1,9 +1,10 @@
 """One concept in words, for reading beside a diagram."""
 
+import math
 from typing import NamedTuple
 
 from hassescope.bits import Bits, sizes, unpack
-from hassescope.conditions import describe
+from hassescope.conditions import phrases
 from hassescope.context import Context
 from hassescope.drawing.labels import counted, noun, own_objects, telling, tightest
 from hassescope.lattice import (
@@ -51,11 +52,14 @@ def portray(context: Context, intent: Intent) -> Portrait:
 
 
 def headline(context: Context, intent: Intent) -> str:
-    """A shortest rule for the concept."""
+    return " and ".join(rule_phrases(context, intent))
+
+
+def rule_phrases(context: Context, intent: Intent) -> list[str]:
+    """The parts of a shortest rule for the concept."""
     if not context.extent(intent).any():
-        return f"no {noun(context)}"
-    rule = shortest_rule(context, intent)
-    return describe(context.conditions(rule)) if rule else f"all {noun(context)}s"
+        return [f"no {noun(context)}"]
+    return phrases(context.conditions(shortest_rule(context, intent))) or [f"all {noun(context)}s"]
 
 
 def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
@@ -63,9 +67,9 @@ def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]
     own = concept_of(context, intent)
 
     def step(word: str, to: Concept, upper: Concept, lower: Concept) -> Link:
-        added = set(tightest(context, lower.intent)).difference(upper.intent)
-        names = telling(context, upper.intent, sorted(added), lower.size)[:1] or ["…"]
-        return Link(f"{word} {names[0]}", to.size, to.intent)
+        added = tightest(context, set(lower.intent).difference(upper.intent))
+        (name,) = telling(context, upper.intent, added, lower.size)  # They are neighbours.
+        return Link(f"{word} {name}", to.size, to.intent)
 
     above = [step("without", each, each, own) for each in upper_neighbours(context, intent)]
     below = [step("with", each, own, each) for each in lower_neighbours(context, intent)]
@@ -93,6 +97,9 @@ def _listed(context: Context, objects: Bits) -> str:
 
 
 def _between(low: float, high: float) -> str:
-    if low == high == 1 or low > 0.9995:
-        return "above 0.999"
-    return f"{low:.3f}" if low == high else f"between {low:.3f} and {high:.3f}"
+    """Stability's bounds, rounded outwards."""
+    if low == high and low < 0.999:
+        return f"{low:.3g}"
+    if low >= 0.999:
+        return "at least 0.999"
+    return f"from {math.floor(1000 * low) / 1000:g} to {math.ceil(1000 * high) / 1000:g}"

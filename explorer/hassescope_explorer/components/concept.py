@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.context import Context
 from hassescope.drawing.labels import noun
@@ -56,26 +57,34 @@ def _show_one(
             (f"Intent: all that its {noun(context)}s share", seen.intent),
             (f"Extent: its {noun(context)}s", seen.extent),
         ):
-            with _list(title, len(text) > 150):
+            with _list(title, key, len(text) + 30 * text.count("\n") > 220):
                 st.text(text)
         for side, links in (("Above", seen.above), ("Below", seen.below)):
-            with _list(f"{side}: {len(links)} directly", len(links) > 5):
+            with _list(f"{side}: {len(links)} directly", key, len(links) > 7):
                 _show_links(links[:_MOST_LINKS], f"{key}-{side}", go)
 
 
 def _show_pair(context: Context, pair: Selection, key: str, go: Callable[[Intent], None]) -> None:
     first, second = (literal(headline(context, intent)) for intent in pair)
     st.markdown(f"**{first}** &nbsp; :gray[with] &nbsp; **{second}**")
-    titles = (f"Meet: the {noun(context)}s in both", "Join: the attributes of both")
-    for title, link in zip(titles, meet_and_join(context, *pair), strict=True):
-        st.caption(title)
-        _show_links([link], f"{key}-{title[:4]}", go)
+    titles = (f"Meet (M): the {noun(context)}s in both", "Join (J): the attributes of both")
+    for column, title, link in zip(
+        st.columns(2), titles, meet_and_join(context, *pair), strict=True
+    ):
+        column.caption(title)
+        with column.container(key=f"concept-list-{key}-{title[0]}"):
+            _show_links([link], f"{key}-{title[0]}", go)
 
 
-def _list(title: str, is_long: bool) -> "st.delta_generator.DeltaGenerator":
-    column = st.container(width=225, gap="xxsmall")
+def _list(title: str, key: str, is_long: bool) -> DeltaGenerator:
+    column = st.container(width=232, gap="xxsmall")
     column.caption(title)
-    return column.container(height=_LIST_HEIGHT if is_long else "content", border=False, gap=None)
+    return column.container(
+        height=_LIST_HEIGHT if is_long else "content",
+        border=False,
+        gap=None,
+        key=f"concept-list-{key}-{title[:2]}",
+    )
 
 
 def _show_links(links: list[Link], key: str, go: Callable[[Intent], None]) -> None:

@@ -15,7 +15,7 @@ from hassescope.drawing.formats import legend_html, to_screen
 from hassescope.drawing.labels import Names
 from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
 from hassescope.drawing.parts import coverage
-from hassescope.lattice import Intent, Lattice
+from hassescope.lattice import Intent, Lattice, join, meet
 from hassescope_explorer import state
 from hassescope_explorer.components import diagram_tools
 from hassescope_explorer.components.browser import component
@@ -62,6 +62,8 @@ def show_lattice(
     workspace, name = state.current(), drawing.fingerprint(lattice)
     selection = _memory(key).selection if selection is None else selection
     on_select = on_select or (lambda intents: select(key, *intents))
+    selected = _nodes(lattice, selection)
+    marks = _meet_and_join(lattice, selected) | dict(marks or {})
     colours = {each.title: each for each in (*shadings, Shading("Stability Δ", lattice.deltas))}
     first = shadings[0].title if shadings else NO_COLOUR
     look = workspace.cached(f"{key}-look", tuple(colours), lambda: Look(first))
@@ -83,14 +85,14 @@ def show_lattice(
         draw = partial(drawing.draw, lattice, points, names=names, shading=colours.get(look.colour))
         diagram = workspace.cached(f"{key}-drawn", (*inputs, points), partial(draw, **options))
         share = workspace.cached(f"{key}-share", (name, lattice.context), lambda: coverage(lattice))
-    selected = _nodes(lattice, selection)
     with toolbar:
         diagram_tools.show_finder(lattice.context, key, on_select)
         diagram_tools.show_display(look, list(colours), name, key)
         diagram_tools.show_export(diagram.selecting(selected), key)
+    missed = ". The selected one is not among them" if selection and not selected else ""
     data = workspace.cached(f"{key}-picture", (diagram,), lambda: _picture(diagram)) | {
         "name": f"{key}-{name}",
-        "caption": f"{share}: {caption}" if caption else share,
+        "caption": ": ".join(filter(None, [share, caption])) + missed,
         "selected": selected,
         "expandable": on_expand is not None,
         "height": fluid(height),
@@ -147,6 +149,15 @@ def _nodes(lattice: Lattice, selection: Selection) -> list[int]:
     """A kept selection may be of a context that has since lost attributes."""
     known = [each for each in selection if max(each, default=-1) < lattice.context.n_attributes]
     return [node for node in map(lattice.find, known) if node is not None]
+
+
+def _meet_and_join(lattice: Lattice, nodes: Sequence[int]) -> dict[int, str]:
+    """Marks for the meet and the join of two concepts, where the diagram has them."""
+    if len(nodes) != 2:
+        return {}
+    pair = [lattice[node].intent for node in nodes]
+    bounds = {"M": meet(lattice.context, *pair), "J": join(lattice.context, *pair)}
+    return {node: mark for mark, each in bounds.items() for node in _nodes(lattice, (each.intent,))}
 
 
 def _picture(diagram: Diagram) -> dict[str, Any]:

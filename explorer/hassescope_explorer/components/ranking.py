@@ -6,9 +6,9 @@ from pathlib import Path
 
 import jinja2
 import streamlit as st
-from hassescope.discovery import Discovery
 
 from hassescope.conditions import phrases
+from hassescope.discovery import Discovery
 from hassescope.evidence import SIGNIFICANCE, chance, format_p
 from hassescope.figures import format_level, level_name
 from hassescope_explorer.components.browser import component

@@ -1,9 +1,9 @@
 """The best subgroups in a table beside their diagram. Each selects in the other."""
 
 import streamlit as st
-from hassescope.discovery import Discovery
 
 from hassescope.conditions import describe
+from hassescope.discovery import Discovery
 from hassescope.inspection import rule_of
 from hassescope_explorer import state
 from hassescope_explorer.components.concept import show_concept
@@ -20,7 +20,7 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
     table, diagram = st.columns([360, 640], gap="xsmall")
     with table:
         with st.container(height=38, border=False, vertical_alignment="center"):
-            st.markdown(f"#### Best subgroups for {literal(discovery.problem.target)}", wrap=False, anchors=False)
+            st.markdown(f"**Best subgroups for {literal(discovery.problem.target)}**", wrap=False)
         if discovery.subgroups:
             show_ranking(discovery, selection, views.select, HEIGHT)
         else:

@@ -1,14 +1,14 @@
 """The views of a lattice that may be far too large to draw, with the selection that they share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import streamlit as st
-from hassescope.discovery import Discovery
+from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.context import Context
+from hassescope.discovery import Discovery
 from hassescope.drawing import parts
 from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
 from hassescope.errors import LimitError
@@ -68,9 +68,11 @@ class Views:
                 help="The best subgroups, the most stable concepts, all, or a neighbourhood.",
                 **state.controlled("view", self.view, partial(setattr, self, "view")),
             )
-        shows[self.view if with_choice else BEST](partial(self._draw, toolbar=toolbar))
+        shows[self.view if with_choice else BEST](toolbar)
 
-    def _draw(self, lattice: Lattice, height: int = HEIGHT, **options: Any) -> None:
+    def _draw(
+        self, lattice: Lattice, toolbar: DeltaGenerator, height: int = HEIGHT, **options: Any
+    ) -> None:
         workspace, problem = state.current(), self.problem
         settings = workspace.settings
         with st.spinner("Scoring the concepts…"):
@@ -88,10 +90,11 @@ class Views:
             shadings=shadings,
             width=self.width,
             height=height,
+            toolbar=toolbar,
             **options,
         )
 
-    def _best(self, draw: Callable[..., None]) -> None:
+    def _best(self, toolbar: DeltaGenerator) -> None:
         workspace, discovery = state.current(), self.discovery
         assert discovery is not None
 
@@ -107,16 +110,15 @@ class Views:
             self.added += missing
             lattice = current()
         caption = "the best subgroups, their conditions and joins"
-        draw(lattice, on_expand=expand, steady=bool(self.added), caption=caption)
+        self._draw(lattice, toolbar, on_expand=expand, steady=bool(self.added), caption=caption)
         if self.added:
-            purpose = "Show only the best subgroups and their landmarks again."
-            st.button("Remove the added concepts", "fold", purpose, self._fold, type="tertiary")
+            toolbar.button("Fold", "fold", "Remove the concepts that have been added.", self._fold)
 
     def _fold(self) -> None:
         self.added = ()
         self.select(())
 
-    def _stable(self, draw: Callable[..., None]) -> None:
+    def _stable(self, toolbar: DeltaGenerator) -> None:
         workspace, context = state.current(), self.context
         concepts = workspace.stage(
             "stable", (context,), lambda on: stable_concepts(context, MOST_STABLE, progress=on)
@@ -139,9 +141,11 @@ class Views:
         lattice = workspace.cached(
             "part", (concepts, theta), lambda: parts.stable_part(concepts, theta)
         )
-        draw(lattice, caption=f"those with Δ ≥ {theta:,}", height=HEIGHT - _CONTROLS - 32)
+        self._draw(
+            lattice, toolbar, caption=f"those with Δ ≥ {theta:,}", height=HEIGHT - _CONTROLS - 32
+        )
 
-    def _whole(self, draw: Callable[..., None]) -> None:
+    def _whole(self, toolbar: DeltaGenerator) -> None:
         try:
             lattice = state.current().stage(
                 "whole", (self.context,), partial(build_lattice, self.context, MOST_ON_SCREEN)
@@ -151,9 +155,9 @@ class Views:
             purpose = "Draw the concepts that hold up best when objects are left out."
             st.button("Show its stable part", "offer", purpose, setattr, [self, "view", STABLE])
         else:
-            draw(lattice)
+            self._draw(lattice, toolbar)
 
-    def _walk(self, draw: Callable[..., None]) -> None:
+    def _walk(self, toolbar: DeltaGenerator) -> None:
         workspace, context = state.current(), self.context
         here = self._follow(workspace.selection)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
@@ -178,7 +182,9 @@ class Views:
             near = workspace.cached(
                 "walk", (context, here), partial(parts.neighbourhood, context, here)
             )
-        draw(near.lattice, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS)
+        self._draw(
+            near.lattice, toolbar, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS
+        )
 
     def _follow(self, selection: Selection) -> Intent:
         """Where the walk stands: it goes wherever the selection does."""
