@@ -28,6 +28,9 @@ class Explorer(AppTest):
 
     @classmethod
     def open(cls, page, source, **settings):
+        import pandas as pd
+
+        from hassescope.reading import read_raw
         from hassescope.samples import SAMPLES
         from hassescope.settings import Settings
         from hassescope_explorer.workspace import Workspace
@@ -35,6 +38,8 @@ class Explorer(AppTest):
         start = Settings()
         if isinstance(source, str):
             source, start = SAMPLES[source].path, SAMPLES[source].settings
+        elif isinstance(source, pd.DataFrame):
+            source = read_raw(source)
         first = Workspace(source, start.replace(**settings))
         app = AppTest.from_function(_script, args=[first], default_timeout=SLOW)
         app.__class__ = cls
@@ -140,9 +145,12 @@ class Tab:
         self.page.wait_for_timeout(300)
         self.wait()
 
-    def search(self):
-        """Click Run, and wait for the end of the playback."""
+    def search(self, *, skip=False):
+        """Click Run, and wait for the end of the playback, or skip it."""
         self.button("Run").click()
+        if skip:
+            self.page.locator(".st-key-pause, .st-key-verdict").first.wait_for()
+            self.button("Skip").click(force=True)
         self.page.locator(".st-key-verdict").wait_for()
         self.wait()
 

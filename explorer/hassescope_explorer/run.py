@@ -15,6 +15,7 @@ from hassescope_explorer import warmup
 from hassescope_explorer.jobs import Job
 
 PLAYBACK_SECONDS = 3.5
+_FEWEST_FRAMES = 14
 
 
 class Run:
@@ -57,10 +58,11 @@ class Run:
         return self.active
 
     def tick(self) -> None:
-        """Move the playback on by the time that has passed."""
+        """Move the playback on by the time that has passed, but never by a leap."""
         before, self._ticked = self._ticked, time.monotonic()
+        share = min((self._ticked - before) / PLAYBACK_SECONDS, 1 / _FEWEST_FRAMES)
         if self.trace and not self.paused:
-            self._advance(math.ceil(len(self.trace) * (self._ticked - before) / PLAYBACK_SECONDS))
+            self._advance(math.ceil(share * len(self.trace)))
 
     def pause(self) -> None:
         self.paused = True

@@ -61,9 +61,9 @@ def _show_data(workspace: Workspace) -> None:
     st.selectbox(
         "Data",
         [*titles] if sample else [own, *titles],
-        help=literal(
-            f"{sample.description} ({sample.credit})" if sample else "Your file, or a sample."
-        ),
+        help=literal(f"{sample.description} ({sample.credit})")
+        if sample
+        else "Yours, or a sample.",
         **controlled("data", sample.title if sample else own, choose),
     )
     uploader(

@@ -19,7 +19,7 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, OLIVE, GREY)
 """The hues of Okabe and Ito's colour-blind-safe set, at a lightness that suits both variants."""
 
 _LIGHT_AND_DARK = {
-    "primaryColor": ("#1F66AD", "#3480CC"),
+    "primaryColor": ("#1F66AD", "#3D8BD6"),
     "linkColor": ("#1F66AD", "#7DB7EE"),
     "backgroundColor": ("#FFFFFF", "#14181E"),
     "secondaryBackgroundColor": ("#F2F4F7", "#212730"),

@@ -13,7 +13,7 @@ from hassescope.errors import InputError
 from hassescope.evidence import Trial
 from hassescope.problem import Problem, prepare
 from hassescope.progress import Progress
-from hassescope.reading import RawTable, Source, Upload, read_raw, type_table
+from hassescope.reading import RawTable, Upload, read_raw, type_table
 from hassescope.samples import SAMPLES, Sample
 from hassescope.settings import Settings
 from hassescope.table import Table
@@ -21,6 +21,7 @@ from hassescope_explorer.jobs import Job, awaited
 from hassescope_explorer.run import Run
 
 T = TypeVar("T")
+Source = Path | Upload | RawTable
 Inputs = tuple[object, ...]
 """What a kept value depends on. Tables, problems and contexts compare by identity, at no cost."""
 
@@ -28,6 +29,14 @@ Inputs = tuple[object, ...]
 class Kept(NamedTuple):
     inputs: Inputs
     value: Any
+
+
+class Readable(NamedTuple):
+    """The last data and settings that gave a table, to go back to."""
+
+    source: Source
+    settings: Settings
+    stages: dict[str, Kept]
 
 
 @dataclass(eq=False)
@@ -46,7 +55,7 @@ class Workspace:
 
     _discovery: Discovery | None = None
     _collected: Run | None = None
-    _readable: tuple[Source, Settings] | None = None
+    _readable: Readable | None = None
     _kept: dict[str, Kept] = field(default_factory=dict)
 
     @property
@@ -71,7 +80,7 @@ class Workspace:
         found, raw, self.positions = hs.open_analysis(file)
         self._forget_search()
         self.load(raw, found.settings)
-        self._readable, self._discovery = (raw, found.settings), found
+        self._readable, self._discovery = Readable(raw, found.settings, {}), found
         if not isinstance(found.validation, Trial):  # That one has half of the rows.
             table = found.problem.table
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
@@ -103,12 +112,14 @@ class Workspace:
         except InputError as error:
             if self._readable is None:
                 raise
-            (self.source, self.settings), self._readable = self._readable, None
+            (self.source, self.settings, stages), self._readable = self._readable, None
+            self._kept |= stages
             self.complaint = str(error)
             return self.table()
-        if self._readable and self._readable[0] is not self.source:
+        if self._readable and self._readable.source is not self.source:
             self._forget_search()
-        self._readable = (self.source, self.settings)
+        stages = {name: self._kept[name] for name in ("raw", "table")}
+        self._readable = Readable(self.source, self.settings, stages)
         return table
 
     def problem(self) -> Problem:

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -163,8 +164,9 @@ def test_the_input_is_not_overwritten_under_another_name(tmp_path):
 
 
 def test_cells_cannot_steer_the_terminal(tmp_path):
-    (tmp_path / "table.csv").write_text("x,y\n" + "a\x1b]0;title\x07,yes\nb,no\n" * 5)
-    text = run("discover", tmp_path / "table.csv", "--target", "y").stdout
+    table = pd.DataFrame({"x": ["a\x1b]0;title\x07", "b"] * 5, "y": ["yes", "no"] * 5})
+    table.to_parquet(tmp_path / "table.parquet")
+    text = run("discover", tmp_path / "table.parquet", "--target", "y").stdout
     assert r"a\x1b]0;title\x07" in text
 
 

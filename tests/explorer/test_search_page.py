@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.reading import Upload
+from hassescope.reading import Upload, read_raw
 
 
 @pytest.fixture(autouse=True)
@@ -100,8 +100,9 @@ def test_every_question_reaches_the_search(explorer):
 
 
 def test_a_numeric_target_drops_a_measure_for_classes(explorer):
-    app = explorer("search", "penguins", quality="lift").selectbox("target").select("body_mass_g")
-    assert app.run().search().workspace.result.subgroups[0].mean > 4500
+    app = explorer("search", "penguins", quality="lift")
+    app.selectbox("target").select("body_mass_g").run()
+    assert app.search().workspace.result.subgroups[0].mean > 4500
     assert app.selectbox("quality").disabled
 
 
@@ -114,10 +115,11 @@ def test_a_refused_value_is_named_and_undone(explorer):
 @pytest.mark.parametrize("name", ["empty.csv", "empty.hassescope"])
 def test_a_bad_file_replaces_nothing(explorer, name):
     app = explorer().search()
-    result = app.workspace.result
+    result, table = app.workspace.result, app.workspace.table()
     assert name in "".join(upload(app, name, b"").errors)
     assert len(app.errors) == 1
     assert app.workspace.result is result
+    assert app.workspace.table() is table
     assert app.selectbox("data").value == "Chess endgames"
 
 
@@ -131,7 +133,7 @@ def test_an_upload_starts_fast_and_says_why_the_modes_are_off(explorer):
 
 def test_the_same_settings_on_other_data_show_no_old_result(explorer):
     app = explorer("search", "penguins").search()
-    app.workspace.load(hs.load_sample("penguins")[::2], app.workspace.settings)
+    app.workspace.load(read_raw(hs.load_sample("penguins")[::2]), app.workspace.settings)
     assert app.run().workspace.result is None
 
 

@@ -72,8 +72,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     );
   });
 
-  return () => {
-    chart.observer.disconnect();
-    window.Plotly?.purge(chart);
-  };
+  // Streamlit also cleans up components that stay, when the fragment around them changes.
+  return () =>
+    setTimeout(() => {
+      if (chart.isConnected) return;
+      chart.observer.disconnect();
+      window.Plotly?.purge(chart);
+    }, 1000);
 }

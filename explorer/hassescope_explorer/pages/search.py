@@ -33,15 +33,14 @@ def show() -> None:
         _show_question(workspace, problem)
         _show_controls(workspace, problem, watching)
     show_live(workspace, watching)
-    if watching:
-        return
-    if run and run.job.error and run.settings == workspace.settings:
-        show_error(run.job.error)
-    elif result := workspace.result:
+    if not watching and (result := workspace.result):
         _show_outcome(workspace, problem, result)
+    elif run and run.job.error and run.settings == workspace.settings:
+        show_error(run.job.error)
     else:
         _show_introduction(workspace, problem)
-    show_sweep(workspace, problem)
+    if not watching:
+        show_sweep(workspace, problem)
 
 
 def _ask_for_target() -> None:
@@ -110,10 +109,11 @@ def _show_controls(workspace: Workspace, problem: Problem, watching: bool) -> No
 
 
 def _show_introduction(workspace: Workspace, problem: Problem) -> None:
-    if sample := workspace.sample:
+    sample = workspace.sample
+    if sample and sample.settings.up_to("target") == workspace.settings.up_to("target"):
         st.markdown(f"**{literal(sample.title)}.** {literal(sample.description)}")
     st.markdown(
-        "**Run** combines conditions into rules, and keeps the promising ones in a queue. When the "
+        "The search combines conditions into rules, and keeps the promising ones in a queue. When the "
         "queue outgrows the memory limit L, the stability threshold θ rises, and fragile groups "
         "are dropped: those that one more condition would change by fewer than θ rows. Of all the "
         "others, the best is found for certain.",
