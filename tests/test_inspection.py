@@ -64,7 +64,7 @@ def test_a_hand_made_rule_and_its_dropped_conditions_agree_with_pandas(penguins)
     assert reading.quality == pytest.approx(
         reading.mask.mean() * (adelie[reading.mask].mean() - adelie.mean())
     )
-    without = inspection.without_each(discovery, ADELIE)
+    without = inspection.without_each(discovery, ADELIE)[1:]
     assert without["size"].tolist() == [elsewhere.sum(), short.sum()]
     assert without["level"].tolist() == pytest.approx(
         [adelie[elsewhere].mean(), adelie[short].mean()]

@@ -5,6 +5,7 @@ import math
 import msgspec
 
 from hassescope.bits import Bools, Floats
+from hassescope.settings import Direction
 from hassescope.target import Target
 
 _Z = 1.959963984540054
@@ -53,6 +54,11 @@ def sentence(rule: str, target: Target, figures: Figures) -> str:
         f"Of the {rows} ({percent(figures.coverage)} of all) where {rule}, {finding}, "
         f"against {format_level(target, figures.rest)} in the rest."
     )
+
+
+def question(target: Target, direction: Direction) -> str:
+    unusual = direction if target.is_numeric else {"high": "common", "low": "rare"}[direction]
+    return f"Where is {target} unusually {unusual}?"
 
 
 def level_name(target: Target) -> str:

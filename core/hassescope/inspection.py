@@ -81,11 +81,13 @@ def summary_frame(discovery: Discovery, untested: str = "not tested") -> pd.Data
 
 
 def without_each(discovery: Discovery, conditions: Sequence[Condition]) -> pd.DataFrame:
-    """What the rule would select if one of its conditions were dropped."""
+    """What the rule selects, and what it would if one of its conditions were dropped."""
     rows = []
-    for dropped in conditions:
+    for dropped in (None, *conditions):
         rest = read_rule(discovery, [each for each in conditions if each != dropped])
-        rows.append((str(dropped), rest.figures.size, rest.figures.level, rest.quality))
+        rows.append(
+            (str(dropped or "(nothing)"), rest.figures.size, rest.figures.level, rest.quality)
+        )
     return pd.DataFrame(rows, columns=["without", "size", "level", "quality"])
 
 

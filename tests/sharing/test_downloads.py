@@ -21,7 +21,7 @@ def from_csv(data):
 
 
 def from_xlsx(data):
-    return pd.read_excel(io.BytesIO(data))
+    return pd.read_excel(io.BytesIO(data), engine="openpyxl")
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_formulas_and_links_stay_text_in_xlsx():
 def test_a_sheet_gets_numbers_as_numbers_and_codes_as_text():
     frame = pd.DataFrame({"n": ["1.5", "", "-2"], "code": ["007", "1", "2"]})
     frame["zoned"] = pd.Timestamp("2024-01-01 10:00", tz="Europe/Paris")
-    back = pd.read_excel(io.BytesIO(xlsx_bytes(frame)), dtype=object)
+    back = pd.read_excel(io.BytesIO(xlsx_bytes(frame)), engine="openpyxl", dtype=object)
     assert back.iloc[0].tolist() == [1.5, "007", pd.Timestamp("2024-01-01 10:00")]
 
 

@@ -176,7 +176,7 @@ def test_a_workbook():
     typed_frame().drop(columns="tenths").to_excel(data, index=False)
 
     def read(**options):
-        return pd.read_excel(io.BytesIO(data.getvalue()), **options)
+        return pd.read_excel(io.BytesIO(data.getvalue()), engine="openpyxl", **options)
 
     discovery, imported = posed(Upload("book.xlsx", data.getvalue())), read()
     for name in imported.columns.drop(["y", "row"]):

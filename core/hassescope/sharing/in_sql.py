@@ -92,7 +92,7 @@ class _Column(FileColumn):
                 yield f"{parts} {op} {_quoted(cuts[0])}", compare(iso, cuts[0])
 
     def _listed(self, cells: Cells, one: str, many: str) -> str:
-        """Numbers in quotes suit a numeric column too. SQLite keeps true as 1, and days with a time."""
+        """Quoted numbers suit a numeric column too. SQLite has 1 for true, and times on days."""
         values = [as_text(cell) for cell in cells.tolist()]
         if self.has_typed_dates:
             values += [str(pd.Timestamp(value)) for value in values]

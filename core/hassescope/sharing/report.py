@@ -18,6 +18,7 @@ from hassescope.figures import (
     level_name,
     measure,
     percent,
+    question,
     round_numbers,
     sentence,
 )
@@ -101,6 +102,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(Axis=Axis, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE)
+    templates.globals.update(question=question)
     templates.filters.update(percent=percent, p=format_p, phrases=phrases, value=format_value)
     templates.filters.update(count="{:,}".format, short="{:,.4g}".format)
     return templates

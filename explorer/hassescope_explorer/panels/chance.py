@@ -61,19 +61,19 @@ def keep_testing(workspace: Workspace) -> None:
 
 def show_trust(discovery: Discovery, subgroup: Subgroup | None) -> None:
     """Whether the rule on screen could be chance."""
-    if subgroup is None:
-        st.caption("The search did not list this rule, so it cannot be tested on the same rows.")
-        return
-    p_value = subgroup.p_value
+    p_value = subgroup.p_value if subgroup else None
     words = chance(p_value, discovery.validation, "not yet tested").capitalize()
-    if p_value is not None:
+    colour = "gray"
+    if subgroup is None:
+        words, aside = "Cannot be tested", "It was chosen by hand, with these rows in view."
+    elif p_value is not None:
         colour = "blue" if p_value <= SIGNIFICANCE else "orange"
         aside = f"p = {format_p(p_value)}, corrected for the whole search."
     elif discovery.validation:
-        colour, aside = "gray", "It rests on a cut that was set by hand, with the target in view."
+        aside = "One of its cuts was set by hand, with these rows in view."
     else:
-        colour, aside = "gray", "Any search finds something, even in noise."
-    st.markdown(f":{colour}-badge[{words}] :small[:gray[{aside}]]")
+        aside = "Any search finds something, even in noise."
+    st.markdown(f":{colour}-badge[{words}] :small[{aside}]", width="content")
 
 
 def show(discovery: Discovery) -> None:

@@ -1,5 +1,6 @@
 """The panels' figures. Where a click selects, `customdata` counts the list and then the front."""
 
+import math
 from collections.abc import Sequence
 from textwrap import wrap
 
@@ -50,10 +51,14 @@ def contrasts(frame: pd.DataFrame) -> go.Figure:
 
 def front(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
     listed, best = discovery.subgroups, discovery.front
-    deltas = [each.delta for each in (*listed, *best)]
-    top = max(*deltas, discovery.theta) * 1.08 + 1
+    widest = max(10, discovery.theta, *(each.delta for each in (*listed, *best)))
     layout = {
-        "xaxis": {"title": "Stability Δ", "range": [-0.04 * top, top]},
+        "xaxis": {
+            "title": "Stability Δ",
+            "type": "log",
+            "dtick": 1,
+            "range": [-0.15, math.log10(widest) + 0.1],
+        },
         "yaxis": {"title": "Quality", "rangemode": "tozero"},
         "showlegend": False,
     }
@@ -63,13 +68,16 @@ def front(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
     figure.add_trace(_points(best, points, selected, first=len(listed)))
     figure.update_traces(mode="lines+markers", line=line, marker_size=7)
     figure.add_trace(_points(listed, [(each.delta, each.quality) for each in listed], selected))
-    figure.add_vrect(-top, discovery.theta, fillcolor=SHADE, line_width=0, layer="below")
+    shade = {"type": "rect", "fillcolor": SHADE, "line_width": 0, "layer": "below"}
+    figure.add_shape(x0=0.5, x1=discovery.theta, y0=0, y1=1, yref="paper", **shade)
     label = {"text": f"θ = {discovery.theta:,}", "showarrow": False, "xanchor": "left"}
-    return figure.add_annotation(x=discovery.theta, y=0, yref="paper", **label)
+    return figure.add_annotation(x=math.log10(discovery.theta), y=0, yref="paper", **label)
 
 
 def roc(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
-    axis = {"tickformat": ".0%", "range": [-0.05, 1.05]}
+    points = roc_points(discovery.problem.target, discovery.subgroups)
+    top = min(1.2 * points.max(), 1)
+    axis = {"tickformat": ".0%", "range": [-0.05 * top, 1.05 * top]}
     layout = {
         "xaxis": {**axis, "title": "Share held of the other rows"},
         "yaxis": {**axis, "title": "Share held of the chosen class"},
@@ -77,8 +85,7 @@ def roc(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
             {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color": FAINT}},
         ],
     }
-    points = roc_points(discovery.problem.target, discovery.subgroups).tolist()
-    return go.Figure(_points(discovery.subgroups, points, selected), layout)
+    return go.Figure(_points(discovery.subgroups, points.tolist(), selected), layout)
 
 
 def overlaps(jaccard: Floats) -> go.Figure:
@@ -103,13 +110,13 @@ def overlaps(jaccard: Floats) -> go.Figure:
 def null(shuffles: Shuffles, subgroups: Sequence[Subgroup]) -> go.Figure:
     layout = {
         "xaxis": {"title": "Quality", "rangemode": "tozero"},
-        "yaxis": {"title": "Shuffles"},
-        "yaxis2": {"overlaying": "y", "visible": False, "range": [0, 1]},
+        "yaxis": {"title": "Shuffles", "domain": [0, 0.68]},
+        "yaxis2": {"domain": [0.7, 1], "visible": False, "range": [-0.5, 2.5]},
         "bargap": 0.08,
     }
     figure = go.Figure(layout=layout)
     figure.add_histogram(x=shuffles.null, name="Best of a shuffled target", marker_color=FAINT)
-    points = [(each.quality, 0.1 + 0.1 * (rank % 4)) for rank, each in enumerate(subgroups)]
+    points = [(each.quality, rank % 3) for rank, each in enumerate(subgroups)]
     found = _points(subgroups, points, None).update(name="Found subgroups", yaxis="y2")
     return figure.add_trace(found)
 
@@ -131,7 +138,8 @@ def _points(
         textfont={"color": "white", "size": 10},
         marker={
             "color": [ORANGE if each.intent == selected else plain for each in subgroups],
-            "size": 17 if numbered else 7,
+            "size": 18 if numbered else 8,
+            "line": {"color": "white", "width": 0.7},
         },
         hovertext=["<br>".join(map(chart_text, wrap(each.rule, 50))) for each in subgroups],
         hoverinfo="text",

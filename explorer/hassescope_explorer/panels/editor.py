@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
-import msgspec
 import streamlit as st
 
-from hassescope.conditions import Condition, Op
+from hassescope.conditions import Condition, Op, format_value
 from hassescope.discovery import Discovery
+from hassescope.drawing import Shading
+from hassescope.drawing.subgroups import ranks, target_shadings
 from hassescope.editing import comparisons, concept_around, typical_condition, with_op
 from hassescope.errors import InputError
 from hassescope.inspection import Reading
+from hassescope.lattice import Lattice, around
+from hassescope.search import shortest_rule
 from hassescope.table import Table
 from hassescope_explorer import state
+from hassescope_explorer.components.diagram import show_lattice
 from hassescope_explorer.panels.subgroup import show_figures
 from hassescope_explorer.text import literal
 
@@ -26,6 +31,7 @@ _WORDS: dict[Op, str] = {
     "missing": "is missing",
 }
 _MOST_OPTIONS = 2_000
+_MOST_CONCEPTS = 8
 
 
 @dataclass
@@ -43,57 +49,85 @@ def draft_for(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition,
     return None if draft.intent is None else draft.conditions
 
 
-def show(discovery: Discovery, reading: Reading) -> None:
-    table, conditions = discovery.problem.table, reading.conditions
-    keep = partial(_keep, discovery)
+def show(discovery: Discovery, reading: Reading, intent: tuple[int, ...]) -> None:
+    show_figures(discovery, reading)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _show_conditions(discovery, reading.conditions)
+    with right:
+        _show_place(discovery, intent)
+
+
+def _show_conditions(discovery: Discovery, conditions: Sequence[Condition]) -> None:
+    table, keep = discovery.problem.table, partial(_keep, discovery)
 
     def put(number: int, *new: Condition) -> None:
         keep([*conditions[:number], *new, *conditions[number + 1 :]])
 
-    show_figures(discovery, reading)
-    for number, condition in enumerate(conditions):
-        _show_condition(table, condition, f"condition-editor-{number}", partial(put, number))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    def add(name: str) -> None:
+        put(len(conditions), typical_condition(table, name))
+
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.selectbox(
             "Add a condition",
             table.features(discovery.settings.target),
-            placeholder="Choose a column",
-            help="Narrow the rule by a condition on this column.",
-            width=300,
-            **state.controlled(
-                "new-condition",
-                None,
-                lambda name: keep([*conditions, typical_condition(table, name)]),
-            ),
+            placeholder="Add a condition on a column",
+            label_visibility="collapsed",
+            **state.controlled("new-condition", None, add),
         )
         st.button("Start afresh", help="Remove every condition.", on_click=keep, args=[()])
-    st.caption("The diagram selects the smallest concept that holds all of these rows.")
+    for number, condition in enumerate(conditions):
+        _show_condition(table, condition, f"condition-editor-{number}", partial(put, number))
+
+
+def _show_place(discovery: Discovery, intent: tuple[int, ...]) -> None:
+    """The large diagram selects the same concept, but may have scrolled out of sight."""
+    workspace, problem = state.current(), discovery.problem
+
+    def drawn() -> tuple[Lattice, list[Shading]]:
+        lattice = around(problem.context, [shortest_rule(problem.context, intent)], _MOST_CONCEPTS)
+        return lattice, target_shadings(lattice, problem, discovery.settings)
+
+    lattice, shadings = workspace.cached("place", (problem, discovery.settings, intent), drawn)
+    show_lattice(
+        lattice,
+        "place",
+        selection=(intent,),
+        on_select=partial(setattr, workspace, "selection"),
+        marks=ranks(lattice, discovery.subgroups),
+        shadings=shadings,
+        width=460,
+        height=300,
+    )
+    st.caption("Selected is the smallest concept that holds all of the rule's rows.")
 
 
 def _show_condition(table: Table, condition: Condition, key: str, put: Callable[..., None]) -> None:
     def change_value(value: Any) -> None:
-        if value is not None:
-            put(msgspec.structs.replace(condition, value=value))
+        if value is not None:  # Stepping by 0.1 leaves rounding noise.
+            value = float(f"{value:.12g}") if isinstance(value, float) else value
+            put(Condition(condition.column, condition.op, value))
 
     name, kind = condition.column, table.columns[condition.column].kind
-    hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.text(name, width=200)
+    hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        st.text(name, width="stretch")
         st.selectbox(
             "Comparison",
             comparisons(table, name),
             format_func=_WORDS.__getitem__,
             label_visibility="collapsed",
-            width=140,
+            width=125,
             **state.controlled(
                 f"{key}-op", condition.op, lambda op: put(with_op(table, condition, op))
             ),
         )
         control = state.controlled(f"{key}-{kind}", condition.value, change_value)
         if condition.value is None:
-            st.space(240)
+            st.space(150)
         elif kind == "number":
-            st.number_input("Value", value=None, step=1.0, format="%.12g", **hidden, **control)
+            step = 10.0 ** min(int(Decimal(format_value(condition.value)).as_tuple().exponent), 0)
+            st.number_input("Value", step=step, format="%.12g", **hidden, **control)
         elif kind == "date":
             st.text_input("Value", **hidden, **control)
         else:

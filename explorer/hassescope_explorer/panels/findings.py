@@ -1,9 +1,11 @@
 """The selected subgroup as a sentence, and the panels that unfold beneath it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
+from hassescope.conditions import describe
 from hassescope.discovery import Discovery
 from hassescope.inspection import Reading, listed, read_rule, rule_of
 from hassescope_explorer import state
@@ -35,20 +37,22 @@ def show_findings() -> None:
     conditions = draft if draft is not None else rule_of(discovery, intent)
     inputs = (discovery.problem, discovery.settings, conditions)
     reading = workspace.cached("reading", inputs, lambda: read_rule(discovery, conditions))
+    unfolded = workspace.cached("unfolded", (), Unfolded)
     with st.container(border=True, key="findings"):
-        st.markdown(literal(reading.sentence))
-        chance.show_trust(discovery, listed(discovery, conditions))
-        unfolded = workspace.cached("unfolded", (), Unfolded)
-        st.segmented_control(
-            "Look closer",
-            list(_ICONS),
-            format_func=lambda name: f":material/{_ICONS[name]}: {name}",
-            label_visibility="collapsed",
-            help="Open a panel on the selected subgroup or on the whole list.",
-            **state.controlled(
-                "panel", unfolded.panel, lambda new: setattr(unfolded, "panel", new)
-            ),
-        )
+        with st.container(
+            horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+        ):
+            st.segmented_control(
+                "Look closer",
+                list(_ICONS),
+                format_func=lambda name: f":material/{_ICONS[name]}: {name}",
+                label_visibility="collapsed",
+                help="Open a panel on the selected subgroup or on the whole list.",
+                **state.controlled("panel", unfolded.panel, partial(setattr, unfolded, "panel")),
+            )
+            chance.show_trust(discovery, listed(discovery, conditions))
+        before, rule, after = map(literal, reading.sentence.partition(f" {describe(conditions)}"))
+        st.markdown(f"{before} **{rule}**{after}" if rule else before)
         _show_panel(unfolded.panel, discovery, reading, intent)
 
 
@@ -61,7 +65,7 @@ def _show_panel(
         case "Compare":
             compare.show(discovery, intent)
         case "Edit the rule":
-            editor.show(discovery, reading)
+            editor.show(discovery, reading, intent)
         case "Test":
             chance.show(discovery)
         case "Hand on":

@@ -19,7 +19,7 @@ from hassescope_explorer.text import input_errors_shown
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([4, 5], gap="medium")
     with left:
         _show_downloads(discovery, reading)
     with right:
@@ -58,7 +58,7 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
 
 def _line(title: str) -> DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    line.markdown(title, width=120)
+    line.markdown(title, width=115)
     return line
 
 
@@ -67,7 +67,14 @@ def _download(
 ) -> None:
     """The file is made only when the button is clicked."""
     st.download_button(
-        label, make, filename, key=filename, help=line, on_click="ignore", disabled=disabled
+        label,
+        make,
+        filename,
+        key=filename,
+        help=line,
+        on_click="ignore",
+        disabled=disabled,
+        icon=":material/download:",
     )
 
 

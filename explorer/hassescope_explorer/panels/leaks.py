@@ -4,6 +4,7 @@ import streamlit as st
 
 from hassescope.leaks import find_leaks
 from hassescope_explorer import state
+from hassescope_explorer.pages import page
 from hassescope_explorer.text import literal
 
 _MOST_NAMED = 4
@@ -26,10 +27,11 @@ def show_leaks() -> None:
             "A column that is only known after the outcome explains nothing.",
             icon=":material/warning:",
         )
-        st.button(
+        clicked = st.button(
             "Leave it out" if one else "Leave them out",
             "leave-out-leaks",
             "  \n".join(literal(f"{column}: {reason}.") for column, reason in leaks[:_MOST_NAMED]),
-            workspace.leave_out_and_search,
-            args=[[leak.column for leak in leaks]],
         )
+    if clicked:
+        workspace.leave_out_and_search(leak.column for leak in leaks)
+        st.switch_page(page("search"), query_params=st.query_params.to_dict())

@@ -35,7 +35,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown(f"**{literal(problem.target.column)}, here and in the rest**")
-        show_chart(charts.shares(target), "target", height=250, alt="The target's distribution")
+        show_chart(charts.shares(target), "shares", height=250, alt="The target's distribution")
     with right:
         st.markdown("**How the other columns differ**")
         if len(contrasts):
@@ -45,7 +45,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
     if conditions:
         _show_conditions(conditions)
         st.markdown("**If one condition were dropped**")
-        show_table(without, problem.target, without="Without")
+        show_table(without, problem.target, without="Dropped")
     _show_rows(discovery, reading)
 
 

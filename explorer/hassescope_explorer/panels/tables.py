@@ -12,10 +12,16 @@ from hassescope.target import Target
 def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None:
     """Columns named as the fields of `Figures` or of `Check` need no more said of them."""
     number = st.column_config.NumberColumn
-    level = "%.4g" if target.is_numeric else "percent"
+    level = "%.4g"
+    if not target.is_numeric:
+        rates = frame.columns.intersection(["level", "rest"])
+        frame, level = (
+            frame.assign(**{name: frame[name].astype(float) * 100 for name in rates}),
+            "%.1f%%",
+        )
     name = level_name(target)
     columns: dict[str, Any] = {
-        "rule": "Rule",
+        "rule": st.column_config.TextColumn("Rule", width=480),
         "size": number("Rows", format="localized"),
         "level": number(name.capitalize(), format=level),
         "rest": number("In the rest", format=level, help=f"The {name} in all other rows."),
