@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from hassescope_explorer import sidebar, state, warmup
+from hassescope_explorer import sidebar, state
 from hassescope_explorer.pages import PAGES, page
 from hassescope_explorer.text import input_errors_shown, show_error
 from hassescope_explorer.workspace import Workspace
@@ -19,15 +19,13 @@ def main(first: Workspace) -> None:
     open_page = st.navigation([page(name) for name in PAGES], position="top")
     workspace = state.attach(first)
     with input_errors_shown():
-        sidebar.show(workspace)
+        sidebar.show(workspace, with_run=open_page.title != "Search")
         with st.container(key="complaint"):
             if workspace.complaint:
                 show_error(workspace.complaint)
         with st.container(key="background"):
             _test_result(workspace)
         open_page.run()
-    with st.sidebar:
-        warmup.show_status()
 
 
 def _test_result(workspace: Workspace) -> None:

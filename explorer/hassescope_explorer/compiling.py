@@ -1,33 +1,47 @@
-"""Notices when numba compiles, which explains a wait that only the first start has."""
+"""Has numba compile the kernels, and notices when it does: only the first start waits for that."""
 
 import threading
 
 from numba.core import event
 
+import hassescope as hs
+
 EXPLANATION = "Compiling the fast parts, on the first start only"
 
+begun = threading.Event()
+"""Set by the first compilation. Loading a kernel from numba's cache does not count."""
+
 _compilations: list[object] = []
-_seen = threading.Event()
 
 
 def is_compiling() -> bool:
-    """Whether a kernel is being compiled. Loading one import threading
-
-    from numba's cache does not count."""
     return bool(_compilations)
 
 
-def has_compiled() -> bool:
-    return _seen.is_set()
+def call_search_kernels() -> None:
+    context = hs.read_context(hs.sample_path("living-beings"))
+    hs.sd_sofia(context, context.mask([1]))
+
+
+def call_other_kernels() -> None:
+    """In the order in which the first clicks need them."""
+    from hassescope.drawing import draw
+
+    draw(hs.build_lattice(hs.read_context(hs.sample_path("living-beings"))))
+    for mode in ("local", "linear-local", "global"):
+        hs.discretize(hs.sample_path("penguins"), target="species", mode=mode)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: object) -> None:
         _compilations.append(started)
-        _seen.set()
+        begun.set()
 
     def on_end(self, _ended: object) -> None:
         _compilations.pop()
 
 
 event.register("numba:compile", _Listener())
+
+if __name__ == "__main__":
+    call_other_kernels()

@@ -70,7 +70,7 @@ def show_job(job: Job[T], key: str) -> T | None:
     The page is drawn again when the job ends.
     """
     if job.running:
-        _show_progress(job, stop_key=f"stop-{key}")
+        show_progress(job, f"stop-{key}", job.stop)
         return None
     if job.error:
         show_error(job.error)
@@ -83,7 +83,7 @@ def awaited(job: Job[T]) -> T:
     """The job's value or error. If that takes long, the page ends here on a progress bar."""
     on_page = get_script_run_ctx(suppress_warning=True) is not None
     if not job.wait(PATIENCE if on_page else None):
-        _show_progress(job, stop_key=None)
+        show_progress(job)
         st.stop()
     if job.error:
         raise job.error
@@ -91,11 +91,12 @@ def awaited(job: Job[T]) -> T:
 
 
 @st.fragment(run_every=0.25)
-def _show_progress(job: Job[T], stop_key: str | None) -> None:
+def show_progress(job: Job[T], key: str = "", stop: Callable[[], None] | None = None) -> None:
+    """A bar that follows the job, and draws the page again when it ends."""
     if not job.running:
         st.rerun()
     doing = "Stopping" if job.stopped else literal(job.doing)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.progress(min(job.share or 0.0, 1.0), f":shimmer[{doing}…]")
-        if stop_key:
-            st.button("Stop", stop_key, "End this work now.", job.stop, icon=":material/stop:")
+        if stop:
+            st.button("Stop", key, "End this work now.", stop, icon=":material/stop:")

@@ -45,6 +45,7 @@ OPTIONS = {
     "global.developmentMode": False,
     "global.disableWidgetStateDuplicationWarning": True,
     "logger.hideWelcomeMessage": True,
+    "logger.level": "error",
     "runner.postScriptGC": False,
 }
 
@@ -52,7 +53,8 @@ OPTIONS = {
 def first_workspace(file: Path | None, settings: Settings) -> Workspace:
     """What each new tab opens on. A file that cannot be read is refused here, not in the page."""
     sample = SAMPLES["chess"]
-    workspace = Workspace(sample.path, sample.settings.replace(**settings.changed()))
+    start = settings if settings.target else sample.settings.replace(**settings.changed())
+    workspace = Workspace(sample.path, start)
     if file:
         workspace.open(file, settings)
     table = workspace.table()
@@ -68,7 +70,7 @@ def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
         try:
             app.main(first)
         finally:
-            warmup.begin()
+            warmup.page_is_drawn.set()
 
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
@@ -76,6 +78,7 @@ def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
         print(f"Hassescope is at {address} (Ctrl-C ends it)", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        warmup.begin()
         tending = asyncio.create_task(_tend_tabs())
         yield
         tending.cancel()

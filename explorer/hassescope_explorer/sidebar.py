@@ -9,7 +9,9 @@ from hassescope.samples import SAMPLES
 from hassescope.settings import Direction, Mode, Order, Quality, Settings
 from hassescope.table import Table
 from hassescope.target import class_labels, default_class
+from hassescope_explorer import warmup
 from hassescope_explorer.components.uploader import uploader
+from hassescope_explorer.jobs import show_progress
 from hassescope_explorer.state import bound, controlled
 from hassescope_explorer.text import literal
 from hassescope_explorer.wording import HELP, LABELS, VALUES
@@ -23,10 +25,14 @@ _MOST_CLASSES = 200
 _MOST_NUMBERS_AS_CLASSES = 30
 
 
-def show(workspace: Workspace) -> None:
+def show(workspace: Workspace, *, with_run: bool) -> None:
+    """`with_run` adds the progress of a running search, for pages that do not show it."""
     source = workspace.source
     with st.sidebar:
         choices = st.container(gap="xsmall", key="choices")
+        if with_run and workspace.run and workspace.run.job.running:
+            show_progress(workspace.run.job, "stop-run", workspace.run.stop)
+        warmup.show_status()
     with choices:
         _show_data(workspace)
     table = workspace.table()

@@ -1,55 +1,60 @@
-"""Compiles the kernels, or loads them from numba's cache, while the first page is being read."""
+"""Gets the kernels ready while the first page is being read."""
 
+import subprocess
+import sys
 import threading
 from importlib import import_module
 
 import streamlit as st
 
-import hassescope as hs
 from hassescope.progress import Progress
 from hassescope_explorer import compiling
 from hassescope_explorer.jobs import Job
 
-_job: Job[None] | None = None
-_search_is_ready = threading.Event()
+page_is_drawn = threading.Event()
+"""Until then the warm-up holds back, for a while, as it would slow the first page."""
+
+_search: Job[None] | None = None
+_rest: Job[None] | None = None
 
 
 def begin() -> None:
-    global _job
-    _job = _job or Job(_call_kernels)
+    global _search, _rest
+    search = _search = Job(_prepare_search)
+    _rest = Job(lambda _progress: _prepare_rest(search))
 
 
 def wait_for_search(progress: Progress) -> None:
     """Wait for the search's kernels, so that compiling does not count as its time."""
-    while _job and _job.running and not _search_is_ready.wait(0.05):
+    while _search and not _search.wait(0.05):
         progress("Starting", None)
 
 
 def show_status() -> None:
-    if _job and _job.running:
-        _show_until_done(_job)
+    if _rest and _rest.running:
+        _show_until_done(_rest)
+
+
+def _prepare_search(_progress: Progress) -> None:
+    page_is_drawn.wait(5)
+    compiling.call_search_kernels()
+
+
+def _prepare_rest(search: Job[None]) -> None:
+    """A process compiles one kernel at a time, so a second one fills the cache meanwhile."""
+    while not search.wait(0.05) and not compiling.begun.is_set():
+        pass
+    if compiling.begun.is_set():
+        subprocess.run([sys.executable, "-P", "-m", compiling.__name__], capture_output=True)
+    search.wait()
+    import_module("hassescope_explorer.components.subgroups")
+    import_module("hassescope_explorer.panels.chance")
+    compiling.call_other_kernels()
 
 
 @st.fragment(run_every=0.5)
 def _show_until_done(job: Job[None]) -> None:
     if not job.running:
         st.rerun()
-    if compiling.has_compiled():
+    if compiling.begun.is_set():
         st.caption(f":material/hourglass_top: {compiling.EXPLANATION}. It takes under a minute.")
-
-
-def _call_kernels(progress: Progress) -> None:
-    """In the order in which the first clicks need them."""
-    from hassescope.drawing import draw
-    from hassescope.lattice import around, build_lattice, stable_concepts
-
-    context = hs.read_context(hs.sample_path("living-beings"))
-    for textbook in (True, False):
-        hs.sd_sofia(context, context.mask([1]), textbook=textbook)
-    _search_is_ready.set()
-    draw(around(context, [[1, 2]]))
-    draw(build_lattice(context))
-    stable_concepts(context, limit=5)
-    import_module("hassescope_explorer.components.subgroups")
-    for mode in ("local", "linear-local", "global"):
-        hs.discover(hs.sample_path("penguins"), target="species", mode=mode, progress=progress)

@@ -64,6 +64,13 @@ def test_text_says_what_is_proven_and_what_is_not_tested():
     assert "not tested" in text
 
 
+def test_a_minimum_size_is_a_count_a_share_or_a_percentage():
+    arguments = ["discover", GLASS, "--target", "Type", "--top", 1, "--min-size"]
+    found = [printed_json(*arguments, size)["subgroups"] for size in (107, 0.5, "50%")]
+    assert found[0] == found[1] == found[2]
+    assert found[0][0]["size"] >= 107
+
+
 def test_validation_gives_p_values():
     arguments = ["discover", GLASS, "--target", "Type", "--top", 2, "--validate", "holdout"]
     assert all(0 <= each["p_value"] <= 1 for each in printed_json(*arguments)["subgroups"])

@@ -23,6 +23,12 @@ def _per_column(kind: object, metavar: str) -> dict[str, Any]:
     return {"type": (str, kind), "multiple": True, "metavar": f"COLUMN {metavar}"}
 
 
+def count_or_share(text: str) -> float:
+    if text.endswith("%") and 0 <= float(text[:-1]) < 100:
+        return float(text[:-1]) / 100
+    return float(text)
+
+
 _COLUMNS = {"multiple": True, "metavar": "COLUMN"}
 _COUNT = {"type": int, "metavar": "N"}
 
@@ -34,7 +40,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "top": ("--top", _COUNT),
     "diverse": ("--diverse/--no-diverse", {}),
     "quality": ("--quality", {"type": _one_of(Quality)}),
-    "min_size": ("--min-size", {"type": float, "metavar": "N"}),
+    "min_size": ("--min-size", {"type": count_or_share, "metavar": "N"}),
     "max_conditions": ("--max-conditions", _COUNT),
     "textbook": ("--textbook/--fast", {}),
     "order": ("--order", {"type": _one_of(Order)}),

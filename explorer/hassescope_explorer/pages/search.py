@@ -4,7 +4,7 @@ import streamlit as st
 
 from hassescope import limits
 from hassescope.discovery import Discovery
-from hassescope.figures import format_level
+from hassescope.figures import format_level, question
 from hassescope.leaks import find_leaks, leak_notices
 from hassescope.problem import Problem
 from hassescope_explorer import state
@@ -54,14 +54,13 @@ def _ask_for_target() -> None:
 
 
 def _show_question(workspace: Workspace, problem: Problem) -> None:
-    target, direction = problem.target, workspace.settings.direction
-    unusual = direction if target.is_numeric else {"high": "common", "low": "rare"}[direction]
-    overall = format_level(target, float(target.values.mean()))
+    target = problem.target
+    level = format_level(target, float(target.values.mean()))
+    overall = f"Its mean is {level} over" if target.is_numeric else f"It holds in {level} of"
     with st.container(gap=None):
-        st.subheader(f"Where is {literal(target)} unusually {unusual}?", anchor=False)
+        st.subheader(literal(question(target, workspace.settings.direction)), anchor=False)
         st.caption(
-            f"{'Its mean is' if target.is_numeric else 'It holds in'} {overall} "
-            f"{'over' if target.is_numeric else 'of'} all {len(problem.table):,} rows. "
+            f"{overall} all {len(problem.table):,} rows. "
             f"Rules can combine {problem.context.n_attributes:,} conditions."
         )
 

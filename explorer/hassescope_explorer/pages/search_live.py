@@ -99,17 +99,18 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
 
 def _status(run: Run, settings: Settings) -> str:
     step = f"step {run.shown[-1].step:,}" if run.trace else "the start"
+    later = f" {run.job.doing}…" if run.round > 1 and run.job.running and not run.behind else ""
     if run.paused:
-        status = f"Paused at {step}."
+        status = f"Paused at {step}.{later}"
     elif run.job.value:
         took = charts.duration(run.job.value.findings.seconds)
         status = f"Playing back a search that took {took}: {step} of {run.trace[-1].step:,}."
     elif compiling.is_compiling():
         status = f"{compiling.EXPLANATION}…"
-    elif run.round > 1:
-        status = f"Searching for subgroup {run.round} of at most {run.settings.top}…"
+    elif later:
+        status = f"The front is complete.{later}"
     else:
-        status = f"Searching: {step}…"
+        status = f"Searching: {step}…" if run.trace else "Starting…"
     if run.settings != settings:
         status += (
             f" **This run began with other settings** (target {literal(run.problem.target)}, "
