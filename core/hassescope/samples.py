@@ -1,6 +1,7 @@
 """The data sets that ship with Hassescope. `sample_data/samples.toml` describes them."""
 
 import tomllib
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _FOLDER = Path(str(files("hassescope_samples")))
 
 
-class Sample(msgspec.Struct, frozen=True):
+class Sample(msgspec.Struct, frozen=True, dict=True):
     file: str
     title: str
     description: str
@@ -24,7 +25,7 @@ class Sample(msgspec.Struct, frozen=True):
     settings: Settings = Settings()
     """Good ones to start with."""
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return _FOLDER / self.file
 

@@ -146,7 +146,7 @@ def test_a_short_row_is_filled_up_in_place_with_a_notice(load):
     table = load('a,b,c\n1,"x\ny",5\n2,z\n3,z,7\n4,z,8\n')
     assert table.frame["a"].tolist() == [1, 2, 3, 4]
     assert table.frame["c"].isna().tolist() == [False, True, False, False]
-    assert "row 3" in table.notices[0]
+    assert "Row 3 had too few" in table.notices[0]
 
 
 def test_rows_between_two_stray_quotation_marks_are_not_lost_in_silence(load):

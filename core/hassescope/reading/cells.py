@@ -113,8 +113,12 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
+def clipped(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip(' ,')}…"
+
+
 def listed(names: Sequence[str], most: int = 4) -> str:
     """The first few names, as part of a sentence."""
-    shown = [repr(name if len(name) <= 40 else f"{name[:40]}…") for name in names[:most]]
+    shown = [repr(clipped(name)) for name in names[:most]]
     shown += [f"{len(names) - most:,} more"] if len(names) > most else []
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

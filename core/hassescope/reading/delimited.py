@@ -45,9 +45,9 @@ def read_grid(
         grid = grid.sort_index()
     notices = _check_quotes(grid, data, separator) if lines > len(grid) else []
     if short := [row for row, record in mended.items() if row > start and 1 < len(record) < width]:
+        more = f" and {len(short) - 1:,} more" if short[1:] else ""
         notices.append(
-            "Rows with fewer cells than the header were filled up with missing values: "
-            f"{len(short):,}, first row {short[0] + 1:,}."
+            f"Row {short[0] + 1:,}{more} had too few cells; the absent ones count as missing."
         )
     return grid, notices
 

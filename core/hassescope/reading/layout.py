@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from hassescope.errors import InputError
-from hassescope.reading.cells import NO_FIGURE, as_text, tidy
+from hassescope.reading.cells import NO_FIGURE, as_text, listed, tidy
 
 _HEAD_ROWS = 100
 _HEAD_CELLS = 30_000
@@ -191,6 +191,4 @@ def _copies(body: pd.DataFrame, header: "pd.Series[str]") -> list[int]:
 
 
 def _quoted(rows: list[Row]) -> str:
-    texts = [", ".join(filter(None, row.cells)) for row in rows]
-    shown = [repr(text if len(text) <= 50 else f"{text[:50]}…") for text in texts[:3]]
-    return "; ".join(shown + ([f"{len(texts) - 3:,} more rows"] if len(texts) > 3 else []))
+    return listed([", ".join(filter(None, row.cells)) for row in rows])

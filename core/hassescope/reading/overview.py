@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hassescope.reading.cells import clipped
 from hassescope.table import Table
 
 _BARS = 16
-_NAMED = 6
+_NAMED = 7
 
 
 class Glance(NamedTuple):
@@ -40,11 +41,8 @@ def _figures(table: Table, name: str) -> tuple[str, list[int]]:
 
 def _categories(table: Table, name: str) -> tuple[str, list[int]]:
     counts = table.frame[name].value_counts(sort=False)
-    if table.columns[name].kind != "ordered":
+    if not (ordered := table.columns[name].kind == "ordered"):
         counts = counts.nlargest(_BARS)
-    total = len(table.frame[name].cat.categories)
-    joint = " < " if table.columns[name].kind == "ordered" else ", "
-    words = joint.join(
-        [*(label[:30] for label in counts.index[:_NAMED]), *["…"] * (total > _NAMED)]
-    )
-    return f"{total:,}: {words}" if total > 2 else words, counts.iloc[:_BARS].tolist()
+    more = len(table.frame[name].cat.categories) - _NAMED
+    words = (" < " if ordered else ", ").join(map(clipped, counts.index[:_NAMED]))
+    return f"{words} and {more:,} more" if more > 0 else words, counts.iloc[:_BARS].tolist()

@@ -1,0 +1,74 @@
+import pandas as pd
+import pytest
+
+from hassescope.reading import Upload
+
+ROWS = "".join(f"{row};{'SML'[row % 3]};{row or -99},5;{'yn'[row % 2]}\n" for row in range(30))
+ORDERS = Upload("orders.csv", f"Orders of May\n\nid;size;price;buys\n{ROWS}".encode())
+SIZES = Upload("sizes.csv", b"size,buys\nS,y\nM,n\nL,y\nS,n\nother,n\n")
+
+
+def overview(app):
+    return app.dataframe[0].value.set_index("Column")
+
+
+def test_it_shows_what_was_understood_and_changed(explorer):
+    app = explorer("data", ORDERS)
+    assert overview(app)["Type"].tolist() == ["Number", "Category", "Number", "Category"]
+    assert overview(app)["Note"].tolist() == ["Left out", "", "Notice", ""]
+    assert overview(app).loc["price", "Values"] == "-99.5 to 29.5"
+    assert sum(overview(app).loc["price", "Spread"]) == 30
+    assert "Orders of May" in app.words and "look like IDs" in app.words
+
+
+def test_a_sample_is_described_and_credited(explorer):
+    assert "Who is a bad risk? Source: Hofmann" in explorer("data", "german-credit").words
+
+
+def test_a_column_can_be_taken_in_and_left_out(explorer):
+    app = explorer("data", ORDERS, target="buys")
+    app.toggle("use").set_value(True).run()
+    assert app.workspace.table().features("buys") == ["id", "size", "price"]
+    app.toggle("use").set_value(False).run()
+    assert app.workspace.table().features("buys") == ["size", "price"]
+
+
+def test_marks_and_an_order_can_be_set_and_undone(explorer):
+    app = explorer("data", SIZES)
+    app.selectbox("kind").set_value("ordered").run()
+    for size in ("S", "M", "L"):
+        app.selectbox("highest").set_value(size).run()
+    assert overview(app).loc["size", "Values"] == "other < S < M < L"
+    app.multiselect("marks").set_value(["other"]).run()
+    assert overview(app).loc["size", ["Missing", "Values"]].tolist() == ["1", "S < M < L"]
+    next(button for button in app.button if button.label == "Undo my changes").click().run()
+    assert app.workspace.settings.changed() == {}
+
+
+def test_an_impossible_type_is_refused_and_the_table_stays(explorer):
+    app = explorer("data", SIZES)
+    app.selectbox("kind").set_value("date").run()
+    assert "cannot be read as dates" in app.errors[0]
+    assert overview(app).loc["size", "Type"] == "Category"
+
+
+def test_another_header_row_drops_the_choices_that_named_columns(explorer):
+    app = explorer("data", SIZES, target="buys", ignore=["size"])
+    app.number_input("header_row").set_value(0).run()
+    assert (overview(app).index.tolist(), app.errors) == (["column_1", "column_2"], [])
+
+
+def test_only_the_first_rows_of_a_large_table_are_sent(explorer):
+    app = explorer("data", pd.DataFrame({"name": [f"n{row}" for row in range(5000)], "x": 1.5}))
+    app.session_state["data-tab"] = "Rows as read"
+    sent = app.run().dataframe[0].value
+    assert (sent.shape, sent["name"].dtype) == ((200, 2), "str")
+
+
+@pytest.mark.browser
+def test_a_click_on_a_column_opens_it(tab):
+    tab.go_to("data")
+    tab.upload(ORDERS.name, ORDERS.data)
+    tab.page.get_by_text("look like IDs").wait_for()
+    tab.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 120})
+    tab.page.get_by_text("The comma was read as the decimal mark").wait_for()
