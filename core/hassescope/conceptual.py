@@ -1,5 +1,6 @@
 """From any table to the formal context whose lattice is shown."""
 
+from dataclasses import replace
 from typing import Any
 
 from hassescope.context import Context
@@ -24,8 +25,9 @@ def context_of(
         settings = settings.replace(mode="quantile")
     else:
         table = labelled_rows(table, settings.target)
-    if (context := as_context(table)) is not None:
+    described = {name: column for name, column in table.columns.items() if name != settings.target}
+    if (context := as_context(replace(table, columns=described))) is not None:
         return context
-    cuts = discretize(table, settings)
+    cuts = discretize(table, settings, progress=progress)
     progress("Building the context", None)
     return scale(table, cuts, settings, "bins")

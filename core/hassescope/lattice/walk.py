@@ -103,7 +103,10 @@ class Walk:
         intents = np.empty((most, self._path.intents.shape[1]), np.uint64)
         batch = Batch(intents, np.empty(most, np.int64), np.empty(most, np.int64))
         found, self._depth = _advance(self._columns, self._path, self._depth, theta, batch)
-        return Batch(intents[:found], batch.sizes[:found], batch.deltas[:found])
+        # A view would keep the unused room alive.
+        return Batch(
+            intents[:found].copy(), batch.sizes[:found].copy(), batch.deltas[:found].copy()
+        )
 
 
 def _with_like_objects_adjacent(context: Context, supports: Ints) -> Bits:
