@@ -1,7 +1,10 @@
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
+from .conceptual import context_of as context_of
 from .conditions import Condition as Condition
 from .context import Context as Context
+from .discovery import Discovery as Discovery
+from .discovery import discover as discover
 from .discretization import Cuts as Cuts
 from .discretization import discretize as discretize
 from .errors import InputError as InputError
@@ -23,11 +26,9 @@ from .reading import write_cxt as write_cxt
 from .reading import write_latex as write_latex
 from .samples import load_sample as load_sample
 from .samples import sample_path as sample_path
-from .settings import Settings as Settings
-from .discovery import Discovery as Discovery
-from .discovery import discover as discover
 from .search import Subgroup as Subgroup
 from .search import sd_sofia as sd_sofia
+from .settings import Settings as Settings
 from .sharing import export as export
 from .sharing import open_analysis as open_analysis
 from .sharing import save_analysis as save_analysis

@@ -56,7 +56,7 @@ class Concepts(Sequence[Concept]):
 
     def __repr__(self) -> str:
         stable = f" with Δ ≥ {self.theta:,}" if self.theta > 1 else ""
-        return f"{type(self).__name__}({len(self):,} concepts{stable})"
+        return f"{type(self).__name__}({len(self):,} concept{'s' * (len(self) != 1)}{stable})"
 
     def __len__(self) -> int:
         return len(self.sizes)

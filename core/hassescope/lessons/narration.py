@@ -168,7 +168,7 @@ def _ending(context: Context, last: Scene, memory_limit: int) -> Scene:
         f"L = {memory_limit} was enough: θ stayed 1, so no concept is better."
         if last.theta == 1
         else f"L = {memory_limit} raised θ to {last.theta}. A less stable concept may be better; "
-        "a larger L would find it."
+        "a large enough L would find it."
     )
     return replace(
         last,

@@ -22,7 +22,7 @@ from hassescope_explorer.text import input_errors_shown
 
 def show_search(lesson: Lesson) -> None:
     sheet, limit, scenes = lesson.sheet, lesson.memory_limit, []
-    controls = st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         show_class(lesson, width=150)
         _show_limit(lesson)
