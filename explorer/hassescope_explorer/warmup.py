@@ -24,6 +24,10 @@ def begin() -> None:
     _rest = Job(lambda _progress: _prepare_rest(search))
 
 
+def holds_up_search() -> bool:
+    return _search is not None and _search.running
+
+
 def wait_for_search(progress: Progress) -> None:
     """Wait for the search's kernels, so that compiling does not count as its time."""
     while _search and not _search.wait(0.05):

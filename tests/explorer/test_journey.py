@@ -6,9 +6,9 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from driving import Server, Tab
 
 import hassescope as hs
+from driving import Server, Tab
 from hassescope_explorer.pages import PAGES
 
 pytestmark = pytest.mark.browser

@@ -1,10 +1,10 @@
 import html
 import re
 
-from driving import plain
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from driving import plain
 from hassescope_explorer.text import chart_text, literal
 
 markup = st.text(alphabet="aw :@./\\*_`$[]()<>!&#;%{}=-~|").map(str.strip)

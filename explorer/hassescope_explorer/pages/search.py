@@ -112,10 +112,10 @@ def _show_introduction(workspace: Workspace, problem: Problem) -> None:
     if sample and sample.settings.up_to("target") == workspace.settings.up_to("target"):
         st.markdown(f"**{literal(sample.title)}.** {literal(sample.description)}")
     st.markdown(
-        "The search combines conditions into rules, and keeps the promising ones in a queue. When the "
-        "queue outgrows the memory limit L, the stability threshold θ rises, and fragile groups "
-        "are dropped: those that one more condition would change by fewer than θ rows. Of all the "
-        "others, the best is found for certain.",
+        "The search combines conditions into rules, and keeps the promising ones in a queue. "
+        "When the queue outgrows the memory limit L, the stability threshold θ rises, and fragile "
+        "groups are dropped: those that one more condition would shrink by fewer than θ rows. "
+        "Of all the others, the best is found for certain.",
         width=720,
     )
     show_notices(problem.table.notices)

@@ -6,30 +6,35 @@ import streamlit as st
 
 from hassescope.search.results import Moment
 from hassescope.settings import Settings
-from hassescope_explorer import compiling
+from hassescope_explorer import compiling, warmup
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.pages import search_charts as charts
 from hassescope_explorer.run import Run
 from hassescope_explorer.text import literal
 from hassescope_explorer.workspace import Workspace
 
-FRAME_SECONDS = 0.15
-
 
 def show_live(workspace: Workspace, watching: bool) -> None:
     """Draw the gauges, again and again while the run moves, and then the whole page."""
     run = workspace.run
-    moving = run is not None and run.moving
+    interval = _interval(run)
 
-    @st.fragment(run_every=FRAME_SECONDS if moving else None)
+    @st.fragment(run_every=interval)
     def frame() -> None:
         if run and watching:
             run.tick()
-            if not run.active or run.moving != moving:
+            if not run.active or _interval(run) != interval:
                 st.rerun()
         _show_frame(workspace, run if watching else None)
 
     frame()
+
+
+def _interval(run: Run | None) -> float | None:
+    """The seconds between two frames. They are few while they would slow the compiler."""
+    if run is None or not run.moving:
+        return None
+    return 1.0 if warmup.holds_up_search() else 0.15
 
 
 def _show_frame(workspace: Workspace, watched: Run | None) -> None:
