@@ -21,11 +21,17 @@ def main(first: Workspace) -> None:
     with input_errors_shown():
         sidebar.show(workspace, with_run=open_page.title != "Search")
         with st.container(key="complaint"):
-            if workspace.complaint:
-                show_error(workspace.complaint)
+            _show_complaint(workspace)
         with st.container(key="background"):
             _test_result(workspace)
         open_page.run()
+
+
+def _show_complaint(workspace: Workspace) -> None:
+    if workspace.complaint:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show_error(workspace.complaint)
+            st.button("Close", "close", "Nothing was changed.", workspace.dismiss)
 
 
 def _test_result(workspace: Workspace) -> None:

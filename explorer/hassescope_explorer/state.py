@@ -81,17 +81,28 @@ def tend_closed_tabs() -> None:
                 del _tabs[name]
 
 
-def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def controlled(
+    key: str, value: object, on_change: Callable[[Any], object], *, in_popover: bool = False
+) -> dict[str, Any]:
     """Keywords for a widget that shows `value`, and hands the user's new one to `on_change`.
 
     The widget then has no state of its own, so nothing is lost when it leaves the screen.
+    In a closed popover it would miss a change from elsewhere, and later send its old value back,
+    so there each such change makes a new widget.
     """
+    if in_popover:
+        keys = st.session_state.setdefault("popover keys", {})
+        if st.session_state.get(keys.setdefault(key, key), value) != value:
+            keys[key] += "+"
+        key = keys[key]
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 
-def bound(setting: str) -> dict[str, Any]:
+def bound(setting: str, *, in_popover: bool = False) -> dict[str, Any]:
     """Keywords for a widget that edits one setting: `st.toggle("…", **bound("diverse"))`."""
     workspace = current()
     value = getattr(workspace.settings, setting)
-    return controlled(setting, value, lambda new: workspace.change(**{setting: new}))
+    return controlled(
+        setting, value, lambda new: workspace.change(**{setting: new}), in_popover=in_popover
+    )

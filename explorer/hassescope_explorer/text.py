@@ -36,8 +36,8 @@ def show_error(message: object) -> None:
 
 
 def show_notices(notices: Iterable[str]) -> None:
-    for notice in notices:
-        st.caption(f":material/info: {literal(notice)}")
+    if lines := [f":material/info: {literal(notice)}" for notice in notices]:
+        st.caption("  \n".join(lines))
 
 
 @contextmanager

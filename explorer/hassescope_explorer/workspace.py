@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 import hassescope as hs
 from hassescope.discovery import Discovery
 from hassescope.errors import InputError
-from hassescope.evidence import Trial
 from hassescope.problem import Problem, prepare
 from hassescope.progress import Progress
 from hassescope.reading import RawTable, Upload, read_raw, type_table
@@ -81,8 +80,8 @@ class Workspace:
         self._forget_search()
         self.load(raw, found.settings)
         self._readable, self._discovery = Readable(raw, found.settings, {}), found
-        if not isinstance(found.validation, Trial):  # That one has half of the rows.
-            table = found.problem.table
+        table = found.problem.table
+        if len(table) == len(raw.frame):  # Another target may have values in the other rows.
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
             self.start("problem", (table, found.settings.up_to("context")), lambda _: found.problem)
 
@@ -90,6 +89,9 @@ class Workspace:
         """Change some settings, or complain. One that makes the table unreadable is undone."""
         with self.complaining():
             self.load(self.source, self.settings.replace(**changes))
+
+    def dismiss(self) -> None:
+        self.complaint = None
 
     @contextmanager
     def complaining(self) -> Iterator[None]:
@@ -134,6 +136,7 @@ class Workspace:
             self.run.stop()
         self.previous_run, self.run = self.run, Run(problem, self.settings, paused=paused)
         self._discovery, self.selection, self.search_is_due = None, (), False
+        self.dismiss()
 
     def search_with(self, **changes: Any) -> None:
         """Change some settings, and search as soon as the Search page has the new problem."""

@@ -77,8 +77,8 @@ def test_a_theta_of_one_is_explained_and_one_click_raises_it(explorer):
 
 def test_the_sweep_is_dropped_with_its_question(explorer):
     app = explorer("search", "penguins").button("sweep").click().run().settle()
-    assert "Best proven quality" in app.words
-    assert "Best proven quality" not in app.selectbox("positive").select("Gentoo").run().words
+    assert "Best quality: proven" in app.words
+    assert "Best quality: proven" not in app.selectbox("positive").select("Gentoo").run().words
 
 
 def test_every_question_reaches_the_search(explorer):
@@ -110,6 +110,7 @@ def test_a_refused_value_is_named_and_undone(explorer):
     app = explorer().number_input("top").set_value(0).run()
     assert app.errors == ["The number of subgroups must be at least 1, not 0."]
     assert app.number_input("top").value == app.workspace.settings.top > 0
+    assert app.button("close").click().run().errors == []
 
 
 @pytest.mark.parametrize("name", ["empty.csv", "empty.hassescope"])

@@ -7,6 +7,7 @@ from hassescope.discovery import Discovery
 from hassescope.figures import format_level, question
 from hassescope.leaks import find_leaks, leak_notices
 from hassescope.problem import Problem
+from hassescope.table import Table
 from hassescope_explorer import state
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.search_live import show_live
@@ -20,7 +21,7 @@ from hassescope_explorer.workspace import Workspace
 def show() -> None:
     workspace = state.current()
     if workspace.settings.target is None:
-        _ask_for_target()
+        _ask_for_target(workspace.table())
         return
     problem = workspace.problem()
     if workspace.search_is_due:
@@ -43,14 +44,15 @@ def show() -> None:
         show_sweep(workspace, problem)
 
 
-def _ask_for_target() -> None:
+def _ask_for_target(table: Table) -> None:
     st.subheader("What do you want to explain?", anchor=False)
     st.markdown(
-        "Choose a **target** column in the sidebar. The search then finds the groups of rows in "
-        "which it is unusual."
+        f"The table has {len(table):,} rows and {len(table.columns):,} columns. Choose one as the "
+        "**target** in the sidebar, and the search finds the groups of rows in which it is unusual."
     )
     st.page_link(page("data"), label="See how the columns were read")
     st.page_link(page("explore"), label="See the concept lattice, which needs no target")
+    show_notices(table.notices)
 
 
 def _show_question(workspace: Workspace, problem: Problem) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from hassescope.search.results import Moment
+from hassescope.sweep import SweepPoint
 from hassescope_explorer.theme import BLUE, FAINT, GREY, ORANGE, SHADE
 
 
@@ -62,17 +63,29 @@ def front_chart(traces: Traces) -> go.Figure:
     )
 
 
-def sweep_chart(limits: Sequence[int], values: Sequence[float], *, log: bool = False) -> go.Figure:
-    """One measure of a sweep, against L."""
-    points = list(zip(limits, values, strict=True))
-    hover = "L = %{x:,}: %{y:.4g}<extra></extra>"
-    return go.Figure(
-        _scatter(points, mode="lines+markers", line=_line(BLUE, 2), hovertemplate=hover),
-        _layout(
-            _log_axis("memory limit L", limits[-1], limits[0]),
-            {"type": "log"} if log else _from_zero(max(values)),
+def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
+    """θ, the best quality and the time against L, by their titles."""
+
+    def against_limit(field: str, color: str = BLUE) -> go.Scatter:
+        return _scatter(
+            [(point.memory_limit, getattr(point, field)) for point in points],
+            mode="lines+markers",
+            line=_line(color, 2),
+            hovertemplate="L = %{x:,}: %{y:.4g}<extra></extra>",
+        )
+
+    limits = _log_axis("memory limit L", points[-1].memory_limit, points[0].memory_limit)
+    thetas = _from_zero(max(5, *(point.theta for point in points)))
+    qualities = _from_zero(max(point.best for point in points))
+    return {
+        "Stability threshold θ": go.Figure(against_limit("theta"), _layout(limits, thetas)),
+        "Best quality: proven, and :gray[seen]": go.Figure(
+            [against_limit("best", GREY), against_limit("certified")], _layout(limits, qualities)
         ),
-    )
+        "Seconds": go.Figure(
+            against_limit("seconds"), _layout(limits, {"type": "log", "minorloglabels": "complete"})
+        ),
+    }
 
 
 def duration(seconds: float) -> str:

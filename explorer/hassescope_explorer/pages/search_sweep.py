@@ -6,7 +6,7 @@ from hassescope.problem import Problem
 from hassescope.sweep import LIMITS, sweep
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.jobs import show_job
-from hassescope_explorer.pages.search_charts import sweep_chart
+from hassescope_explorer.pages.search_charts import sweep_charts
 from hassescope_explorer.workspace import Workspace
 
 
@@ -27,13 +27,8 @@ def show_sweep(workspace: Workspace, problem: Problem) -> None:
         job = workspace.job("sweep", inputs)
         if not (points := job and show_job(job, "sweep")):
             return
-        limits = [point.memory_limit for point in points]
-        figures = {
-            "Stability threshold θ": sweep_chart(limits, [point.theta for point in points]),
-            "Best proven quality": sweep_chart(limits, [point.certified for point in points]),
-            "Seconds": sweep_chart(limits, [point.seconds for point in points], log=True),
-        }
-        for column, (title, figure) in zip(st.columns(3), figures.items(), strict=True):
+        figures = sweep_charts(points)
+        for number, (column, title) in enumerate(zip(st.columns(3), figures, strict=True)):
             with column:
                 st.markdown(title)
-                show_chart(figure, f"sweep-{title}", height=200, alt=f"{title}, against L")
+                show_chart(figures[title], f"sweep-{number}", height=200, alt="A sweep over L")
