@@ -8,6 +8,7 @@ from distributed import LocalCluster
 
 import hassescope as hs
 from hassescope.parallel import SCHEDULER, run_all
+from hassescope.sweep import sweep
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,20 @@ def test_a_cluster_gives_the_same_seeded_results(cluster, monkeypatch):
 
     here = results()
     assert len(here[1].null) < 99
+    monkeypatch.setenv(SCHEDULER, cluster.scheduler_address)
+    assert results() == here
+
+
+def test_folds_and_sweeps_run_there_unchanged(cluster, monkeypatch):
+    penguins = hs.load_sample("penguins")[::3]
+    found = hs.discover(penguins, target="species", top=1, textbook=True)
+
+    def results():
+        methods = hs.compare(penguins, target="species").to_json()["methods"]
+        points = sweep(found.problem, found.settings, [3, 30])
+        return [each["accuracy"] for each in methods.values()], [(p.theta, p.best) for p in points]
+
+    here = results()
     monkeypatch.setenv(SCHEDULER, cluster.scheduler_address)
     assert results() == here
 

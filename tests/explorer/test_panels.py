@@ -143,6 +143,14 @@ def test_a_saved_analysis_reopens_without_a_search_and_a_damaged_one_replaces_no
     assert app.workspace.positions["diagram"] == [(1.0, 2.0)]
 
 
+def test_a_reopened_analysis_keeps_the_rows_that_lacked_its_target(explorer):
+    saved = hs.discover(hs.sample_path("penguins"), target="sex", top=1)
+    app = explorer("explore", "chess")
+    app.workspace.open(Upload("a.hassescope", hs.export(saved, ".hassescope")))
+    app.workspace.change(target="species")
+    assert len(saved.problem.table) < len(app.search().workspace.result.problem.table) == 344
+
+
 @pytest.mark.browser
 def test_charts_select_and_the_downloaded_report_asks_for_nothing(tab, tmp_path):
     page, panel = tab.page, tab.page.locator(".st-key-findings")

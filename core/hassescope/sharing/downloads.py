@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hassescope import limits
 from hassescope.bits import Bools, Ints
 from hassescope.discovery import Discovery
+from hassescope.errors import LimitError
 from hassescope.escaping import spreadsheet_text
 from hassescope.table import Table
 
-SHEET_ROWS = 1_048_575
-"""What a sheet holds below its header."""
+_SHEET_ROWS = 1_048_575
+_SHEET_CELLS = 5_000_000
+"""More would take minutes to write."""
 
 
 def own_rows(table: Table, rows: Bools | Ints) -> pd.DataFrame:
@@ -43,8 +44,13 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
+def fits_sheet(rows: int, columns: int) -> bool:
+    return rows <= _SHEET_ROWS and rows * columns <= _SHEET_CELLS
+
+
 def xlsx_bytes(frame: pd.DataFrame) -> bytes:
-    limits.check(len(frame), SHEET_ROWS, "rows in a sheet", "Save them as CSV.")
+    if not fits_sheet(*frame.shape):
+        raise LimitError("The table is too large for a workbook. Save it as CSV.")
     file = io.BytesIO()
     with pd.ExcelWriter(file, engine="xlsxwriter") as writer:
         sheet: Any = writer.book.add_worksheet("Sheet1")

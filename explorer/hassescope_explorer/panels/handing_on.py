@@ -36,8 +36,8 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
 
     def rows(ending: str, frame: Callable[[], pd.DataFrame], size: int, line: str) -> None:
         _download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
-        too_many = size > downloads.SHEET_ROWS
-        line = "These are more rows than a sheet can hold." if too_many else line
+        too_many = not downloads.fits_sheet(size, len(table.columns) + len(discovery.subgroups))
+        line = "Too large for a workbook: take the CSV." if too_many else line
         _download(
             "xlsx", f"{stem}-{ending}.xlsx", lambda: downloads.xlsx_bytes(frame()), line, too_many
         )
