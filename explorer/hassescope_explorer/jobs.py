@@ -85,6 +85,9 @@ def awaited(job: Job[T]) -> T:
     if not job.wait(PATIENCE if on_page else None):
         show_progress(job)
         st.stop()
+    if on_page:
+        # Streamlit ends a drawing here if a click has overtaken it, and with it its settings.
+        st.session_state.get("workspace")
     if job.error:
         raise job.error
     return cast(T, job.value)
