@@ -1,9 +1,14 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from discretization.tables import random_table, table_of
-from hassescope import InputError, discretize
+from hassescope import InputError, Settings, discretize, sample_path
+from hassescope.discretization import Study
+from hassescope.journey import journey
 from hassescope.navigation import Navigator
+from hassescope.reading import load_table
 
 
 def navigator_of(table, **options):
@@ -55,6 +60,17 @@ def test_missing_unseen_and_far_values_get_an_answer_from_the_other_columns():
 def test_a_gap_is_a_step_if_training_rows_have_it():
     table = table_of(x=[1.0, 2.0] * 5 + [np.nan] * 4, y=list("a" * 10 + "b" * 4))
     assert navigator_of(table)[0].predict(table_of(x=[np.nan, 1.5])).tolist() == [1, 0]
+
+
+def test_a_journey_runs_along_the_diagrams_edges_and_leaves_its_own_row_out():
+    study = Study.of_classes(load_table(sample_path("glass")), Settings(target="Type"))
+    found = journey(study, row=70, paths=9)
+    edges = set(map(tuple, found.lattice.edges.tolist()))
+    assert found.lattice.sizes[0] == len(study.table) - 1
+    for number, path in enumerate(found.paths):
+        trail = found.trail(number)
+        assert set(pairwise(trail)) <= edges
+        assert found.counts[trail[-1]].tolist() == path.counts.tolist()
 
 
 def test_no_path_is_refused():

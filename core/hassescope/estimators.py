@@ -118,7 +118,7 @@ class NavigationClassifier(ClassifierMixin, _Cutting):
 
 
 def _kind(dtype: Any) -> Kind:
-    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(dtype.kind, "category")  # type: ignore[return-value]
+    return "number" if dtype.kind in "iuf" else "date" if dtype.kind == "M" else "category"
 
 
 def _typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":

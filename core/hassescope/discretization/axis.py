@@ -71,7 +71,7 @@ def _round_numbers(low: float, high: float) -> Iterator[float]:
     if math.isinf(low) or math.isinf(high):
         low, high = (low, low + abs(low)) if math.isinf(high) else (high - abs(high) - 1, high)
     middle = low / 2 + high / 2
-    if not 1e-290 < abs(middle) < 1e300:
+    if low == high or not 1e-290 < abs(middle) < 1e300:
         return
     widest = math.floor(math.log10(high - low)) + 1
     for exponent in range(widest, widest - 3, -1):

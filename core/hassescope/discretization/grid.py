@@ -36,7 +36,7 @@ class Grid:
         """The columns that may get more cuts."""
         self._pause = pause
         self._columns_a_call = max(1, _ENTRIES_A_CALL // (n_rows * len(work.totals)))
-        self._has_gaps = work.lines[:, -1] >> RANK_SHIFT == MISSING
+        self._has_missing = work.lines[:, -1] >> RANK_SHIFT == MISSING
         self._store = np.zeros(n_rows + 1, CELL)
         self._crossed = np.zeros(n_rows, CELL)
         self._store[0]["stop"] = n_rows
@@ -53,9 +53,9 @@ class Grid:
         return bool(self.cells["gain"].max(initial=CLOSED) >= 0)
 
     def cut(self, column: int, rank: int) -> None:
-        """Split an interval for all rows. A column's first cut also sets its gaps apart."""
-        if self._has_gaps[column]:
-            self._has_gaps[column] = False
+        """Split an interval for all rows. A column's first cut also parts off missing values."""
+        if self._has_missing[column]:
+            self._has_missing[column] = False
             self.cut(column, MISSING - 1)
         left, count = kernels.take_crossed(self.work, self.cells, self._crossed, column, rank)
         crossed = self._crossed.take(self._crossed["start"][:count].argsort())  # In memory order.

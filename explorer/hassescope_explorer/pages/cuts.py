@@ -77,7 +77,7 @@ def _summary(study: Study, for_search: bool) -> str:
     elif not for_search:
         what = f"**The paper's cuts**, which tell all {len(names):,} classes apart"
     else:
-        aim = f"set {literal(names[1])} apart" if len(names) == 2 else "part the target's quarters"
+        aim = f"set {literal(names[1])} apart" if len(names) == 2 else "part low from high targets"
         what = f"**The cuts that the search uses**, which {aim}"
     counts = [f"{n:,} {text}" for origin, text in ORIGINS.items() if (n := cuts.count(origin))]
     return f"{what}: {', '.join(counts) or 'none'}."
@@ -121,7 +121,7 @@ def _show_options(workspace: Workspace) -> None:
             format_func=lambda alpha: "pure cells" if alpha == 1 else f"{alpha:g}",
             help=off or "A higher level makes more cuts. It is no error rate: noise passes too.",
             disabled=bool(off),
-            **state.bound("alpha"),
+            **state.bound("alpha", in_popover=True),
         )
         st.number_input(
             "Most cuts per column",
@@ -129,14 +129,16 @@ def _show_options(workspace: Workspace) -> None:
             value=None,
             placeholder=f"{SUBGROUP_CAP} by χ² for the search",
             help="Cuts of all kinds count. Unless it is set, the paper's cuts have no limit.",
-            **state.bound("max_cuts"),
+            **state.bound("max_cuts", in_popover=True),
         )
-        st.number_input("Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles"))
+        st.number_input(
+            "Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles", in_popover=True)
+        )
         st.toggle(
             "Add quantiles for the search",
             help=off or HELP["add_quantiles"],
             disabled=bool(off),
-            **state.bound("add_quantiles"),
+            **state.bound("add_quantiles", in_popover=True),
         )
         has_own = bool(settings.own_cuts or settings.locked)
         st.button(

@@ -10,10 +10,11 @@ from hassescope.bits import Floats, Ints
 from hassescope.conditions import format_value
 from hassescope.discretization import Step, Study
 from hassescope.discretization.study import Curve, Judged
+from hassescope.table import Table
 from hassescope_explorer.text import chart_text
 from hassescope_explorer.theme import BLUE, FAINT, GREY, PALETTE, RED, SHADE
 
-ACROSS = 5
+ACROSS = 6
 MOST_POINTS = 2_000
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "triangle-down", "circle")
 
@@ -82,7 +83,7 @@ def overview(study: Study, columns: Sequence[str], chosen: str | None) -> go.Fig
         layout[f"xaxis{number}"] = _axis(study, column) | {"title": None, "nticks": 4}
         layout[f"xaxis{number}"] |= {"tickfont": {"size": 10}, "tickangle": 0}
         layout[f"yaxis{number}"] = {"visible": False, "range": [0, top]}
-        name = chart_text(column if len(column) < 25 else f"{column[:14]}…{column[-9:]}")
+        name = chart_text(column if len(column) < 23 else f"{column[:13]}…{column[-8:]}")
         title = {"text": name, "x": 0, "y": 1, "yanchor": "bottom", "showarrow": False}
         title |= {"xref": f"x{number} domain", "yref": f"y{number} domain"}
         accent = {"font": {"color": BLUE, "weight": 700}} if column == chosen else {}
@@ -106,6 +107,7 @@ def grid(study: Study, across: str, up: str, step: int, judged: Judged | None) -
         "yaxis2": unit | {"overlaying": "y"},
         "shapes": [_cell(study, across, up, judged)] if judged else [],
         "uirevision": f"{across}\n{up}",
+        "legend": {"title": "A sample of the rows:" if len(study.table) > MOST_POINTS else ""},
     }
     return go.Figure(traces, layout)
 
@@ -117,9 +119,8 @@ def gain_curve(study: Study, step: Step, curve: Curve) -> go.Figure:
     peak |= {"marker": {"color": RED, "size": 9}, "hoverinfo": "skip"}
     bar = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": curve.critical}
     bar |= {"y1": curve.critical, "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
-    bar["label"] = {"text": f"stopping level, {curve.critical:.1f}", "textposition": "middle"}
     layout = {
-        "title": "The χ² of each cut of these rows",
+        "title": f"Its χ² at each cut (dotted: {curve.critical:.1f}, the least that passes)",
         "xaxis": _axis(study, step.column),
         "yaxis": {"rangemode": "tozero"},
         "shapes": [bar],
@@ -159,20 +160,30 @@ def _classes(study: Study) -> Iterator[tuple[str, Ints, str]]:
 def _points(study: Study, across: str, up: str, judged: Judged | None) -> Iterator[Trace]:
     shown = study.some_rows(MOST_POINTS, judged.rows if judged else None)
     table, labels = study.table.take(shown), study.classes.labels[shown]
-    x, y = (_on_axis(study, name, table.numbers(name)) for name in (across, up))
-    opacity = np.where(judged.rows[shown], 0.85, 0.15) if judged else np.full(len(shown), 0.75)
-    for (name, members, colour), symbol in zip(_classes(study), SYMBOLS, strict=False):
-        rows = np.isin(labels, members)
-        # The legend takes its look from the first point, so that is an opaque one with no place.
-        marker = {"color": colour, "symbol": symbol, "opacity": np.append(1, opacity[rows])}
-        yield {
-            "name": name,
-            "x": np.append(np.nan, x[rows]),
-            "y": np.append(np.nan, y[rows]),
-            "mode": "markers",
-            "marker": marker | {"size": 6, "line": {"width": 0}},
-            "hovertemplate": "%{x}, %{y}",
-        }
+    (x, x_format), (y, y_format) = (_scattered(study, table, name) for name in (across, up))
+    inside = judged.rows[shown] if judged else np.ones(len(shown), np.bool_)
+    for part, opacity in ((~inside, 0.15), (inside, 0.8)):
+        for (name, members, colour), symbol in zip(_classes(study), SYMBOLS, strict=False):
+            rows = part & np.isin(labels, members)
+            yield {
+                "name": name,
+                "legendgroup": name,
+                "showlegend": part is inside,
+                "x": np.append(x[rows], np.nan),  # An empty trace would leave the legend.
+                "y": np.append(y[rows], np.nan),
+                "mode": "markers",
+                "marker": {"color": colour, "symbol": symbol, "opacity": opacity, "size": 6},
+                "hovertemplate": f"%{{x{x_format}}}, %{{y{y_format}}}",
+            }
+
+
+def _scattered(study: Study, table: Table, column: str) -> tuple[Floats, str]:
+    """Places, and their format. Whole numbers are shaken, or they would hide each other."""
+    places = _on_axis(study, column, table.numbers(column))
+    if _is_date(study, column) or not study.histogram(column).is_whole:
+        return places, ""
+    random = np.random.default_rng(list(study.cuts).index(column))
+    return places + random.uniform(-0.3, 0.3, len(places)), ":,.0f"
 
 
 def _bars(study: Study, column: str) -> Iterator[Trace]:

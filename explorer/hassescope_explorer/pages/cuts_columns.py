@@ -15,7 +15,7 @@ from hassescope_explorer.pages import cuts_charts
 from hassescope_explorer.pages.cuts_choices import Choices, by_interest
 from hassescope_explorer.workspace import Workspace
 
-A_PAGE = 10
+A_PAGE = 2 * cuts_charts.ACROSS
 
 
 def show_columns(workspace: Workspace, study: Study, choices: Choices) -> None:
@@ -91,7 +91,7 @@ def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: s
 
 def _show_overview(workspace: Workspace, study: Study, choices: Choices, page: int) -> None:
     names = list(study.cuts)
-    shown = names[page * A_PAGE :][:A_PAGE]
+    shown = names[: (page + 1) * A_PAGE][-A_PAGE:]
     show_chart(
         workspace.cached(
             "cuts-overview",
