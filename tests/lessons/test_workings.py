@@ -54,5 +54,6 @@ def test_quality_and_its_estimate_are_worked_out():
 
 
 def test_implications_read_as_rules():
-    texts = [workings.implication_text(CONTEXT, each) for each in canonical_basis(CONTEXT)]
-    assert texts == ["perches → feathers"]
+    (only,) = canonical_basis(CONTEXT)
+    assert workings.implication_text(CONTEXT, only) == "perches → feathers"
+    assert workings.implication_marks(CONTEXT, only) == {(0,): "so", (0, 1): "if"}

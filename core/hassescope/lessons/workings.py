@@ -172,6 +172,12 @@ def implication_text(context: Context, implication: Implication) -> str:
     return f"{premise} → {conclusion if implication.support else 'everything'}"
 
 
+def implication_marks(context: Context, implication: Implication) -> dict[Intent, str]:
+    """A word for the concept of each of its attributes."""
+    sides = {"so": implication.conclusion if implication.support else (), "if": implication.premise}
+    return {concept_of(context, [each]).intent: word for word in sides for each in sides[word]}
+
+
 def implication_reading(context: Context, implication: Implication) -> list[Line]:
     if not implication.support:
         return [Line("Why", "No object has the whole premise: its concepts meet at the bottom.")]

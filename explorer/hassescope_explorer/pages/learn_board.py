@@ -1,6 +1,6 @@
 """What all lessons put on the board: the table, the diagram, and lines of working."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -35,8 +35,12 @@ def lattice_with(context: Context, intents: Sequence[Intent]) -> Lattice:
     return workspace.cached("learn-part", (lattice, intents), partial(including, lattice, intents))
 
 
-def show_diagram(lesson: Lesson, lattice: Lattice, **options: Any) -> None:
+def show_diagram(
+    lesson: Lesson, lattice: Lattice, words: Mapping[Intent, str] | None = None, **options: Any
+) -> None:
+    """The diagram, with short words in the discs of some concepts."""
     usual: dict[str, Any] = {
+        "marks": {lattice.find(intent): word for intent, word in (words or {}).items()},
         "selection": lesson.selection,
         "on_select": lesson.select,
         "caption": "" if lattice.complete else "the most stable",

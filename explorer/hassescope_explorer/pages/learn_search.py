@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from hassescope.lattice import concept_of
+from hassescope.lattice import Intent, concept_of
 from hassescope.lessons.narration import ALGORITHM, Scene, narrate
 from hassescope.lessons.sheet import projected
 from hassescope_explorer import state
@@ -95,20 +95,15 @@ def _show_scene(lesson: Lesson, scene: Scene) -> None:
     projection = state.current().cached(
         "learn-projection", (context, shown), partial(projected, context, shown)
     )
-    subjects, selection = (
-        [
-            concept_of(projection, [shown.index(m) for m in each if m in shown]).intent
-            for each in intents
-        ]
-        for intents in (scene.subjects, lesson.selection)
-    )
-    focus = selection or subjects[-1:]
-    lattice = lattice_with(projection, (*subjects, *selection))
-    letters = dict(zip(subjects, "ab", strict=False)) if "split" in scene.moves else {}
 
-    def widened(intent: tuple[int, ...]) -> tuple[int, ...]:
+    def narrowed(intent: Intent) -> Intent:
+        return concept_of(projection, [shown.index(m) for m in intent if m in shown]).intent
+
+    def widened(intent: Intent) -> Intent:
         return tuple(shown[number] for number in intent)
 
+    subjects = [*map(narrowed, scene.subjects)]
+    focus = [*map(narrowed, lesson.selection)] or subjects[-1:]
     table, middle, diagram = st.columns([28, 33, 39])
     with table:
         hidden = [m for m in range(context.n_attributes) if m not in shown]
@@ -118,12 +113,10 @@ def _show_scene(lesson: Lesson, scene: Scene) -> None:
     with diagram:
         show_diagram(
             lesson,
-            lattice,
+            lattice_with(projection, (*subjects, *focus)),
+            dict(zip(subjects, "ab", strict=False)) if "split" in scene.moves else None,
             selection=tuple(focus),
             on_select=lambda intents: lesson.select([*map(widened, intents)]),
-            marks={
-                n: letters[each.intent] for n, each in enumerate(lattice) if each.intent in letters
-            },
             caption=f"projection {len(shown)}",
             width=370,
             height=425,

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.drawing import Shading
 from hassescope.drawing.labels import counted
-from hassescope.lattice import Implication, Intent, canonical_basis, concept_of, stable_concepts
+from hassescope.lattice import Implication, Intent, canonical_basis, stable_concepts
 from hassescope.lessons import workings
 from hassescope.search import Scorer
 from hassescope.settings import Settings
@@ -65,14 +65,9 @@ def show_implications(lesson: Lesson) -> None:
                 "learn-basis", (context,), partial(canonical_basis, context)
             )
             chosen = _choose_implication(lesson, basis)
-    sides = (
-        {"so": chosen.conclusion if chosen.support else (), "if": chosen.premise} if chosen else {}
-    )
-    words = {concept_of(context, [m]).intent: word for word in sides for m in sides[word]}
-    lattice = lattice_with(context, (*lesson.selection, *words))
-    marks = {node: words[each.intent] for node, each in enumerate(lattice) if each.intent in words}
+    words = workings.implication_marks(context, chosen) if chosen else {}
     with right:
-        show_diagram(lesson, lattice, marks=marks)
+        show_diagram(lesson, lattice_with(context, (*lesson.selection, *words)), words)
 
 
 def _choose_implication(lesson: Lesson, basis: list[Implication]) -> Implication | None:
@@ -92,7 +87,10 @@ def _choose_implication(lesson: Lesson, basis: list[Implication]) -> Implication
 
     def choose(number: int) -> None:
         premise = listed[number].premise
-        lesson.pick({"attributes": premise}) if premise else lesson.select([()])
+        if premise:
+            lesson.pick({"attributes": premise})
+        else:
+            lesson.select([()])
 
     st.markdown(
         f"**The canonical basis:** {counted(len(basis), 'implication')}, from which all follow."
@@ -132,14 +130,11 @@ def show_stability(lesson: Lesson) -> None:
             )
         else:
             show_lines(workings.stability(context, intent))
-    deltas = lattice.deltas.tolist()
+    numbered = lattice if len(lattice) <= _MOST_NUMBERED else ()
+    shading = Shading("Δ, where it reaches θ", lattice.deltas * (lattice.deltas >= theta))
     with right:
-        show_diagram(
-            lesson,
-            lattice,
-            marks=dict(enumerate(map(str, deltas))) if len(deltas) <= _MOST_NUMBERED else None,
-            shadings=[Shading("Δ, where it reaches θ", lattice.deltas * (lattice.deltas >= theta))],
-        )
+        deltas = {concept.intent: str(concept.delta) for concept in numbered}
+        show_diagram(lesson, lattice, deltas, shadings=[shading])
 
 
 def _choose_threshold(lesson: Lesson, drawn: int) -> int:
