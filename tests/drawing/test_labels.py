@@ -75,6 +75,11 @@ def test_colours_part_at_the_centre_and_discs_grow_with_the_extent():
     assert radii[0] > radii[1] == radii[2] > radii[3]
 
 
+def test_positions_of_another_diagram_get_a_message():
+    with pytest.raises(hs.InputError, match="for each of 4 concepts"):
+        draw(build_lattice(not_equal(2)), [(0, 0), (1, 1)])
+
+
 def test_too_many_concepts_or_none_get_a_message():
     with pytest.raises(hs.LimitError, match="16,384 concepts in one diagram"):
         draw(build_lattice(not_equal(14)))

@@ -41,7 +41,9 @@ def test_every_concept_has_a_portrait_whose_links_are_its_edges(seed):
         seen = portray(lattice.context, concept.intent)
         for side, links in enumerate([seen.below, seen.above]):
             ends = lattice.edges[lattice.edges[:, side] == node, 1 - side]
-            assert {link.intent for link in links} == {lattice[end].intent for end in ends}
+            assert {concept_of(lattice.context, link.attributes).intent for link in links} == {
+                lattice[end].intent for end in ends
+            }
 
 
 def test_a_count_opens_into_the_list_of_its_rows():

@@ -121,6 +121,10 @@ def draw(
     if not len(lattice):
         raise InputError("There is no concept to draw. Allow more stable concepts.")
     points = layout(lattice) if positions is None else np.array(positions, np.float64)
+    if points.shape != (len(lattice), 2) or not np.isfinite(points).all():
+        raise InputError(
+            f"The positions must be an x and a y for each of {len(lattice):,} concepts."
+        )
     discs = _discs(lattice, shading, sized, marks or {})
     placed = _labels(lattice, points, discs, labels, names)
     nodes = [

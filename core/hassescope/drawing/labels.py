@@ -109,7 +109,7 @@ def telling(context: Context, given: Iterable[int], added: Sequence[int], size: 
     A closed description of real rows is long, and most of it follows from the rest.
     """
     extent, columns, needed = context.extent(given), context.columns[list(added)], []
-    while sizes(extent) > size:
+    while sizes(extent) > size and len(needed) < len(added):
         best = int(sizes(columns & extent).argmin())
         needed.append(added[best])
         extent &= columns[best]

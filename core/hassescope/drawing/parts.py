@@ -50,9 +50,9 @@ def neighbourhood(context: Context, intent: Intent) -> Neighbourhood:
     """A concept between its largest upper and lower neighbours, each named by the step to it."""
     above, below = neighbours(context, intent)
     shown = [*above[:_MOST_ABOVE], *below[:_MOST_BELOW]]
-    lattice = poset(context, [intent, *(link.intent for link in shown)])
-    words = {link.intent: [link.words] for link in shown}
+    words = {concept_of(context, link.attributes).intent: [link.words] for link in shown}
     words[intent] = abridged(rule_phrases(context, intent), 4)
+    lattice = poset(context, words)
     names = {node: words[concept.intent] for node, concept in enumerate(lattice)}
     shares = (
         f"{most} of {len(links)}" if len(links) > most else str(len(links))
@@ -61,9 +61,9 @@ def neighbourhood(context: Context, intent: Intent) -> Neighbourhood:
     return Neighbourhood(lattice, names, "one, with {} above and {} below".format(*shares))
 
 
-def nearest(context: Context, intent: Intent, count: int = 2) -> list[Intent]:
-    """The largest few neighbours on either side: what expanding a concept adds."""
-    return [link.intent for links in neighbours(context, intent) for link in links[:count]]
+def nearest(context: Context, intent: Intent, count: int = 2) -> list[tuple[int, ...]]:
+    """Generators of the largest few neighbours on either side: what expanding a concept adds."""
+    return [link.attributes for links in neighbours(context, intent) for link in links[:count]]
 
 
 def thresholds(concepts: Concepts) -> dict[int, int]:

@@ -40,7 +40,7 @@ def place_labels(
     corner = np.abs(sideways) == 1
     dx = sideways * (halves[:, :1] + _GAP + corner * rim * rims)
     dy = sides[:, None] * (halves[:, 1:] + away * rim * rims)
-    discs = np.column_stack([points, 0 * points, radii, radii, np.ones(len(points))])
+    discs = np.column_stack([points, 0 * points, radii + _GAP, radii + _GAP, np.ones(len(points))])
     labels = np.column_stack(
         [points[owners], dx[:, 0], dy[:, 0], np.add(halves, (_GAP, 0)), np.ones(len(owners))]
     )

@@ -12,11 +12,11 @@ from hassescope.lattice import (
     Intent,
     concept_of,
     join,
-    lower_neighbours,
     meet,
     stability_bounds,
     upper_neighbours,
 )
+from hassescope.lattice.neighbours import lower_steps
 from hassescope.search import shortest_rule
 
 _MOST_OBJECTS = 500
@@ -27,7 +27,8 @@ class Link(NamedTuple):
 
     words: str
     size: int
-    intent: Intent
+    attributes: tuple[int, ...]
+    """They generate it. Closing them is left until it is wanted, as there may be thousands."""
 
 
 class Portrait(NamedTuple):
@@ -41,13 +42,15 @@ class Portrait(NamedTuple):
 
 def portray(context: Context, intent: Intent) -> Portrait:
     concept = concept_of(context, intent)
-    figures = f"{counted(concept.size, noun(context))} · Δ {concept.delta:,}"
+    above, below = neighbours(context, intent)
+    stability = _between(*stability_bounds(context, intent)) if below else "1"
     return Portrait(
         headline(context, intent),
-        f"{figures} · stability {_between(*stability_bounds(context, intent))}",
+        f"{counted(concept.size, noun(context))} · Δ {concept.delta:,} · stability {stability}",
         "\n".join(context.names(tightest(context, intent))) or "nothing",
         _extent(context, intent),
-        *neighbours(context, intent),
+        above,
+        below,
     )
 
 
@@ -64,16 +67,19 @@ def rule_phrases(context: Context, intent: Intent) -> list[str]:
 
 def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
     """The concepts directly above, by what they drop, and those below, by what they add."""
-    own = concept_of(context, intent)
+    extent = context.extent(intent)
 
-    def step(word: str, to: Concept, upper: Concept, lower: Concept) -> Link:
-        added = tightest(context, set(lower.intent).difference(upper.intent))
-        (name,) = telling(context, upper.intent, added, lower.size)  # They are neighbours.
-        return Link(f"{word} {name}", to.size, to.intent)
+    def up_to(upper: Concept) -> Link:
+        dropped = tightest(context, set(intent).difference(upper.intent))
+        (name,) = telling(context, upper.intent, dropped, int(sizes(extent)))  # One is enough.
+        return Link(f"without {name}", upper.size, upper.intent)
 
-    above = [step("without", each, each, own) for each in upper_neighbours(context, intent)]
-    below = [step("with", each, own, each) for each in lower_neighbours(context, intent)]
-    return above, below
+    def down_by(step: int) -> Link:
+        size = int(sizes(extent & context.columns[step]))
+        return Link(f"with {context.attributes[step].name}", size, (*intent, step))
+
+    above = [up_to(upper) for upper in upper_neighbours(context, intent)]
+    return above, [down_by(step) for step in lower_steps(context, extent)]
 
 
 def meet_and_join(context: Context, first: Intent, second: Intent) -> list[Link]:

@@ -9,12 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 from hassescope.context import Context
 from hassescope.drawing.labels import noun
 from hassescope.drawing.portrait import Link, headline, meet_and_join, portray
-from hassescope.lattice import Intent
+from hassescope.lattice import Intent, concept_of
 from hassescope_explorer import state
 from hassescope_explorer.components.diagram import Selection, select
 from hassescope_explorer.text import literal
 
-_MOST_LINKS = 40
+_MOST_LINKS = 25
 _LIST_HEIGHT = 150
 
 
@@ -27,8 +27,12 @@ def show_concept(
 ) -> None:
     """The panel for the diagram with this key. Its neighbours can be clicked, to select them."""
 
-    def go(intent: Intent) -> None:
-        on_select((intent,)) if on_select else select(key, intent)
+    def go(attributes: Intent) -> None:
+        intent = concept_of(context, attributes).intent
+        if on_select:
+            on_select((intent,))
+        else:
+            select(key, intent)
 
     if not selection:
         st.caption("Click a concept to read it. Shift-click a second for their meet and join.")
@@ -60,8 +64,10 @@ def _show_one(
             with _list(title, key, len(text) + 30 * text.count("\n") > 220):
                 st.text(text)
         for side, links in (("Above", seen.above), ("Below", seen.below)):
-            with _list(f"{side}: {len(links)} directly", key, len(links) > 7):
+            with _list(f"{side}: {len(links):,} directly", key, len(links) > 7):
                 _show_links(links[:_MOST_LINKS], f"{key}-{side}", go)
+                if len(links) > _MOST_LINKS:
+                    st.caption(f"and {len(links) - _MOST_LINKS:,} smaller ones")
 
 
 def _show_pair(context: Context, pair: Selection, key: str, go: Callable[[Intent], None]) -> None:
@@ -90,4 +96,4 @@ def _list(title: str, key: str, is_long: bool) -> DeltaGenerator:
 def _show_links(links: list[Link], key: str, go: Callable[[Intent], None]) -> None:
     for number, link in enumerate(links):
         label = f"{literal(link.words)} :gray[· {link.size:,}]"
-        st.button(label, f"{key}-{number}", on_click=go, args=[link.intent], type="tertiary")
+        st.button(label, f"{key}-{number}", on_click=go, args=[link.attributes], type="tertiary")

@@ -67,23 +67,20 @@ def show_lattice(
     colours = {each.title: each for each in (*shadings, Shading("Stability Δ", lattice.deltas))}
     first = shadings[0].title if shadings else NO_COLOUR
     look = workspace.cached(f"{key}-look", tuple(colours), lambda: Look(first))
-    options = {
-        "labels": look.labels,
-        "sized": look.sized,
-        "marks": marks,
-        "highlight": set(highlight),
-    }
-    inputs = (
-        lattice,
-        options,
-        look.colour,
-        [array("d", each.values).tobytes() for each in shadings],
-    )
     toolbar = toolbar or tool_row()
     with toolbar.spinner("Drawing…"):
         points = _positions(lattice, key, (width, height - _TRIMMINGS), names, steady)
-        draw = partial(drawing.draw, lattice, points, names=names, shading=colours.get(look.colour))
-        diagram = workspace.cached(f"{key}-drawn", (*inputs, points), partial(draw, **options))
+        diagram = _drawn(
+            lattice,
+            key,
+            colours.get(look.colour),
+            positions=points,
+            labels=look.labels,
+            names=names,
+            sized=look.sized,
+            marks=marks,
+            highlight=set(highlight),
+        )
         share = workspace.cached(f"{key}-share", (name, lattice.context), lambda: coverage(lattice))
     with toolbar:
         diagram_tools.show_finder(lattice.context, key, on_select)
@@ -143,6 +140,12 @@ def _positions(
     )
     memory.places = dict(zip(intents, points, strict=False))
     return points
+
+
+def _drawn(lattice: Lattice, key: str, shading: Shading | None, **options: Any) -> Diagram:
+    colours = shading and (shading.title, array("d", shading.values).tobytes())
+    draw = partial(drawing.draw, lattice, shading=shading, **options)
+    return state.current().cached(f"{key}-drawn", (lattice, colours, options), draw)
 
 
 def _nodes(lattice: Lattice, selection: Selection) -> list[int]:

@@ -60,6 +60,9 @@ def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str)
             f"{key}-{field}", getattr(look, field), partial(setattr, look, field)
         )
 
+    def tidy() -> None:
+        positions.pop(fingerprint, None)
+
     positions = state.current().positions
     with st.popover("Display", help="Labels, colours and sizes."):
         st.segmented_control(
@@ -83,13 +86,13 @@ def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str)
             "Tidy up",
             f"{key}-tidy",
             "Lay the diagram out afresh." if moved else "No concept has been moved.",
-            positions.pop,
-            [fingerprint, None],
+            tidy,
             disabled=not moved,
         )
         st.caption(
             "Drag a concept to move it, and the background to pan. Ctrl and the wheel zoom. "
-            "Shift-click a second concept for the meet and the join. Arrow keys and Enter work too."
+            "Shift-click a second concept for the meet and the join. Arrow keys and Enter work too.",
+            width=290,
         )
 
 

@@ -9,7 +9,7 @@ from hassescope_explorer import state
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.diagram import HEIGHT
 from hassescope_explorer.components.ranking import show_ranking
-from hassescope_explorer.components.views import views_of
+from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.text import literal
 
 
@@ -28,4 +28,4 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
     with diagram:
         views.show(with_views)
     rule = describe(rule_of(discovery, selection[0])) if selection else None
-    show_concept(views.context, selection, "lattice", views.select, rule)
+    show_concept(views.context, selection, KEY, views.select, rule)

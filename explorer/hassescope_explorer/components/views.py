@@ -1,5 +1,6 @@
 """The views of a lattice that may be far too large to draw, with the selection that they share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -25,13 +26,14 @@ from hassescope_explorer import state
 from hassescope_explorer.components.diagram import HEIGHT, Selection, show_lattice, tool_row
 
 MOST_ON_SCREEN = 5_000
-MOST_STABLE = 2_000
 BEST, STABLE, WHOLE, WALK = "Best", "Stable", "Whole", "Walk"
 _CONTROLS = 48
 """The height of a view's own row of controls."""
 _AT_FIRST_SIGHT = 150
 """A lattice of more concepts opens on its stable part."""
-_KEY = "lattice"
+_HEAVY = 200_000
+"""In a context of more words, even the stable concepts take many seconds to find."""
+KEY = "lattice"
 
 
 @dataclass
@@ -66,9 +68,14 @@ class Views:
                 required=True,
                 label_visibility="collapsed",
                 help="The best subgroups, the most stable concepts, all, or a neighbourhood.",
-                **state.controlled("view", self.view, partial(setattr, self, "view")),
+                **state.controlled("view", self.view, self._turn_to),
             )
         shows[self.view if with_choice else BEST](toolbar)
+
+    def _turn_to(self, view: str) -> None:
+        if unwanted := state.current().job(self.view, (self.context,)):
+            unwanted.stop()
+        self.view = view
 
     def _draw(
         self, lattice: Lattice, toolbar: DeltaGenerator, height: int = HEIGHT, **options: Any
@@ -83,7 +90,7 @@ class Views:
             )
         show_lattice(
             lattice,
-            _KEY,
+            KEY,
             selection=workspace.selection,
             on_select=self.select,
             marks=ranks(lattice, self.discovery.subgroups) if self.discovery else None,
@@ -120,12 +127,13 @@ class Views:
 
     def _stable(self, toolbar: DeltaGenerator) -> None:
         workspace, context = state.current(), self.context
+        most = 100 if context.columns.size > _HEAVY else 2_000
         concepts = workspace.stage(
-            "stable", (context,), lambda on: stable_concepts(context, MOST_STABLE, progress=on)
+            STABLE, (context,), lambda on: stable_concepts(context, most, progress=on)
         )
         if not (counts := parts.thresholds(concepts)):
             st.info(
-                f"More than {MOST_STABLE:,} concepts are equally stable, so no threshold leaves "
+                f"More than {most:,} concepts are equally stable, so no threshold leaves "
                 "few enough to draw. Take a walk through them instead."
             )
             return
@@ -148,35 +156,25 @@ class Views:
     def _whole(self, toolbar: DeltaGenerator) -> None:
         try:
             lattice = state.current().stage(
-                "whole", (self.context,), partial(build_lattice, self.context, MOST_ON_SCREEN)
+                WHOLE, (self.context,), partial(build_lattice, self.context, MOST_ON_SCREEN)
             )
         except LimitError:
             st.info(f"This lattice has more than {MOST_ON_SCREEN:,} concepts, too many to draw.")
             purpose = "Draw the concepts that hold up best when objects are left out."
-            st.button("Show its stable part", "offer", purpose, setattr, [self, "view", STABLE])
+            st.button("Show its stable part", "offer", purpose, self._turn_to, [STABLE])
         else:
             self._draw(lattice, toolbar)
 
     def _walk(self, toolbar: DeltaGenerator) -> None:
         workspace, context = state.current(), self.context
         here = self._follow(workspace.selection)
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-            for title, source, target in (
-                ("Back", self.trail, self.ahead),
-                ("Forward", self.ahead, self.trail),
-            ):
-                stuck = len(source) <= (source is self.trail)
-                purpose = "There is no step to take." if stuck else f"Go one step {title.lower()}."
-                icon = f":material/arrow_{title.lower()}:"
-                st.button(
-                    title,
-                    title,
-                    purpose,
-                    self._retrace,
-                    [source, target],
-                    icon=icon,
-                    disabled=stuck,
-                )
+        with tool_row():
+            _step_button(
+                "Back", len(self.trail) > 1, partial(self._retrace, self.trail, self.ahead)
+            )
+            _step_button(
+                "Forward", bool(self.ahead), partial(self._retrace, self.ahead, self.trail)
+            )
             st.caption(f"Step {len(self.trail)}. Click a neighbour to go there.")
         with st.spinner("Finding the neighbours…"):
             near = workspace.cached(
@@ -200,12 +198,24 @@ class Views:
         self.select((self.trail[-1],))
 
 
+def _step_button(title: str, possible: bool, step: Callable[[], None]) -> None:
+    way = title.lower()
+    purpose = f"Go one step {way}." if possible else f"There is no step {way}."
+    st.button(title, title, purpose, step, icon=f":material/arrow_{way}:", disabled=not possible)
+
+
+def _first_view(context: Context) -> str:
+    if context.columns.size > _HEAVY:
+        return WALK
+    return WHOLE if count_concepts(context, _AT_FIRST_SIGHT) else STABLE
+
+
 def views_of(context: Context, problem: Problem | None, discovery: Discovery | None) -> Views:
+    """The views of this context, as the user left them unless the subgroups have changed."""
     workspace = state.current()
 
     def begin() -> Views:
-        small = not discovery and count_concepts(context, _AT_FIRST_SIGHT) is not None
-        return Views(context, problem, discovery, BEST if discovery else WHOLE if small else STABLE)
+        return Views(context, problem, discovery, BEST if discovery else _first_view(context))
 
     found = discovery and tuple(each.intent for each in discovery.subgroups)
     return workspace.cached("views", (context, found), begin)

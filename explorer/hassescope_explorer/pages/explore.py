@@ -6,7 +6,7 @@ from hassescope.conceptual import context_of
 from hassescope_explorer import state
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.subgroups import show_best_subgroups
-from hassescope_explorer.components.views import views_of
+from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
 from hassescope_explorer.panels.findings import show_findings
 from hassescope_explorer.panels.leaks import show_leaks
@@ -38,4 +38,4 @@ def _show_lattice_alone(workspace: Workspace) -> None:
             label="Run a search with these settings to see the best subgroups here.",
         )
     views.show()
-    show_concept(views.context, workspace.selection, "lattice", views.select)
+    show_concept(views.context, workspace.selection, KEY, views.select)
