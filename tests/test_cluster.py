@@ -43,7 +43,7 @@ def test_folds_and_sweeps_run_there_unchanged(cluster, monkeypatch):
     found = hs.discover(penguins, target="species", top=1, textbook=True)
 
     def results():
-        methods = hs.compare(penguins, target="species").to_json()["methods"]
+        methods = hs.compare(penguins, target="species", folds=2).to_json()["methods"]
         points = sweep(found.problem, found.settings, [3, 30])
         return [each["accuracy"] for each in methods.values()], [(p.theta, p.best) for p in points]
 

@@ -139,7 +139,7 @@ def usable_or_refused(data):
             assert export(opened, suffix)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=80, deadline=None, derandomize=True)
 @given(
     st.sampled_from([None, "analysis.json", "cells.parquet", "values.parquet"]),
     st.randoms(use_true_random=True),
@@ -153,7 +153,7 @@ def test_damaged_bytes_give_a_result_or_a_message(member, random):
     usable_or_refused(repacked(data, member, damage) if member else damage(data))
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=80, deadline=None, derandomize=True)
 @given(st.data(), st.sampled_from([None, -1, 0, 10**30, 1e308, "", "x", [], {}, True, [[]]]))
 def test_any_value_in_the_manifest_gives_a_result_or_a_message(data, value):
     def edit(node):

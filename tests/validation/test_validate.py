@@ -138,6 +138,15 @@ def test_held_out_p_values_are_fishers_on_the_rows_that_were_not_searched(found)
     assert [check.p_value for check in half.validation.checks] == pytest.approx(holm(raw))
 
 
+def test_a_minimum_count_and_the_same_share_hold_out_alike():
+    found = [
+        hs.discover(planted(), target="y", ignore="amount", top=2, min_size=size)
+        for size in (240, 0.6)
+    ]
+    by_count, by_share = (hs.validate(each, "holdout").subgroups for each in found)
+    assert by_count == by_share != []
+
+
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
     assert holm([]) == []

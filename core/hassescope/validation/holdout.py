@@ -1,5 +1,6 @@
 """Rules tried on rows that had no part in finding them: held-out ones, or another table's."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,7 +35,8 @@ def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Disco
         f"searched; p-values come from the other {held.sum():,}."
     )
     searched = replace(table.take(~held), notices=(*table.notices, notice))
-    half = solve(pose(searched, target.take(~held), settings, progress), settings, progress)
+    problem = pose(searched, target.take(~held), settings, progress)
+    half = replace(solve(problem, _halved(settings), progress), settings=settings)
     rules = list({each.rule: each for each in (*half.subgroups, *half.front)}.values())
     testable = [not rests_on_own_cut(half, each) for each in rules]
     return half, _trial(rules, testable, table.take(held), target.take(held), settings)
@@ -70,6 +72,12 @@ def _half(target: Target, seed: int) -> Bools:
     held = np.zeros(len(order), np.bool_)
     held[order[2 * pairs + random.integers(2, size=len(pairs))]] = True
     return held
+
+
+def _halved(settings: Settings) -> Settings:
+    """A minimum size that is a count is meant for the whole table."""
+    count = settings.min_size or 0
+    return settings.replace(min_size=math.ceil(count / 2)) if count >= 1 else settings
 
 
 def _trial(
