@@ -18,12 +18,11 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile a function that Python calls. It is cached, and lets other threads run."""
-    compiled = numba.njit(nogil=True, _nrt=True, **_OPTIONS)(function)
+    compiled = _compiled(function, nogil=True, _nrt=allocates)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled.enable_caching()
     return cast(Function, compiled)
@@ -35,7 +34,17 @@ def subkernel(function: Function) -> Function:
     Without reference counts, passing a named tuple of arrays is free; with them it costs two
     atomic operations an array. Without a wrapper for Python, it also compiles faster.
     """
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, _compiled(function, no_cpython_wrapper=True, _nrt=False))
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    # Otherwise each constant that a caller passes gets a compilation of its own.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: template(
+        tuple(map(numba.types.unliteral, types)), named
+    )
+    return compiled
 
 
 def _bit_count(operation: Callable[[Any, Any], Any]) -> Callable[[Any], int]:

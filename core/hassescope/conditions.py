@@ -1,7 +1,7 @@
 """Conditions on one column, the attributes made of them, and their wording."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ Op = Literal["=", "!=", "<=", ">", "missing"]
 Value = bool | float | str | None
 
 _SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">"}
+_COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
 
 
 class Condition(msgspec.Struct, frozen=True):
@@ -36,22 +37,38 @@ class Condition(msgspec.Struct, frozen=True):
 
     def mask(self, table: Table) -> Bools:
         """Which rows pass."""
-        kind = table.column(self.column).kind
-        cells = table.frame[self.column]
-        if self.value is None:
-            return cells.isna().to_numpy()
-        if kind in ("number", "date"):
-            places = table.numbers(self.column)
-            present = ~np.isnan(places)
-            place = table.to_number(self.column, self.value)
+        return Axis(table, self.column).passing(self)
+
+
+class Axis:
+    """One column's cells as places on a line, fetched once for any number of conditions."""
+
+    def __init__(self, table: Table, name: str) -> None:
+        self._table = table
+        self._kind = table.column(name).kind
+        if self._kind in ("number", "date"):
+            self._places = table.numbers(name)
+            self._present = ~np.isnan(self._places)
         else:
-            places = np.asarray(cells.cat.codes)
-            present = places >= 0
-            place = cells.cat.categories.get_indexer(pd.Index([format_value(self.value)]))[0]
-            if self.op in ("<=", ">") and (kind != "ordered" or place < 0):
-                raise InputError(f"'{self}' needs an order on {self.column!r} with that value.")
-        compare = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
-        return np.asarray(present & compare[self.op](places, place))
+            cells = pd.Categorical(table.frame[name].array)
+            self._places = np.asarray(cells.codes)
+            self._present = self._places >= 0
+            self._categories = cells.categories
+
+    def passing(self, condition: Condition) -> Bools:
+        if condition.value is None:
+            return ~self._present
+        place = self._place(condition, condition.value)
+        return np.asarray(self._present & _COMPARISONS[condition.op](self._places, place))
+
+    def _place(self, condition: Condition, value: float | str) -> float:
+        if self._kind in ("number", "date"):
+            return self._table.to_number(condition.column, value)
+        category = format_value(value)
+        place = self._categories.get_loc(category) if category in self._categories else -1
+        if condition.op in ("<=", ">") and (self._kind != "ordered" or place == -1):
+            raise InputError(f"'{condition}' needs an order on the column, with that value in it.")
+        return cast(int, place)
 
 
 class Attribute(NamedTuple):

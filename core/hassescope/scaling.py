@@ -1,12 +1,14 @@
 """Conceptual scaling: a table and its cuts become a formal context."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from hassescope.bits import pack, words_for
-from hassescope.conditions import Attribute, Condition, select
+from hassescope.conditions import Attribute, Axis, Condition
 from hassescope.context import Context, check_size
 from hassescope.settings import Scale, Settings
 from hassescope.table import Table
@@ -30,8 +32,10 @@ def scale(
 def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     check_size(len(table), len(attributes))
     columns = np.empty((len(attributes), words_for(len(table))), np.uint64)
+    axis = lru_cache(maxsize=1)(partial(Axis, table))
     for number, attribute in enumerate(attributes):
-        columns[number] = pack(select(table, attribute.conditions))
+        passing = (axis(each.column).passing(each) for each in attribute.conditions)
+        columns[number] = pack(reduce(np.logical_and, passing))
     return Context(columns, table.frame.index, attributes)
 
 
@@ -53,13 +57,15 @@ def _attributes(
         as_bins = settings.scales.get(name, settings.scale or default) == "bins"
         yield from (bins if as_bins else _ranges)(name, values)
     else:
-        counts = np.bincount(cells.cat.codes.to_numpy(np.int64) + 1)[1:]
+        categorical = pd.Categorical(cells.array)
+        values = categorical.categories.tolist()
+        counts = np.bincount(categorical.codes.astype(np.int64) + 1)[1:]
         codes = np.flatnonzero(counts)
         if kind == "ordered" and settings.scales.get(name) != "bins":
-            yield from _ranges(name, cells.cat.categories[codes[:-1]].tolist())
+            yield from _ranges(name, [values[code] for code in codes[:-1]])
         else:
             commonest = codes[np.argsort(-counts[codes], kind="stable")[:MOST_CATEGORIES]]
-            categories = cells.cat.categories[np.sort(commonest)].tolist()
+            categories = [values[code] for code in np.sort(commonest)]
             yield from (Attribute.of(Condition(name, "=", value)) for value in categories)
             if settings.negations and len(codes) > 2:  # Of two values, each negates the other.
                 yield from (Attribute.of(Condition(name, "!=", value)) for value in categories)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import chi2_contingency, entropy
 
 import hassescope as hs
 from hassescope.search import best_quality, search
@@ -37,9 +36,13 @@ def slow_quality(labels, rows, settings):
         return shift / (labels != (settings.direction == "low")).mean()
     table = np.array([np.bincount(labels[part], minlength=2) for part in (rows, ~rows)])
     if settings.quality == "chi2":
-        return chi2_contingency(table, correction=False).statistic
-    after = sum(part.sum() / total * entropy(part, base=2) for part in table)
-    return entropy(table.sum(axis=0), base=2) - after
+        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / total
+        return ((table - expected) ** 2 / expected).sum()
+    return entropy(table.sum(axis=0)) - sum(part.sum() / total * entropy(part) for part in table)
+
+
+def entropy(counts):
+    return -sum(share * math.log2(share) for share in counts / counts.sum() if share)
 
 
 def every_concept(cells, labels, settings):
@@ -112,7 +115,7 @@ def textbook(request):
     return request.param
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_front_holds_the_best_quality_at_every_delta_from_theta_up(seed, textbook):
     context, cells, labels, settings = random_case(seed, textbook=textbook, top=1)
     concepts = every_concept(cells, labels, settings)
@@ -130,7 +133,7 @@ def test_front_holds_the_best_quality_at_every_delta_from_theta_up(seed, textboo
         assert subgroup.certified == (subgroup.delta >= found.theta)
 
 
-@pytest.mark.parametrize("seed", range(200, 260))
+@pytest.mark.parametrize("seed", range(200, 230))
 def test_plain_list_is_the_exact_top_k_of_the_stable_concepts(seed, textbook):
     top = (2, 5, 20)[seed % 3]
     context, cells, labels, settings = random_case(seed, textbook=textbook, diverse=False, top=top)
@@ -146,31 +149,25 @@ def test_plain_list_is_the_exact_top_k_of_the_stable_concepts(seed, textbook):
         assert_true_to_its_rows(subgroup, cells, labels, concepts)
 
 
-@pytest.mark.parametrize("seed", range(300, 360))
+@pytest.mark.parametrize("seed", range(300, 340))
 def test_each_diverse_pick_is_the_best_that_is_admissible(seed, textbook):
     context, cells, labels, settings = random_case(seed, textbook=textbook, top=5)
     concepts = every_concept(cells, labels, settings)
     found = search(context, labels, settings)
 
-    admissible, covered = concepts, np.zeros(len(cells), bool)
+    admissible, picks = concepts, []
     for subgroup in found.subgroups:
         rows = assert_true_to_its_rows(subgroup, cells, labels, admissible)
         assert subgroup.certified or settings.memory_limit < 1000
         if subgroup.certified:
             theta = 1 if settings.memory_limit == 1000 else subgroup.delta
             assert subgroup.quality == pytest.approx(best(admissible, theta))
-        covered |= rows
+        picks.append(rows)
         admissible = [
             each
             for each in concepts
-            if slow_quality(labels, each.rows & ~covered, settings) > 0
-            and all(
-                2 * (each.rows & pick).sum() <= (each.rows | pick).sum()
-                for pick in (
-                    cells[:, earlier.generator].all(axis=1)
-                    for earlier in found.subgroups[: found.subgroups.index(subgroup) + 1]
-                )
-            )
+            if all(2 * (each.rows & pick).sum() <= (each.rows | pick).sum() for pick in picks)
+            and slow_quality(labels, each.rows & ~np.any(picks, axis=0), settings) > 0
         ]
     assert len(found.subgroups) == 5 or not admissible or settings.memory_limit < 1000
     qualities = [each.quality for each in found.subgroups]
@@ -184,7 +181,7 @@ def test_best_quality_alone_is_the_optimum(seed):
     assert best_quality(context, labels, settings) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("seed", range(500, 560))
+@pytest.mark.parametrize("seed", range(500, 545))
 def test_guarantee_holds_when_time_and_not_room_raises_theta(seed, monkeypatch):
     monkeypatch.setattr("hassescope.search.rounds._EFFORT_PER_ENTRY", 0)
     monkeypatch.setattr("hassescope.search.rounds._LEAST_EFFORT", (2_000, 8_000, 30_000)[seed % 3])

@@ -2,21 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from hassescope.bits import Bits, Ints, sizes, subkernel
+from hassescope.bits import Bits, subkernel
+from hassescope.search.diversity import Picks, is_admissible
 from hassescope.search.front import Front, bar, register
-from hassescope.search.goal import ANY_LENGTH, MEAN_SHIFT, Goal, score
+from hassescope.search.goal import ANY_LENGTH, Goal, score
 from hassescope.search.rules import find_rule
-from hassescope.search.space import Node, Space, Tally, flip, quality, totals
-
-
-class Picks(NamedTuple):
-    """The subgroups of earlier rounds."""
-
-    extents: Bits
-    sizes: Ints
-    uncovered: Bits
+from hassescope.search.space import Node, Space, Tally, flip, quality
 
 
 class Task(NamedTuple):
@@ -29,34 +20,6 @@ class Task(NamedTuple):
     """Whether entries are short rules, so that no concept needs a test of its rule's length."""
     spare: Bits
     """Room for two sets of attributes."""
-
-
-def new_picks(space: Space, extents: list[Bits]) -> Picks:
-    stacked = np.array(extents, np.uint64).reshape(len(extents), len(space.everything))
-    return Picks(stacked, sizes(stacked), space.everything & ~np.bitwise_or.reduce(stacked))
-
-
-@subkernel
-def is_admissible(space: Space, goal: Goal, picks: Picks, extent: Bits, size: int) -> bool:
-    """Jaccard overlap of at most ½ with each pick, and quality above 0 on the uncovered rows."""
-    for pick in range(len(picks.sizes)):
-        if 3 * totals(space, extent, picks.extents[pick])[0] > size + picks.sizes[pick]:
-            return False
-    return quality(space, goal, extent, picks.uncovered) > 0
-
-
-@subkernel
-def admissible_gain(space: Space, goal: Goal, picks: Picks, extent: Bits, node: Node) -> int:
-    """No admissible part of the extent has more gain than this."""
-    most = node.gain
-    if len(picks.sizes) and totals(space, extent, picks.uncovered)[1] == 0:
-        return 0
-    if goal.measure != MEAN_SHIFT:
-        for pick in range(len(picks.sizes)):
-            shared, shared_gain, _ = totals(space, extent, picks.extents[pick])
-            may_share = (picks.sizes[pick] + node.size - shared) // 2
-            most = min(most, node.gain - shared_gain + may_share)
-    return most
 
 
 @subkernel

@@ -34,9 +34,9 @@ def climb(task: Task, front: Front, tally: Tally, rule: Ints, tried: Bits) -> No
         for attribute in range(len(tally.loss)):
             gain = node.gain - tally.gain_lost[attribute]
             quality = score(goal, gain, node.harm - tally.harm_lost[attribute])
-            if quality > best and node.size - tally.loss[attribute] >= goal.min_size:
-                if not (is_start and has(tried, attribute)):
-                    best, choice = quality, attribute
+            is_large = node.size - tally.loss[attribute] >= goal.min_size
+            if quality > best and is_large and not (is_start and has(tried, attribute)):
+                best, choice = quality, attribute
         if choice != _NONE:
             rule[place], unchanged = choice, 0
             if is_start:

@@ -1,6 +1,7 @@
 """The main loop of SD-SOFIA (Algorithm 2), and one round of it that can be run in slices."""
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, kernel, sizes, subkernel, words_for
 from hassescope.search import front as fronts
-from hassescope.search.admission import Picks, Task
+from hassescope.search.admission import Task
 from hassescope.search.climbing import CLIMBS, CONDITIONS, climb
+from hassescope.search.diversity import Picks, new_outlook
 from hassescope.search.front import Front, bar, new_front
 from hassescope.search.goal import Goal, score
 from hassescope.search.lookahead import Scratch, look_ahead
@@ -37,30 +39,14 @@ STEPS, PEAK, CLIMBED = 0, 1, 2
 class Schedule(NamedTuple):
     is_textbook: bool
     effort: float
-    """The work after which θ rises by itself, so that the round ends within twice as much."""
+    """The work after which θ rises by itself. The round ends by about seven times as much."""
     counters: Ints
     rule: Ints
     tried: Bits
 
 
-@kernel
+@partial(kernel, allocates=False)
 def _advance(
-    task: Task,
-    schedule: Schedule,
-    textbook: Textbook,
-    queue: Queue,
-    front: Front,
-    seen: Front,
-    tally: Tally,
-    scratch: Scratch,
-    steps: int,
-    margin: int,
-) -> None:
-    _run(task, schedule, textbook, queue, front, seen, tally, scratch, steps, margin)
-
-
-@subkernel
-def _run(
     task: Task,
     schedule: Schedule,
     textbook: Textbook,
@@ -97,11 +83,18 @@ def _run(
             look_ahead(task, queue, front, tally, scratch, entry, counters[STEPS])
         adjust_threshold(queue, front)
         if work[0] > schedule.effort:
-            overtime = min(work[0] / schedule.effort - 1, 1.01)
-            theta = math.ceil(math.pow(task.goal.rows, overtime))
-            if theta > 1.05 * queue.counters[THETA]:
-                raise_threshold(queue, front, theta)
+            _hurry(queue, front, task.goal.rows, work[0] / schedule.effort - 1)
         counters[PEAK] = max(counters[PEAK], queue.counters[SIZE])
+
+
+@subkernel
+def _hurry(queue: Queue, front: Front, rows: int, overtime: float) -> None:
+    """Raise θ with the overtime: evenly through the front's range of Δ, then ever faster."""
+    span = max(front.points[0].delta if front.counters[fronts.SIZE] else 0, rows / 20)
+    # A flat register has no stable points to certify, so a slow rise would gain it nothing.
+    theta = math.ceil(span * math.expm1(min(overtime * (4.0 if front.flat else 0.5), 4.0)))
+    if theta > 1.03 * queue.counters[THETA]:
+        raise_threshold(queue, front, theta)
 
 
 class Round:
@@ -125,14 +118,16 @@ class Round:
         chosen, excluded, tried = np.zeros((3, words), np.uint64)
         rule = np.empty(min(goal.max_conditions, CONDITIONS), np.int64)
         self.schedule = Schedule(settings.textbook, effort, np.zeros(3, np.int64), rule, tried)
-        order = _by_support(space) if settings.textbook else np.empty(0, np.int64)
+        order = _by_rising_gain(space) if settings.textbook else np.empty(0, np.int64)
         self.textbook = Textbook(order, ORDERS.index(settings.order), np.zeros(2, NOTE))
 
         self.tally = new_tally(space, np.zeros(1, np.int64))
         capping = excluded[:0] if by_rules else excluded
         open_, least_harm = np.empty((2, attributes), np.int64)
         extent, probe = np.empty_like(space.everything), new_tally(space, self.tally.work)
-        self.scratch = Scratch(chosen, excluded, capping, open_, least_harm, extent, probe)
+        self.scratch = Scratch(
+            chosen, excluded, capping, open_, least_harm, extent, probe, new_outlook(space)
+        )
 
         self.queue = new_queue(words, settings.memory_limit)
         self.front = new_front(words, keep, flat)
@@ -186,11 +181,12 @@ class Round:
 
 
 def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
-    grown = np.zeros((2 * needed, *array.shape[1:]), array.dtype)
+    grown = np.zeros((needed * 3 // 2, *array.shape[1:]), array.dtype)
     if len(array):
         grown[: len(array)] = array
     return grown
 
 
-def _by_support(space: Space) -> Ints:
-    return np.argsort(-sizes(space.columns), kind="stable")
+def _by_rising_gain(space: Space) -> Ints:
+    """The paper leaves the order open. Of five that were tried, this needs the smallest queue."""
+    return np.argsort(sizes(space.columns[:, : space.gain_words]), kind="stable")

@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.bits import Bits, Ints, lowest_bit, subkernel
-from hassescope.search.admission import Task, admissible_gain, offer
+from hassescope.search.admission import Task, offer
+from hassescope.search.diversity import Outlook, may_add, survey
 from hassescope.search.front import Front, bar, end_of_step, least_delta
 from hassescope.search.goal import optimistic_estimate, score
 from hassescope.search.queue import SIZE, THETA, Entry, Queue, push
@@ -33,11 +34,14 @@ from hassescope.search.space import (
     flip,
     has,
     intersect,
+    totals,
     weigh,
 )
 
 _WORTH_PEELING = 8
 """With fewer open attributes, a lower cap saves less than it costs to find."""
+_HEADROOM = 24
+"""Entries kept free for the deepest levels of a depth-first search."""
 
 
 class Scratch(NamedTuple):
@@ -49,6 +53,7 @@ class Scratch(NamedTuple):
     least_harm: Ints
     rule_extent: Bits
     probe: Tally
+    outlook: Outlook
 
 
 class Bounds(NamedTuple):
@@ -79,25 +84,29 @@ def look_ahead(
         if task.by_rules and not is_forced:
             copy(scratch.rule_extent, tally.extent)
             _exclude_implied(tally.loss, scratch.excluded)
-        reach = admissible_gain(space, goal, task.picks, tally.extent, node)
-        bounds = Bounds(_list_open(task, tally, scratch), cap, 0)
-        while True:
+        floor = max(floor, least_delta(front, optimistic_estimate(goal, node.gain, 0)))
+        bounds = Bounds(_list_open(task, tally, scratch) if node.delta >= floor else 0, cap, 0)
+        while floor <= min(cap, node.delta):
             bounds = _narrow(task, front, tally, scratch, node, bounds, room, floor)
-            estimate = optimistic_estimate(goal, reach, bounds.unavoidable)
-            cap, floor = bounds.cap, max(floor, least_delta(front, estimate))
-            if bounds.n_open == 0 or cap < floor:
+            if bounds.n_open == 0:
                 return
-            if node.delta < floor or is_peeled or bounds.n_open < _WORTH_PEELING:
+            estimate = optimistic_estimate(goal, node.gain, bounds.unavoidable)
+            cap, floor = bounds.cap, max(floor, least_delta(front, estimate))
+            if floor > min(cap, node.delta):
                 break
+            if is_peeled or bounds.n_open < _WORTH_PEELING:
+                parent = Entry(float(step), 0.0, estimate, cap, entry.depth)
+                _branch(
+                    task, queue, front, tally, scratch, node, parent, bounds.n_open, room, floor
+                )
+                return
             is_peeled = True
             cap = _peel(task, front, tally, scratch, node, bounds)
             bounds = Bounds(bounds.n_open, cap, bounds.unavoidable)
-        if node.delta >= floor:
-            break
+        if cap < floor:
+            return
         _force(space, tally, tally.loss, floor)
         is_forced = True
-    parent = Entry(float(step), 0.0, estimate, cap, entry.depth)
-    _branch(task, queue, front, tally, scratch, node, parent, bounds.n_open, room, floor)
 
 
 @subkernel
@@ -141,18 +150,24 @@ def _narrow(
     floor: int,
 ) -> Bounds:
     """Exclude the open attributes that cannot reach the front, until nothing changes."""
-    goal = task.goal
+    space, goal, columns = task.space, task.goal, task.space.columns
     n_open, cap, unavoidable = bounds
     least_size, most_removed, is_first = max(floor, goal.min_size), node.harm, True
+    has_picks, new_rows, new_harm = len(task.picks.sizes) > 0, scratch.outlook.child, 0
+    if has_picks:
+        copy(new_rows, tally.extent)
+        intersect(new_rows, task.picks.uncovered)
     while True:
         to_beat, kept, removable = bar(front, cap), 0, 0
-        tally.work[0] += 6 * n_open
+        tally.work[0] += n_open * (6 + has_picks * space.gain_words // 6)
         for attribute in scratch.open[:n_open]:
             loss, removed = tally.loss[attribute], tally.harm_lost[attribute]
             gain = node.gain - tally.gain_lost[attribute]
-            harm = node.harm - removed - min(room - 1, 8) * most_removed
-            if node.size - loss < least_size or (
-                optimistic_estimate(goal, gain, unavoidable) <= to_beat
+            harm = node.harm - removed - (room - 1) * most_removed
+            if (
+                node.size - loss < least_size
+                or optimistic_estimate(goal, gain, unavoidable) <= to_beat
+                or (has_picks and not may_add(space, goal, new_rows, columns[attribute], new_harm))
             ):
                 flip(scratch.excluded, attribute)
                 cap = min(cap, loss)
@@ -167,6 +182,8 @@ def _narrow(
         n_open, most_removed, is_first = kept, removable, False
         _accumulate_harm(task.space, tally, scratch, node, n_open, room)
         unavoidable = max(unavoidable, scratch.least_harm[n_open - 1])
+        if has_picks and room > 1:
+            new_harm = totals(space, new_rows, scratch.probe.extent)[2]
 
 
 @subkernel
@@ -256,34 +273,38 @@ def _branch(
 ) -> None:
     """Queue a child for each open attribute, excluding those that take more rows than it does.
 
-    Children are taken by their own quality, which fills the front early. Once the queue is nearly
-    full, only one child is queued, with the rest of the parent behind it, and both come before all
-    older entries. The search then runs depth first, and needs next to no more room.
+    Children are taken by their own quality, which fills the front early. Once the queue is half
+    full, they come before all older entries: the search runs depth first, which needs little room.
+    When even that is short, the children not yet queued wait as one entry.
     """
     goal, cap = task.goal, parent.delta
     chosen = scratch.chosen if task.by_rules else tally.chosen
-    crowded = queue.memory_limit - max(queue.memory_limit // 8, 24)
+    priority = parent.priority if 2 * queue.counters[SIZE] >= queue.memory_limit else 0.0
     _sort_by_loss(scratch.open[:n_open], tally.loss)
     _accumulate_harm(task.space, tally, scratch, node, n_open, room)
+    if len(task.picks.sizes):
+        survey(task.space, goal, task.picks, tally, scratch.open[:n_open], scratch.outlook)
     has_child = False
     for place in range(n_open - 1, -1, -1):
         attribute = scratch.open[place]
         gain = node.gain - tally.gain_lost[attribute]
         harm = node.harm - tally.harm_lost[attribute]
         least_harm = harm if room == 1 else scratch.least_harm[place]
-        estimate = min(parent.estimate, optimistic_estimate(goal, gain, least_harm))
+        most_gain = min(gain, scratch.outlook.most_gain[place])
+        estimate = min(parent.estimate, optimistic_estimate(goal, most_gain, least_harm))
         delta = min(cap, node.size - tally.loss[attribute])
         is_last = task.by_rules and room == 1
         if estimate > bar(front, delta) and not (
             is_last and _escapes(scratch.rule_extent, task.space.columns[attribute], tally.extent)
         ):
-            is_crowded = queue.counters[SIZE] >= crowded
+            is_crowded = queue.counters[SIZE] >= queue.memory_limit - _HEADROOM
+            priority = parent.priority if is_crowded else priority
             if is_crowded and has_child:
                 rest = Entry(parent.priority, -np.inf, parent.estimate, cap, parent.depth)
                 push(queue, rest, chosen, scratch.excluded)
                 return
-            priority = parent.priority if is_crowded else 0.0
-            child = Entry(priority, score(goal, gain, harm), estimate, delta, parent.depth + 1)
+            merit = min(score(goal, gain, harm), estimate) - scratch.outlook.handicap[place]
+            child = Entry(priority, merit, estimate, delta, parent.depth + 1)
             flip(chosen, attribute)
             push(queue, child, chosen, scratch.excluded)
             flip(chosen, attribute)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from hassescope.bits import Bits
 from hassescope.context import Context
 from hassescope.progress import Progress, silent
-from hassescope.search.admission import new_picks
+from hassescope.search.diversity import new_picks
 from hassescope.search.engine import Round
 from hassescope.search.front import SIZE, Front
 from hassescope.search.results import Findings, Moment, Subgroup, Watch
@@ -21,8 +21,8 @@ from hassescope.settings import Settings, settled
 
 _EFFORT_PER_ENTRY = 200_000
 """L bounds time as well as memory: a round may spend this much work for each entry it may queue."""
-_LEAST_EFFORT = 20_000_000
-_LATER_ROUNDS_SHARE = 0.02
+_LEAST_EFFORT = 300_000_000
+_LATER_ROUNDS_SHARE = 0.04
 _MOMENTS = 400
 
 
@@ -94,7 +94,7 @@ class _Search:
         picks = sorted(self._found(first), key=_rank)[:keep]
         if settings.diverse and picks:
             picks = self._diversify(picks)
-        subgroups = self._subgroups(picks + [point for point in front if point.certified])
+        subgroups = self._subgroups(picks + [each for each in front if each.certified])
         return Findings(
             theta=theta,
             subgroups=subgroups[: len(picks)],
@@ -161,7 +161,7 @@ class _Search:
 
     def _diversify(self, picks: list[Point]) -> list[Point]:
         """Add the best admissible concept, round by round."""
-        effort = max(self.effort * _LATER_ROUNDS_SHARE, _LEAST_EFFORT)
+        effort = max(self.effort * _LATER_ROUNDS_SHARE, _LEAST_EFFORT / 10)
         top = self.settings.top
         while len(picks) < top and self.rounds < 3 * top and not self.stopped:
             found = self._found(self.round(picks, keep=1, flat=True, effort=effort))
@@ -189,7 +189,7 @@ class _Search:
 
     def _extent(self, point: Point) -> Bits:
         columns = self.space.columns[self._intent(point)]
-        return self.space.everything & np.bitwise_and.reduce(columns)
+        return np.asarray(self.space.everything & np.bitwise_and.reduce(columns))
 
     def _subgroups(self, points: list[Point]) -> tuple[Subgroup, ...]:
         if not points:

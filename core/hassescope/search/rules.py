@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, kernel, lowest_bit, pack, popcount, subkernel, unpack
+from hassescope.bits import Bits, Ints, kernel, lowest_bit, pack, subkernel, unpack
 from hassescope.context import Context
 from hassescope.search.goal import ANY_LENGTH
-from hassescope.search.space import copy, flip, has, intersect
+from hassescope.search.space import copy, flip, has, intersect, shared
 
 _BRANCHES = 2_000
 _WORD_READS = 20_000_000
@@ -26,7 +26,7 @@ def shortest_rule(context: Context, intent: Iterable[int]) -> tuple[int, ...]:
 
 def shortest_rules(context: Context, intents: Bits, at_most: int) -> list[tuple[int, ...]]:
     rules = np.zeros_like(intents)
-    columns = np.require(context.columns, requirements="CW")
+    columns = np.require(context.columns, requirements=["C", "W"])
     for intent, rule in zip(intents, rules, strict=True):
         find_rule(columns, context.everything, intent, at_most, rule)
     return members(rules, context.n_attributes)
@@ -58,14 +58,6 @@ def find_rule(columns: Bits, everything: Bits, intent: Bits, at_most: int, rule:
 
 
 @subkernel
-def _shared(first: Bits, second: Bits) -> int:
-    total = 0
-    for word in range(len(first)):
-        total += popcount(first[word] & second[word])
-    return total
-
-
-@subkernel
 def _implies(first: Bits, second: Bits) -> bool:
     word = 0
     while word < len(first) and not first[word] & ~second[word]:
@@ -93,10 +85,10 @@ def _strongest(columns: Bits, intent: Bits, found: Ints) -> int:
 @subkernel
 def _greedy_cover(columns: Bits, attributes: Ints, outside: Bits, left: Bits, rule: Ints) -> int:
     copy(left, outside)
-    length, fewest = 0, _shared(left, left)
+    length, fewest = 0, shared(left, left)
     while fewest:
         for attribute in attributes:
-            passing = _shared(left, columns[attribute])
+            passing = shared(left, columns[attribute])
             if passing < fewest:
                 fewest, rule[length] = passing, attribute
         intersect(left, columns[rule[length]])
@@ -111,7 +103,7 @@ def _drop_redundant(columns: Bits, outside: Bits, left: Bits, rule: Ints, length
         for other in range(length):
             if other != place:
                 intersect(left, columns[rule[other]])
-        if not _shared(left, left):
+        if not shared(left, left):
             length -= 1
             rule[place] = rule[length]
     return length

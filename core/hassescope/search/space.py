@@ -32,6 +32,7 @@ _BAND_WIDTH = 0.04
 """Deviations that share a word differ by about this share at most."""
 _FEW_WORDS = 96
 """Up to here, counting vectorises across attributes; beyond, along each attribute."""
+_RUN = 32
 _CHUNK = 128
 ONE = np.uint64(1)
 
@@ -70,7 +71,7 @@ class Node(NamedTuple):
 
 def lay_out(context: Context, goal: Goal, labels: Bools | Floats) -> Space:
     if goal.measure == MEAN_SHIFT:
-        order = np.argsort(-labels, kind="stable")
+        order = np.argsort(np.negative(labels), kind="stable")
         relative = np.abs(labels[order]) / np.abs(labels).mean()
         bands = (np.log1p(relative) // _BAND_WIDTH + 1) * np.where(labels[order] > 0, 1, -1)
         rows = _in_whole_words(np.split(order, np.flatnonzero(np.diff(bands)) + 1))
@@ -84,9 +85,18 @@ def lay_out(context: Context, goal: Goal, labels: Bools | Floats) -> Space:
         weights = np.ones(len(rows) // 64, np.int64)
         gain_words = words_for(goal.positives)
     by_word = _regroup(np.ascontiguousarray(context.columns.T), rows)
-    lacking = ~by_word if len(by_word) <= _FEW_WORDS else by_word[:0]
+    lacking = _vector_rows(len(by_word) * (len(by_word) <= _FEW_WORDS), context.n_attributes)
+    np.invert(by_word[: len(lacking)], out=lacking[:, : context.n_attributes])
     columns = np.ascontiguousarray(by_word.T)
     return Space(columns, lacking, pack(rows >= 0), weights << ROW_BITS | 1, gain_words, deviations)
+
+
+def _vector_rows(rows: int, length: int) -> Bits:
+    """Zeros in rows that start on a cache line and are padded to whole runs of vectors."""
+    width = -(-length // _RUN) * _RUN
+    room = np.zeros(rows * width + 8, np.uint64)
+    start = -room.__array_interface__["data"][0] // 8 % 8
+    return room[start : start + rows * width].reshape(rows, width)
 
 
 def _in_whole_words(groups: list[Ints]) -> Ints:
@@ -114,9 +124,10 @@ def all_gain(space: Space) -> int:
 
 def new_tally(space: Space, work: Ints) -> Tally:
     attributes, words = space.columns.shape
-    loss, gain_lost, harm_lost = np.empty((3, attributes), np.int64)
+    loss, gain_lost, harm_lost = _vector_rows(3, attributes).view(np.int64)
     chosen = np.zeros(words_for(attributes), np.uint64)
-    return Tally(np.empty(words, np.uint64), chosen, loss, gain_lost, harm_lost, work)
+    extent = np.empty(words, np.uint64)
+    return Tally(extent, chosen, loss[:attributes], gain_lost, harm_lost, work)
 
 
 @subkernel
@@ -142,8 +153,16 @@ def intersect(target: Bits, other: Bits) -> None:
 
 
 @subkernel
+def shared(first: Bits, second: Bits) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@subkernel
 def restore(space: Space, tally: Tally, chosen: Bits) -> None:
-    """Make the extent of these attributes. The queue keeps no extents: it would grow as L × rows."""
+    """Make the extent of these attributes. A queue of extents would grow as L × rows."""
     copy(tally.extent, space.everything)
     for word in range(len(chosen)):
         tally.chosen[word] = left = chosen[word]
@@ -202,10 +221,10 @@ def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar:
         _count_across(
             space.lacking, space.weights, tally.extent, harm_lost, space.gain_words, words
         )
-        tally.work[0] += words * len(loss) // 14
+        tally.work[0] += words * len(loss) // 12
     else:
         _count_along(space, goal, tally, excluded, cap, bar, gain)
-    tally.work[0] += 200 + 2 * len(loss)
+    tally.work[0] += 150 + len(loss)
 
     delta = least_excluded = size
     for attribute in range(len(loss)):
@@ -228,11 +247,16 @@ def _count_across(
 ) -> None:
     for attribute in range(len(lost)):
         lost[attribute] = 0
-    for word in range(start, stop):
+    for word in range(start, stop, 2):  # Two words at a time halve the stores.
+        other = min(word + 1, stop - 1)
         rows, weight, lacks = extent[word], weights[word], lacking[word]
-        if rows:
+        other_rows, other_lacks = extent[other], lacking[other]
+        other_weight = weights[other] * (other > word)
+        if rows | other_rows:
             for attribute in range(len(lost)):
-                lost[attribute] += weight * popcount(rows & lacks[attribute])
+                both = weight * popcount(rows & lacks[attribute])
+                both += other_weight * popcount(other_rows & other_lacks[attribute])
+                lost[attribute] += both
 
 
 @subkernel

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from hassescope.bits import Bits, sizes
 from hassescope.context import Context
-from hassescope.search.admission import new_picks
+from hassescope.search.diversity import new_picks
 from hassescope.search.engine import Round
 from hassescope.search.front import SIZE
 from hassescope.search.rules import members

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, subkernel
-from hassescope.search.admission import Task, admissible_gain, offer
+from hassescope.search.admission import Task, offer
+from hassescope.search.diversity import may_add
 from hassescope.search.front import CHANGES, Front, bar
 from hassescope.search.goal import optimistic_estimate
 from hassescope.search.queue import THETA, Entry, Queue, push
-from hassescope.search.space import Node, Tally, count, flip, intersect, totals
+from hassescope.search.space import Node, Tally, count, flip, intersect, shared, totals
 from hassescope.settings import Order
 
 ORDERS: tuple[Order, ...] = get_args(Order)
@@ -46,12 +47,12 @@ def preimages(
     entry: Entry,
 ) -> None:
     """Carry the entry, whose extent is in `tally`, into the next projection."""
-    space, extent = task.space, tally.extent
+    space, goal, extent = task.space, task.goal, tally.extent
     attribute = textbook.attributes[entry.depth]
     projection = entry.depth + 1
     is_last = projection == len(textbook.attributes)
     size, gain, harm = totals(space, extent, extent)
-    lost = size - totals(space, extent, space.columns[attribute])[0]
+    lost = size - shared(extent, space.columns[attribute])
     textbook.notes[0].fate = ABSENT
 
     for has_attribute in range(0 if lost else 1, 2):
@@ -62,16 +63,16 @@ def preimages(
             flip(tally.chosen, attribute)
             intersect(extent, space.columns[attribute])
         if is_last or (lost and has_attribute):
-            node = count(space, task.goal, tally, excluded, entry.delta, -np.inf)
+            node = count(space, goal, tally, excluded, entry.delta, -np.inf)
             if node.cap:
                 offer(task, seen, tally, node)
         delta = node.cap if has_attribute else min(node.cap, lost)
 
         note = textbook.notes[has_attribute]
         note.delta, note.bar = delta, bar(front, delta)
-        reach = admissible_gain(space, task.goal, task.picks, extent, node)
-        is_large = node.size >= task.goal.min_size
-        note.estimate = optimistic_estimate(task.goal, reach, 0) if is_large else 0.0
+        note.estimate = 0.0
+        if node.size >= goal.min_size and may_add(space, goal, task.picks.uncovered, extent, 0):
+            note.estimate = optimistic_estimate(goal, node.gain, 0)
         if delta < queue.counters[THETA]:
             note.fate = UNSTABLE if delta else DUPLICATE
         elif is_last:
