@@ -17,9 +17,10 @@ def measure(file, target, positive, depth):
     frame[target] = frame[target] == positive
     # sd4py takes the first row's value as the positive one.
     frame = frame.sort_values(target, ascending=False, kind="stable", ignore_index=True)
-    ontology = sd4py.PyOntology(frame)
     options = {"method": "bsd", "qf": "ps", "k": 1, "max_selectors": depth or frame.shape[1]}
-    seconds, found = best_time(lambda: sd4py.discover_subgroups(ontology, target, **options))
+    seconds, found = best_time(
+        lambda: sd4py.discover_subgroups(sd4py.PyOntology(frame), target, **options), repeats=20
+    )
     return {"seconds": seconds, "quality": found.subgroups[0].quality / len(frame)}
 
 
