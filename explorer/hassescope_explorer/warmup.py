@@ -1,5 +1,6 @@
 """Gets the kernels ready while the first page is being read."""
 
+import atexit
 import subprocess
 import sys
 import threading
@@ -49,7 +50,9 @@ def _prepare_rest(search: Job[None]) -> None:
     while not search.wait(0.05) and not compiling.begun.is_set():
         pass
     if compiling.begun.is_set():
-        subprocess.run([sys.executable, "-P", "-m", compiling.__name__], capture_output=True)
+        command = [sys.executable, "-P", "-m", compiling.__name__]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
+            atexit.register(second.terminate)
     search.wait()
     import_module("hassescope_explorer.components.subgroups")
     import_module("hassescope_explorer.panels.chance")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import hassescope as hs
 from hassescope.discovery import Discovery
 from hassescope.errors import InputError
+from hassescope.evidence import Trial
 from hassescope.problem import Problem, prepare
 from hassescope.progress import Progress
 from hassescope.reading import RawTable, Upload, read_raw, type_table
@@ -83,7 +84,8 @@ class Workspace:
         table = found.problem.table
         if len(table) == len(raw.frame):  # Another target may have values in the other rows.
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
-            self.start("problem", (table, found.settings.up_to("context")), lambda _: found.problem)
+        if not isinstance(found.validation, Trial):  # That one's problem is half of the rows.
+            self.start("problem", (raw, found.settings.up_to("context")), lambda _: found.problem)
 
     def change(self, **changes: Any) -> None:
         """Change some settings, or complain. One that makes the table unreadable is undone."""
@@ -127,7 +129,9 @@ class Workspace:
     def problem(self) -> Problem:
         """The target, the cuts and the context. Without a usable target, an `InputError`."""
         table, settings = self.table(), self.settings.up_to("context")
-        return self.stage("problem", (table, settings), lambda on: prepare(table, settings, on))
+        return self.stage(
+            "problem", (self.raw(), settings), lambda on: prepare(table, settings, on)
+        )
 
     # The search
 

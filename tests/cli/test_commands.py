@@ -110,6 +110,13 @@ def test_overrides_of_reading_reach_the_table(tmp_path):
     assert {"column_1 is missing", "column_2 ≤ mid"} <= names
 
 
+def test_compare_names_the_modes_and_the_tree():
+    arguments = ["compare", GLASS, "--target", "Type", "--folds", 2]
+    methods = printed_json(*arguments)["methods"]
+    assert {"global", "local", "linear-local", "quantile", "chaid"} <= set(methods)
+    assert f"{methods['local']['accuracy']:.1%}" in run(*arguments).stdout
+
+
 def test_lattice_edges_lead_down_the_layout():
     printed = printed_json("lattice", PLANETS, "--layout")
     concepts, edges = printed["concepts"], printed["edges"]

@@ -6,10 +6,12 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+from click.testing import CliRunner
 
 from driving import Server
 from hassescope import InputError
 from hassescope_explorer import guard, launch
+from hassescope_explorer.cli import main
 
 
 def answer(kind, **headers):
@@ -55,6 +57,15 @@ def test_a_taken_port_is_avoided_unless_it_was_asked_for(monkeypatch):
         assert launch.free_port(None) not in (0, port)
         with pytest.raises(InputError, match=f"Port {port} is not free"):
             launch.free_port(port)
+
+
+def test_the_bare_command_opens_the_browser_on_the_sample(monkeypatch):
+    served = []
+    monkeypatch.setattr(launch, "USUAL_PORT", 0)
+    monkeypatch.setattr(launch, "serve", lambda *given, **how: served.append((*given, how)))
+    assert CliRunner().invoke(main, [], catch_exceptions=False).exit_code == 0
+    [(workspace, _port, how)] = served
+    assert (workspace.sample.name, how) == ("chess", {"open_browser": True})
 
 
 def test_a_served_explorer_ignores_unsafe_configuration_and_ends_cleanly(tmp_path):

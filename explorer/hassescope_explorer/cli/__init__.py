@@ -176,7 +176,7 @@ def lattice(
     from hassescope import drawing
     from hassescope.conceptual import context_of
     from hassescope.lattice import build_lattice, order, stable_concepts
-    from hassescope.reading import load_table
+    from hassescope.reading import as_context, load_table
     from hassescope_explorer.cli import listings
 
     if output:
@@ -185,14 +185,18 @@ def lattice(
         table = load_table(file, settings, progress)
         context = context_of(table, settings, progress=progress)
         if stable is None:
-            concepts = build_lattice(context, progress=progress)
+            try:
+                concepts = build_lattice(context, progress=progress)
+            except hs.LimitError as error:
+                raise InputError(f"{error} For example: --stable 1000") from None
         else:
             concepts = order(stable_concepts(context, limit=stable, progress=progress), progress)
         progress("Drawing", None)
         places = drawing.layout(concepts) if layout or output else None
         if output:
             output.write_bytes(drawing.export(drawing.draw(concepts, places), output.suffix))
-    terminal.print_notices(table.notices)
+    if as_context(table) is None:  # A cross table is taken whole, whatever rules would leave out.
+        terminal.print_notices(table.notices)
     places = places if layout else None
     if as_json:
         terminal.print_json(listings.lattice_json(concepts, places), compact=True)

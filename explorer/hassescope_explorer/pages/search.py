@@ -1,5 +1,9 @@
 """Run a search, watch it work, and read what it proves."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from hassescope import limits
@@ -30,7 +34,7 @@ def show() -> None:
     if run:
         run.tick()
     watching = run is not None and run.active
-    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _show_question(workspace, problem)
         _show_controls(workspace, problem, watching)
     show_live(workspace, watching)
@@ -69,43 +73,32 @@ def _show_question(workspace: Workspace, problem: Problem) -> None:
 
 def _show_controls(workspace: Workspace, problem: Problem, watching: bool) -> None:
     run = workspace.run if watching else None
-    idle = "No search is running."
+    start = partial(workspace.search, problem)
     if run is None:
-        st.button(
-            "Run",
-            "run",
-            "Search with the settings in the sidebar.",
-            lambda: workspace.search(problem),
-            type="primary",
-            icon=":material/play_arrow:",
-            width=104,
-        )
+        _control("Run", "play_arrow", "Search with these settings.", start, type="primary")
     elif run.paused:
-        st.button("Resume", "resume", "Go on.", run.resume, icon=":material/resume:", width=104)
+        _control("Resume", "resume", "Go on from here.", run.resume)
     else:
-        st.button("Pause", "pause", "Hold it here.", run.pause, icon=":material/pause:", width=104)
+        _control("Pause", "pause", "Hold it here.", run.pause)
+    step = run.step if run else partial(start, paused=True)
+    _control("Step", "step", "Move on by one step, and pause.", step)
+    _control("Skip", "skip_next", "Leave out the playback.", run.skip if run else None)
+    _control("Stop", "stop", "End it, and keep what it has found.", run.stop if run else None)
+
+
+def _control(
+    label: str, icon: str, purpose: str, act: Callable[[], None] | None, **style: Any
+) -> None:
+    """All are as wide as the widest, so that none moves when Run becomes Pause or Resume."""
     st.button(
-        "Step",
-        "step",
-        "Move on by one step, and pause.",
-        run.step if run else lambda: workspace.search(problem, paused=True),
-        icon=":material/step:",
-    )
-    st.button(
-        "Skip",
-        "skip",
-        "Leave out the playback." if run else idle,
-        run.skip if run else None,
-        icon=":material/skip_next:",
-        disabled=run is None,
-    )
-    st.button(
-        "Stop",
-        "stop",
-        "End the search, and keep what it has found." if run else idle,
-        run.stop if run else None,
-        icon=":material/stop:",
-        disabled=run is None,
+        label,
+        label.lower(),
+        purpose if act else "No search is running.",
+        act,
+        icon=f":material/{icon}:",
+        disabled=act is None,
+        width=98,
+        **style,
     )
 
 
