@@ -108,7 +108,8 @@ def telling(context: Context, given: Iterable[int], added: Sequence[int], size: 
 
     A closed description of real rows is long, and most of it follows from the rest.
     """
-    extent, columns, needed = context.extent(given), context.columns[list(added)], []
+    extent, columns = context.extent(given), context.columns[list(added)]
+    needed: list[int] = []
     while sizes(extent) > size and len(needed) < len(added):
         best = int(sizes(columns & extent).argmin())
         needed.append(added[best])

@@ -91,7 +91,7 @@ def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str)
         )
         st.caption(
             "Drag a concept to move it, and the background to pan. Ctrl and the wheel zoom. "
-            "Shift-click a second concept for the meet and the join. Arrow keys and Enter work too.",
+            "Shift-click a second concept for meet and join. Arrow keys and Enter work too.",
             width=290,
         )
 
