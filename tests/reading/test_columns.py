@@ -181,6 +181,14 @@ def test_spellings_of_dates(column, cells):
     assert values(table, "order date") == expected
 
 
+def test_times_of_day(column):
+    table = column(
+        ["1/31/24 12:30 AM", "1/31/24 12:30 PM", "31 Jan 2024, 1:05:09.5pm", "2024-01-31T23:59"]
+    )
+    clock = table.frame["x"].dt.time.astype(str).tolist()
+    assert clock == ["00:30:00", "12:30:00", "13:05:09.500000", "23:59:00"]
+
+
 def test_an_ambiguous_date_is_named_and_can_be_settled(column):
     cells = ["03/02/2024", "05/06/2024"]
     assert "'03/02/2024' were read as month, day, year. If that is wrong" in said(column(cells))

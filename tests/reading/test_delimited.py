@@ -111,6 +111,15 @@ def test_a_header_that_resembles_data(load, header):
     assert list(table.columns)[1:] == header.split(",")[1:]
 
 
+def test_group_names_above_categories(load):
+    table = load(lines("G,G,H", "a,b,c", *["x,p,u", "y,q,v"] * 3))
+    assert (list(table.columns), len(table)) == (["a", "b", "c"], 6)
+
+
+def test_a_very_long_cell(load):
+    assert load(lines("a,b", "x" * 200_000 + ",1", "y,2")).frame["b"].tolist() == [1, 2]
+
+
 def test_export_details_above_two_columns(load):
     table = load(lines("Source,Survey", "Year,2024", "", "age,buys", "31,yes", "45,no", "50,no"))
     assert table.frame["age"].tolist() == [31, 45, 50]

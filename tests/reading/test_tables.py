@@ -77,6 +77,11 @@ def test_typing_a_read_frame_gives_the_same_table(options):
         assert (again.columns, again.notices) == (first.columns, first.notices)
 
 
+def test_a_name_in_another_case_finds_its_column():
+    table = load_table(MESSY, hs.Settings(target="PAID", ignore=("price ",)))
+    assert (table.column("PAID").header, left_out(table)[-1]) == ("paid", "price ")
+
+
 def test_a_read_frame_has_the_types_that_pandas_users_expect():
     frame = hs.read_table(MESSY)
     assert [frame[name].dtype.kind for name in ("price", "flag", "day", "seen")] == list("fiMb")

@@ -90,6 +90,11 @@ def matches(texts: Texts, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
+def groups(texts: Texts, pattern: str) -> list[Texts]:
+    """What each named group of the pattern holds; nothing where the pattern does not match."""
+    return [pc.fill_null(group, "") for group in pc.extract_regex(texts, pattern).flatten()]
+
+
 def spread(texts: Texts, most: int) -> Texts:
     """An even sample."""
     return texts[:: len(texts) // most + 1]

@@ -2,16 +2,19 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hassescope.bits import Floats
-from hassescope.reading.cells import Texts, matches
+from hassescope.reading.cells import Texts, groups, matches
 
 Dates = NDArray[np.datetime64]
 
-_TIME = r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)?"
-_ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
+_TIME = (
+    r",?[ T](?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r"(?: ?(?P<half>[AaPp])[Mm])?(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
+)
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR_FIRST = r"\d{4}(?:[-/.]\d\d?[-/.]\d\d?|-\d\d)"
@@ -20,7 +23,7 @@ _NAMED = (
     rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH}|{_MONTH} {_DAY}),?[- /]?(?:\d\d){{1,2}}"
     rf"|{_MONTH}[- ]\d{{4}}"
 )
-DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}){_TIME}(?:{_ZONE})?"
+DATE = rf"^(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})(?:{_TIME})?$"
 
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
@@ -35,30 +38,18 @@ def day_comes_first(texts: Texts) -> bool | None:
 
 def parse_dates(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
     """Each cell's date or NaT, and what was changed. `usual` settles cells like 01/02/2024."""
-    changes = []
-    texts = pc.if_else(matches(texts, DATE), texts, "")
-    if len(year_last := texts.filter(matches(texts, rf"(?:{_YEAR_LAST})(\D.*)?"))):
-        day_first = day_comes_first(year_last)
-        day_first = usual if day_first is None else day_first
-        example = year_last[0].as_py()
-        advice = "" if day_first is not None else " If that is wrong, set whether the day is first."
-        if day_first is None:
-            day_first = bool("/" not in example or matches(year_last, r"0?1\D.*").all())
-        order = "day, month, year" if day_first else "month, day, year"
-        changes.append(f"Dates like {example!r} were read as {order}.{advice}")
-        texts = _year_first(texts, day_first)
-    zoned = rf"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?){_ZONE}$"
-    if matches(texts, f".*{zoned}").any():
+    day, hour, minute, second, half, zone = groups(texts, DATE)
+    distinct = pc.dictionary_encode(day)
+    days, changes = _parse_days(distinct.dictionary, usual)
+    if not matches(zone, "").all():
         changes.append("Time zones were dropped; the times are those on the clock.")
-        texts = pc.replace_substring_regex(texts, zoned, r"\1")
-    cells = texts.to_pandas()
-    dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-    rest = dates.isna() & (cells != "")
-    spelled = pd.to_datetime(cells[rest], format="mixed", errors="coerce", utc=True)
-    # The lenient parser would take 2024-31-01 for 31 January, and 2019-20 for a day.
-    lenient = cells[rest].str.contains("[A-Za-z]{2}")
-    dates[rest] = spelled.where(lenient).dt.as_unit("us")
-    return dates.dt.tz_localize(None).to_numpy(), changes
+    hours, minutes, seconds = (
+        np.asarray(pc.cast(pc.utf8_lpad(part, 1, "0"), pa.float64()))
+        for part in (hour, minute, second)
+    )
+    hours = np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "[Pp]"))
+    clock = ((hours * 3600 + minutes * 60 + seconds) * 1e6).round().astype("timedelta64[us]")
+    return days[distinct.indices.to_numpy()] + clock, changes
 
 
 def dates_of_numbers(numbers: Floats) -> Dates:
@@ -68,15 +59,35 @@ def dates_of_numbers(numbers: Floats) -> Dates:
         if ((low <= present) & (present <= high)).all():
             digits = pd.array(np.floor(numbers), "Int64").astype("str")
             return pd.to_datetime(digits, format=form, errors="coerce").as_unit("us").to_numpy()
-    seconds = np.where(np.abs(numbers) < 3e6, numbers * 86_400, np.nan).round()
+    seconds = (np.where(np.abs(numbers) < 3e6, numbers, np.nan) * 86_400).round()
     return np.asarray(_SPREADSHEET_EPOCH + seconds.astype("timedelta64[s]"))
+
+
+def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
+    changes = []
+    if len(year_last := texts.filter(matches(texts, _YEAR_LAST))):
+        day_first = day_comes_first(year_last)
+        day_first = usual if day_first is None else day_first
+        example = year_last[0].as_py()
+        advice = " If that is wrong, set the order in dates." if day_first is None else ""
+        if day_first is None:  # Monthly data fall on the first of each month.
+            day_first = bool("/" not in example or matches(year_last, r"0?1\D.*").all())
+        order = "day, month, year" if day_first else "month, day, year"
+        changes.append(f"Dates like {example!r} were read as {order}.{advice}")
+        texts = _year_first(texts, day_first)
+    days = np.empty(len(texts), "datetime64[us]")
+    # Only names of months go to the lenient parser: it would take 2024-31-01 for 31 January.
+    named = matches(texts, _NAMED)
+    for chosen, form in ((named, "mixed"), (~named, "ISO8601")):
+        days[chosen] = pd.to_datetime(
+            texts.filter(chosen).to_pylist(), format=form, errors="coerce"
+        )
+    return days, changes
 
 
 def _year_first(texts: Texts, day_first: bool) -> Texts:
     start = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?"
     month_day = r"\2-\1" if day_first else r"\1-\2"
     for century, year in (("", r"\d{4}"), ("19", r"69|[7-9]\d"), ("20", r"\d\d")):
-        texts = pc.replace_substring_regex(
-            texts, rf"{start}({year}),?", rf"{century}\3-{month_day}"
-        )
+        texts = pc.replace_substring_regex(texts, rf"{start}({year})", rf"{century}\3-{month_day}")
     return texts

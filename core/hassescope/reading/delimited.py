@@ -29,6 +29,7 @@ def read_grid(
     separator = {"tab": "\t", r"\t": "\t"}.get(separator or "", separator) or _separator(file)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f"The separator must be one plain character, not {separator!r}.")
+    csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
     data = _without_padding(file.data, separator)
     lines = max(data.count(b"\n"), data.count(b"\r"))
     with reading_as(file, "CSV"):
@@ -57,7 +58,8 @@ def _lines(data: bytes) -> io.StringIO:
 
 
 def _separator(file: Upload) -> str:
-    sample = "".join(islice((line for line in _lines(file.data) if line.strip()), 40))
+    lines = (line.rstrip("\n")[:500] for line in _lines(file.data) if line.strip())
+    sample = "\n".join(islice(lines, 20)).replace("\0", "")
     if declared := re.match(r'"?sep=(.)', sample):
         return declared[1]
     possible = ",;\t|" if file.suffix in (".csv", ".tsv") else ",;\t| "
@@ -67,7 +69,7 @@ def _separator(file: Upload) -> str:
     import clevercsv  # It takes longer to import than a small file takes to read.
 
     with reading_as(file, "CSV"):
-        dialect = clevercsv.Sniffer().sniff(sample[:10_000].replace("\0", ""), delimiters=present)
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
     return str(dialect.delimiter if dialect and dialect.delimiter else present[0])
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from hassescope.errors import InputError
@@ -53,12 +54,14 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame
     if footer := _footer(body):
         notices.append(f"Skipped below the table: {_quoted(footer)}.")
         body = body.iloc[: -len(footer)]
-    if header is not None and (repeats := _copies(body, grid.iloc[header])):
+    names = [""] * grid.shape[1] if header is None else [*map(as_text, grid.iloc[header])]
+    # Files that were joined end to end bring their headers along.
+    if len(repeats := _rows_where(body, lambda cells, at: cells == names[at])):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = body.drop(index=repeats)
-    names = [""] * grid.shape[1] if header is None else [*map(as_text, grid.iloc[header])]
     used = [
-        bool(name.strip()) or not _blank(body.iloc[:, at]).all() for at, name in enumerate(names)
+        bool(name.strip() or body.iloc[:, at].astype("str").str.strip().ne("").any())
+        for at, name in enumerate(names)
     ]
     return body.set_axis(names, axis="columns").loc[:, used].reset_index(drop=True), notices
 
@@ -79,20 +82,19 @@ def _find_header(grid: pd.DataFrame) -> tuple[int | None, int, list[str]]:
     return top, top + 1 + len(units), notices
 
 
-def _blank(cells: "pd.Series[str]") -> "pd.Series[bool]":
-    return cells.astype("str").str.strip() == ""
-
-
 def _without_empty_rows(grid: pd.DataFrame) -> pd.DataFrame:
     """Also without the fences of a table that was copied from Markdown."""
-    if grid.empty:
-        return grid
-    first = grid.iloc[:, 0].astype("str").str.strip()
-    empty = grid[(first == "") | first.str.startswith("```")]
-    for at in range(1, grid.shape[1]):
-        if len(empty):
-            empty = empty[_blank(empty.iloc[:, at])]
-    return grid.drop(index=empty.index) if len(empty) else grid
+    empty = _rows_where(grid, lambda cells, _: cells.str.fullmatch(r"\s*(```.*)?"))
+    return grid.drop(index=empty) if len(empty) else grid
+
+
+def _rows_where(grid: pd.DataFrame, test: Callable[[Any, int], Any]) -> "pd.Index[int]":
+    """The rows that pass a test in every column. Most rows fail in the first."""
+    rows = np.arange(len(grid))
+    for at in range(grid.shape[1]):
+        if len(rows):
+            rows = rows[test(grid.iloc[:, at].iloc[rows].astype("str"), at).to_numpy()]
+    return grid.index[rows]
 
 
 def _profile(head: pd.DataFrame) -> list[Row]:
@@ -123,6 +125,8 @@ def _top(head: list[Row]) -> tuple[int, bool]:
     width = max(row.filled for row in head)
     first = next(at for at, row in enumerate(head) if 2 * row.filled > width or _is_data(row, 2))
     labels = [at for at, row in enumerate(head[:_TITLE_ROWS]) if _is_labels(row)]
+    # Above categories alone, a header shows only in that none of its cells recurs.
+    labels += [first + 1 for row in head[first + 1 : first + 2] if row.rare == width > 2]
 
     def fitness(at: int) -> tuple[int, bool, int]:
         after_gap = at > 0 and head[at].number > head[at - 1].number + 1
@@ -180,14 +184,6 @@ def _footer(body: pd.DataFrame) -> list[Row]:
         elif row.words or (row.number > rows[at - 1].number + 1 and " " in label):
             start = at
     return rows[start:]
-
-
-def _copies(body: pd.DataFrame, header: "pd.Series[str]") -> list[int]:
-    """Files that were joined end to end bring their headers along."""
-    for name, cell in header.items():
-        if len(body):
-            body = body[body[name] == cell]
-    return body.index.tolist()
 
 
 def _quoted(rows: list[Row]) -> str:

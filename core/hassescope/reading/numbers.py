@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hassescope.bits import Floats
-from hassescope.reading.cells import Texts, flags, listed, matches, spread
+from hassescope.reading.cells import Texts, flags, groups, listed, matches, spread
 
 Decimal = Literal[".", ","]
 
@@ -83,10 +83,8 @@ def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     Cells in another unit than the commonest are not numbers: 5 kg and 5 g cannot be compared.
     """
     texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
-    found = pc.extract_regex(_swap(texts, "–", "-"), _PARTS)
-    opening, sign, currency, inner, digits, minus, unit, closing = (
-        pc.fill_null(part, "") for part in found.flatten()
-    )
+    parts = groups(_swap(texts, "–", "-"), _PARTS)
+    opening, sign, currency, inner, digits, minus, unit, closing = parts
     group = f"[{_OTHER[decimal]}' ]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"
     valid = matches(digits, rf"({whole})([{decimal}]\d*)?([eE].*)?|(?i:inf.*)")

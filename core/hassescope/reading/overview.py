@@ -31,7 +31,7 @@ def _figures(table: Table, name: str) -> tuple[str, list[int]]:
     numbers = table.numbers(name)
     ends = dict.fromkeys(table.to_value(name, end(numbers)) for end in (np.nanmin, np.nanmax))
     words = [end[:10] if isinstance(end, str) else f"{end:,.10g}" for end in ends]
-    finite = numbers[np.isfinite(numbers)]
+    finite = numbers[np.abs(numbers) < 1e300]
     offsets = finite - finite.min(initial=np.inf)
     span = offsets.max(initial=0)
     # A few whole numbers get a bar each, since finer bars would leave gaps between them.

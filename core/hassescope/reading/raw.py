@@ -1,10 +1,10 @@
 """Any source becomes rows under unique column names, with its cells as they are."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,19 @@ class RawTable:
     """The names of all sheets of a workbook."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """The source's own names for the columns that it names otherwise."""
+
+    def spelled_as(self, wanted: Sequence[str | None]) -> Self:
+        """With the user's names for the columns that differ from them only in case or spaces."""
+        renamed = {}
+        for name in filter(None, wanted):
+            if name not in self.frame:
+                alike = [own for own in self.frame.columns if own.lower() == tidy(name).lower()]
+                if len(alike) == 1 and alike[0] not in wanted:
+                    renamed[alike[0]] = name
+        headers = {name: self.headers.get(own, own) for own, name in renamed.items()}
+        return replace(
+            self, frame=self.frame.rename(columns=renamed), headers={**self.headers, **headers}
+        )
 
 
 Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table

@@ -39,7 +39,9 @@ def load_table(
 ) -> Table:
     if isinstance(source, Table):
         return source
-    return type_table(read_raw(source, settings, progress), settings, progress)
+    settings = settings or Settings()
+    raw = read_raw(source, settings, progress)
+    return type_table(raw.spelled_as([settings.target, *_overridden(settings)]), settings, progress)
 
 
 def read_table(source: Source, settings: Settings | None = None, **options: Any) -> pd.DataFrame:
@@ -48,7 +50,7 @@ def read_table(source: Source, settings: Settings | None = None, **options: Any)
     The frame remembers how it was read: searching it is the same as searching the file.
     """
     settings = settled(settings, options)
-    raw = read_raw(source, settings)
+    raw = read_raw(source, settings).spelled_as(_overridden(settings))
     table = type_table(raw, settings)
     frame = pd.DataFrame({name: _natural(table.frame[name]) for name in table.columns})
     before = _history(raw)
@@ -64,7 +66,7 @@ def type_table(
 ) -> Table:
     settings = settings or Settings()
     names = raw.frame.columns.tolist()
-    for name in (*settings.kinds, *settings.missing, *settings.orders, *settings.ignore):
+    for name in _overridden(settings):
         if name not in raw.frame:
             raise InputError(f"There is no column {name!r}. {suggestion(name, names)}")
     history, habits = _history(raw), _habits(raw.frame, settings)
@@ -79,6 +81,10 @@ def type_table(
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
     notices = (*history.notices, *_notices(columns.values()))
     return Table(frame, columns, notices, history.name, raw.frame)
+
+
+def _overridden(settings: Settings) -> list[str]:
+    return [*settings.kinds, *settings.missing, *settings.orders, *settings.ignore]
 
 
 def _history(raw: RawTable) -> _History:
