@@ -95,6 +95,24 @@ def test_every_setting_is_written_even_at_its_default(discovery):
     )
 
 
+def test_a_file_of_version_1_opens_whole_and_without_a_search(monkeypatch):
+    monkeypatch.setattr("hassescope.search.engine.Round.advance", None)
+    monkeypatch.setattr("hassescope.problem.subgroup_cuts", None)
+    discovery, source, positions = hs.open_analysis(VERSION_1)
+    table, best = discovery.problem.table, discovery.subgroups[0]
+    assert (source.name, source.frame.shape, len(table)) == ("penguins.csv", (86, 9), 82)
+    assert source.frame["seen"].iloc[2] == "07/01/2024"
+    assert table.frame["seen"].iloc[1] == pd.Timestamp("2024-01-07")
+    assert table.frame["island"].cat.categories.tolist() == ["Dream", "Biscoe", "Torgersen"]
+    assert (discovery.settings.target, discovery.settings.ignore) == ("sex", ("year",))
+    assert 4321 in discovery.problem.cuts["body_mass_g"]
+    assert best.rule == "bill_depth_mm ≤ 19 and flipper_length_mm ≤ 215 and seen ≤ 2024-06-06"
+    assert (best.size, best.positives, best.p_value) == (38, 34, 0.05)
+    assert len(discovery.validation.null) == 19 and discovery.findings.trace
+    assert positions == {"diagram": [(0.5, -1.0)]}
+    assert best.rule in export(discovery, ".csv").decode()
+
+
 def test_a_newer_file_asks_for_an_upgrade():
     newer = with_manifest(VERSION_1.read_bytes(), lambda m: m.update(version=2, findings="other"))
     with pytest.raises(hs.InputError, match=r"newer Hassescope.*Upgrade"):

@@ -184,6 +184,12 @@ def test_a_workbook():
             assert_exact(discovery, [condition], read, imported)
 
 
+def test_a_files_empty_lines_are_not_missing_values():
+    data = b"x,y,row\n1,u,0\n,v,1\n,,\n3,v,2\n4,u,3\n"
+    frame = pd.read_csv(io.BytesIO(data))
+    assert_exact(posed(Upload("t.csv", data)), [Condition("x", "missing")], lambda: frame, frame)
+
+
 def test_repeated_and_empty_headers_are_found_by_position():
     data = b"a,a,,y,row\n" + b"".join(
         b"%d,%d,%d,%c,%d\n" % (n, 9 - n, n % 3, b"uv"[n % 2], n) for n in range(10)

@@ -115,7 +115,9 @@ def open_analysis(source: str | PathLike[str] | Upload) -> Analysis:
         table = restore(manifest.columns, cells, values)
         table = replace(table, name=manifest.name, notices=manifest.table_notices)
         discovery = _discovery(manifest, table)
-    headers = {name: column.header for name, column in table.columns.items() if column.header}
+    headers = {
+        name: column.header for name, column in table.columns.items() if column.header is not None
+    }
     return Analysis(
         discovery, RawTable(table.cells, table.name, headers=headers), manifest.positions
     )

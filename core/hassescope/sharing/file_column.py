@@ -38,6 +38,9 @@ class FileColumn(ABC):
         self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
         self.name, self.kind = name, table.columns[name].kind
         self.header = table.columns[name].header or name
+        self.is_repeated = (
+            sum(self.header == (c.header or c.name) for c in table.columns.values()) > 1
+        )
         self.has_own_types = table.name == Table.name or table.name.endswith(".parquet")
         """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         self.cells = self.loaded(own.iloc[first].reset_index(drop=True))
@@ -52,7 +55,8 @@ class FileColumn(ABC):
         table, target = discovery.problem.table, discovery.problem.target.column
         columns = {name: cls(table, name) for name in dict.fromkeys(c.column for c in conditions)}
         clauses = [each for c in conditions for each in columns[c.column].passing(c)]
-        if len(table) < len(table.cells):
+        # A file's empty lines are not among its cells, but would pass "is missing".
+        if len(table) < len(table.cells) or all(c.op == "missing" for c in conditions):
             column = columns[target] = cls(table, target)
             clauses.append(column.outside(column.cells.drop(index=list(column.counted)).dropna()))
         return list(dict.fromkeys(clauses)), list(columns.values())
@@ -103,7 +107,3 @@ class FileColumn(ABC):
 
 def is_numeric(cells: Cells) -> bool:
     return cells.dtype.kind in "iuf"
-
-
-def to_numbers(cells: Cells) -> Cells:
-    return pd.to_numeric(cells, errors="coerce")

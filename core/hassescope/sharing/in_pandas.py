@@ -10,14 +10,7 @@ import pandas as pd
 
 from hassescope.conditions import Condition, format_value
 from hassescope.discovery import Discovery
-from hassescope.sharing.file_column import (
-    COMPARE,
-    Cells,
-    Comparisons,
-    FileColumn,
-    is_numeric,
-    to_numbers,
-)
+from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y")
 _TIMES = ("", " %H:%M", " %H:%M:%S")
@@ -35,19 +28,24 @@ def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> 
         comment = f"# Read the file with {options}\n"
     if len(clauses) > 1:
         return comment + "df[\n    (" + ")\n    & (".join(clauses) + ")\n]"
-    return f"{comment}df[{clauses[0]}]" if clauses else "df"
+    return f"{comment}df[{clauses[0]}]"
 
 
 class _Column(FileColumn):
     is_spoiled = False
 
     def __str__(self) -> str:
-        """By its position if pandas names it otherwise: an empty, repeated or numeric header."""
-        headers = [each.header or name for name, each in self.typed.columns.items()]
+        """pandas has names of its own for empty, repeated and numeric headers."""
+        columns = list(self.typed.columns.values())
         place = list(self.typed.columns).index(self.name)
-        if headers.count(self.header) > 1 or self.name in (f"column_{place + 1}", str(place)):
+        if columns[place].header == "":
+            return f"df.iloc[:, {int(self.name.split('_')[1]) - 1}]"
+        if self.name in (f"column_{place + 1}", str(place)) or (
+            self.is_repeated and self.has_own_types
+        ):
             return f"df.iloc[:, {place}]"
-        return f"df[{self.header!r}]"
+        copy = sum((each.header or each.name) == self.header for each in columns[:place])
+        return f"df[{self.header + f'.{copy}' * bool(copy)!r}]"
 
     def loaded(self, cells: Cells) -> Cells:
         if self.has_own_types or not _is_text(cells):
@@ -80,7 +78,7 @@ class _Column(FileColumn):
             digits = texts.str.replace(f"[^-0-9{mark}]", "", regex=True).str.replace(",", ".")
             readings[cleaned + ".str.replace(',', '.')" * (mark == ",")] = digits
         for reading, digits in readings.items():
-            if self.agrees(numbers := to_numbers(digits)):
+            if self.agrees(numbers := pd.to_numeric(digits, errors="coerce")):
                 yield f"pd.to_numeric({reading}, errors='coerce') {test}", compare(numbers, cut)
 
     def as_dates(self, condition: Condition) -> Comparisons:
@@ -102,7 +100,7 @@ class _Column(FileColumn):
     def _loses(self, cells: Cells, parsed: Cells) -> bool:
         """Whether pandas loses what the rule needs: the region NA, or the thousands of 1.200."""
         if self.kind == "number":
-            return not self.agrees(to_numbers(cells))
+            return not self.agrees(pd.to_numeric(cells, errors="coerce"))
         typed = self.typed.frame[self.name].array
         pairs = pd.DataFrame({"parsed": parsed.iloc[self.counted].array, "typed": typed})
         lost = (pairs["parsed"].isna() & pairs["typed"].notna()).to_numpy()

@@ -8,14 +8,7 @@ from pandas.api.types import infer_dtype
 from hassescope.conditions import Condition, format_value
 from hassescope.discovery import Discovery
 from hassescope.reading.cells import as_text
-from hassescope.sharing.file_column import (
-    COMPARE,
-    Cells,
-    Comparisons,
-    FileColumn,
-    is_numeric,
-    to_numbers,
-)
+from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
 _BITS = {"true": "1", "false": "0"}
 _YEAR_MONTH_DAY = ((6, 3, 0), (6, 0, 3), (0, 5, 8))
@@ -24,14 +17,15 @@ _YEAR_MONTH_DAY = ((6, 3, 0), (6, 0, 3), (0, 5, 8))
 
 def sql_where(discovery: Discovery, conditions: Sequence[Condition]) -> str:
     """For a table whose columns of plain numbers are numeric, and whose empty cells are NULL."""
-    return "WHERE " + ("\n  AND ".join(_Column.clauses(discovery, conditions)[0]) or "1 = 1")
+    return "WHERE " + "\n  AND ".join(_Column.clauses(discovery, conditions)[0])
 
 
 class _Column(FileColumn):
     has_typed_dates = False
 
     def __str__(self) -> str:
-        return '"' + self.header.replace('"', '""') + '"'
+        name = self.name if self.is_repeated else self.header
+        return '"' + name.replace('"', '""') + '"'
 
     def loaded(self, cells: Cells) -> Cells:
         if is_numeric(cells):
@@ -51,7 +45,7 @@ class _Column(FileColumn):
     def as_numbers(self, condition: Condition) -> Comparisons:
         cut = self.typed.to_number(self.name, str(condition.value))
         test, compare = f"{condition.op} {format_value(cut)}", COMPARE[condition.op]
-        plain = to_numbers(self.cells)
+        plain = pd.to_numeric(self.cells, errors="coerce")
         is_text = self.has_own_types and not is_numeric(self.cells)
         if not is_text and plain.count() == self.cells.count() and self.agrees(plain):
             yield f"{self} {test}", compare(plain, cut)
@@ -65,7 +59,7 @@ class _Column(FileColumn):
             for old, new in changes.items():
                 source = f"REPLACE({source}, {_quoted(old)}, {_quoted(new)})"
                 texts = texts.str.replace(old, new)
-            if self.agrees(numbers := to_numbers(texts)):
+            if self.agrees(numbers := pd.to_numeric(texts, errors="coerce")):
                 if len(words := self.cells[numbers.isna()].dropna()):
                     source = f"CASE WHEN {self.outside(words)} THEN {source} END"
                 yield f"CAST({source} AS DOUBLE PRECISION) {test}", compare(numbers, cut)
@@ -96,14 +90,12 @@ class _Column(FileColumn):
         values = [as_text(cell) for cell in cells.tolist()]
         if self.has_typed_dates:
             values += [str(pd.Timestamp(value)) for value in values]
-        if all(str(cell).lower() in _BITS for cell in self.cells.dropna().head(7)):
+        if self.cells.dropna().astype("str").str.lower().isin(list(_BITS)).all():
             values += [_BITS[value.lower()] for value in values]
         values = [value if is_numeric(cells) else _quoted(value) for value in dict.fromkeys(values)]
-        return (
-            f"{self} {one} {values[0]}"
-            if len(values) == 1
-            else f"{self} {many} ({', '.join(values)})"
-        )
+        if len(values) == 1:
+            return f"{self} {one} {values[0]}"
+        return f"{self} {many} ({', '.join(values)})"
 
 
 def _quoted(text: str) -> str:

@@ -32,7 +32,7 @@ def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Disco
         raise InputError(f"Too few rows differ in {target.column!r} to hold out half of them.")
     notice = (
         f"Hold-out test: sizes and qualities are those of the {(~held).sum():,} rows that were "
-        f"searched; p-values come from the other {held.sum():,}."
+        f"searched; the rules of list and front are tested on the other {held.sum():,}."
     )
     searched = replace(table.take(~held), notices=(*table.notices, notice))
     problem = pose(searched, target.take(~held), settings, progress)
