@@ -139,9 +139,9 @@ class Tab:
         self.page.get_by_role("option", name=option).first.click()
         self.wait()
 
-    def upload(self, name, data):
+    def upload(self, name, data, key="upload"):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        self.page.locator(".st-key-upload input[type=file]").set_input_files(file)
+        self.page.locator(f".st-key-{key} input[type=file]").set_input_files(file)
         self.page.wait_for_timeout(300)
         self.wait()
 

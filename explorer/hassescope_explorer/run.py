@@ -61,8 +61,8 @@ class Run:
         """Move the playback on by the time that has passed, but never by a leap."""
         before, self._ticked = self._ticked, time.monotonic()
         share = min((self._ticked - before) / PLAYBACK_SECONDS, 1 / _FEWEST_FRAMES)
-        if self.trace and not self.paused:
-            self._advance(math.ceil(share * len(self.trace)))
+        if self.behind and not self.paused:
+            self._shown_step += share * self.trace[-1].step
 
     def pause(self) -> None:
         self.paused = True
@@ -80,7 +80,7 @@ class Run:
         with self._asked:
             self.paused = True
             if self.behind:
-                self._advance(1)
+                self._shown_step = self.trace[len(self.shown)].step
             else:
                 self._shown_step = math.inf
                 self._steps_asked += 1
@@ -95,11 +95,6 @@ class Run:
         """End the search, which keeps what it has found."""
         self._stopping = True
         self.skip()
-
-    def _advance(self, moments: int) -> None:
-        trace = self.trace
-        step = trace[min(len(self.shown) - 1 + moments, len(trace) - 1)].step
-        self._shown_step = max(self._shown_step, step)
 
     def _search(self, progress: Progress) -> Discovery:
         warmup.wait_for_search(progress)

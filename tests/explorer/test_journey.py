@@ -134,6 +134,12 @@ def test_markup_in_names_and_values_stays_text_on_every_page(tab):
     select_a_node(tab)
     for page in PAGES:
         tab.go_to(page)
+        if page == "learn":
+            crosses = pd.DataFrame(np.tri(5, k=-1, dtype=int), MARKUP, MARKUP).rename_axis("name")
+            tab.button("File").click()
+            tab.upload("crosses.csv", crosses.to_csv().encode(), key="learn-upload")
+            tab.page.keyboard.press("Escape")
+            tab.page.locator("[data-node]").filter(has_text="tag.invalid").first.wait_for()
         assert_only_text()
         views = tab.page.get_by_test_id("stMain").locator("[role=tab], [role=radio]")
         for name in views.filter(visible=True).all_inner_texts():

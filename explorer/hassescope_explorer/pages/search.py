@@ -122,7 +122,7 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
     findings = result.findings
     verdict = literal(result.verdict)
     if findings.theta == 1 and not findings.stopped:
-        verdict += f" θ stayed at 1 because the queue, at most {findings.peak_queue:,} long, "
+        verdict += f"  \nθ stayed at 1 because the queue, at most {findings.peak_queue:,} long, "
         verdict += "never outgrew L."
     with st.container(key="verdict", horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(verdict, width="stretch")

@@ -94,17 +94,18 @@ def duration(seconds: float) -> str:
 
 def _over_steps(traces: Traces, field: str, name: str, least_top: int, **layout: Any) -> go.Figure:
     shown, whole, earlier = (
-        [(max(moment.step, 1), getattr(moment, field)) for moment in trace] for trace in traces
+        [(moment.step, getattr(moment, field)) for moment in trace] for trace in traces
     )
     last_step = max((step for step, _ in whole + earlier), default=1_000)
     top = max([least_top, *(value for _, value in whole + earlier)])
+    steps = {"title": "step", "range": [0, max(last_step, 5)], "tickformat": "~s", "nticks": 4}
     hover = f"step %{{x:,}}: {name} %{{y:,.4~f}}<extra></extra>"
     return go.Figure(
         [
             _scatter(earlier, line=_line(FAINT, 1.5, shape="hv"), hoverinfo="skip"),
             _scatter(shown, line=_line(BLUE, 2, shape="hv"), hovertemplate=hover),
         ],
-        _layout(_log_axis("step", last_step), _from_zero(top), **layout),
+        _layout(steps, _from_zero(top), **layout),
     )
 
 
@@ -126,7 +127,6 @@ def _log_axis(title: str, highest: int, lowest: int = 1) -> dict[str, Any]:
         "dtick": 1 if ends[1] < 6 else 2,
         "tickformat": "~s",
         "tickangle": 0,
-        "showgrid": False,
     }
 
 
@@ -137,4 +137,5 @@ def _from_zero(top: float) -> dict[str, Any]:
 def _layout(x: dict[str, Any], y: dict[str, Any], **more: Any) -> dict[str, Any]:
     """Margins are fixed, so that the plot stays put while its tick labels grow."""
     margin = {"l": 38, "r": 10, "t": 6, "b": 42}
+    x = x | {"showgrid": False}
     return {"xaxis": x, "yaxis": y, "margin": margin, "showlegend": False, **more}
