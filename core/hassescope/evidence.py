@@ -15,6 +15,8 @@ class Shuffles(msgspec.Struct, frozen=True, kw_only=True, tag="permutation", tag
     """The outcome of repeating cuts and search on shuffled labels."""
 
     seed: int
+    repeats: int
+    """The most that were allowed."""
     observed: float
     """The best quality that the repeated procedure finds with the real labels."""
     null: tuple[float, ...]
@@ -59,6 +61,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
 
     rows: int
     checks: tuple[Check, ...]
+    seed: int | None = None
+    """That of the split, if the rows were held out."""
 
     @property
     def summary(self) -> str:

@@ -90,3 +90,11 @@ def test_the_shown_code_gives_the_same_result(options, tmp_path, monkeypatch):
     names = {}
     exec(code.python_code(discovery, "my data.csv"), names)
     assert names["result"].subgroups == discovery.subgroups
+
+
+@pytest.mark.parametrize("method", ["permutation", "holdout"])
+def test_the_python_names_a_frame_and_repeats_the_same_test(method):
+    found = hs.discover(hostile_frame(), target="x", top=1)
+    tested, names = hs.validate(found, method, repeats=19, seed=3), {"frame": hostile_frame()}
+    exec(code.python_code(tested, tested.problem.table.name), names)
+    assert names["result"].validation == tested.validation

@@ -80,12 +80,12 @@ def test_the_cuts_are_made_again_for_every_shuffle(found, monkeypatch):
 
 
 def test_a_longer_search_than_the_shuffles_had_earns_nothing():
-    shuffles = Shuffles(seed=0, observed=0.2, null=(0.25, 0.1, 0.1))
+    shuffles = Shuffles(seed=0, repeats=99, observed=0.2, null=(0.25, 0.1, 0.1))
     assert shuffles.p_value(0.9) == shuffles.p_value(0.2) == 2 / 4
 
 
 def test_p_values_follow_besag_and_clifford_and_count_ties():
-    shuffles = Shuffles(seed=0, observed=9, null=(0.3, 0.1) * 12 + (0.5,))
+    shuffles = Shuffles(seed=0, repeats=99, observed=9, null=(0.3, 0.1) * 12 + (0.5,))
     assert shuffles.p_value(0.1 + 0.2) == 10 / 19
     assert shuffles.p_value(0.4) == 2 / 26
     assert shuffles.p_value(0.6) == 1 / 26

@@ -4,8 +4,10 @@ import shlex
 
 from hassescope.conditions import format_value
 from hassescope.discovery import Discovery
-from hassescope.evidence import Shuffles
+from hassescope.evidence import Shuffles, Validation
 from hassescope.settings import Settings
+from hassescope.table import Table
+from hassescope.validation import REPEATS
 
 SETTINGS_FILE = "settings.json"
 
@@ -32,8 +34,8 @@ def command_line(discovery: Discovery, file: str) -> str:
             words += [option] if value is True else [option, format_value(value)]
     if needs_settings_file(discovery.settings):
         words += ["--settings", SETTINGS_FILE]
-    if method := _method(discovery):
-        words += ["--validate", method]
+    if discovery.validation:
+        words += ["--validate", _method(discovery.validation)]
     return shlex.join(words)
 
 
@@ -42,21 +44,17 @@ def needs_settings_file(settings: Settings) -> bool:
 
 
 def python_code(discovery: Discovery, file: str) -> str:
-    options = [f"    {name}={value!r}," for name, value in discovery.settings.changed().items()]
-    lines = [
-        "import hassescope as hs",
-        "",
-        "result = hs.discover(",
-        f"    {file!r},",
-        *options,
-        ")",
-    ]
-    if method := _method(discovery):
-        lines.append(f"result = hs.validate(result, {method!r})")
+    source = "frame" if file == Table.name else repr(file)
+    options = [f"{name}={value!r}" for name, value in discovery.settings.changed().items()]
+    arguments = "".join(f"    {each},\n" for each in (source, *options))
+    lines = ["import hassescope as hs", "", f"result = hs.discover(\n{arguments})"]
+    if test := discovery.validation:
+        own = f", seed={test.seed}" if test.seed else ""
+        if isinstance(test, Shuffles) and test.repeats != REPEATS:
+            own += f", repeats={test.repeats}"
+        lines.append(f"result = hs.validate(result, {_method(test)!r}{own})")
     return "\n".join([*lines, "result.to_frame()"])
 
 
-def _method(discovery: Discovery) -> str | None:
-    if discovery.validation is None:
-        return None
-    return "permutation" if isinstance(discovery.validation, Shuffles) else "holdout"
+def _method(test: Validation) -> str:
+    return "permutation" if isinstance(test, Shuffles) else "holdout"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -39,7 +40,8 @@ def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Disco
     half = replace(solve(problem, _halved(settings), progress), settings=settings)
     rules = list({each.rule: each for each in (*half.subgroups, *half.front)}.values())
     testable = [not rests_on_own_cut(half, each) for each in rules]
-    return half, _trial(rules, testable, table.take(held), target.take(held), settings)
+    trial = _trial(rules, testable, table.take(held), target.take(held), settings)
+    return half, msgspec.structs.replace(trial, seed=seed)
 
 
 def apply_rules(discovery: Discovery, source: Source, progress: Progress = silent) -> Trial:

@@ -41,7 +41,7 @@ def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -
             matches += reaches(best, observed)
             if matches == ENOUGH:
                 break
-    return Shuffles(seed=seed, observed=observed, null=tuple(null))
+    return Shuffles(seed=seed, repeats=repeats, observed=observed, null=tuple(null))
 
 
 def _quick(settings: Settings, rows: int) -> Settings:
