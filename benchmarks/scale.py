@@ -57,7 +57,7 @@ def write_wide(path: Path, rows: int) -> None:
 
 def peak_memory() -> str:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):,.0f} MB"
+    return f"{peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f} MB"
 
 
 def measure(path: Path) -> list[str]:

@@ -146,6 +146,15 @@ def test_repeated_and_empty_headers(load):
     assert "'a_3' and 'a_4'" in table.notices[0]
 
 
+def test_an_unnamed_column_is_numbered_by_its_place_in_the_file(load):
+    table = load("a,,,y\n1,,5,u\n2,,6,v\n3,,7,u\n")
+    assert [(name, column.header) for name, column in table.columns.items()] == [
+        ("a", None),
+        ("column_3", ""),
+        ("y", None),
+    ]
+
+
 def test_row_names_from_r_do_not_shift_the_header(load):
     table = load('"a","b"\n"r1",1,10\n"r2",2,20\n"r3",3,30\n')
     assert table.frame["b"].tolist() == [10, 20, 30]

@@ -81,11 +81,13 @@ def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[st
 def _usual(key: str, spellings: Counter[str]) -> str:
     if key in ("true", "false"):
         return key
-    return max(spellings, key=lambda text: (spellings[text], -len(text), text.istitle(), text))
+    return max(
+        spellings, key=lambda text: (spellings[text], -len(text.encode()), text.istitle(), text)
+    )
 
 
 def _fold(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    folded = unicodedata.normalize("NFKC", tidy(text)).casefold().replace("’", "'")
     return folded.removesuffix(".") or folded
 
 

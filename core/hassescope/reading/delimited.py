@@ -17,7 +17,7 @@ from hassescope.reading.files import Upload, check_shape, reading_as
 
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_ROWS = 200
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 21
 
 
 def read_grid(

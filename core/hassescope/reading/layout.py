@@ -15,6 +15,7 @@ from hassescope.reading.cells import NO_FIGURE, as_text, listed, tidy
 _HEAD_ROWS = 100
 _HEAD_CELLS = 30_000
 _TITLE_ROWS = 30
+_FEW_ROWS = 10
 _FIGURE = re.compile(r"[^\w<>]{0,3}\d[\d\s.,:/'’T+-]*([eE][-+]?\d+)?(\W{0,3}| \w{1,3})|-?inf")
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale?|sum|summe|gesamt|average|mean)\W*")
 
@@ -59,11 +60,7 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame
     if len(repeats := _rows_where(body, lambda cells, at: cells == names[at])):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = body.drop(index=repeats)
-    used = [
-        bool(name.strip() or body.iloc[:, at].astype("str").str.strip().ne("").any())
-        for at, name in enumerate(names)
-    ]
-    return body.set_axis(names, axis="columns").loc[:, used].reset_index(drop=True), notices
+    return body.set_axis(names, axis="columns").reset_index(drop=True), notices
 
 
 def _find_header(grid: pd.DataFrame) -> tuple[int | None, int, list[str]]:
@@ -85,7 +82,11 @@ def _find_header(grid: pd.DataFrame) -> tuple[int | None, int, list[str]]:
 def _without_empty_rows(grid: pd.DataFrame) -> pd.DataFrame:
     """Also without the fences of a table that was copied from Markdown."""
     empty = _rows_where(grid, lambda cells, _: cells.str.fullmatch(r"\s*(```.*)?"))
-    return grid.drop(index=empty) if len(empty) else grid
+    if len(empty) > _FEW_ROWS:
+        return grid.drop(index=empty)
+    # Slices share their cells with the grid, which may fill much of the memory.
+    ends = [-1, *grid.index.get_indexer(empty), len(grid)]
+    return pd.concat([grid.iloc[before + 1 : after] for before, after in pairwise(ends)])
 
 
 def _rows_where(grid: pd.DataFrame, test: Callable[[Any, int], Any]) -> "pd.Index[int]":

@@ -12,7 +12,7 @@ import pandas as pd
 from hassescope.errors import InputError
 from hassescope.progress import Progress, silent
 from hassescope.reading import context_files, formats
-from hassescope.reading.cells import as_text, listed, tidy
+from hassescope.reading.cells import Cells, as_text, listed, tidy
 from hassescope.reading.delimited import read_grid
 from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
 from hassescope.reading.layout import find_table
@@ -70,13 +70,21 @@ def read_raw(
     if raw.frame.empty:
         what = "rows of data" if len(raw.frame.columns) else "columns"
         raise InputError(f"There are no {what} in {raw.name}.")
+    return _named(raw)
+
+
+def _named(raw: RawTable) -> RawTable:
+    """With unique names, and without the columns that have neither a name nor a cell."""
     names, notices = _unique_names(raw.frame.columns)
     frame = raw.frame.set_axis(names, axis="columns")
     headers = {
         name: label
         for name, label in zip(names, raw.frame.columns, strict=True)
-        if isinstance(label, str) and label and label != name
+        if isinstance(label, str) and label != name
     }
+    unnamed = (name for name, label in headers.items() if not label.strip())
+    empty = [name for name in unnamed if Cells.of(frame[name]).are(()).all()]
+    frame = frame.drop(columns=empty)
     return replace(raw, frame=frame, notices=(*raw.notices, *notices), headers=headers)
 
 

@@ -41,13 +41,12 @@ def read_sheet(file: Upload, sheet: str | None) -> tuple[pd.DataFrame, str, list
 
 def _grid(sheet: CalamineSheet, with_merges: bool) -> pd.DataFrame:
     check_shape(sheet.height, sheet.width)
-    cells = np.array(sheet.to_python(), object).reshape(sheet.height, sheet.width)
-    top, left = sheet.start or (0, 0)
+    cells = np.array(sheet.to_python(skip_empty_area=False), object, ndmin=2)
     # A cell that is merged downwards holds for each of its rows.
     for (first, column), (last, _) in (with_merges and sheet.merged_cell_ranges) or ():
-        merged = cells[max(first - top, 0) : last + 1 - top, column - left : column + 1 - left]
+        merged = cells[first : last + 1, column : column + 1]
         merged[:] = merged[:1]
-    return pd.DataFrame(cells, range(top, top + len(cells)), dtype=object)
+    return pd.DataFrame(cells, dtype=object)
 
 
 def _check_archive(file: Upload) -> None:

@@ -44,7 +44,8 @@ def show_file_options(workspace: Workspace) -> None:
         workspace.change(**defaults, **{setting: value})
 
     def keywords(setting: str) -> dict[str, Any]:
-        state = controlled(setting, getattr(workspace.settings, setting), partial(change, setting))
+        value = getattr(workspace.settings, setting)
+        state = controlled(setting, value, partial(change, setting), in_popover=True)
         return {"placeholder": "Automatic", "help": HELP[setting], **state}
 
     st.number_input("Header row", 0, value=None, **keywords("header_row"))
