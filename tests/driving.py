@@ -121,7 +121,7 @@ class Tab:
         self.page = context.new_page()
         self.page.on("console", self._note_refusal_by_policy)
         self.page.goto(address)
-        self.button("Run").or_(self.page.get_by_role("alert")).first.wait_for()
+        self.page.get_by_role("heading").or_(self.page.get_by_role("alert")).first.wait_for()
 
     def button(self, name):
         """The button with this label, whatever its icon."""

@@ -164,6 +164,12 @@ def test_a_useless_file_gets_one_message(tmp_path, text, cause):
     assert cause in refusal("discover", tmp_path / "table.csv", "--target", "y")
 
 
+def test_a_missing_file_gets_one_message():
+    result = run("lattice", "absent.cxt")
+    [message] = result.stderr.splitlines()
+    assert (result.exit_code, "absent.cxt" in message) == (2, True)
+
+
 def test_an_output_that_cannot_be_written_gets_one_message(tmp_path):
     (tmp_path / "link.svg").symlink_to(tmp_path / "gone" / "diagram.svg")
     assert "link.svg" in refusal("lattice", PLANETS, "--output", tmp_path / "link.svg")

@@ -23,6 +23,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.BadParameter as error:  # Without the lines on usage.
+            raise click.UsageError(error.format_message()) from None
         except BrokenPipeError:
             raise  # click ends quietly on this.
         except OSError as error:
