@@ -164,6 +164,10 @@ def test_charts_select_and_the_downloaded_report_asks_for_nothing(tab, tmp_path)
     squares.scroll_into_view_if_needed()
     squares.click(position={"x": 10, "y": squares.bounding_box()["height"] - 6}, force=True)
     panel.get_by_text(first).wait_for(state="detached")
+    panel.get_by_text("Test", exact=True).click()
+    panel.get_by_text("A second file").click()
+    panel.locator("input[type=file]").set_input_files(hs.sample_path("penguins"))
+    panel.get_by_text("applied to 344 rows").wait_for()
     panel.get_by_text("Hand on").click()
     for label, name in [("Report", "report.html"), ("Analysis", "analysis.zip")]:
         with page.expect_download() as download:

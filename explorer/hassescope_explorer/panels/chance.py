@@ -130,15 +130,15 @@ def _show_holdout(workspace: Workspace, discovery: Discovery) -> None:
 
 
 def _show_second_file(workspace: Workspace, discovery: Discovery) -> None:
-    def start() -> None:
-        if file := st.session_state["second-file"]:
-            work = partial(apply_rules, discovery, Upload(file.name, file.getvalue()))
-            workspace.start("second file", _inputs(workspace), work)
-
     line = "New rows with the same columns. Without the target, the rules' rows are only counted."
-    st.file_uploader("Apply the rules to", key="second-file", help=line, on_change=start)
-    job = workspace.job("second file", _inputs(workspace))
-    if trial := job and show_job(job, "second-file"):
+    file = st.file_uploader("Apply the rules to", key="second-file", help=line)
+    if file is None:
+        return
+    inputs = (*_inputs(workspace), file.file_id)
+    job = workspace.job("second file", inputs) or workspace.start(
+        "second file", inputs, partial(apply_rules, discovery, Upload(file.name, file.getvalue()))
+    )
+    if trial := show_job(job, "second-file"):
         st.markdown(literal(trial.summary))
         show_table(trial.to_frame(), discovery.problem.target)
 

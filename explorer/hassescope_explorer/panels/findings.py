@@ -1,7 +1,7 @@
 """The selected subgroup as a sentence, and the panels that unfold beneath it."""
 
+import time
 from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
@@ -9,8 +9,10 @@ from hassescope.conditions import describe
 from hassescope.discovery import Discovery
 from hassescope.inspection import Reading, listed, read_rule, rule_of
 from hassescope_explorer import state
+from hassescope_explorer.components.browser import component
 from hassescope_explorer.panels import chance, compare, editor, handing_on, subgroup
 from hassescope_explorer.text import literal
+from hassescope_explorer.workspace import Workspace
 
 _ICONS = {
     "Inspect": "search",
@@ -24,6 +26,8 @@ _ICONS = {
 @dataclass
 class Unfolded:
     panel: str | None = None
+    turn: float = 0.0
+    """When it was chosen."""
 
 
 def show_findings() -> None:
@@ -31,13 +35,15 @@ def show_findings() -> None:
     discovery = workspace.result
     if discovery is None:
         return
-    best = discovery.subgroups[0].intent if discovery.subgroups else ()
-    intent = workspace.selection[0] if workspace.selection else best
-    draft = editor.draft_for(discovery, intent)
-    conditions = draft if draft is not None else rule_of(discovery, intent)
-    inputs = (discovery.problem, discovery.settings, conditions)
-    reading = workspace.cached("reading", inputs, lambda: read_rule(discovery, conditions))
+    intent, reading = _selected(workspace, discovery)
     unfolded = workspace.cached("unfolded", (), Unfolded)
+
+    def unfold(panel: str | None) -> None:
+        unfolded.panel, unfolded.turn = panel, time.time()
+        # A first selection brings the concept's own panel, which would later push this one down.
+        if discovery.subgroups:
+            workspace.selection = workspace.selection or (intent,)
+
     with st.container(border=True, key="findings"):
         with st.container(
             horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
@@ -48,12 +54,26 @@ def show_findings() -> None:
                 format_func=lambda name: f":material/{_ICONS[name]}: {name}",
                 label_visibility="collapsed",
                 help="Open a panel on the selected subgroup or on the whole list.",
-                **state.controlled("panel", unfolded.panel, partial(setattr, unfolded, "panel")),
+                **state.controlled("panel", unfolded.panel, unfold),
             )
-            chance.show_trust(discovery, listed(discovery, conditions))
-        before, rule, after = map(literal, reading.sentence.partition(f" {describe(conditions)}"))
+            chance.show_trust(discovery, listed(discovery, reading.conditions))
+        parts = reading.sentence.partition(f" {describe(reading.conditions)}")
+        before, rule, after = map(literal, parts)
         st.markdown(f"{before} **{rule}**{after}" if rule else before)
+        if unfolded.panel:  # It unfolds below the edge of a small window.
+            data = {"key": "findings", "turn": unfolded.turn}
+            component("reveal", isolated=False)(key="reveal", data=data)
         _show_panel(unfolded.panel, discovery, reading, intent)
+
+
+def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ...], Reading]:
+    """The selected concept, or else the best, and its rule as the user may have edited it."""
+    best = discovery.subgroups[0].intent if discovery.subgroups else ()
+    intent = workspace.selection[0] if workspace.selection else best
+    draft = editor.draft_for(discovery, intent)
+    conditions = draft if draft is not None else rule_of(discovery, intent)
+    inputs = (discovery.problem, discovery.settings, conditions)
+    return intent, workspace.cached("reading", inputs, lambda: read_rule(discovery, conditions))
 
 
 def _show_panel(

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from hassescope.evidence import format_p
 from hassescope.figures import level_name
 from hassescope.target import Target
 
@@ -19,6 +20,8 @@ def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None
             frame.assign(**{name: frame[name].astype(float) * 100 for name in rates}),
             "%.1f%%",
         )
+    if "p_value" in frame:
+        frame = frame.assign(p_value=frame["p_value"].map(format_p, na_action="ignore"))
     name = level_name(target)
     columns: dict[str, Any] = {
         "rule": st.column_config.TextColumn("Rule", width=480),
@@ -26,6 +29,6 @@ def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None
         "level": number(name.capitalize(), format=level),
         "rest": number("In the rest", format=level, help=f"The {name} in all other rows."),
         "quality": number("Quality", format="%.4g"),
-        "p_value": number("p-value", format="%.3f", help="Corrected for all rules (Holm)."),
+        "p_value": st.column_config.TextColumn("p-value", help="Corrected for all rules (Holm)."),
     }
     st.dataframe(frame, hide_index=True, column_config=columns | more_columns, placeholder="–")
