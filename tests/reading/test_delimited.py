@@ -36,6 +36,7 @@ SAME_TABLE = {
     "padded title": lines("Sales,,", ",,", HEADER, *ROWS),
     "export details": lines("Exported,2024-01-31", "Rows,5", "", HEADER, *ROWS),
     "comment": lines("# city, price, buys, in that order, 2024", HEADER, *ROWS),
+    "many comments": "# a, note\n" * 25 + CLEAN.replace(",", ";"),
     "group names": lines("Place,Sale,Sale", HEADER, *ROWS),
     "units": lines(HEADER, ",EUR,", *ROWS),
     "dashes for units": lines(HEADER, ",-,", *ROWS),
@@ -137,6 +138,14 @@ def test_a_category_named_total_is_no_total_row(load):
 def test_the_header_row_can_be_set(load):
     assert len(load(CLEAN, header_row=0)) == 6
     assert list(load(lines("a,b,c", "", CLEAN), header_row=3).columns) == HEADER.split(",")
+
+
+def test_the_header_row_settles_details_that_outnumber_the_rows(load):
+    assert_frame_equal(load("key,value\n" * 9 + CLEAN, header_row=10).frame, load(CLEAN).frame)
+
+
+def test_a_broken_line_is_named(load):
+    assert "Row 3 had too few" in load(lines(HEADER, ROWS[0], "Köln", *ROWS)).notices[0]
 
 
 def test_repeated_and_empty_headers(load):

@@ -14,6 +14,7 @@ import pyarrow.csv
 from hassescope.errors import InputError
 from hassescope.progress import Progress
 from hassescope.reading.files import Upload, check_shape, reading_as
+from hassescope.settings import Settings
 
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_ROWS = 200
@@ -21,44 +22,44 @@ _BLOCK_BYTES = 1 << 21
 
 
 def read_grid(
-    file: Upload, separator: str | None, progress: Progress
+    file: Upload, settings: Settings, progress: Progress
 ) -> tuple[pd.DataFrame, list[str]]:
     """The cells of a UTF-8 file, and notices. The index counts the records from 0."""
     if re.match(rb'\s*(<[?!]?(xml|doctype|html|table)|\[?\s*\{\s*")', file.data[:100], re.I):
         raise InputError(f"{file.name} holds HTML, XML or JSON. Save the table as CSV or xlsx.")
-    separator = {"tab": "\t", r"\t": "\t"}.get(separator or "", separator) or _separator(file)
-    if len(separator.encode()) != 1 or separator in '"\r\n':
-        raise InputError(f"The separator must be one plain character, not {separator!r}.")
+    separator = _checked(settings.separator or _separator(file))
     csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
     data = _without_padding(file.data, separator)
     lines = max(data.count(b"\n"), data.count(b"\r"))
     with reading_as(file, "CSV"):
         records = list(islice(csv.reader(_lines(data), delimiter=separator), _SAMPLE_ROWS))
-        start, width = _first_full(records)
+        start, width = _first_full(records, max((settings.header_row or 0) - 1, 0))
         check_shape(lines - 1, width)
         grid, uneven = _parse(data, separator, width, progress)
         mended = {row: _record(text, row, start, separator, width) for row, text in uneven.items()}
+    notices = _on_short_rows(mended, start, grid)
     if _has_row_names(records, width):
         mended[0] = ["", *records[0]]
     if mended:
         filled = [record + [""] * (width - len(record)) for record in mended.values()]
         grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
         grid = grid.sort_index()
-    notices = _check_quotes(grid, data, separator) if lines > len(grid) else []
-    if short := [row for row, record in mended.items() if row > start and 1 < len(record) < width]:
-        more = f" and {len(short) - 1:,} more" if short[1:] else ""
-        notices.append(
-            f"Row {short[0] + 1:,}{more} had too few cells; the absent ones count as missing."
-        )
-    return grid, notices
+    return grid, notices + (_check_quotes(grid, data, separator) if lines > len(grid) else [])
 
 
 def _lines(data: bytes) -> io.StringIO:
     return io.StringIO(data[:_SAMPLE_BYTES].decode(errors="ignore"), newline=None)
 
 
+def _checked(separator: str) -> str:
+    separator = "\t" if separator in ("tab", r"\t") else separator
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise InputError(f"The separator must be one plain character, not {separator!r}.")
+    return separator
+
+
 def _separator(file: Upload) -> str:
-    lines = (line.rstrip("\n")[:500] for line in _lines(file.data) if line.strip())
+    lines = (line.rstrip("\n")[:500] for line in _lines(file.data) if line.strip()[:1] not in "#")
     sample = "\n".join(islice(lines, 20)).replace("\0", "")
     if declared := re.match(r'"?sep=(.)', sample):
         return declared[1]
@@ -83,14 +84,14 @@ def _without_padding(data: bytes, separator: str) -> bytes:
     return data
 
 
-def _first_full(records: list[list[str]]) -> tuple[int, int]:
+def _first_full(records: list[list[str]], skipped: int) -> tuple[int, int]:
     """The place and length of the first record that is as long as most, and is not a title."""
-    lengths = Counter(len(record) for record in records if len(record) > 1)
+    lengths = Counter(len(record) for record in records[skipped:] if len(record) > 1)
     usual = max(lengths, key=lambda length: (lengths[length], length), default=1)
-    for at, (record, following) in enumerate(pairwise([*records, [""]])):
+    for at, (record, following) in enumerate(pairwise([*records[skipped:], [""]]), skipped):
         if len(record) == usual or (len(record) > usual and following and record[0][:1] != "#"):
             return at, len(record)
-    return 0, 1
+    return skipped, 1
 
 
 def _has_row_names(records: list[list[str]], width: int) -> bool:
@@ -148,6 +149,19 @@ def _record(text: str, row: int, start: int, separator: str, width: int) -> list
             f"Put quotation marks around a cell that holds {separator!r}."
         )
     return record[:width]
+
+
+def _on_short_rows(records: dict[int, list[str]], start: int, full: pd.DataFrame) -> list[str]:
+    """Single cells below the last full row are footnotes, and not short rows."""
+    end = full.index.max()
+    short = [
+        row + 1
+        for row, cells in records.items()
+        if row > start and len(cells) < full.shape[1] and "".join(cells).strip()
+        if row < end or len(cells) > 1
+    ]
+    more = f" and {len(short) - 1:,} more" if short[1:] else ""
+    return [f"Row {row:,}{more} had too few cells; the rest count as missing." for row in short[:1]]
 
 
 def _check_quotes(grid: pd.DataFrame, data: bytes, separator: str) -> list[str]:

@@ -119,7 +119,7 @@ def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable
         return RawTable(formats.read_arff(file), file.name, tuple(notices))
     if (crosses := context_files.parse(file)) is not None:
         return RawTable(crosses, file.name, tuple(notices))
-    grid, uneven = read_grid(file, settings.separator, progress)
+    grid, uneven = read_grid(file, settings, progress)
     frame, skipped = find_table(grid, settings.header_row)
     return RawTable(frame, file.name, (*notices, *uneven, *skipped))
 
