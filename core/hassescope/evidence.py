@@ -63,6 +63,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
     checks: tuple[Check, ...]
     seed: int | None = None
     """That of the split, if the rows were held out."""
+    notices: tuple[str, ...] = ()
+    """On how another table was read."""
 
     @property
     def summary(self) -> str:

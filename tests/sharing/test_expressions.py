@@ -191,11 +191,11 @@ def test_a_files_empty_lines_are_not_missing_values():
 
 
 def test_repeated_and_empty_headers_are_found_by_position():
-    data = b"a,a,,y,row\n" + b"".join(
-        b"%d,%d,%d,%c,%d\n" % (n, 9 - n, n % 3, b"uv"[n % 2], n) for n in range(10)
+    data = b"a,a,,,y,row\n" + b"".join(
+        b"%d,%d,,%d,%c,%d\n" % (n, 9 - n, n % 3, b"uv"[n % 2], n) for n in range(10)
     )
     discovery = posed(Upload("t.csv", data))
-    rule = [Condition("a_2", "<=", 4.0), Condition("column_3", ">", 0.0)]
+    rule = [Condition("a_2", "<=", 4.0), Condition("column_4", ">", 0.0)]
     found = by_pandas(pandas_expression(discovery, rule), lambda: pd.read_csv(io.BytesIO(data)))
     assert found == [5, 7, 8]
 

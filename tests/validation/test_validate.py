@@ -160,7 +160,7 @@ def test_one_positive_row_cannot_be_halved():
 
 def test_rules_apply_to_a_file_that_is_spelled_and_ordered_otherwise(found):
     other = planted().iloc[::-1, ::-1]
-    other = other.assign(kind=other["kind"].str.upper())
+    other = other.assign(kind=other["kind"].str.upper()).rename(columns=str.upper)
     trial = hs.apply_rules(found, Upload("b.csv", other.to_csv(index=False, sep=";").encode()))
     assert [check.size for check in trial.checks] == [each.size for each in found.subgroups]
     assert trial.to_frame()["quality"].tolist() == pytest.approx(
@@ -172,6 +172,14 @@ def test_a_second_table_without_the_target_is_only_counted(found):
     trial = hs.apply_rules(found, planted(5).drop(columns="y"))
     assert trial.checks[0].size > 0 and trial.checks[0].p_value is None
     assert "none could be tested" in trial.summary
+
+
+def test_a_second_table_says_what_was_done_to_it(found):
+    other = planted(5).astype(str)
+    other.loc[0, "x0"], other.loc[1, "y"] = "?", ""
+    trial = hs.apply_rules(found, other)
+    assert trial.rows == 399
+    assert "'?' was read as missing" in trial.notices[0] and "left out: 1" in trial.notices[-1]
 
 
 def test_a_second_table_with_one_class_or_one_row(found):

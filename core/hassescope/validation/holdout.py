@@ -51,10 +51,11 @@ def apply_rules(discovery: Discovery, source: Source, progress: Progress = silen
     if target.column not in table.frame or table.frame[target.column].isna().all():
         sizes = [int(select(table, each.conditions).sum()) for each in rules]
         checks = [Check(rule=each.rule, size=size) for each, size in zip(rules, sizes, strict=True)]
-        return Trial(rows=len(table), checks=tuple(checks))
+        return Trial(rows=len(table), checks=tuple(checks), notices=table.notices)
     table = labelled_rows(table, target.column)
     target = read_target(table, target.column, target.positive)
-    return _trial(rules, [True] * len(rules), table, target, discovery.settings)
+    trial = _trial(rules, [True] * len(rules), table, target, discovery.settings)
+    return msgspec.structs.replace(trial, notices=table.notices)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -123,11 +124,12 @@ def _p_value(target: Target, mask: Bools, settings: Settings) -> float:
 def _read_alike(discovery: Discovery, source: Source, progress: Progress) -> Table:
     """The columns that the rules need, typed and spelled as they were in the searched table."""
     known, settings = discovery.problem.table, discovery.settings
-    raw = read_raw(source, Settings(), progress)
     names = dict.fromkeys(each.column for rule in discovery.subgroups for each in rule.conditions)
+    wanted = [*names, discovery.problem.target.column]
+    raw = read_raw(source, Settings(), progress).spelled_as(wanted)
     if absent := [name for name in names if name not in raw.frame]:
         raise InputError(f"The rules need the column {absent[0]!r}, which {raw.name} lacks.")
-    needed = [name for name in (*names, discovery.problem.target.column) if name in raw.frame]
+    needed = [name for name in wanted if name in raw.frame]
     kinds = {name: known.columns[name].kind for name in needed}
     alike = Settings(
         decimal=settings.decimal,
@@ -140,7 +142,9 @@ def _read_alike(discovery: Discovery, source: Source, progress: Progress) -> Tab
     for name in needed:
         if kinds[name] not in ("number", "date"):
             frame[name] = _respelled(frame[name], known.frame[name].cat.categories, kinds[name])
-    return replace(table, frame=frame, columns={name: known.columns[name] for name in needed})
+    changes = (f"In {name!r}: {each}" for name in needed for each in table.columns[name].changes)
+    columns = {name: known.columns[name] for name in needed}
+    return replace(table, frame=frame, columns=columns, notices=(*raw.notices, *changes))
 
 
 def _respelled(cells: "pd.Series[str]", known: "pd.Index[str]", kind: Kind) -> Any:

@@ -17,7 +17,7 @@ from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.jobs import Job, show_job
 from hassescope_explorer.panels import charts
 from hassescope_explorer.panels.tables import show_table
-from hassescope_explorer.text import literal
+from hassescope_explorer.text import literal, show_notices
 from hassescope_explorer.workspace import Inputs, Workspace
 
 _RIGHT_OF_WAY = 0.3
@@ -141,6 +141,7 @@ def _show_second_file(workspace: Workspace, discovery: Discovery) -> None:
     if trial := show_job(job, "second-file"):
         st.markdown(literal(trial.summary))
         show_table(trial.to_frame(), discovery.problem.target)
+        show_notices(trial.notices)
 
 
 def _inputs(workspace: Workspace) -> Inputs:
