@@ -79,7 +79,7 @@ def test_a_notebook_shows_the_list_with_users_text_as_text():
 def test_the_shown_code_gives_the_same_result(options, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     hostile_frame().to_csv("my data.csv", index=False)
-    discovery = hs.validate(hs.discover("my data.csv", target="<b>", **options))
+    discovery = hs.validate(hs.discover("my data.csv", target="<b>", **options), repeats=19, seed=2)
     expected = json.loads(export(discovery, ".json"))["subgroups"]
     if code.needs_settings_file(discovery.settings):
         (tmp_path / code.SETTINGS_FILE).write_text(discovery.settings.to_json())

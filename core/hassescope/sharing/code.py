@@ -36,6 +36,7 @@ def command_line(discovery: Discovery, file: str) -> str:
         words += ["--settings", SETTINGS_FILE]
     if discovery.validation:
         words += ["--validate", _method(discovery.validation)]
+        words += [f"--{name}={value}" for name, value in _unusual(discovery.validation).items()]
     return shlex.join(words)
 
 
@@ -49,11 +50,17 @@ def python_code(discovery: Discovery, file: str) -> str:
     arguments = "".join(f"    {each},\n" for each in (source, *options))
     lines = ["import hassescope as hs", "", f"result = hs.discover(\n{arguments})"]
     if test := discovery.validation:
-        own = f", seed={test.seed}" if test.seed else ""
-        if isinstance(test, Shuffles) and test.repeats != REPEATS:
-            own += f", repeats={test.repeats}"
+        own = "".join(f", {name}={value}" for name, value in _unusual(test).items())
         lines.append(f"result = hs.validate(result, {_method(test)!r}{own})")
     return "\n".join([*lines, "result.to_frame()"])
+
+
+def _unusual(test: Validation) -> dict[str, int]:
+    """The test's options that are not at their defaults."""
+    options = {"seed": test.seed} if test.seed else {}
+    if isinstance(test, Shuffles) and test.repeats != REPEATS:
+        options["repeats"] = test.repeats
+    return options
 
 
 def _method(test: Validation) -> str:

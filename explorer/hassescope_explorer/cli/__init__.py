@@ -111,6 +111,8 @@ def discover(
         if output:
             output.write_bytes(sharing.export(found, output.suffix.lower()))
     terminal.print_notices(found.notices)
+    if trial:
+        terminal.print_notices([f"Second file: {notice}" for notice in trial.notices])
     if as_json:
         terminal.print_json(found.to_json() | ({"applied": trial.to_json()} if trial else {}))
     else:
