@@ -134,7 +134,7 @@ def _notices(problem: Problem, settings: Settings) -> list[str]:
     table, target = problem.table, problem.target
     notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
     if settings.positive is None and not target.is_numeric:
-        notices.append(f"No class was chosen, so the search is for {target}.")
+        notices.append(f"The class that is sought, by default, is {target}.")
     if settings.quality == "lift" and settings.min_size is None:
         least = least_rows(settings, len(table))
         notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")

@@ -72,7 +72,7 @@ def _advance(
         work[0] += 150
         if counters[CLIMBED] < CLIMBS and work[0] > schedule.effort * (1 + counters[CLIMBED]) / 32:
             counters[CLIMBED] += 1
-            climb(task, seen, tally, schedule.rule, schedule.tried)
+            climb(task, front, tally, schedule.rule, schedule.tried)
             continue
         entry = pop(queue, scratch.chosen, scratch.excluded)
         if schedule.is_textbook:
@@ -113,12 +113,13 @@ class Round:
     ) -> None:
         attributes = len(space.columns)
         words = words_for(attributes)
-        by_rules = goal.max_conditions <= _MOST_CONDITIONS_BY_RULES and not settings.textbook
+        is_textbook = settings.textbook and not flat  # The paper only knows the front.
+        by_rules = goal.max_conditions <= _MOST_CONDITIONS_BY_RULES and not is_textbook
         self.task = Task(space, goal, picks, by_rules, np.empty((2, words), np.uint64))
         chosen, excluded, tried = np.zeros((3, words), np.uint64)
         rule = np.empty(min(goal.max_conditions, CONDITIONS), np.int64)
-        self.schedule = Schedule(settings.textbook, effort, np.zeros(3, np.int64), rule, tried)
-        order = _by_rising_gain(space) if settings.textbook else np.empty(0, np.int64)
+        self.schedule = Schedule(is_textbook, effort, np.zeros(3, np.int64), rule, tried)
+        order = _by_rising_gain(space) if is_textbook else np.empty(0, np.int64)
         self.textbook = Textbook(order, ORDERS.index(settings.order), np.zeros(2, NOTE))
 
         self.tally = new_tally(space, np.zeros(1, np.int64))
@@ -132,7 +133,7 @@ class Round:
         self.queue = new_queue(words, settings.memory_limit)
         self.front = new_front(words, keep, flat)
         # The paper's steps may prune only by what reached the last projection.
-        self.seen = new_front(words, keep, flat) if settings.textbook and not flat else self.front
+        self.seen = new_front(words, keep, flat) if is_textbook else self.front
         self._margin = attributes + 256
         self._make_room()
         estimate = score(goal, all_gain(space), 0)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, subkernel
 from hassescope.search.admission import Task, offer
-from hassescope.search.diversity import may_add
 from hassescope.search.front import CHANGES, Front, bar
 from hassescope.search.goal import optimistic_estimate
 from hassescope.search.queue import THETA, Entry, Queue, push
@@ -70,9 +69,7 @@ def preimages(
 
         note = textbook.notes[has_attribute]
         note.delta, note.bar = delta, bar(front, delta)
-        note.estimate = 0.0
-        if node.size >= goal.min_size and may_add(space, goal, task.picks.uncovered, extent, 0):
-            note.estimate = optimistic_estimate(goal, node.gain, 0)
+        note.estimate = optimistic_estimate(goal, node.gain, 0) * (node.size >= goal.min_size)
         if delta < queue.counters[THETA]:
             note.fate = UNSTABLE if delta else DUPLICATE
         elif is_last:
