@@ -48,20 +48,32 @@ class Discovery:
     def verdict(self) -> str:
         """One sentence on what is proven, and on what a larger L could add."""
         subgroups, front, theta = self.subgroups, self.front, self.theta
-        if self.findings.stopped and not any(each.certified for each in subgroups) and not front:
+        if self.findings.stopped:
             return "The search was stopped, so these are the best seen so far and none is proven."
         if theta == 1:
             if not subgroups:
-                return "The search was complete (θ = 1), and no subgroup scores above zero."
+                return f"The search was complete (θ = 1), and no {self._sought()} scores above 0."
             return (
-                f"The search was complete (θ = 1): no rule on these conditions beats quality "
+                f"The search was complete (θ = 1): no {self._sought()} beats quality "
                 f"{subgroups[0].quality:.3g}, and a larger L cannot find a better one."
             )
-        best = f"has quality {front[0].quality:.3g}" if front else "does not score above zero"
-        proven = f"Of all subgroups with stability Δ ≥ {theta:,}, the best {best}"
+        stable = f"With stability Δ ≥ {theta:,}"
+        proven = f"{stable}, no {self._sought()} scores above 0"
+        if front:
+            proven = f"{stable}, the best {self._sought()} has quality {front[0].quality:.3g}"
         if subgroups and not subgroups[0].certified:
-            proven += f"; a less stable one of {subgroups[0].quality:.3g} was seen on the way"
+            seen = f"a less stable one of {subgroups[0].quality:.3g} was seen"
+            return f"{proven}; {seen}, and a larger L could prove it best or find a better one."
         return f"{proven}, and a larger L could find a better one among the less stable."
+
+    def _sought(self) -> str:
+        least, most = (
+            least_rows(self.settings, len(self.problem.table)),
+            self.settings.max_conditions,
+        )
+        limits = [f"at least {least:,} rows"] * (least > 1)
+        limits += [f"at most {most} condition{'s' * (most != 1)}"] * (most is not None)
+        return f"subgroup of {' and '.join(limits)}" if limits else "subgroup"
 
     def to_frame(self) -> pd.DataFrame:
         """The subgroups, one a row, indexed by rank."""

@@ -1,54 +1,79 @@
 """Hill climbing, which finds good subgroups where the exact search has no time to reach them.
 
-It only offers concepts to the front, so it cannot weaken the guarantee.
+A climb starts from the best condition not yet tried, and replaces each condition in turn by the
+best one given the others. It only offers concepts to the front, so it cannot weaken the guarantee.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, subkernel
 from hassescope.search.admission import Task, offer
+from hassescope.search.counting import Tally, count
 from hassescope.search.front import UNREACHABLE, Front
 from hassescope.search.goal import score
-from hassescope.search.space import Space, Tally, copy, count, flip, has, intersect
+from hassescope.search.sets import copy, flip, has, intersect
+from hassescope.search.space import Space
 
-CLIMBS = 12
-CONDITIONS = 8
+_CLIMBS = 12
+_CONDITIONS = 8
 _NONE = -1
+_STATE = np.dtype(
+    [("begun", np.int64), ("place", np.int64), ("tries_left", np.int64), ("best", np.float64)]
+)
+
+
+class Climber(NamedTuple):
+    rule: Ints
+    starts: Bits
+    state: NDArray[Any]
+
+
+def new_climber(attribute_words: int, max_conditions: int) -> Climber:
+    rule = np.empty(min(max_conditions, _CONDITIONS), np.int64)
+    return Climber(rule, np.zeros(attribute_words, np.uint64), np.zeros(1, _STATE))
 
 
 @subkernel
-def climb(task: Task, front: Front, tally: Tally, rule: Ints, tried: Bits) -> None:
-    """From the best condition not yet tried, replace each in turn by the best, given the others.
+def is_due(climber: Climber, effort_spent: float) -> bool:
+    """Climbs begin early in a long round. A short round has none, and overtime no further one."""
+    state = climber.state[0]
+    is_turn = state.begun < _CLIMBS and (state.begun + 1) / 32 < effort_spent
+    return bool(state.tries_left > 0 or (is_turn and (effort_spent < 1 or state.begun == 0)))
 
-    Quality is judged on the rows that no earlier pick covers, which leads away from those.
-    """
-    space, goal = task.space, task.goal
-    nothing = tried[:0]
-    for place in range(len(rule)):
-        rule[place] = _NONE
-    best, place, unchanged, is_start = 0.0, 0, 0, True
-    while unchanged < len(rule):
-        _select(space, tally, task.picks.uncovered, rule, place)
-        node = count(space, goal, tally, nothing, 0, best)
-        choice = _NONE
-        for attribute in range(len(tally.loss)):
-            gain = node.gain - tally.gain_lost[attribute]
-            quality = score(goal, gain, node.harm - tally.harm_lost[attribute])
-            is_large = node.size - tally.loss[attribute] >= goal.min_size
-            if quality > best and is_large and not (is_start and has(tried, attribute)):
-                best, choice = quality, attribute
-        if choice != _NONE:
-            rule[place], unchanged = choice, 0
-            if is_start:
-                flip(tried, choice)
-            _select(space, tally, space.everything, rule, _NONE)
-            offer(task, front, tally, count(space, goal, tally, nothing, UNREACHABLE, -np.inf))
-        unchanged += 1
-        is_start = False
-        if rule[place] == _NONE:  # The other free places would find nothing either.
-            unchanged += len(rule) - 1 - place
-            place = len(rule) - 1
-        place = (place + 1) % len(rule)
+
+@subkernel
+def climb(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
+    """Try one place of the rule. Judging on uncovered rows alone leads away from earlier picks."""
+    space, goal, rule, state = task.space, task.goal, climber.rule, climber.state[0]
+    nothing, is_start = climber.starts[:0], state.tries_left <= 0
+    if is_start:
+        state.begun, state.place, state.best = state.begun + 1, 0, 0.0
+        for place in range(len(rule)):
+            rule[place] = _NONE
+
+    _select(space, tally, task.picks.uncovered, rule, state.place)
+    node = count(space, goal, tally, nothing, 0, state.best)
+    choice = _NONE
+    for attribute in range(len(tally.loss)):
+        gain = node.gain - tally.gain_lost[attribute]
+        quality = score(goal, gain, node.harm - tally.harm_lost[attribute])
+        is_large = node.size - tally.loss[attribute] >= goal.min_size
+        if quality > state.best and is_large and not (is_start and has(climber.starts, attribute)):
+            state.best, choice = quality, attribute
+    if choice != _NONE:
+        rule[state.place], state.tries_left = choice, len(rule)
+        if is_start:
+            flip(climber.starts, choice)
+        _select(space, tally, space.everything, rule, _NONE)
+        offer(task, front, tally, count(space, goal, tally, nothing, UNREACHABLE, -np.inf))
+
+    # If a free place found nothing, those after it would not either.
+    passed = len(rule) - state.place if rule[state.place] == _NONE else 1
+    state.tries_left -= passed
+    state.place = (state.place + passed) % len(rule)
 
 
 @subkernel

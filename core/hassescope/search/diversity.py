@@ -9,18 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.bits import Bits, Floats, Ints, popcount, sizes, subkernel
+from hassescope.search.counting import Tally
 from hassescope.search.goal import Goal, score
-from hassescope.search.space import (
-    ROW_BITS,
-    Space,
-    Tally,
-    copy,
-    intersect,
-    quality,
-    shared,
-    totals,
-    weigh,
-)
+from hassescope.search.sets import copy, intersect, shared
+from hassescope.search.space import ROW_BITS, Space, quality, totals, weigh
 
 
 class Picks(NamedTuple):

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Ints, kernel, sizes, subkernel, words_for
+from hassescope.bits import Ints, kernel, sizes, subkernel, words_for
 from hassescope.search import front as fronts
 from hassescope.search.admission import Task
-from hassescope.search.climbing import CLIMBS, CONDITIONS, climb
+from hassescope.search.bounds import Scratch
+from hassescope.search.climbing import Climber, climb, is_due, new_climber
+from hassescope.search.counting import SLICE, Tally, new_tally, restore
 from hassescope.search.diversity import Picks, new_outlook
 from hassescope.search.front import Front, bar, new_front
 from hassescope.search.goal import Goal, score
-from hassescope.search.lookahead import Scratch, look_ahead
+from hassescope.search.lookahead import look_ahead
 from hassescope.search.queue import (
     SIZE,
     THETA,
@@ -24,16 +26,14 @@ from hassescope.search.queue import (
     pop,
     raise_threshold,
 )
-from hassescope.search.space import Space, Tally, all_gain, new_tally, restore
+from hassescope.search.space import Space, all_gain
 from hassescope.search.textbook import NOTE, ORDERS, Textbook, preimages
 from hassescope.settings import Settings
 
-SLICE = 15_000_000
-"""The work between two chances to stop."""
 _MOST_CONDITIONS_BY_RULES = 4
 """Longer rules are too many to go through; there, concepts are tested as they are registered."""
 
-STEPS, PEAK, CLIMBED = 0, 1, 2
+STEPS, PEAK = 0, 1
 
 
 class Schedule(NamedTuple):
@@ -41,8 +41,7 @@ class Schedule(NamedTuple):
     effort: float
     """The work after which θ rises by itself. The round ends by about seven times as much."""
     counters: Ints
-    rule: Ints
-    tried: Bits
+    climber: Climber
 
 
 @partial(kernel, allocates=False)
@@ -70,9 +69,8 @@ def _advance(
     ):
         counters[STEPS] += 1
         work[0] += 150
-        if counters[CLIMBED] < CLIMBS and work[0] > schedule.effort * (1 + counters[CLIMBED]) / 32:
-            counters[CLIMBED] += 1
-            climb(task, front, tally, schedule.rule, schedule.tried)
+        if is_due(schedule.climber, work[0] / schedule.effort):
+            climb(task, front, tally, schedule.climber)
             continue
         entry = pop(queue, scratch.chosen, scratch.excluded)
         if schedule.is_textbook:
@@ -116,13 +114,13 @@ class Round:
         is_textbook = settings.textbook and not flat  # The paper only knows the front.
         by_rules = goal.max_conditions <= _MOST_CONDITIONS_BY_RULES and not is_textbook
         self.task = Task(space, goal, picks, by_rules, np.empty((2, words), np.uint64))
-        chosen, excluded, tried = np.zeros((3, words), np.uint64)
-        rule = np.empty(min(goal.max_conditions, CONDITIONS), np.int64)
-        self.schedule = Schedule(is_textbook, effort, np.zeros(3, np.int64), rule, tried)
+        climber = new_climber(words, goal.max_conditions)
+        self.schedule = Schedule(is_textbook, effort, np.zeros(2, np.int64), climber)
         order = _by_rising_gain(space) if is_textbook else np.empty(0, np.int64)
         self.textbook = Textbook(order, ORDERS.index(settings.order), np.zeros(2, NOTE))
 
         self.tally = new_tally(space, np.zeros(1, np.int64))
+        chosen, excluded = np.zeros((2, words), np.uint64)
         capping = excluded[:0] if by_rules else excluded
         open_, least_harm = np.empty((2, attributes), np.int64)
         extent, probe = np.empty_like(space.everything), new_tally(space, self.tally.work)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Floats, Ints, subkernel
-from hassescope.search.space import Node, copy
+from hassescope.search.counting import Node
+from hassescope.search.sets import copy
 
 UNREACHABLE = 1 << 40
 """More than any Δ."""
@@ -41,6 +42,13 @@ class Front(NamedTuple):
 def new_front(attribute_words: int, k: int, flat: bool) -> Front:
     intents = np.empty((0, attribute_words), np.uint64)
     return Front(np.empty(0, POINT), intents, np.zeros(2, np.int64), np.empty(k), flat)
+
+
+def pareto_places(front: Front) -> Ints:
+    """Where the points stand that beat all of greater Δ, by rising Δ."""
+    qualities = front.points["quality"][: front.counters[SIZE]]
+    best_so_far = np.maximum.accumulate(np.concatenate(([0.0], qualities)))
+    return np.flatnonzero(qualities > best_so_far[:-1])[::-1]
 
 
 @subkernel

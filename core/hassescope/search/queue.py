@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, subkernel
 from hassescope.search.front import CHANGES, UNREACHABLE, Front, bar
-from hassescope.search.space import copy
+from hassescope.search.sets import copy
 
 ITEM = np.dtype(
     [

@@ -12,7 +12,7 @@ from hassescope.context import Context
 from hassescope.progress import Progress, silent
 from hassescope.search.diversity import new_picks
 from hassescope.search.engine import Round
-from hassescope.search.front import SIZE, Front
+from hassescope.search.front import SIZE, Front, pareto_places
 from hassescope.search.results import Findings, Moment, Subgroup, Watch
 from hassescope.search.rules import members, shortest_rules
 from hassescope.search.scoring import Scorer
@@ -24,6 +24,7 @@ _EFFORT_PER_ENTRY = 200_000
 _LEAST_EFFORT = 300_000_000
 _LATER_ROUNDS_SHARE = 0.04
 _MOMENTS = 400
+_WHOLE_SLICE = 1 << 40
 
 
 class Point(NamedTuple):
@@ -89,14 +90,15 @@ class _Search:
         keep = 1 if settings.diverse else settings.top
         effort = math.inf if settings.textbook else self.effort
         first = self.round([], keep=keep, flat=False, effort=effort)
-        theta = first.theta
-        front = [] if self.stopped else _pareto(_points(first.front, theta))
-        picks = sorted(self._found(first), key=_rank)[:keep]
+        picks = sorted(_points(first.seen, first.theta), key=_rank)[:keep]
         if settings.diverse and picks:
             picks = self._diversify(picks)
-        subgroups = self._subgroups(picks + [each for each in front if each.certified])
+        registered = _points(first.front, first.theta)
+        front = [registered[place] for place in pareto_places(first.front)]
+        front = [point for point in front if point.certified and not self.stopped]
+        subgroups = self._subgroups(picks + front)
         return Findings(
-            theta=theta,
+            theta=first.theta,
             subgroups=subgroups[: len(picks)],
             front=subgroups[len(picks) :],
             trace=tuple(self.trace),
@@ -116,55 +118,43 @@ class _Search:
                 self._record(run)
             if not run.queue_size:
                 return run
-            self.progress(self._doing(run, len(picks)), None if is_traced else self._share(picks))
+            self.progress(*self._progress_of(run, len(picks)))
             steps = self._steps_allowed(run, is_traced)
             if self.stopped:
                 return run
             run.advance(steps)
 
-    def _doing(self, run: Round, picked: int) -> str:
+    def _progress_of(self, run: Round, picked: int) -> tuple[str, float | None]:
         if picked:
-            return f"Seeking subgroup {picked + 1}"
-        return f"Searching: θ = {run.theta:,}, {run.queue_size:,} in the queue"
-
-    def _share(self, picks: list[Point]) -> float:
-        return len(picks) / self.settings.top
+            return f"Seeking subgroup {picked + 1}", picked / self.settings.top
+        return f"Searching: θ = {run.theta:,}, {run.queue_size:,} in the queue", None
 
     def _steps_allowed(self, run: Round, is_traced: bool) -> int:
         if self.watch is None:
-            return 1 << 40
+            return _WHOLE_SLICE
         asked = time.perf_counter()
         pace = self.watch(self.trace, self.rounds)
         self.start += time.perf_counter() - asked
         self.stopped = pace == "stop"
         if not is_traced:
-            return 1 << 40
+            return _WHOLE_SLICE
         # Short slices at first give even a quick run a trace worth playing back.
         return 1 if pace == "step" else 1 + run.steps // 40
 
     def _record(self, run: Round) -> None:
         if len(self.trace) >= _MOMENTS:
             del self.trace[1::2]
-        points = run.front.points[: run.front.counters[SIZE]]
-        best = run.seen.points["quality"][: run.seen.counters[SIZE]].max(initial=0.0)
-        steps: list[tuple[int, float]] = []
-        for delta, quality in zip(
-            points["delta"].tolist(), points["quality"].tolist(), strict=True
-        ):
-            if not steps or quality > steps[-1][1]:
-                steps.append((delta, quality))
-        moment = Moment(run.steps, run.theta, run.queue_size, float(best), tuple(steps[::-1]))
-        self.trace.append(moment)
-
-    def _found(self, run: Round) -> list[Point]:
-        return _points(run.seen, math.inf if self.stopped else run.theta)
+        front = run.front.points[["delta", "quality"]][pareto_places(run.front)].tolist()
+        best = float(run.seen.points["quality"][: run.seen.counters[SIZE]].max(initial=0.0))
+        self.trace.append(Moment(run.steps, run.theta, run.queue_size, best, tuple(front)))
 
     def _diversify(self, picks: list[Point]) -> list[Point]:
         """Add the best admissible concept, round by round."""
         effort = max(self.effort * _LATER_ROUNDS_SHARE, _LEAST_EFFORT / 10)
         top = self.settings.top
         while len(picks) < top and self.rounds < 3 * top and not self.stopped:
-            found = self._found(self.round(picks, keep=1, flat=True, effort=effort))
+            run = self.round(picks, keep=1, flat=True, effort=effort)
+            found = _points(run.seen, run.theta)
             if not found:
                 break
             # A round that ran out of room or time may have missed what a later one finds.
@@ -198,29 +188,22 @@ class _Search:
         intents = np.array([point.intent for point in points])
         rules = shortest_rules(context, intents, self.scorer.goal.max_conditions)
         return tuple(
-            self.scorer.describe(rule, intent, *point[:4], certified=point.certified)
+            self.scorer.describe(
+                rule, intent, *point[:4], certified=point.certified and not self.stopped
+            )
             for point, rule, intent in zip(
                 points, rules, members(intents, context.n_attributes), strict=True
             )
         )
 
 
-def _points(front: Front, theta: float) -> list[Point]:
+def _points(front: Front, theta: int) -> list[Point]:
     """The register's concepts, by falling Δ."""
     stored = front.points[: front.counters[SIZE]].tolist()
     return [
         Point(quality, delta, size, gain, intent, certified=delta >= theta)
         for (_, _, quality, delta, size, gain), intent in zip(stored, front.intents, strict=False)
     ]
-
-
-def _pareto(points: list[Point]) -> list[Point]:
-    """Of points by falling Δ, those better than all before them, by rising Δ."""
-    kept: list[Point] = []
-    for point in points:
-        if not kept or point.quality > kept[-1].quality:
-            kept.append(point)
-    return kept[::-1]
 
 
 def _rank(point: Point) -> tuple[float, int]:

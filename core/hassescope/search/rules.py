@@ -11,7 +11,7 @@ import numpy as np
 from hassescope.bits import Bits, Ints, kernel, lowest_bit, pack, subkernel, unpack
 from hassescope.context import Context
 from hassescope.search.goal import ANY_LENGTH
-from hassescope.search.space import copy, flip, has, intersect, shared
+from hassescope.search.sets import copy, flip, has, intersect, shared
 
 _BRANCHES = 2_000
 _WORD_READS = 20_000_000

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from hassescope.bits import Bits, Ints, subkernel
 from hassescope.search.admission import Task, offer
+from hassescope.search.counting import Node, Tally, count
 from hassescope.search.front import CHANGES, Front, bar
 from hassescope.search.goal import optimistic_estimate
 from hassescope.search.queue import THETA, Entry, Queue, push
-from hassescope.search.space import Node, Tally, count, flip, intersect, shared, totals
+from hassescope.search.sets import flip, intersect, shared
+from hassescope.search.space import totals
 from hassescope.settings import Order
 
 ORDERS: tuple[Order, ...] = get_args(Order)

@@ -1,0 +1,136 @@
+"""Counting all attributes against an extent, which every step of the search rests on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hassescope.bits import Bits, Ints, lowest_bit, popcount, subkernel, words_for
+from hassescope.search.goal import Goal, optimistic_estimate
+from hassescope.search.sets import ONE, copy, has, intersect
+from hassescope.search.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
+
+SLICE = 15_000_000
+"""The work between two chances to stop."""
+
+_CACHED_WORDS = 1 << 20
+"""A larger context is read from main memory, at a third of the speed."""
+_CHUNK = 128
+
+
+class Tally(NamedTuple):
+    """An extent, the attributes chosen to make it, and what each attribute would take from it."""
+
+    extent: Bits
+    chosen: Bits
+    loss: Ints
+    gain_lost: Ints
+    harm_lost: Ints
+    work: Ints
+    """One number: the effort spent so far, in units of about a nanosecond."""
+
+
+class Node(NamedTuple):
+    size: int
+    gain: int
+    harm: int
+    delta: int
+    cap: int
+    """The fewest rows lost to an excluded attribute: no descendant's Δ is greater."""
+
+
+def new_tally(space: Space, work: Ints) -> Tally:
+    attributes, words = space.columns.shape
+    loss, gain_lost, harm_lost = vector_rows(3, attributes).view(np.int64)
+    chosen = np.zeros(words_for(attributes), np.uint64)
+    extent = np.empty(words, np.uint64)
+    return Tally(extent, chosen, loss[:attributes], gain_lost, harm_lost, work)
+
+
+@subkernel
+def restore(space: Space, tally: Tally, chosen: Bits) -> None:
+    """Make the extent of these attributes. A queue of extents would grow as L × rows."""
+    copy(tally.extent, space.everything)
+    for word in range(len(chosen)):
+        tally.chosen[word] = left = chosen[word]
+        while left:
+            intersect(tally.extent, space.columns[64 * word + lowest_bit(left)])
+            tally.work[0] += 4 + len(tally.extent) // 8
+            left &= left - ONE
+
+
+@subkernel
+def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar: float) -> Node:
+    """Count every attribute against the extent.
+
+    An attribute that takes at least `cap` rows, and is excluded or leaves no hope of beating
+    `bar`, cannot matter; its counts may stop short.
+    """
+    size, gain, harm = totals(space, tally.extent, tally.extent)
+    loss, gain_lost, harm_lost = tally.loss, tally.gain_lost, tally.harm_lost
+    if len(space.lacking):
+        _count_across(space.lacking, space.weights, tally.extent, gain_lost, 0, space.gain_words)
+        words = len(tally.extent)
+        _count_across(
+            space.lacking, space.weights, tally.extent, harm_lost, space.gain_words, words
+        )
+        tally.work[0] += words * len(loss) // 12
+    else:
+        _count_along(space, goal, tally, excluded, cap, bar, gain)
+    tally.work[0] += 150 + len(loss)
+
+    delta = least_excluded = size
+    for attribute in range(len(loss)):
+        lost = (gain_lost[attribute] + harm_lost[attribute]) & ROW_MASK
+        loss[attribute] = lost
+        gain_lost[attribute] >>= ROW_BITS
+        harm_lost[attribute] >>= ROW_BITS
+        delta = min(delta, lost if lost else size)
+    for word in range(len(excluded)):
+        losses, bits = loss[64 * word : 64 * word + 64], excluded[word]
+        for bit in range(len(losses)):
+            lost = losses[bit]
+            least_excluded = min(least_excluded, lost if bits >> np.uint64(bit) & ONE else size)
+    return Node(size, gain, harm, delta, least_excluded)
+
+
+@subkernel
+def _count_across(
+    lacking: Bits, weights: Ints, extent: Bits, lost: Ints, start: int, stop: int
+) -> None:
+    for attribute in range(len(lost)):
+        lost[attribute] = 0
+    for word in range(start, stop, 2):  # Two words at a time halve the stores.
+        other = min(word + 1, stop - 1)
+        rows, weight, lacks = extent[word], weights[word], lacking[word]
+        other_rows, other_lacks = extent[other], lacking[other]
+        other_weight = weights[other] * (other > word)
+        if rows | other_rows:
+            for attribute in range(len(lost)):
+                both = weight * popcount(rows & lacks[attribute])
+                both += other_weight * popcount(other_rows & other_lacks[attribute])
+                lost[attribute] += both
+
+
+@subkernel
+def _count_along(
+    space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar: float, gain: int
+) -> None:
+    extent, weights, words = tally.extent, space.weights, len(tally.extent)
+    for attribute in range(len(tally.loss)):
+        column = space.columns[attribute]
+        above = below = start = 0
+        while start < words:
+            in_gain = start < space.gain_words
+            stop = min(start + _CHUNK + start // 4, space.gain_words if in_gain else words)
+            lost = 0
+            for word in range(np.uint64(start), np.uint64(stop)):
+                lost += weights[word] * popcount(extent[word] & ~column[word])
+            above, below = (above + lost, below) if in_gain else (above, below + lost)
+            start = stop
+            if (above + below) & ROW_MASK >= cap and (
+                has(excluded, attribute)
+                or optimistic_estimate(goal, gain - (above >> ROW_BITS), 0) <= bar
+            ):
+                break
+        tally.gain_lost[attribute], tally.harm_lost[attribute] = above, below
+        tally.work[0] += start // 8 * (3 if space.columns.size > _CACHED_WORDS else 1)
