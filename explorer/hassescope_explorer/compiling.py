@@ -25,11 +25,16 @@ def call_search_kernels() -> None:
 
 def call_other_kernels() -> None:
     """In the order in which the first clicks need them."""
+    from hassescope.discretization import Study
     from hassescope.drawing import draw
+    from hassescope.journey import journey
+    from hassescope.reading import load_table
 
     draw(hs.build_lattice(hs.read_context(hs.sample_path("living-beings"))))
+    penguins = load_table(hs.sample_path("penguins"))
     for mode in ("local", "linear-local", "global"):
-        hs.discretize(hs.sample_path("penguins"), target="species", mode=mode)
+        study = Study.of_classes(penguins, hs.Settings(target="species", mode=mode))
+    journey(study, row=0, paths=1)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

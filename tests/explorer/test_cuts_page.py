@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,6 +109,7 @@ def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     )
     page.locator(".st-key-cuts-overview .draglayer .x2y2 .nsewdrag").click(force=True)
     expect(chart.locator(".xtitle")).to_have_text(column)
+    expect(typed).to_have_value(re.compile(r"^12\."))
     before = typed.input_value()
     chart.locator(".scatterlayer .point").first.click(force=True)
     expect(typed).not_to_have_value(before)

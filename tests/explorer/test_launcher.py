@@ -3,6 +3,7 @@ import http.client
 import os
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -25,7 +26,8 @@ def answer(kind, **headers):
         sent.append(message)
 
     scope = {"type": kind, "headers": [(k.encode(), v.encode()) for k, v in headers.items()]}
-    asyncio.run(guard.local_only(app)(scope, None, send))
+    with ThreadPoolExecutor() as thread:  # Playwright may hold this thread's event loop.
+        thread.submit(asyncio.run, guard.local_only(app)(scope, None, send)).result()
     return sent[0]
 
 

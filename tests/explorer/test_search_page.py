@@ -71,7 +71,7 @@ def test_search_deeper_takes_ten_times_the_memory(explorer):
 
 def test_a_theta_of_one_is_explained_and_one_click_raises_it(explorer):
     app = explorer(textbook=False, memory_limit=10_000).search()
-    assert "never outgrew L" in app.words
+    assert "never had to rise" in app.words
     assert finish(app.button("smaller").click().run()).workspace.result.theta > 1
 
 

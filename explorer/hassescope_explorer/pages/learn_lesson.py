@@ -27,7 +27,7 @@ class Lesson:
     """Objects or attributes. They take the place of the clicked concepts."""
     kept: int | None = None
     """How many of the most stable concepts stand out."""
-    memory_limit: int = 3
+    memory_limit: int = 4
     scene: int = 0
 
     @property

@@ -21,6 +21,8 @@ from hassescope_explorer.sidebar import LIMITS
 from hassescope_explorer.text import literal, show_error, show_notices
 from hassescope_explorer.workspace import Workspace
 
+SHORT_RULE = 3
+
 
 def show() -> None:
     workspace = state.current()
@@ -63,11 +65,13 @@ def _show_question(workspace: Workspace, problem: Problem) -> None:
     target = problem.target
     level = format_level(target, float(target.values.mean()))
     overall = f"Its mean is {level} over" if target.is_numeric else f"It holds in {level} of"
+    most = workspace.settings.max_conditions
+    some = f"up to {most} of" if most else "any of"
     with st.container(gap=None):
         st.subheader(literal(question(target, workspace.settings.direction)), anchor=False)
         st.caption(
             f"{overall} all {len(problem.table):,} rows. "
-            f"Rules can combine {problem.context.n_attributes:,} conditions."
+            f"A rule combines {some} {problem.context.n_attributes:,} conditions."
         )
 
 
@@ -122,17 +126,38 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
     findings = result.findings
     verdict = literal(result.verdict)
     if findings.theta == 1 and not findings.stopped:
-        verdict += f"  \nθ stayed at 1 because the queue, at most {findings.peak_queue:,} long, "
-        verdict += "never outgrew L."
-    with st.container(key="verdict", horizontal=True, vertical_alignment="center", wrap=False):
+        verdict += f"  \nθ never had to rise: the queue held {findings.peak_queue:,} at most."
+    with st.container(
+        key="verdict", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"
+    ):
         st.markdown(verdict, width="stretch")
         if not findings.stopped:
             _offer_smaller_limit(workspace, result)
             _offer_larger_limit(workspace, result)
+        _offer_shorter_rules(workspace, result)
+        if st.button(
+            "Explore",
+            "explore",
+            "Inspect, test and hand on these subgroups.",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+        ):
+            st.switch_page(page("explore"))
     show_leaks()
     shown_already = leak_notices(workspace.cached("leaks", (problem,), lambda: find_leaks(problem)))
     show_best_subgroups(result)
     show_notices(notice for notice in result.notices if notice not in shown_already)
+
+
+def _offer_shorter_rules(workspace: Workspace, result: Discovery) -> None:
+    if any(len(each.generator) > 2 * SHORT_RULE for each in result.subgroups):
+        st.button(
+            "Shorter rules",
+            "shorter",
+            f"Search again with at most {SHORT_RULE} conditions, which are easier to defend.",
+            lambda: workspace.search_with(max_conditions=SHORT_RULE),
+            icon=":material/short_text:",
+        )
 
 
 def _offer_larger_limit(workspace: Workspace, result: Discovery) -> None:

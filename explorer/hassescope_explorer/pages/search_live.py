@@ -79,7 +79,8 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
         "queue": (
             "Queue, of at most L",
             f"{now.queue:,} of {limit:,}",
-            "The candidates that wait to be refined. θ rises when there are more than L.",
+            "The candidates that wait to be refined. θ rises when there are more than L, "
+            "and on Fast also when the search takes too long for its L.",
             charts.queue_chart(traces, limit),
         ),
         "best": (
