@@ -48,7 +48,7 @@ def test_every_concept_has_a_portrait_whose_links_are_its_edges(seed):
 
 def test_a_count_opens_into_the_list_of_its_rows():
     seen = portray(context_from([[1, 0], [1, 1], [1, 0], [0, 0]]), (0,))
-    assert seen.extent == "Its own: 0, 2\nFrom below: 1"
+    assert seen.extent == "Its own: 1, 3\nFrom below: 2"
     assert seen.figures == "3 rows · Δ 2 · stability 0.75"
 
 

@@ -164,3 +164,12 @@ def test_table_and_diagram_select_each_other_and_a_concept_expands(tab):
     count = page.locator(".node").count()
     page.get_by_title("Add the selected concept's neighbours").click()
     page.locator(".node").nth(count).wait_for()
+
+
+def test_rows_are_counted_from_one_and_shown_as_the_file_has_them(explorer):
+    frame = pd.DataFrame({"size": ["big", "small", "small"] * 4, "y": ["yes", "no", "no"] * 4})
+    app = explorer("explore", frame, target="y")
+    app.selectbox(key="lattice-find").set_value("row 1").run()
+    assert "1, 4, 7, 10" in app.words
+    app.session_state["lattice-rows"] = True
+    assert app.run().dataframe[0].value["size"].tolist() == ["big"] * 4

@@ -168,3 +168,15 @@ def test_a_saved_analysis_opens_without_computing(explorer, tmp_path, monkeypatc
     upload(app, "saved.hassescope", (tmp_path / "saved.hassescope").read_bytes())
     assert (app.errors, app.workspace.result.subgroups) == ([], found.subgroups)
     assert found.verdict in app.words
+
+
+def test_a_table_without_a_target_offers_its_columns(explorer):
+    app = explorer("search", hs.load_sample("penguins"))
+    app.button_group(key="first-target").set_value("sex").run()
+    assert app.workspace.settings.target == "sex"
+
+
+def test_long_rules_can_be_shortened_in_one_click(explorer):
+    app = explorer("search", "german-credit", max_conditions=None).search()
+    subgroups = finish(app.button("shorter").click().run()).workspace.result.subgroups
+    assert max(len(each.conditions) for each in subgroups) == 3

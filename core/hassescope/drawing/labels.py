@@ -5,9 +5,10 @@ objects that its children lack.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from hassescope.bits import Bits, Ints, sizes, unpack
 from hassescope.context import Context
@@ -92,6 +93,12 @@ def tightest(context: Context, attributes: Iterable[int]) -> list[int]:
         elif first.op == ">" or (first.column, first.op) not in kept:
             kept[first.column, first.op] = attribute
     return sorted(kept.values())
+
+
+def object_names(context: Context) -> "pd.Index[Any]":
+    """People count rows from 1."""
+    names: pd.Index[Any] = context.objects
+    return names + 1 if noun(context) == "row" else names
 
 
 def noun(context: Context) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hassescope.bits import pack
 from hassescope.context import Context
-from hassescope.drawing.labels import Names, abridged, counted, noun
+from hassescope.drawing.labels import Names, abridged, counted, noun, object_names
 from hassescope.drawing.portrait import neighbours, rule_phrases
 from hassescope.lattice import (
     Concepts,
@@ -84,7 +84,7 @@ def stable_part(concepts: Concepts, theta: int) -> Lattice:
 def findable(context: Context) -> list[str]:
     """The names to offer to `find_concept`: of very many attributes or objects, the first."""
     attributes = context.names(range(min(context.n_attributes, _MOST_OFFERED)))
-    objects = [f"{noun(context)} {name}" for name in context.objects[:_MOST_OFFERED]]
+    objects = [f"{noun(context)} {name}" for name in object_names(context)[:_MOST_OFFERED]]
     return list(dict.fromkeys(attributes + objects))
 
 
@@ -93,5 +93,6 @@ def find_concept(context: Context, name: str) -> Intent | None:
     for number, attribute in enumerate(context.attributes):
         if attribute.name == name:
             return concept_of(context, [number]).intent
-    named = np.asarray(context.objects.astype(str) == name.removeprefix(f"{noun(context)} "))
+    wanted = name.removeprefix(f"{noun(context)} ")
+    named = np.asarray(object_names(context).astype(str) == wanted)
     return context.intent(pack(named)) if named.any() else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hassescope.bits import Bits, sizes, unpack
 from hassescope.conditions import phrases
 from hassescope.context import Context
-from hassescope.drawing.labels import counted, noun, own_objects, telling, tightest
+from hassescope.drawing.labels import counted, noun, object_names, own_objects, telling, tightest
 from hassescope.lattice import (
     Concept,
     Intent,
@@ -99,7 +99,8 @@ def _extent(context: Context, intent: Intent) -> str:
 def _listed(context: Context, objects: Bits) -> str:
     first = unpack(objects, context.n_objects).nonzero()[0][:_MOST_OBJECTS]
     more = int(sizes(objects)) - len(first)
-    return ", ".join(map(str, context.objects[first])) + (f" and {more:,} more" if more else "")
+    names = ", ".join(map(str, object_names(context)[first]))
+    return f"{names} and {more:,} more" if more else names
 
 
 def _between(low: float, high: float) -> str:

@@ -10,8 +10,10 @@ from hassescope.context import Context
 from hassescope.drawing.labels import noun
 from hassescope.drawing.portrait import Link, headline, meet_and_join, portray
 from hassescope.lattice import Intent, concept_of
+from hassescope.table import Table
 from hassescope_explorer import state
 from hassescope_explorer.components.diagram import Selection, select
+from hassescope_explorer.components.rows import show_rows
 from hassescope_explorer.text import literal
 
 _MOST_LINKS = 25
@@ -24,8 +26,12 @@ def show_concept(
     key: str,
     on_select: Callable[[Selection], object] | None = None,
     rule: str | None = None,
+    table: Table | None = None,
 ) -> None:
-    """The panel for the diagram with this key. Its neighbours can be clicked, to select them."""
+    """The panel for the diagram with this key. Its neighbours can be clicked, to select them.
+
+    With the `table` that the context was made of, it offers the concept's rows.
+    """
 
     def go(attributes: Intent) -> None:
         intent = concept_of(context, attributes).intent
@@ -42,6 +48,8 @@ def show_concept(
             _show_pair(context, selection, key, go)
         else:
             _show_one(context, selection[0], key, go, rule)
+            if table:
+                show_rows(table, context.mask(selection[0]), f"{key}-rows")
 
 
 def _show_one(

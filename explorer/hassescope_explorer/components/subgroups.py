@@ -28,4 +28,4 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
     with diagram:
         views.show(with_views)
     rule = describe(rule_of(discovery, selection[0])) if selection else None
-    show_concept(views.context, selection, KEY, views.select, rule)
+    show_concept(views.context, selection, KEY, views.select, rule, discovery.problem.table)

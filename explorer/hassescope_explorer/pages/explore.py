@@ -38,4 +38,5 @@ def _show_lattice_alone(workspace: Workspace) -> None:
             label="Run a search with these settings to see the best subgroups here.",
         )
     views.show()
-    show_concept(views.context, workspace.selection, KEY, views.select)
+    rows = views.problem.table if views.problem else None
+    show_concept(views.context, workspace.selection, KEY, views.select, table=rows)

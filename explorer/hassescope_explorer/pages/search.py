@@ -21,13 +21,15 @@ from hassescope_explorer.sidebar import LIMITS
 from hassescope_explorer.text import literal, show_error, show_notices
 from hassescope_explorer.workspace import Workspace
 
-SHORT_RULE = 3
+_SHORT_RULE = 3
+_MOST_OFFERED = 24
+"""Of more columns, the first and last are offered: that is where targets usually stand."""
 
 
 def show() -> None:
     workspace = state.current()
     if workspace.settings.target is None:
-        _ask_for_target(workspace.table())
+        _ask_for_target(workspace, workspace.table())
         return
     problem = workspace.problem()
     if workspace.search_is_due:
@@ -50,11 +52,20 @@ def show() -> None:
         show_sweep(workspace, problem)
 
 
-def _ask_for_target(table: Table) -> None:
+def _ask_for_target(workspace: Workspace, table: Table) -> None:
     st.subheader("What do you want to explain?", anchor=False)
     st.markdown(
         f"The table has {len(table):,} rows and {len(table.columns):,} columns. Choose one as the "
-        "**target** in the sidebar, and the search finds the groups of rows in which it is unusual."
+        "**target**, and the search finds the groups of rows in which it is unusual."
+    )
+    names = table.features(None)
+    st.pills(
+        "Target",
+        names if len(names) <= _MOST_OFFERED else [*names[:4], *names[4 - _MOST_OFFERED :]],
+        format_func=literal,
+        label_visibility="collapsed",
+        help="The sidebar lists every column.",
+        **state.controlled("first-target", None, lambda name: workspace.change(target=name)),
     )
     st.page_link(page("data"), label="See how the columns were read")
     st.page_link(page("explore"), label="See the concept lattice, which needs no target")
@@ -150,12 +161,12 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
 
 
 def _offer_shorter_rules(workspace: Workspace, result: Discovery) -> None:
-    if any(len(each.generator) > 2 * SHORT_RULE for each in result.subgroups):
+    if any(len(each.generator) > 2 * _SHORT_RULE for each in result.subgroups):
         st.button(
             "Shorter rules",
             "shorter",
-            f"Search again with at most {SHORT_RULE} conditions, which are easier to defend.",
-            lambda: workspace.search_with(max_conditions=SHORT_RULE),
+            f"Search again with at most {_SHORT_RULE} conditions, which are easier to defend.",
+            lambda: workspace.search_with(max_conditions=_SHORT_RULE),
             icon=":material/short_text:",
         )
 

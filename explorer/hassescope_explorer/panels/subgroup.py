@@ -6,15 +6,14 @@ from hassescope import inspection
 from hassescope.discovery import Discovery
 from hassescope.figures import format_interval, format_level, level_name, percent
 from hassescope.inspection import Reading
-from hassescope.sharing.downloads import own_rows
 from hassescope_explorer import state
 from hassescope_explorer.components.chart import show_chart
+from hassescope_explorer.components.rows import show_rows
 from hassescope_explorer.panels import charts
 from hassescope_explorer.panels.tables import show_table
 from hassescope_explorer.text import literal
 
 _MOST_CHARTS = 9
-_MOST_CELLS = 20_000
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
@@ -46,7 +45,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
         _show_conditions(conditions)
         st.markdown("**If one condition were dropped**")
         show_table(without, problem.target, without="Dropped")
-    _show_rows(discovery, reading)
+    show_rows(discovery.problem.table, reading.mask, "rows")
 
 
 def show_figures(discovery: Discovery, reading: Reading) -> None:
@@ -80,14 +79,3 @@ def _show_conditions(conditions: dict[str, inspection.Distribution]) -> None:
         with columns[number % len(columns)]:
             st.caption(literal(phrase), wrap=False)
             show_chart(charts.passing(bars), f"condition-{number}", height=170, alt=phrase)
-
-
-def _show_rows(discovery: Discovery, reading: Reading) -> None:
-    table, size = discovery.problem.table, reading.figures.size
-    unfolded = st.expander(f"The {size:,} rows", key="rows", on_change="rerun")
-    if unfolded.open:
-        most = max(_MOST_CELLS // len(table.columns), 10)
-        rows = own_rows(table, reading.mask.nonzero()[0][:most])
-        unfolded.dataframe(rows.astype("str"), hide_index=True, placeholder="")
-        if size > most:
-            unfolded.caption(f"The first {most:,} are shown. “Hand on” downloads all of them.")
