@@ -30,6 +30,14 @@ def said(table):
         ["1234.5 kg", "-8kg", "0.25 kg"],
         ["1.2345E3", "-8e0", "+2.5e-1"],
         ["１２３４．５", " -8 ", "0.25"],
+        ["1 234,50 zł", "-8,00 zł", "0,25 zł"],
+        ["1234,5 руб.", "-8 руб.", "0,25 руб."],
+        ["kr 1.234,50", "kr -8,00", "kr 0,25"],
+        ["Rs. 1,234.50", "Rs. -8", "Rs. 0.25"],
+        ["1234.5元", "-8元", "0.25元"],
+        ["1234.5ms", "-8ms", "0.25ms"],
+        ["1234.5 years", "-8 years", "0.25 year"],
+        [" $   1,234.50 ", " $   (8.00)", " $   0.25 "],
     ],
 )
 def test_spellings_of_numbers(column, cells):
@@ -62,6 +70,26 @@ def test_another_column_settles_an_ambiguous_number(load):
     assert values(load("x;y\n1.234;0,5\n12;1,25\n2.000;3\n")) == [1234, 12, 2000]
 
 
+def test_the_dash_of_an_accounting_format_is_zero(column):
+    assert values(column(["$ 5.00", " $ -   ", "$ 7.50"])) == [5, 0, 7.5]
+
+
+def test_values_beyond_a_bound_are_the_extremes_and_not_gaps(column):
+    table = column(["<0.5", 1, 2.5, 40, 7, "90+"])
+    assert values(table) == [0.5, 1, 2.5, 40, 7, 90]
+    assert "'<0.5' and '90+' were read as their bounds" in said(table)
+
+
+def test_many_times_are_numbers_and_a_few_are_categories(column):
+    assert values(column([f"{hour}:30" for hour in range(24)]))[8] == 8.5
+    assert values(column([f"1:{minute:02}:00 PM" for minute in range(30)]))[15] == 13.25
+    assert values(column(["8:30", "9:00", "8:30"])) == ["8:30", "9:00", "8:30"]
+
+
+def test_zeros_that_pad_a_measure_make_no_code(column):
+    assert values(column(["07", "09", "23"], "hour"), "hour") == [7, 9, 23]
+
+
 def test_a_percentage_among_shares(column):
     assert values(column(["0.5", "25%", "0.1"])) == [0.5, 0.25, 0.1]
 
@@ -73,6 +101,8 @@ def test_a_percentage_among_shares(column):
         ["5 kg", "6 kg", "7 g", "8 g"],
         ["0-9", "10-19", "20-29"],
         ["1", "2", "3", "more", "more"],
+        ["< 1 year", "1 year", "2 years", "3 years"],
+        ["<=50", ">50"],
         ["1.2.3", "1.2.10", "2.0.1"],
         ["2019-20", "2020-21", "2021-22"],
         ["01234", "10115", "80331"],
@@ -89,7 +119,22 @@ def test_numbers_that_are_named_as_codes_are_categories(column, name):
     assert values(column([10115, 80331, 50667] * 2, name), name)[:2] == ["10115", "80331"]
 
 
-def test_two_numbers_are_categories_however_they_are_spelled(column):
+def test_classes_that_are_numbered_are_categories_but_amounts_are_not(column):
+    table = column([1, 2, 3] * 2, "Class")
+    assert values(table, "Class") == ["1", "2", "3"] * 2
+    assert "the numbers are codes" in said(table)
+    assert values(column([100, 250, 400] * 2, "target"), "target")[0] == 100
+
+
+def test_two_measurements_are_numbers(column):
+    assert values(column([118.3, 123.9] * 2)) == [118.3, 123.9] * 2
+
+
+def test_a_ticked_box_is_a_category(column):
+    assert values(column([1, "", 1])) == ["1", None, "1"]
+
+
+def test_zero_and_one_are_categories_however_they_are_spelled(column):
     assert values(column(["0", "1.0", "1", "0.0", ""])) == ["0", "1", "1", "0", None]
     assert values(column(["0", "1", "1"], kinds={"x": "number"})) == [0, 1, 1]
 
@@ -138,6 +183,11 @@ def test_spellings_of_one_category_are_merged_with_a_notice(column):
     assert "merged into 'Yes'" in said(table)
 
 
+def test_spellings_of_yes_and_no_are_merged_unless_there_are_other_values(column):
+    assert values(column(["Yes", "Y", "Yes", "TRUE", "No", "No", "0"])) == ["Yes"] * 4 + ["No"] * 3
+    assert values(column(["N", "no", "S", "N"])) == ["N", "no", "S", "N"]
+
+
 def test_genotypes_are_kept_apart_with_a_notice(column):
     table = column(["AA", "Aa", "aa"] * 2)
     assert values(table) == ["AA", "Aa", "aa"] * 2
@@ -171,6 +221,11 @@ def test_the_order_of_categories_is_natural_and_can_be_set(column):
         ["31-Jan-24", "03-Feb-24"],
         ["2024-01-31T00:00:00Z", "2024-02-03T00:00:00+02:00"],
         ["1/31/2024 12:00 AM", "2024-02-03"],
+        ["2024年1月31日", "2024年2月3日"],
+        ["2024. 1. 31.", "2024. 2. 3."],
+        ["31-1-24", "3-2-24"],
+        ["31JAN2024:00:00:00", "03FEB2024:00:00:00"],
+        ["2024/01/31 12:00:00 AM GMT+1", "2024-02-03  00:00:00,000 EST"],
         ["45322", "45325"],
         ["20240131", "20240203"],
     ],
@@ -179,6 +234,17 @@ def test_spellings_of_dates(column, cells):
     table = column([*cells, ""], "order date")
     expected = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03"), None]
     assert values(table, "order date") == expected
+
+
+@pytest.mark.parametrize("cell", ["2024-02", "2024/02", "02/2024", "Feb-24", "2024年2月"])
+def test_a_month_is_its_first_day(column, cell):
+    assert values(column([cell, "2024-03-01"]))[0] == pd.Timestamp("2024-02-01")
+
+
+@pytest.mark.parametrize("cells", [["1/31/55", "1/31/05"], ["31-Jan-55", "31-Jan-05"]])
+def test_a_birthday_of_two_digits_is_not_in_the_future(column, cells):
+    assert column(cells).frame["x"].dt.year.tolist() == [1955, 2005]
+    assert "1940 to 2039" in said(column(cells))
 
 
 def test_times_of_day(column):

@@ -41,6 +41,10 @@ SAME_TABLE = {
     "units": lines(HEADER, ",EUR,", *ROWS),
     "dashes for units": lines(HEADER, ",-,", *ROWS),
     "total": lines(HEADER, *ROWS, "Total,43.25,"),
+    "total in Russian": lines(HEADER, *ROWS, "Итого,43.25,"),
+    "average": lines(HEADER, *ROWS, "Average,8.65,"),
+    "subtotals": lines(HEADER, *ROWS[:2], "May Total,3.75,", *ROWS[2:], "June Total,39.5,"),
+    "a survey's questions": lines(HEADER, "Where?,How much?,Will you?", "QID1,QID2,QID3", *ROWS),
     "footnote": lines(HEADER, *ROWS, "", "Source: the shop's books"),
     "repeated header": lines(HEADER, *ROWS[:2], HEADER, *ROWS[2:]),
     "code fence": lines("```csv", HEADER, *ROWS, "```"),
@@ -80,10 +84,33 @@ def test_one_accent_at_the_end_of_a_long_file(load, encoding):
     assert table.frame["a"].iloc[-1] == "5 € café"
 
 
-def test_a_guessed_encoding_is_named_and_can_be_set(load):
-    data = "город,b\nМосква,1\nКазань,2\n".encode("cp1251")
-    assert "set the encoding" in load(data).notices[0]
-    assert load(data, encoding="cp1251").frame["город"].tolist() == ["Москва", "Казань"]
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "płeć Łódź Kraków Gdańsk"),
+        ("cp1250", "město Plzeň Třebíč Brno"),
+        ("cp1251", "город Москва Казань Омск"),
+        ("cp1252", "età Forlì Roma Cantù"),
+        ("cp1252", "city Genève Bern Basel"),
+        ("cp1252", "m² £a £b £c"),
+        ("cp1253", "πόλη Αθήνα Πάτρα Βόλος"),
+        ("cp1254", "şehir İstanbul Muğla Diyarbakır"),
+        ("cp932", "都市 東京 大阪 さいたま"),
+        ("cp949", "도시 서울 부산 대구"),
+        ("gbk", "城市 北京 上海 广州"),
+    ],
+)
+def test_a_code_page_is_told_by_a_few_words_among_many_figures(load, encoding, words):
+    name, *cells = words.split()
+    rows = (f"{cells[row % 3]},{row * 7.31:.2f}" for row in range(300))
+    table = load(lines(f"{name},x", *rows).encode(encoding))
+    assert table.frame[name].tolist()[:3] == cells
+    assert "set the encoding" in table.notices[0]
+
+
+def test_the_encoding_can_be_set(load):
+    data = "miestas,b\nPanevėžys,1\nKlaipėda,2\n".encode("cp1257")
+    assert load(data, encoding="cp1257").frame["miestas"].tolist() == ["Panevėžys", "Klaipėda"]
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
@@ -105,11 +132,22 @@ def test_a_first_row_of_data_is_kept(load, rows):
     assert "set the header row" in table.notices[0]
 
 
-@pytest.mark.parametrize("header", ["land,2019,2020", "0,1,2", ",7,3", "a,b,y"])
+@pytest.mark.parametrize(
+    "header", ["land,2019,2020", "9,2024-01,2024-02", "0,1,2", ",7,3", "a,b,y"]
+)
 def test_a_header_that_resembles_data(load, header):
     table = load(lines(header, "41,9,5", "52,8,4", "63,7,6"))
     assert len(table) == 3
     assert list(table.columns)[1:] == header.split(",")[1:]
+
+
+def test_letters_that_name_columns_and_categories_are_a_header(load):
+    table = load(lines("A,B,C,label", "A,B,C,yes", "B,A,A,no", "C,C,B,no"))
+    assert list(table.columns) == ["A", "B", "C", "label"]
+
+
+def test_a_first_row_beyond_a_bound_is_no_row_of_units(load):
+    assert load(lines("a,b", "<5,u", "7,v", "8,v", "9,w")).frame["a"].tolist() == [5, 7, 8, 9]
 
 
 def test_group_names_above_categories(load):
@@ -133,6 +171,15 @@ def test_a_bad_cell_in_the_first_row_does_not_make_it_a_header(load):
 
 def test_a_category_named_total_is_no_total_row(load):
     assert len(load("loss,cost\ntotal,9\npartial,2\npartial,3\ntotal,8\n")) == 4
+
+
+@pytest.mark.parametrize("text", ["r,y\ngood,1\nbad,0\naverage,1", "r,x,y\ngood,1,a\naverage,3,b"])
+def test_a_last_rating_of_average_is_no_total_row(load, text):
+    assert load(text).frame["r"].iloc[-1] == "average"
+
+
+def test_a_footnote_below_two_columns(load):
+    assert len(load("a,y\nk,u\nl,v\nk,u\n\nSource: the books\n")) == 3
 
 
 def test_the_header_row_can_be_set(load):

@@ -39,6 +39,18 @@ def test_ids_free_text_and_constants_are_left_out_with_a_notice():
 def test_a_row_counter_is_left_out_but_a_rising_measure_is_not():
     frame = pd.DataFrame(dict.fromkeys(["record", "x", "year"], range(1990, 2020)))
     assert left_out(load_table(frame)) == ["record"]
+    assert left_out(load_table(frame[["year", "record", "x"]])) == []
+
+
+def test_the_only_column_beside_the_target_may_count_up():
+    frame = pd.DataFrame({"experience": range(1, 31), "hired": ["no"] * 12 + ["yes"] * 18})
+    assert list(hs.discretize(frame, target="hired")["experience"]) == [12]
+
+
+@pytest.mark.parametrize("name", ["EmployeeNumber", "customerid", "phone"])
+def test_distinct_numbers_that_are_named_as_ids_are_left_out(name):
+    frame = pd.DataFrame(dict.fromkeys(["paid", name], range(500, 700, 7)))
+    assert left_out(load_table(frame)) == [name]
 
 
 def test_a_kind_overrules_leaving_out_and_ignore_overrules_both():

@@ -14,6 +14,8 @@ from hassescope.reading.cells import Cells, Typed, listed, tidy
 
 _CROSSES = frozenset("xX×✓✔✗")
 _NO_CROSS = frozenset(["", ".", "-"])
+_ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], "yes")
+_ANSWERS |= dict.fromkeys(["no", "n", "false", "0"], "no")
 _MOST_COMPARED = 20_000
 
 
@@ -64,26 +66,29 @@ def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> 
 
 def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:
     """For each spelling the commonest of those alike, and a sentence on it."""
+    keys = [_fold(text) for text in texts]
+    if set(keys) <= {"", *_ANSWERS}:
+        keys = [_ANSWERS.get(key, "") for key in keys]
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text, count in zip(texts, counts, strict=True):
-        groups[_fold(text)][text] += count
+    for key, text, count in zip(keys, texts, counts, strict=True):
+        groups[key][text] += count
     alike = {key: sorted(group) for key, group in groups.items() if len(group) > 1}
     # In genotypes, such as AA, Aa and aa, the case is the meaning.
     if alike and all(re.fullmatch(r"(([a-z])\2)+", key) for key in alike):
         return {}, [f"{listed(min(alike.values()))} differ only in case, and were kept apart."]
-    merged = {text: _usual(key, group) for key, group in groups.items() for text in group}
+    usual = {key: _usual(group) for key, group in groups.items()}
+    merged = {text: usual[key] for text, key in zip(texts, keys, strict=True)}
     changes = [f"{listed(each)} were merged into {merged[each[0]]!r}." for each in alike.values()]
     if len(changes) > 3:
         changes[2:] = [f"The spellings of {len(changes) - 2:,} more values were merged."]
     return merged, changes
 
 
-def _usual(key: str, spellings: Counter[str]) -> str:
-    if key in ("true", "false"):
-        return key
-    return max(
+def _usual(spellings: Counter[str]) -> str:
+    usual = max(
         spellings, key=lambda text: (spellings[text], -len(text.encode()), text.istitle(), text)
     )
+    return _fold(usual) if _fold(usual) in ("true", "false") else usual
 
 
 def _fold(text: str) -> str:

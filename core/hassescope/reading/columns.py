@@ -22,14 +22,14 @@ from hassescope.reading.cells import (
     matches,
     spread,
 )
-from hassescope.reading.dates import DATE, dates_of_numbers, parse_dates
-from hassescope.reading.numbers import Decimal, parse_numbers
+from hassescope.reading.dates import CLOCK, DATE, dates_of_numbers, parse_dates, parse_times
+from hassescope.reading.numbers import Decimal, parse_numbers, without_bounds
 from hassescope.settings import Kind
 
 _LOOKS_LIKE_DATE = re.compile(DATE)
-_LOOKS_LIKE_NUMBER = re.compile(
-    r"(\W|[A-Z]{3}|[A-Z]+\$){0,4}\d[\d\W]*([eE][-+]?\d+)?\D{0,11}|-?inf"
-)
+_LOOKS_LIKE_NUMBER = re.compile(r"\W*(\D{2,4}\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{0,11}|-?inf")
+_FEW_VALUES = 20
+"""Up to so many distinct cells do well as categories."""
 
 
 class Habits(NamedTuple):
@@ -89,23 +89,27 @@ def _read_text(
     if (figures := _parse(texts, kind, habits)) is None:
         return _read_words(cells, kind, marks, habits)
     parsed, changes = figures
-    noun = "dates" if parsed.dtype.kind == "M" else "numbers"
     stray = pd.isna(parsed)
-    examples = listed(texts.filter(stray)[:3].to_pylist()) if stray.any() else ""
-    if kind and examples and stray.all():
-        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {examples}.")
-    if not kind and noun == "numbers" and _are_codes(texts, parsed):
+    if kind and stray.any() and stray.all():
+        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {_some(texts)}.")
+    noun = "dates" if parsed.dtype.kind == "M" else "numbers"
+    if not kind and noun == "numbers" and _are_codes(name, texts, parsed):
         return _read_words(cells, kind, marks, habits, "The digits are codes, not amounts.")
-    if not kind and examples and not _are_slips(stray, counts):
-        mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
-        mostly = 2 * counts[stray].sum() < counts.sum()
-        return _read_words(cells, kind, marks, habits, mixed if mostly else "")
-    if examples:
+    if stray.any():
+        examples = _some(texts.filter(stray))
+        if not kind and not _are_slips(stray, counts):
+            mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
+            mostly = 2 * counts[stray].sum() < counts.sum()
+            return _read_words(cells, kind, marks, habits, mixed if mostly else "")
         count = f"{counts[stray].sum():,}, such as {examples}"
         changes.append(f"Cells that are not {noun} were read as missing: {count}.")
     values = np.full(len(missing), None, parsed.dtype)
     values[~missing] = parsed
     return Typed(values[cells.codes], changes, cells.marks(missing))
+
+
+def _some(texts: Texts) -> str:
+    return listed(texts[:3].to_pylist())
 
 
 def _parse(texts: Texts, kind: Kind | None, habits: Habits) -> tuple[Any, list[str]] | None:
@@ -115,19 +119,38 @@ def _parse(texts: Texts, kind: Kind | None, habits: Habits) -> tuple[Any, list[s
     numbers = sum(bool(_LOOKS_LIKE_NUMBER.fullmatch(text)) for text in sample)
     if 2 * dates > len(sample) or (dates and kind == "date"):
         return parse_dates(texts, habits.day_first)
-    return parse_numbers(texts, habits.decimal) if kind or 2 * numbers > len(sample) else None
+    times = sum(bool(re.fullmatch(CLOCK, text)) for text in sample)
+    if 2 * times > len(sample) and (kind == "number" or len(texts) > _FEW_VALUES):
+        return parse_times(texts)
+    return _numbers(texts, habits) if kind or 2 * numbers > len(sample) else None
 
 
-def _are_codes(texts: Texts, numbers: Floats) -> bool:
-    """Leading zeros, or more digits than a number can hold."""
+def _numbers(texts: Texts, habits: Habits) -> tuple[Floats, list[str]]:
+    """Among plain numbers, <0.5 and 90+ are the lowest and the highest values, and not gaps."""
+    numbers, changes = parse_numbers(texts, habits.decimal)
+    stray = np.isnan(numbers)
+    if not 0 < 2 * stray.sum() < len(stray):
+        return numbers, changes
+    bounds, all_changes = parse_numbers(without_bounds(texts), habits.decimal)
+    if not (bounded := stray & ~np.isnan(bounds)).any():
+        return numbers, changes
+    if len(texts) <= _FEW_VALUES and np.isin(bounds[bounded], numbers).any():
+        return numbers, changes  # The steps of a scale stay apart: "< 1 year" and "1 year".
+    examples = _some(texts.filter(bounded))
+    return bounds, [*all_changes, f"Cells such as {examples} were read as their bounds."]
+
+
+def _are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
+    """Leading zeros, unless they pad an hour or an age, or more digits than a number can hold."""
     whole = (numbers == np.round(numbers)) | np.isnan(numbers)
-    return bool(whole.all() and matches(texts, r"0\d+|\d{17,}").any())
+    codes = r"\d{17,}" if roles.is_measure(name) else r"0\d+|\d{17,}"
+    return bool(whole.all() and matches(texts, codes).any())
 
 
 def _are_slips(stray: Bools, counts: Ints) -> bool:
     """Whether the words among figures stand for no value, unlike "more" in 1, 2, 3, more."""
     figures, share = (~stray).sum(), counts[stray].sum() / counts.sum()
-    if figures > 20:
+    if figures > _FEW_VALUES:
         return bool(share <= 0.1 or stray.sum() <= 3)
     return bool(figures > 1 and (share <= 0.01 or counts[stray].sum() == 1))
 
@@ -153,14 +176,21 @@ def _refine_numbers(
     if kind == "date" or (kind is None and roles.are_dates(name, present)):
         typed.values = dates_of_numbers(numbers)
         typed.changes.append("Numbers were read as dates.")
-    elif kind is None and (roles.is_binary(present) or roles.are_labels(name, present)):
-        distinct = Cells.of(pd.Series(numbers))
-        typed.values = categories.labelled(distinct, distinct.texts.to_pylist())
+    elif kind is None and roles.is_flag(numbers):
+        typed.values = _as_categories(numbers)
+    elif kind is None and roles.are_labels(name, present):
+        typed.values = _as_categories(numbers)
+        typed.changes.append("By the name, the numbers are codes, and not amounts.")
     else:
         if marks is None and (code := roles.missing_code(present)) is not None:
             typed.changes.append(f"If {code} means 'no value', set it as a missing mark.")
         if len(present) == len(numbers) and roles.are_whole(present):
             typed.values = numbers.astype(np.int64)
+
+
+def _as_categories(numbers: Floats) -> pd.Categorical:
+    distinct = Cells.of(pd.Series(numbers))
+    return categories.labelled(distinct, distinct.texts.to_pylist())
 
 
 def _read_words(

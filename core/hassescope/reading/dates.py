@@ -11,20 +11,26 @@ from hassescope.reading.cells import Texts, groups, matches
 
 Dates = NDArray[np.datetime64]
 
-_TIME = (
-    r",?[ T](?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
-    r"(?: ?(?P<half>[AaPp])[Mm])?(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
-)
+_MINUTES = r":(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?(?: ?(?P<half>[AaPp])[Mm])?"
+_ZONE = r" ?(?:Z|UTC|[A-Z]{2,3}T)?(?:[-+]\d\d?(?::?\d\d)?)?"
+_TIME = rf"(?:,? +|[T:])(?P<hour>[01]?\d|2[0-3]){_MINUTES}(?P<zone>{_ZONE})"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-_YEAR_FIRST = r"\d{4}(?:[-/.]\d\d?[-/.]\d\d?|-\d\d)"
-_YEAR_LAST = r"\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
+_YEAR_FIRST = r"\d{4}(?:[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?|[-/]\d\d|年\d\d?月)"
+_YEAR_LAST = r"\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d?-\d\d?-\d\d|\d\d\.\d\d\.\d\d"
+_MONTH_YEAR = r"(?:0?[1-9]|1[012])[-/](?:19|20)\d\d"
 _NAMED = (
     rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH}|{_MONTH} {_DAY}),?[- /]?(?:\d\d){{1,2}}"
-    rf"|{_MONTH}[- ]\d{{4}}"
+    rf"|{_MONTH}(?:[- ]\d{{4}}|-\d\d)"
 )
-DATE = rf"^(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})(?:{_TIME})?$"
+CLOCK = rf"^(?P<hour>\d{{1,3}}){_MINUTES}$"
+DATE = rf"^(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_YEAR}|{_NAMED})(?:{_TIME})?$"
 
+_TOWARDS_ISO = {
+    r"^(\d\d?)[-/](\d{4})$": r"\2-\1",
+    r"^(\d{4})\D+(\d\d?)\D+(\d\d?)\D?$": r"\1-\2-\3",
+    r"^(\d{4})\D(\d\d?)\D?$": r"\1-\2-01",
+}
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
 
@@ -43,13 +49,14 @@ def parse_dates(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
     days, changes = _parse_days(distinct.dictionary, usual)
     if not matches(zone, "").all():
         changes.append("Time zones were dropped; the times are those on the clock.")
-    hours, minutes, seconds = (
-        np.asarray(pc.cast(pc.utf8_lpad(part, 1, "0"), pa.float64()))
-        for part in (hour, minute, second)
-    )
-    hours = np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "[Pp]"))
-    clock = ((hours * 3600 + minutes * 60 + seconds) * 1e6).round().astype("timedelta64[us]")
+    clock = (_seconds(hour, minute, second, half) * 1e6).round().astype("timedelta64[us]")
     return days[distinct.indices.to_numpy()] + clock, changes
+
+
+def parse_times(texts: Texts) -> tuple[Floats, list[str]]:
+    """Times of day and durations, as numbers in the unit of their first part."""
+    hours = np.where(matches(texts, CLOCK), _seconds(*groups(texts, CLOCK)) / 3600, np.nan)
+    return hours, ["Times were read as numbers, so that 8:30 is 8.5."]
 
 
 def dates_of_numbers(numbers: Floats) -> Dates:
@@ -63,9 +70,19 @@ def dates_of_numbers(numbers: Floats) -> Dates:
     return np.asarray(_SPREADSHEET_EPOCH + seconds.astype("timedelta64[s]"))
 
 
+def _seconds(hour: Texts, minute: Texts, second: Texts, half: Texts) -> Floats:
+    hours, minutes, seconds = (
+        np.asarray(pc.cast(pc.utf8_lpad(part, 1, "0"), pa.float64()))
+        for part in (hour, minute, pc.replace_substring(second, ",", "."))
+    )
+    hours = np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "[Pp]"))
+    return np.asarray(hours * 3600 + minutes * 60 + seconds)
+
+
 def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
-    changes = []
-    if len(year_last := texts.filter(matches(texts, _YEAR_LAST))):
+    year_last = texts.filter(matches(texts, _YEAR_LAST))
+    texts, changes = _with_centuries(texts)
+    if len(year_last):
         day_first = day_comes_first(year_last)
         day_first = usual if day_first is None else day_first
         example = year_last[0].as_py()
@@ -74,7 +91,9 @@ def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
             day_first = bool("/" not in example or matches(year_last, r"0?1\D.*").all())
         order = "day, month, year" if day_first else "month, day, year"
         changes.append(f"Dates like {example!r} were read as {order}.{advice}")
-        texts = _year_first(texts, day_first)
+        month_day = r"\2-\1" if day_first else r"\1-\2"
+        texts = _rewritten(texts, {r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})$": rf"\3-{month_day}"})
+    texts = _rewritten(texts, _TOWARDS_ISO)
     days = np.empty(len(texts), "datetime64[us]")
     # Only names of months go to the lenient parser: it would take 2024-31-01 for 31 January.
     named = matches(texts, _NAMED)
@@ -85,9 +104,16 @@ def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
     return days, changes
 
 
-def _year_first(texts: Texts, day_first: bool) -> Texts:
-    start = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?"
-    month_day = r"\2-\1" if day_first else r"\1-\2"
-    for century, year in (("", r"\d{4}"), ("19", r"69|[7-9]\d"), ("20", r"\d\d")):
-        texts = pc.replace_substring_regex(texts, rf"{start}({year})", rf"{century}\3-{month_day}")
+def _with_centuries(texts: Texts) -> tuple[Texts, list[str]]:
+    """Birthdays before 1970 are commoner than dates after 2039."""
+    short = matches(texts, r".*\D\d\d") & ~matches(texts, r"\d{4}.*")
+    if not short.any():
+        return texts, []
+    full = _rewritten(texts, {r"(\D)([4-9]\d)$": r"\119\2", r"(\D)([0-3]\d)$": r"\120\2"})
+    return pc.if_else(short, full, texts), ["Years of two digits were read as 1940 to 2039."]
+
+
+def _rewritten(texts: Texts, replacements: dict[str, str]) -> Texts:
+    for old, new in replacements.items():
+        texts = pc.replace_substring_regex(texts, old, new)
     return texts

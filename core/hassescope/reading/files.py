@@ -4,10 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -18,9 +20,23 @@ from hassescope import limits
 from hassescope.errors import InputError
 from hassescope.progress import StoppedError
 
-# With more candidates than these, a few accents in a Western file pass for another script.
-_GUESSED = {"cp1252": "Windows-1252", "cp932": "Shift JIS"}
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_GUESSED]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = {
+    "cp1250": "Windows-1250 (Central European)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1252": "Windows-1252 (Western)",
+    "cp1253": "Windows-1253 (Greek)",
+    "cp1254": "Windows-1254 (Turkish)",
+    "cp1255": "Windows-1255 (Hebrew)",
+    "cp1256": "Windows-1256 (Arabic)",
+    "cp874": "Windows-874 (Thai)",
+    "cp932": "Shift JIS (Japanese)",
+    "cp949": "Windows-949 (Korean)",
+    "gb18030": "GBK (Chinese)",
+    "big5hkscs": "Big5 (Chinese)",
+}
+_FAVOURED: dict[str | None, float] = {"cp1252": 1.5}
+"""Without this weight, a few accents in a Western file pass for another language."""
 _BLOCK = 1 << 24
 
 
@@ -50,15 +66,13 @@ def open_file(source: str | PathLike[str] | Upload) -> Upload:
 
 def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, list[str]]:
     """The file in UTF-8, and a notice if its encoding could only be guessed."""
-    options: dict[str, Any] = {"include_encodings": _ENCODINGS, "compat_names": False}
-    found = encoding or chardet.detect(file.data, max_bytes=len(file.data), **options)["encoding"]
-    if found is None:
+    if (found := encoding or _encoding(file.data)) is None:
         raise InputError(f"{file.name} is not text, a workbook or a Parquet file.")
     with reading_as(file, f"{found} text"):
         file = Upload(file.name, file.data.decode(found).removeprefix("\ufeff").encode())
-    if encoding or found not in _GUESSED or file.data.isascii():
+    if encoding or found not in _CODE_PAGES or file.data.isascii():
         return file, []
-    return file, [f"The text was read as {_GUESSED[found]}. If it looks wrong, set the encoding."]
+    return file, [f"The text was read as {_CODE_PAGES[found]}. If that is wrong, set the encoding."]
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -86,6 +100,25 @@ def reading_as(file: Upload, form: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
         raise InputError(f"{file.name} cannot be read as {form}: {cause}.") from None
+
+
+def _encoding(data: bytes) -> str | None:
+    guesses = chardet.detect_all(
+        data if b"\0" in data[:1000] else _foreign_words(data),  # UTF-16 must stay in step.
+        ignore_threshold=True,
+        include_encodings=[*_UNICODE, *_CODE_PAGES],
+        empty_input_encoding="cp1252",
+        compat_names=False,
+    )
+    best = max(guesses, key=lambda each: each["confidence"] * _FAVOURED.get(each["encoding"], 1))
+    return best["encoding"]
+
+
+def _foreign_words(data: bytes) -> bytes:
+    """The cells with letters beyond ASCII. Figures, and signs such as £, mislead the detector."""
+    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
+    cells = dict.fromkeys(re.split(rb'[\d,;\t\r\n"]+', b"".join(lines)))
+    return b",".join(cell for cell in cells if re.search(rb"[\xc0-\xff]|[\x80-\xff]{3}", cell))
 
 
 def _fetch(path: Path) -> Upload:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,19 @@ import pandas as pd
 
 from hassescope.errors import InputError
 from hassescope.reading.cells import NO_FIGURE, as_text, listed, tidy
+from hassescope.reading.dates import DATE
 
 _HEAD_ROWS = 100
 _HEAD_CELLS = 30_000
 _TITLE_ROWS = 30
 _FEW_ROWS = 10
 _FIGURE = re.compile(r"[^\w<>]{0,3}\d[\d\s.,:/'’T+-]*([eE][-+]?\d+)?(\W{0,3}| \w{1,3})|-?inf")
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale?|sum|summe|gesamt|average|mean)\W*")
+_TOTAL = re.compile(
+    r"(?i)(grand |sub)?(totals?|totale?|totaal|sum|summ[ae]|gesamt(ergebnis)?|razem|celkem|toplam"
+    r"|итого|всего|[合总][计計])\W*(\(.*\))?"
+)
+_AVERAGE = re.compile(r"(?i)(average|mean)\W*")
+_SUBTOTAL = r"(?i)\s*(sub-?total\b.*|zwischensumme\b.*|.+ total)\s*"
 
 
 class Row(NamedTuple):
@@ -60,6 +66,9 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> tuple[pd.DataFrame
     if len(repeats := _rows_where(body, lambda cells, at: cells == names[at])):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = body.drop(index=repeats)
+    if subtotals := _subtotals(body):
+        notices.append(f"Skipped as subtotals: {listed([*subtotals.values()])}.")
+        body = body.drop(index=list(subtotals))
     return body.set_axis(names, axis="columns").reset_index(drop=True), notices
 
 
@@ -74,7 +83,7 @@ def _find_header(grid: pd.DataFrame) -> tuple[int | None, int, list[str]]:
             "If it is a header, set the header row."
         )
         return None, top, notices
-    if units := [row for row in head[top + 1 : top + 2] if _is_units(row)]:
+    if units := list(takewhile(_is_units, head[top + 1 : top + 3])):
         notices.append(f"Skipped below the header: {_quoted(units)}.")
     return top, top + 1 + len(units), notices
 
@@ -110,6 +119,9 @@ def _profile(head: pd.DataFrame) -> list[Row]:
 def _judge(column: Sequence[str]) -> list[str]:
     counts = Counter(cell for cell in column if cell and (cell not in NO_FIGURE or cell.isalpha()))
     figures = {cell for cell in counts if _FIGURE.fullmatch(cell)}
+    dates = {cell for cell in figures if re.fullmatch(DATE, cell)}
+    if dates and counts.total() > 3 * sum(counts[cell] for cell in dates):
+        figures -= dates  # A month above its amounts is their name.
     words = [cell for cell in counts if cell not in figures and cell not in NO_FIGURE]
     if sum(counts[cell] for cell in figures) >= max(2, sum(counts[cell] for cell in words)):
         verdicts = dict.fromkeys(figures, "usual") | dict.fromkeys(words, "word")
@@ -145,11 +157,15 @@ def _has_corner(head: list[Row]) -> bool:
 
 def _is_units(row: Row) -> bool:
     dashes = all(cell in NO_FIGURE or not cell.strip("-:") for cell in row.cells)
-    return _is_labels(row) or (dashes and not row.usual)
+    has_bound = any(re.match(r"[<>≤≥]=? ?\d", cell) for cell in row.cells)
+    return (_is_labels(row) and not has_bound) or (dashes and not row.usual)
 
 
 def _is_data(row: Row, evidence: int = 1) -> bool:
-    return not row.words and row.usual >= row.rare + evidence
+    """Single letters prove little, since a, b and y name columns as often as categories."""
+    letters = sum(len(cell) == 1 and cell.isalpha() for cell in row.cells)
+    by_chance = row.usual <= letters and row.usual < 0.8 * row.filled
+    return not row.words and row.usual >= row.rare + evidence and not by_chance
 
 
 def _is_labels(row: Row) -> bool:
@@ -178,13 +194,34 @@ def _footer(body: pd.DataFrame) -> list[Row]:
         row = rows[at]
         label = next(filter(None, row.cells), "")
         column = body.iloc[:, row.cells.index(label)]
-        if _TOTAL.fullmatch(label) and (column == column[row.number]).sum() == 1:
+        is_apart = row.number > rows[at - 1].number + 1 and " " in label
+        if _is_total(label, row, rows[:at]) and (column == column[row.number]).sum() == 1:
             start = at
-        elif row.filled > 1 or len(row.cells) < 3:
+        elif row.filled > 1 or len(row.cells) < 2:
             break
-        elif row.words or (row.number > rows[at - 1].number + 1 and " " in label):
+        elif is_apart or (row.words and len(row.cells) > 2):
             start = at
     return rows[start:]
+
+
+def _is_total(label: str, row: Row, above: list[Row]) -> bool:
+    """A rating of "average" is none: it stands beside categories or figures that recur."""
+    if not _AVERAGE.fullmatch(label):
+        return bool(_TOTAL.fullmatch(label))
+    others = [(at, cell) for at, cell in enumerate(row.cells) if cell and cell != label]
+    new = [cell for at, cell in others if all(each.cells[at] != cell for each in above)]
+    return bool(new) and all(_FIGURE.fullmatch(cell) for _, cell in others)
+
+
+def _subtotals(body: pd.DataFrame) -> dict[int, str]:
+    """The rows that sum up a group, as a spreadsheet inserts them: with a label, and with gaps."""
+    labels = body.iloc[:, 0].astype("str")
+    labels = labels[labels.str.fullmatch(_SUBTOTAL)]
+    # A column that is blank in all of them, and in no other row, tells them from data.
+    for _, cells in body.items() if 0 < 2 * len(labels) < len(body) else ():
+        if body.index[cells == ""].equals(labels.index):
+            return dict(zip(labels.index, labels, strict=True))
+    return {}
 
 
 def _quoted(rows: list[Row]) -> str:

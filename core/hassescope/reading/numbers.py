@@ -11,14 +11,20 @@ from hassescope.reading.cells import Texts, flags, groups, listed, matches, spre
 
 Decimal = Literal[".", ","]
 
-_CURRENCY = r"(?:US|[ACR])?[$€£¥₹₽₩₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD"
-# A word counts as a unit only after a space: "11th" and "2B" are not measures.
-_UNIT = rf" ?(?:{_CURRENCY}|[%‰]|°[CF]?|[km]?g|[kcm]m|ml|lbs?)| [^\d\s.,()+-][^\s()]{{0,9}}"
+_CURRENCY = (
+    r"[A-Z]{0,3}[$€£¥₹₽₩₺₪₫₱₦₴฿]|(?:[Kk]r|R[sp]|Fr)\.?|zł|Kč|[元円원]"
+    r"|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|AED"
+)
+_MEASURE = r"[%‰]|°[CF]?|[km]?g|[kcm]m|m[lLs]|lbs?|mph|km/h|k?Wh|min|hrs?|[KMG]B|Hz|dB|ppm|[岁歳]"
+# Any other word counts as a unit only after a space: "11th" and "2B" are not measures.
+_UNIT = rf" ?(?:{_CURRENCY}|{_MEASURE})| [^\d\s.,()+-][^\s()]{{0,9}}"
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
     rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )
+_DASH = rf"^(?:(?:{_CURRENCY}) *-|- *(?:{_CURRENCY}))$"
+_BOUND = r"^(?:[<>]=?|[≤≥]) ?(.+)$|^([\d.,]+)\+(.*)$"
 _OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
 
 
@@ -29,8 +35,9 @@ def decimal_mark(texts: Texts) -> Decimal | None:
         point, group = f"[{mark}]", f"[{_OTHER[mark]}' \xa0\u202f]"
         fraction = rf"\d*{point}(\d\d?|\d{{4,}})|(0?|\d{{4,}}){point}\d+"
         grouped = rf"\d{{1,3}}(({group}\d{{3}})+{point}\d+|([{_OTHER[mark]}]\d{{3}}){{2,}})"
-        around = r"[^\w.,]{0,3}"
-        return int(matches(texts, rf"{around}({fraction}|{grouped})([eE].*| \w+|{around})").sum())
+        before = rf"[^\w.,]{{0,3}}(({_CURRENCY})[^\w.,]{{0,2}})?"
+        after = rf"[eE].*|{_UNIT}|[^\w.,]{{0,3}}"
+        return int(matches(texts, rf"{before}({fraction}|{grouped})({after})").sum())
 
     points, commas = proofs("."), proofs(",")
     return "," if commas > points else "." if points else None
@@ -53,6 +60,11 @@ def parse_numbers(texts: Texts, usual: Decimal | None) -> tuple[Floats, list[str
     elif grouped:
         changes.append("Separators between thousands were dropped.")
     return numbers, changes
+
+
+def without_bounds(texts: Texts) -> Texts:
+    """Cells such as <0.5 and 90+ as the numbers that bound them."""
+    return pc.replace_substring_regex(texts, _BOUND, r"\1\2\3")
 
 
 def _doubt(texts: Texts) -> str | None:
@@ -83,7 +95,9 @@ def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     Cells in another unit than the commonest are not numbers: 5 kg and 5 g cannot be compared.
     """
     texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
-    parts = groups(_swap(texts, "–", "-"), _PARTS)
+    # Accounting formats write a dash for zero.
+    texts = pc.replace_substring_regex(_swap(texts, "–", "-"), _DASH, "0")
+    parts = groups(pc.replace_substring_regex(texts, "  +", " "), _PARTS)
     opening, sign, currency, inner, digits, minus, unit, closing = parts
     group = f"[{_OTHER[decimal]}' ]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"
@@ -94,7 +108,9 @@ def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     bare = matches(units, "")
     tally = pc.value_counts(units.filter(valid & ~bare)).to_pylist()
     commonest = [max(tally, key=lambda each: each["counts"])["values"]] if tally else []
-    valid &= bare | flags(pc.is_in(units, pa.array(commonest, units.type)))
+    singular = [unit.removesuffix("s") for unit in commonest if len(unit) > 3]  # 1 year, 2 years
+    spellings = [*commonest, *singular, *(f"{unit}s" for unit in singular)]
+    valid &= bare | flags(pc.is_in(units, pa.array(spellings, units.type)))
     plain = _swap(pc.replace_substring_regex(digits, group, ""), decimal, ".")
     numbers = np.asarray(pc.cast(pc.if_else(valid, plain, "nan"), pa.float64()))
     negative = bracketed | matches(sign, "-") | matches(inner, "-") | matches(minus, "-")

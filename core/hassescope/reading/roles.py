@@ -15,13 +15,21 @@ IDENTIFIER = "the numbers look like IDs"
 UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
 
 _ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
+_NUMBERED = re.compile(r"\w (number|num)$|phone|(cust|customer|user|order|patient|employee|emp)id$")
+_CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
 _DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
-_MEASURE = re.compile(r"^.\d*$|year|month|week|day|hour|time|age|step|rank|size|value|score|dose")
+_MEASURE = re.compile(
+    r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose)s?( |$)"
+)
+_MOST_CLASSES = 30
 
 
-def why_left_out(name: str, values: Any) -> str | None:
-    """Why no subgroup should be described by this typed column, if there is a reason."""
+def why_left_out(name: str, values: Any, leads: bool) -> str | None:
+    """Why no subgroup should be described by this typed column, if there is a reason.
+
+    A column `leads` if it is the first of several that could describe one.
+    """
     missing = pd.isna(values)
     if missing.all():
         return EMPTY
@@ -29,8 +37,10 @@ def why_left_out(name: str, values: Any) -> str | None:
         if is_text(values):
             return UNIQUE
         values = values.codes
-    elif values.dtype.kind != "M" and _are_identifiers(name, values[~missing]):
-        return IDENTIFIER
+    elif values.dtype.kind != "M":
+        present = values[~missing]
+        if _are_identifiers(name, present) or (leads and _counts_rows(name, present)):
+            return IDENTIFIER
     return CONSTANT if (values == values[0]).all() else None
 
 
@@ -44,16 +54,30 @@ def are_whole(numbers: Floats) -> bool:
     return bool((numbers == np.round(numbers)).all() and (np.abs(numbers) < 2**63).all())
 
 
-def is_binary(numbers: Floats) -> bool:
-    """Whether there are exactly two values."""
-    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
-    return bool(len(numbers) > 2 and low < high and ((numbers == low) | (numbers == high)).all())
+def is_measure(name: str) -> bool:
+    return bool(_MEASURE.search(_words(name)))
+
+
+def is_flag(numbers: Floats) -> bool:
+    """Whether they code yes and no: as 0 and 1, 1 and 2, -1 and 1, or as one number and blanks."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if low == high:
+        return bool(np.isnan(numbers).any())
+    between = (low < numbers) & (numbers < high)
+    return len(numbers) > 2 and (low, high) in ((0, 1), (1, 2), (-1, 1)) and not between.any()
 
 
 def are_labels(name: str, numbers: Floats) -> bool:
-    """Whole numbers that name things, as a postcode or a shop's ID does."""
-    named = _CODE.search(_words(name)) and len(numbers) > 0 and are_whole(numbers)
-    return bool(named and not _are_identifiers(name, numbers))
+    """Whole numbers that name things, as a postcode, a shop's ID or the number of a class does."""
+    words = _words(name)
+    if not ((_CODE.search(words) or _CLASS.search(words)) and len(numbers) and are_whole(numbers)):
+        return False
+    if _CODE.search(words):
+        return not _are_identifiers(name, numbers)
+    distinct, low, high = len(pd.unique(numbers)), numbers.min(), numbers.max()
+    return bool(
+        -1 <= low < high <= min(2 * distinct, _MOST_CLASSES) and 2 * distinct <= len(numbers)
+    )
 
 
 def are_dates(name: str, numbers: Floats) -> bool:
@@ -74,13 +98,16 @@ def missing_code(numbers: Floats) -> int | None:
     return None
 
 
+def _counts_rows(name: str, numbers: Floats) -> bool:
+    if len(numbers) < 20 or is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
+        return False
+    return are_whole(numbers) and bool((np.diff(numbers) == 1).all())
+
+
 def _are_identifiers(name: str, numbers: Floats) -> bool:
     words = _words(name)
-    if len(numbers) >= 20 and numbers[-1] - numbers[0] == len(numbers) - 1:
-        counts_rows = are_whole(numbers) and (np.diff(numbers) == 1).all()
-        if counts_rows and not _MEASURE.search(words):
-            return True
     named = _ID.search(words) or (name == "column_1" and (numbers >= 10_000).all())
+    named = named or (_NUMBERED.search(words) and len(numbers) >= 20)
     if not (named and len(numbers) >= 4 and are_whole(numbers)):
         return False
     return len(pd.unique(numbers)) >= 0.9 * len(numbers)

@@ -77,7 +77,10 @@ def type_table(
         blank = Column(name, "text", header=raw.headers.get(name))
         before = history.columns.get(name, blank)
         marks = settings.missing.get(name, None if before is blank else ())
-        values[name], columns[name] = _type_column(raw.frame[name], before, marks, settings, habits)
+        values[name], column = _type_column(raw.frame[name], before, marks, settings, habits)
+        leads = done == 0 and len(names) > 2
+        left_out = _why_left_out(column, values[name], leads, settings)
+        columns[name] = replace(column, left_out=left_out)
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
     notices = (*history.notices, *_notices(columns.values()))
     return Table(frame, columns, notices, history.name, raw.frame)
@@ -123,19 +126,22 @@ def _type_column(
     own_order = [*map(as_text, own.categories)] if own and own.ordered else None
     if chosen == "ordered" or (chosen is None and own_order):
         values = in_order(values, order or own_order, name)
-    if name in settings.ignore or before.left_out == roles.IGNORED:
-        left_out: str | None = roles.IGNORED
-    else:
-        left_out = None if chosen else roles.why_left_out(name, values)
     if found := typed.missing_marks:
         typed.changes.append(f"{listed(found)} {'were' if found[1:] else 'was'} read as missing.")
     return values, replace(
         before,
         kind=chosen or _kind(values),
-        left_out=left_out,
         changes=tuple(dict.fromkeys([*before.changes, *typed.changes])),
         missing_marks=tuple(sorted({*before.missing_marks, *found})),
     )
+
+
+def _why_left_out(column: Column, values: Any, leads: bool, settings: Settings) -> str | None:
+    if column.name in settings.ignore or column.left_out == roles.IGNORED:
+        return roles.IGNORED
+    if column.name in settings.kinds or column.name in settings.orders:
+        return None
+    return roles.why_left_out(column.name, values, leads)
 
 
 def _kind(values: Any) -> Kind:
@@ -170,7 +176,7 @@ def _natural(cells: "pd.Series[Any]") -> "pd.Series[Any]":
         truths = cells == "true"
         return truths.astype("boolean").mask(cells.isna()) if cells.hasnans else truths
     numbers = pd.to_numeric(labels, errors="coerce")
-    if len(labels) == 2 and [*map(as_text, numbers.tolist())] == labels:
+    if len(labels) in (1, 2) and [*map(as_text, numbers.tolist())] == labels:
         return cells.cat.rename_categories([*numbers]).astype(
             "f8" if cells.hasnans else numbers.dtype
         )
