@@ -4,6 +4,9 @@ Each irreducible concept has a vector, and a concept's place is a sum of these. 
 is the same line everywhere, and a Boolean cube is a cube. The vectors are found by annealing.
 """
 
+from itertools import cycle, islice
+from typing import NamedTuple
+
 import numpy as np
 
 from hassescope.bits import Bools, Floats, Ints, sizes
@@ -13,7 +16,6 @@ from hassescope.drawing.layers import stretched
 from hassescope.lattice import Lattice
 
 _TEXTBOOK = Taste(
-    crossing=80,
     touching=2.5,
     fineness=0.4,
     grazing=2.5,
@@ -34,9 +36,26 @@ _CLEAR = Taste(
     direction=1,
     flatness=0.5,
 )
-_STEPS_PER_NODE = 6_000
-_STEPS_PER_VECTOR = 700
-"""In one run. Several short runs find better drawings than a long one."""
+_STEPS_PER_NODE = 2_400
+
+
+class _Round(NamedTuple):
+    share: float
+    """Of all steps."""
+    steps_per_vector: int
+    """In one run."""
+    heat: float
+    crossing: float
+
+
+_KNOCKOUT = (
+    _Round(share=0.4, steps_per_vector=80, heat=24, crossing=140),
+    _Round(share=0.25, steps_per_vector=160, heat=8, crossing=140),
+    _Round(share=0.2, steps_per_vector=160, heat=4, crossing=100),
+    _Round(share=0.15, steps_per_vector=300, heat=1, crossing=80),
+)
+"""Many short runs find better drawings than a long one, and the best go on to the next round.
+The early rounds untangle; the late ones care more for looks."""
 
 
 def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
@@ -46,17 +65,21 @@ def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
     spacing = np.sqrt(room.prod() / len(lattice))
     taste = _TEXTBOOK._replace(edge_room=0.3 * spacing, node_room=0.9 * spacing)
     steps = annealer.affordable(_STEPS_PER_NODE)
-    runs = max(1, steps // (_STEPS_PER_VECTOR * len(groups)))
 
-    def on_grid(points: Floats, steps: int, heat: float) -> tuple[float, Floats]:
+    def on_grid(points: Floats, steps: int, stage: _Round) -> tuple[float, Floats]:
         reach = np.array([1.5, 0.6]) * 8 ** annealer.random.random((steps, 1))
-        return annealer.run(points, groups, reach, taste, heat, paired=0.4)
+        prices = taste._replace(crossing=stage.crossing)
+        return annealer.run(points, groups, reach, prices, stage.heat, paired=0.4)
 
     sideways = np.linalg.lstsq(groups.T * 1.0, (start[:, 0] - start[0, 0]) * 2 * len(groups))[0]
     first = np.column_stack([sideways.round(3).round() @ groups, groups.sum(axis=0)])
-    _, best = min((on_grid(first, steps // runs, 8) for _ in range(runs)), key=lambda run: run[0])
-    _, polished = on_grid(best, steps // 6, 1.5)
-    return _cleared(annealer, stretched(polished) * room, groups, room)
+    drawings = [first]
+    for stage in _KNOCKOUT:
+        allowed = int(stage.share * steps)
+        runs = max(1, allowed // (stage.steps_per_vector * len(groups)))
+        found = [on_grid(each, allowed // runs, stage) for each in islice(cycle(drawings), runs)]
+        drawings = [points for _, points in sorted(found, key=lambda run: run[0])]
+    return _cleared(annealer, stretched(drawings[0]) * room, groups, room)
 
 
 def _cleared(annealer: Annealer, points: Floats, groups: Bools, room: Floats) -> Floats:

@@ -5,18 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.bits import Bools, Floats, Ints, kernel, subkernel
-from hassescope.drawing.flaws import Scene, Taste, cost_of, project
+from hassescope.drawing.flaws import Scene, Taste, other_flaws_of, project, tangle_of
 
 _WORK = 5e8
 """The pairs of edges and nodes that one annealing may look at. A clock would not be repeatable."""
 _COOLING = 20
 """The heat falls by this factor."""
+_HOPE = 0.2
+"""The share of its other flaws that a move may be hoped to mend. Most moves tangle the edges by
+more than that is worth, and are judged no further."""
 
 
 class Moves(NamedTuple):
     """Each move shifts one group by a vector, and another group, which may be empty, back."""
 
-    groups: Bools
+    groups: Floats
+    """For each group, 1 at its nodes and 0 elsewhere."""
     forth: Ints
     back: Ints
     shifts: Floats
@@ -33,7 +37,7 @@ class Annealer:
 
     def affordable(self, per_node: int) -> int:
         """A number of steps: this many for each node, unless that is too much work."""
-        edges, nodes = len(self.scene.edges), self.scene.nodes.shape[1]
+        edges, nodes = len(self.scene.edges), self.scene.n_nodes
         return int(min(_WORK / ((edges + nodes) ** 2 / 2), per_node * nodes))
 
     def run(
@@ -56,7 +60,7 @@ class Annealer:
         shifts[0] = 0  # The start is judged too.
         forth, back = random.integers(len(groups), size=(2, steps))
         back[random.random(steps) >= paired] = len(groups)
-        with_nobody = np.vstack([groups, np.zeros_like(groups[0])])
+        with_nobody = np.vstack([groups, np.zeros(len(points))])
         tolerances = np.geomspace(heat, heat / _COOLING, steps) * random.exponential(size=steps)
         moves = Moves(with_nobody, forth, back, shifts, tolerances)
         best = np.array(points, np.float64, order="C")
@@ -66,13 +70,17 @@ class Annealer:
 @kernel
 def _anneal(points: Floats, best: Floats, scene: Scene, moves: Moves, taste: Taste) -> float:
     """Try the moves on `points`, leave the best drawing seen in `best`, and return its cost."""
-    cost = least = np.inf
+    cost, least, hope = np.inf, np.inf, np.inf
     for move in range(len(moves.forth)):
         _shift(points, moves, move, 1.0)
+        tolerance, tangle, tried = moves.tolerances[move], 0.0, np.inf
         lines = project(points, scene)
-        tried = taste.fineness * lines + cost_of(scene, taste) if lines else np.inf
-        if tried < np.inf and tried <= cost + moves.tolerances[move]:
-            cost = tried
+        if lines:
+            tangle, crossings = tangle_of(scene, taste, hope + tolerance)
+            if tangle <= hope + tolerance:
+                tried = tangle + taste.fineness * lines + other_flaws_of(scene, taste, crossings)
+        if tried < np.inf and tried <= cost + tolerance:
+            cost, hope = tried, tangle + _HOPE * (tried - tangle)
         else:
             _shift(points, moves, move, -1.0)
         if cost < least:
@@ -85,7 +93,8 @@ def _anneal(points: Floats, best: Floats, scene: Scene, moves: Moves, taste: Tas
 @subkernel
 def _shift(points: Floats, moves: Moves, move: int, sign: float) -> None:
     forth, back = moves.forth[move], moves.back[move]
+    dx, dy = sign * moves.shifts[move, 0], sign * moves.shifts[move, 1]
     for node in range(len(points)):
-        share = sign * moves.groups[forth, node] - sign * moves.groups[back, node]
-        points[node, 0] += share * moves.shifts[move, 0]
-        points[node, 1] += share * moves.shifts[move, 1]
+        share = moves.groups[forth, node] - moves.groups[back, node]
+        points[node, 0] += share * dx
+        points[node, 1] += share * dy

@@ -1,6 +1,7 @@
 """What is wrong with a drawing, as one number.
 
-The inner loops add up integers and do not branch, so that they vectorise.
+The inner loops add up 32-bit integers, do not branch, and run over padded rows, so that they
+vectorise with no remainder.
 """
 
 import math
@@ -21,6 +22,9 @@ _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 _whole: Callable[[Any], Any] = np.int32
 _PARTS = np.float32(1024)
 """Penalties are counted in whole parts of this many."""
+_LANES = 16
+_FAR = 1e9
+"""Where the nodes and edges that pad a row lie."""
 
 
 class Taste(NamedTuple):
@@ -60,7 +64,8 @@ class Taste(NamedTuple):
 class Scene(NamedTuple):
     """What is drawn. The kernel keeps the pixels of the drawing that it judges in here."""
 
-    edges: Ints
+    edges: NDArray[np.uint32]
+    n_nodes: int
     boxes: Singles
     """Rows for half the width and half the height of each node with the label above it, and for
     how far the centre of that box is above the node."""
@@ -75,10 +80,15 @@ class Scene(NamedTuple):
 
     @classmethod
     def of(cls, edges: Ints, boxes: Floats, frame: Floats, stretch: bool) -> "Scene":
-        nodes, ends = np.empty((2, len(boxes)), np.float32), np.empty((4, len(edges)), np.float32)
-        rows = np.array(boxes.T, np.float32, order="C")
-        width, height = map(float, frame)
-        return cls(np.array(edges, np.int64, order="C"), rows, width, height, stretch, nodes, ends)
+        def rows(count: int, length: int, filling: float) -> Singles:
+            return np.full((count, length + _LANES), filling, np.float32)
+
+        count, (width, height) = len(boxes), map(float, frame)
+        sizes, nodes, ends = rows(3, count, 1), rows(2, count, _FAR), rows(4, len(edges), _FAR)
+        sizes[:, :count] = boxes.T
+        nodes[0] = 0
+        pairs = np.array(edges, np.uint32, order="C")
+        return cls(pairs, count, sizes, width, height, stretch, nodes, ends)
 
 
 @subkernel
@@ -111,101 +121,126 @@ def project(points: Floats, scene: Scene) -> float:
 
 
 @subkernel
-def cost_of(scene: Scene, taste: Taste) -> float:
-    count = scene.nodes.shape[1]
-    cost = crossings = mean_fall = mean_x = 0.0
+def tangle_of(scene: Scene, taste: Taste, most: float) -> tuple[float, int]:
+    """The cost of crossings and directions, and the crossings. It stops counting past `most`."""
+    ends, crossings, directions = scene.ends, 0, 0.0
     for edge in range(len(scene.edges)):
-        mean_fall += (scene.ends[3, edge] - scene.ends[1, edge]) / len(scene.edges)
+        x, y = ends[0, edge], ends[1, edge]
+        dx, dy = ends[2, edge] - x, ends[3, edge] - y
+        crossed = parallels = _whole(0)
+        for other in range(_padded(edge)):
+            u, v = ends[0, other], ends[1, other]
+            du, dv = ends[2, other] - u, ends[3, other] - v
+            upper_side = dx * (v - y) - dy * (u - x)
+            lower_side = dx * (ends[3, other] - y) - dy * (ends[2, other] - x)
+            start_side = du * (y - v) - dv * (x - u)
+            end_side = du * (ends[3, edge] - v) - dv * (ends[2, edge] - u)
+            earlier = _whole(other) < _whole(edge)
+            crosses = (upper_side * lower_side < _ZERO) & (start_side * end_side < _ZERO)
+            crossed = _whole(crossed + (earlier & crosses))
+            parallels = _whole(parallels + (earlier & (abs(upper_side - lower_side) < _HALF)))
+        crossings += crossed
+        directions += taste.direction * (parallels == 0)
+        if taste.crossing**2 * crossings > (most - directions) * abs(most - directions):
+            break
+    return taste.crossing * math.sqrt(crossings) + directions, crossings
+
+
+@subkernel
+def other_flaws_of(scene: Scene, taste: Taste, crossings: int) -> float:
+    """The cost of all else. What touches counts as so many more crossings."""
+    on_edges, near_edges = _near_edges(scene, taste)
+    on_nodes, near_nodes = _near_nodes(scene, taste)
+    hidden = taste.touching * (on_edges + 4 * on_nodes)
+    cost = taste.crossing * (math.sqrt(crossings + hidden) - math.sqrt(crossings))
+    cost += near_edges + near_nodes + _misshapenness(scene, taste)
+    return cost + _label_flaws(scene, taste) if taste.covering else cost
+
+
+@subkernel
+def _misshapenness(scene: Scene, taste: Taste) -> float:
+    """The cost of uneven, wide and flat edges, and of a lopsided whole."""
+    cost = falls = xs = 0.0
+    for edge in range(len(scene.edges)):
+        falls += scene.ends[3, edge] - scene.ends[1, edge]
+    per_fall, per_run = len(scene.edges) / falls, 1 / scene.width
     for edge in range(len(scene.edges)):
         run = abs(scene.ends[2, edge] - scene.ends[0, edge])
         fall = scene.ends[3, edge] - scene.ends[1, edge]
-        uneven, wide, flat = fall / mean_fall - 1, run / scene.width, (run + 60) / (6 * fall)
-        cost += taste.unevenness * uneven * uneven + taste.width * wide * wide
-        cost += taste.flatness * flat * flat
-        crossed, parallels = _against_edges(scene, edge)
-        touches, nearness = _against_nodes(scene, taste, edge)
-        crossings += crossed + taste.touching * touches
-        cost += nearness + taste.direction * (parallels == 0)
-    for node in range(count):
-        touches, nearness = _among_nodes(scene, taste, node)
-        crossings += 4 * taste.touching * touches
-        cost += nearness + taste.overhang * _overhang(scene, node)
-        mean_x += scene.nodes[0, node] / count
-    cost += taste.crossing * math.sqrt(crossings)
+        uneven, wide, flat = fall * per_fall - 1, run * per_run, (run + 60) / (6 * fall)
+        cost += taste.unevenness * uneven**2 + taste.width * wide**2 + taste.flatness * flat**2
+    for node in range(scene.n_nodes):
+        xs += scene.nodes[0, node]
     middle = scene.width / 2
-    first, last = scene.nodes[0, 0] - middle, scene.nodes[0, count - 1] - middle
-    aside: float = abs(first) + abs(last) + abs(mean_x - middle)
+    first, last = scene.nodes[0, 0] - middle, scene.nodes[0, scene.n_nodes - 1] - middle
+    aside: float = abs(first) + abs(last) + abs(xs / scene.n_nodes - middle)
     return cost + taste.lopsidedness * aside / middle
 
 
 @subkernel
-def _against_edges(scene: Scene, edge: int) -> tuple[int, int]:
-    """How many of the earlier edges this one crosses, and to how many it is parallel."""
-    ends = scene.ends
-    x, y = ends[0, edge], ends[1, edge]
-    dx, dy = ends[2, edge] - x, ends[3, edge] - y
-    crossings = parallels = 0
-    for other in range(edge):
-        u, v = ends[0, other], ends[1, other]
-        du, dv = ends[2, other] - u, ends[3, other] - v
-        upper_side = dx * (v - y) - dy * (u - x)
-        lower_side = dx * (ends[3, other] - y) - dy * (ends[2, other] - x)
-        start_side = du * (y - v) - dv * (x - u)
-        end_side = du * (ends[3, edge] - v) - dv * (ends[2, edge] - u)
-        crossings += (upper_side * lower_side < _ZERO) & (start_side * end_side < _ZERO)
-        parallels += abs(upper_side - lower_side) < _HALF
-    return crossings, parallels
+def _padded(count: int) -> int:
+    return (count + _LANES - 1) // _LANES * _LANES
 
 
 @subkernel
-def _against_nodes(scene: Scene, taste: Taste, edge: int) -> tuple[int, float]:
-    """How many foreign nodes an edge touches, and the cost of nearing them or their labels."""
-    nodes, boxes = scene.nodes, scene.boxes
-    x, y = scene.ends[0, edge], scene.ends[1, edge]
-    dx, dy = scene.ends[2, edge] - x, scene.ends[3, edge] - y
-    length = dx * dx + dy * dy
-    scale = np.float32(1 / (length * taste.edge_room * taste.edge_room))
-    touch = np.float32(length * CLEARANCE * CLEARANCE)
-    touching = grazing = striking = 0
-    for node in range(nodes.shape[1]):
-        u, v = nodes[0, node] - x, nodes[1, node] - y
-        side, along = dx * v - dy * u, dx * u + dy * v
-        near = max(_ZERO, _ONE - side * side * scale)
-        beside = (along > _ZERO) & (along < length)
-        touching += beside & (side * side < touch)
-        grazing += _whole(_PARTS * near * near * near) * beside
-    for node in range(nodes.shape[1] if taste.striking else 0):
-        u, v = nodes[0, node] - x, nodes[1, node] - boxes[2, node] - y
-        striking += strikes(dx, dy, u, v, boxes[0, node], boxes[1, node])
-    return touching, float(taste.grazing * grazing / _PARTS + taste.striking * striking)
+def _near_edges(scene: Scene, taste: Taste) -> tuple[int, float]:
+    """How often a node touches a foreign edge, and the cost of being near one."""
+    nodes, room = scene.nodes, np.float32(taste.edge_room**2)
+    touching = grazing = _whole(0)
+    for edge in range(len(scene.edges)):
+        x, y = scene.ends[0, edge], scene.ends[1, edge]
+        dx, dy = scene.ends[2, edge] - x, scene.ends[3, edge] - y
+        length = dx * dx + dy * dy
+        scale, touch = _ONE / (length * room), length * np.float32(CLEARANCE**2)
+        for node in range(_padded(scene.n_nodes)):
+            u, v = nodes[0, node] - x, nodes[1, node] - y
+            side, along = dx * v - dy * u, dx * u + dy * v
+            near = max(_ZERO, _ONE - side * side * scale)
+            beside = (along > _ZERO) & (along < length)
+            touching = _whole(touching + (beside & (side * side < touch)))
+            grazing = _whole(grazing + _whole(_PARTS * near * near * near) * beside)
+    return touching, float(taste.grazing * grazing / _PARTS)
 
 
 @subkernel
-def _among_nodes(scene: Scene, taste: Taste, node: int) -> tuple[int, float]:
-    """How many of the earlier nodes this one touches, and the cost of being near them."""
-    nodes, boxes = scene.nodes, scene.boxes
-    scale = np.float32(1 / (taste.node_room * taste.node_room))
-    touching = crowding = covering = 0
-    for other in range(node):
-        dx, dy = nodes[0, other] - nodes[0, node], nodes[1, other] - nodes[1, node]
-        near = max(_ZERO, _ONE - (dx * dx + dy * dy) * scale)
-        touching += dx * dx + dy * dy < np.float32(4 * CLEARANCE * CLEARANCE)
-        crowding += _whole(_PARTS * near * near)
-        across = _ONE - abs(dx) / (boxes[0, node] + boxes[0, other])
-        down = _ONE - abs(dy - boxes[2, other] + boxes[2, node]) / (
-            boxes[1, node] + boxes[1, other]
-        )
-        depth = min(across, down)
-        covering += _whole(_PARTS * _HALF * (_ONE + depth)) * (depth > _ZERO)
-    return touching, float((taste.crowding * crowding + taste.covering * covering) / _PARTS)
+def _near_nodes(scene: Scene, taste: Taste) -> tuple[int, float]:
+    """How many pairs of nodes touch, and the cost of being near each other."""
+    nodes, scale = scene.nodes, np.float32(1 / taste.node_room**2)
+    touching = crowding = _whole(0)
+    for node in range(scene.n_nodes):
+        for other in range(_padded(node)):
+            earlier = _whole(other) < _whole(node)
+            dx, dy = nodes[0, other] - nodes[0, node], nodes[1, other] - nodes[1, node]
+            near = max(_ZERO, _ONE - (dx * dx + dy * dy) * scale)
+            touches = dx * dx + dy * dy < np.float32(4 * CLEARANCE**2)
+            touching = _whole(touching + (earlier & touches))
+            crowding = _whole(crowding + _whole(_PARTS * near * near) * earlier)
+    return touching, float(taste.crowding * crowding / _PARTS)
 
 
 @subkernel
-def _overhang(scene: Scene, node: int) -> float:
-    x, y = scene.nodes[0, node], scene.nodes[1, node] - scene.boxes[2, node]
-    across = abs(x - scene.width / 2) + scene.boxes[0, node] - scene.width / 2
-    down = abs(y - scene.height / 2) + scene.boxes[1, node] - scene.height / 2
-    return float(max(0.0, across) + max(0.0, down))
+def _label_flaws(scene: Scene, taste: Taste) -> float:
+    """The cost of labels that cover each other, are struck by an edge, or leave the frame."""
+    nodes, boxes, ends = scene.nodes, scene.boxes, scene.ends
+    covering = striking = _whole(0)
+    overhang = 0.0
+    for node in range(scene.n_nodes):
+        x, y = nodes[0, node], nodes[1, node] - boxes[2, node]
+        wide, high = boxes[0, node], boxes[1, node]
+        for other in range(_padded(node)):
+            across = abs(nodes[0, other] - x) / (boxes[0, other] + wide)
+            down = abs(nodes[1, other] - boxes[2, other] - y) / (boxes[1, other] + high)
+            depth = max(_ZERO, _ONE - max(across, down))
+            covers = (_whole(other) < _whole(node)) & (depth > _ZERO)
+            covering = _whole(covering + _whole(_PARTS * _HALF * (_ONE + depth)) * covers)
+        for edge in range(_padded(len(scene.edges))):
+            u, v = ends[0, edge], ends[1, edge]
+            struck = strikes(ends[2, edge] - u, ends[3, edge] - v, x - u, y - v, wide, high)
+            striking = _whole(striking + struck)
+        overhang += max(0.0, abs(x - scene.width / 2) + wide - scene.width / 2)
+        overhang += max(0.0, abs(y - scene.height / 2) + high - scene.height / 2)
+    cost: float = taste.covering * covering / _PARTS + taste.striking * striking
+    return cost + taste.overhang * overhang
 
 
 @subkernel
