@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hassescope.bits import Bits, pack, sizes, unpack
+from hassescope.bits import Bits, Ints, kernel, pack, popcount, sizes, unpack
 from hassescope.context import Context
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
 
@@ -21,15 +21,40 @@ def join(context: Context, first: Iterable[int], second: Iterable[int]) -> Conce
 
 def lower_neighbours(context: Context, intent: Iterable[int]) -> Concepts:
     """The concepts directly below: the largest extents that one more attribute leaves."""
-    intent = tuple(intent)
-    steps = lower_steps(context, context.extent(intent))
-    return Concepts.of(context, (concept_of(context, (*intent, step)) for step in steps))
+    below = []
+    for step, supports in _steps_down(context, context.extent(intent)):
+        size = int(supports[step])
+        delta = size - int(supports[supports < size].max(initial=0))
+        below.append(Concept(tuple(np.flatnonzero(supports == size).tolist()), size, delta))
+    return Concepts.of(context, below)
 
 
 def lower_steps(context: Context, extent: Bits) -> list[int]:
     """For each lower neighbour of an extent, the largest first, an attribute that leads to it."""
-    outside = np.flatnonzero(context.losses(extent))
-    return [int(outside[row]) for row in _maximal(context.columns[outside] & extent)]
+    return [step for step, _ in _steps_down(context, extent)]
+
+
+def _steps_down(context: Context, extent: Bits) -> Iterator[tuple[int, Ints]]:
+    """The same steps, each with how many of that neighbour's objects have each attribute."""
+    filled = np.flatnonzero(extent)
+    parts = context.columns.take(filled, axis=1) & extent[filled]
+    supports = sizes(parts)
+    waiting = supports < sizes(extent)
+    for step in np.argsort(-supports, kind="stable").tolist():
+        if waiting[step]:
+            shared = np.empty_like(supports)
+            _count_shared(parts, step, shared)
+            waiting &= shared < supports
+            yield step, shared
+
+
+@kernel
+def _count_shared(sets: Bits, chosen: int, shared: Ints) -> None:
+    for row in range(len(sets)):
+        count = 0
+        for word in range(sets.shape[1]):
+            count += popcount(sets[row, word] & sets[chosen, word])
+        shared[row] = count
 
 
 def upper_neighbours(context: Context, intent: Iterable[int]) -> Concepts:

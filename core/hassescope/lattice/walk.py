@@ -62,7 +62,7 @@ class Walk:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._supports = sizes(context.columns)
-        self._columns = _with_like_objects_adjacent(context, self._supports)
+        self._columns = _reordered(context, like_objects_adjacent(context))
         depths = min(context.n_objects, context.n_attributes) + 2
         width, height = context.n_attributes, words_for(context.n_objects)
         self._path = Path(
@@ -109,18 +109,21 @@ class Walk:
         )
 
 
-def _with_like_objects_adjacent(context: Context, supports: Ints) -> Bits:
-    """The columns with the objects sorted, so that an extent fills few words."""
+def like_objects_adjacent(context: Context) -> Ints:
+    """An order of the objects in which an extent fills few words."""
     count = context.n_objects
     key = np.zeros(count, np.uint64)
-    for attribute in np.argsort(np.abs(2 * supports - count), kind="stable")[:64]:
+    for attribute in np.argsort(np.abs(2 * sizes(context.columns) - count), kind="stable")[:64]:
         key += key
         key += unpack(context.columns[attribute], count)
-    objects = np.argsort(key)
+    return np.argsort(key)
+
+
+def _reordered(context: Context, objects: Ints) -> Bits:
     columns = np.empty(context.columns.shape, np.uint64)
-    step = 1 + 1_000_000 // (count + 1)
+    step = 1 + 1_000_000 // (len(objects) + 1)
     for start in range(0, len(columns), step):
-        block = unpack(context.columns[start : start + step], count)
+        block = unpack(context.columns[start : start + step], len(objects))
         columns[start : start + step] = pack(block.take(objects, axis=1))
     return columns
 
@@ -176,9 +179,10 @@ def _intersect(columns: Bits, path: Path, depth: int, chosen: int) -> None:
 
 @_inlined
 def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, theta: int) -> bool:
-    """Count the attributes in the extent one row down, unless an excluded one drops it.
+    """Count the attributes in the extent one row down, unless one drops it.
 
-    The last to be excluded are the commonest, and the likeliest to do that, so they go first.
+    One that loses fewer than θ objects does, if it is excluded or keeps fewer than θ. The last to
+    be excluded are the commonest, and the likeliest to do that, so they go first.
     """
     child = depth + 1
     for step in range(path.n_attributes[depth]):
@@ -187,7 +191,7 @@ def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, thet
         for number in range(path.n_words[child]):
             place = path.places[child, number]
             support += popcount(path.words[child, number] & columns[attribute, place])
-        if path.sizes[child] - support < theta and step < n_excluded:
+        if path.sizes[child] - support < theta and (step < n_excluded or support < theta):
             return False
         path.supports[child, position] = support
     return True
