@@ -12,6 +12,7 @@ import numpy as np
 from hassescope.bits import Bits, Bools, Floats, Ints, kernel, pack, popcount, subkernel, unpack
 from hassescope.conditions import select
 from hassescope.errors import InputError
+from hassescope.lattice.walk import like_objects_adjacent
 from hassescope.progress import Progress, silent
 from hassescope.scaling import scale
 from hassescope.settings import Settings
@@ -33,14 +34,16 @@ class _Training(NamedTuple):
 
     columns: Bits
     top: Bits
-    word_classes: Ints
+    bounds: Ints
+    """Where the words of each class begin, and where the last end."""
 
 
 class _Extent(NamedTuple):
-    """The words that are not zero, and their places."""
+    """The words that are not zero, their places, and the bounds of the classes among them."""
 
     words: Bits
     places: Ints
+    bounds: Ints
 
 
 class Navigator:
@@ -51,14 +54,16 @@ class Navigator:
     ) -> None:
         self.context = scale(table, cuts, Settings(target=target), "bins")
         self.n_classes = int(labels.max()) + 1
-        members = [np.flatnonzero(labels == label) for label in range(self.n_classes)]
+        order = like_objects_adjacent(self.context)
+        members = [order[labels[order] == label] for label in range(self.n_classes)]
         padded = [np.pad(rows, (0, -len(rows) % 64), constant_values=-1) for rows in members]
         rows = np.concatenate(padded)
         top = pack(rows >= 0)
         columns = np.empty((self.context.n_attributes, len(top)), np.uint64)
         for number, column in enumerate(self.context.columns):
             columns[number] = pack(unpack(column, len(labels))[rows]) & top
-        self._training = _Training(columns, top, labels[rows[::64]].astype(np.int64))
+        bounds = np.cumsum([0, *map(len, padded)], dtype=np.int64) // 64
+        self._training = _Training(columns, top, bounds)
 
     def predict(self, table: Table, paths: int = PATHS, progress: Progress = silent) -> Ints:
         return np.asarray(self.shares(table, paths, progress).argmax(axis=1))
@@ -82,13 +87,14 @@ class Navigator:
         for number, attribute in enumerate(self.context.attributes):
             has[:, number] = select(table, attribute.conditions)
         deepest = int(has.sum(axis=1).max(initial=0))
-        batch = max(1, _WORDS_A_CALL // (paths * (deepest + 1) * len(self._training.top)))
+        _, top, bounds = self._training
+        batch = max(1, _WORDS_A_CALL // (paths * (deepest + 1) * len(top)))
         for first in range(0, len(table), batch):
             progress("Classifying", first / len(table))
             rows = has[first : first + batch]
             steps = np.full((len(rows), paths, deepest), -1, np.int64)
             ends = np.zeros((len(rows), paths, self.n_classes), np.int64)
-            extent = _Extent(self._training.top.copy(), self._training.word_classes.copy())
+            extent = _Extent(top.copy(), np.empty(len(top), np.int64), bounds.copy())
             counts, appeal = np.zeros(self.n_classes, np.int64), np.zeros(has.shape[1])
             _navigate(self._training, rows, steps, ends, extent, counts, appeal)
             yield steps, ends
@@ -116,23 +122,25 @@ def _navigate(
         for attribute in range(len(appeal)):
             appeal[attribute] = has[row, attribute]
         for path in range(steps.shape[1]):
-            length, totals = len(training.top), ends[row, path]
-            for place in range(length):
+            totals = ends[row, path]
+            for label in range(len(training.bounds)):
+                extent.bounds[label] = training.bounds[label]
+            for place in range(len(training.top)):
                 extent.words[place], extent.places[place] = training.top[place], place
-            _count(training, extent, length, training.top, totals)
+            _count(extent, training.top, totals)
             for depth in range(steps.shape[2]):
-                step = _best_step(training, extent, length, totals, counts, appeal)
+                step = _best_step(training, extent, totals, counts, appeal)
                 if step < 0:
                     break
                 steps[row, path, depth] = step
                 appeal[step] /= 2
-                length = _narrow(extent, length, training.columns[step])
-                _count(training, extent, length, training.top, totals)
+                _narrow(extent, training.columns[step])
+                _count(extent, training.top, totals)
 
 
 @subkernel
 def _best_step(
-    training: _Training, extent: _Extent, length: int, totals: Ints, counts: Ints, appeal: Floats
+    training: _Training, extent: _Extent, totals: Ints, counts: Ints, appeal: Floats
 ) -> int:
     """The attribute with the highest χ² × appeal that keeps some rows, but not all; or −1."""
     size = largest = 0
@@ -141,7 +149,7 @@ def _best_step(
     best, highest = -1, -1.0
     for attribute in range(len(appeal) if largest < size else 0):
         if appeal[attribute] > 0:
-            kept = _count(training, extent, length, training.columns[attribute], counts)
+            kept = _count(extent, training.columns[attribute], counts)
             if 0 < kept < size:
                 gain = 0.0
                 for label in range(len(totals)):
@@ -154,24 +162,24 @@ def _best_step(
 
 
 @subkernel
-def _count(training: _Training, extent: _Extent, length: int, column: Bits, counts: Ints) -> int:
+def _count(extent: _Extent, column: Bits, counts: Ints) -> int:
     """Count, by class and in all, the extent's rows that have an attribute."""
-    for label in range(len(counts)):
-        counts[label] = 0
     total = 0
-    for word in range(length):
-        place = np.uint64(extent.places[word])
-        count = popcount(extent.words[word] & column[place])
-        counts[np.uint64(training.word_classes[place])] += count
+    for label in range(len(counts)):
+        count = 0
+        for word in range(np.uint64(extent.bounds[label]), np.uint64(extent.bounds[label + 1])):
+            count += popcount(extent.words[word] & column[np.uint64(extent.places[word])])
+        counts[label] = count
         total += count
     return total
 
 
 @subkernel
-def _narrow(extent: _Extent, length: int, column: Bits) -> int:
-    kept = 0
-    for word in range(length):
-        place = extent.places[word]
-        extent.words[kept], extent.places[kept] = extent.words[word] & column[place], place
-        kept += extent.words[kept] != 0
-    return kept
+def _narrow(extent: _Extent, column: Bits) -> None:
+    kept = start = 0
+    for label in range(1, len(extent.bounds)):
+        for word in range(start, extent.bounds[label]):
+            place = extent.places[word]
+            extent.words[kept], extent.places[kept] = extent.words[word] & column[place], place
+            kept += extent.words[kept] != 0
+        start, extent.bounds[label] = extent.bounds[label], kept

@@ -19,6 +19,8 @@ with warnings.catch_warnings(action="ignore"):  # It warns that it cannot draw i
 MOST_CATEGORIES = 30
 """The rarer values of a column count as one: CHAID's merging takes cubic time."""
 LEAST_LEAF = 5
+LEAST_SHARE = 0.005
+"""Of the rows, in a leaf of CHAID. Values too rare to fill one also count as one."""
 
 
 def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: Progress) -> Ints:
@@ -50,7 +52,7 @@ def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: 
 
     def levels(table: Table, name: str) -> Floats:
         if known.columns[name].kind in ("category", "text"):
-            return _codes(known, table, name).astype(np.float64)
+            return _codes(known, table, name, len(known) * LEAST_SHARE).astype(np.float64)
         numbers = _numbers(table, name)
         if name not in deciles:
             return numbers
@@ -60,7 +62,7 @@ def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: 
         is_nominal = known.columns[name].kind in ("category", "text")
         return (CHAID.NominalColumn if is_nominal else CHAID.OrdinalColumn)(levels(known, name))
 
-    least = max(LEAST_LEAF, len(known) // 200)
+    least = max(LEAST_LEAF, int(len(known) * LEAST_SHARE))
     limits = {"max_depth": 50, "min_parent_node_size": 2 * least, "min_child_node_size": least}
     tree = Tree([column(name) for name in names], CHAID.NominalColumn(labels), limits)
     return _follow(tree, labels, [levels(new, name) for name in names])
@@ -85,7 +87,8 @@ def _numbers(table: Table, name: str) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _codes(known: Table, table: Table, name: str) -> Ints:
+def _codes(known: Table, table: Table, name: str, least_rows: float = 0) -> Ints:
     """Each cell's place among the commonest known values; "missing" is a value too."""
-    commonest = known.frame[name].cat.codes.value_counts().index[:MOST_CATEGORIES]
+    counts = known.frame[name].cat.codes.value_counts()
+    commonest = counts.index[counts >= least_rows][:MOST_CATEGORIES]
     return np.asarray(commonest.get_indexer(pd.Index(table.frame[name].cat.codes)))
