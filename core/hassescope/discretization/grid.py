@@ -11,7 +11,7 @@ from hassescope.discretization import kernels
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.kernels import CELL, CLOSED, MISSING, RANK_SHIFT, Cells, Work
 
-_ENTRIES_A_CALL = 4_000_000
+_ENTRIES_A_CALL = 16_000_000
 """Entries times classes in one compiled call; the work can be stopped between two calls."""
 
 
@@ -50,7 +50,8 @@ class Grid:
 
     def is_unfinished(self) -> bool:
         """Whether any cell has a cut that passes."""
-        return bool(self.cells["gain"].max(initial=CLOSED) >= 0)
+        gains = self.cells["gain"]
+        return len(gains) > 0 and gains.item(gains.argmax()) >= 0  # max() has a slow start.
 
     def cut(self, column: int, rank: int) -> None:
         """Split an interval for all rows. A column's first cut also parts off missing values."""

@@ -55,6 +55,8 @@ class Sums(NamedTuple):
     changes: Ints
     block_changes: Ints
     unit: float
+    amounts: Ints
+    """Room for the changes of one cell."""
 
 
 @subkernel
@@ -191,20 +193,20 @@ def add_gains(work: Work, cells: Cells, columns: Ints, sums: Sums, sign: int) ->
                 continue
             weight = sign * (cell["stop"] - cell["start"]) / sums.unit
             count, _ = gain_curve(work, column, cell)
+            if not count:
+                continue
             entries, origin = work.lines[column, cell["start"] :], column * work.lines.shape[1]
-            before = 0
-            for gap in range(count):
+            slots, amounts, before = work.places, sums.amounts, 0
+            slots[count], work.gains[count] = slots[count - 1] + 1, 0
+            for gap in range(count + 1):
                 now = int(weight * work.gains[gap])
-                _change(sums, origin + (entries[work.places[gap]] >> RANK_SHIFT), now - before)
-                before = now
-            if count:
-                _change(sums, origin + (entries[work.places[count - 1] + 1] >> RANK_SHIFT), -before)
-
-
-@subkernel
-def _change(sums: Sums, slot: int, amount: int) -> None:
-    sums.changes[np.uint64(slot)] += amount
-    sums.block_changes[np.uint64(slot // BLOCK + 1)] += amount
+                slots[gap] = origin + (entries[np.uint64(slots[gap])] >> RANK_SHIFT)
+                amounts[gap], before = now - before, now
+            # In a loop of their own, the cache misses overlap.
+            for gap in range(count + 1):
+                sums.changes[np.uint64(slots[gap])] += amounts[gap]
+            for gap in range(count + 1):
+                sums.block_changes[np.uint64(slots[gap] // BLOCK + 1)] += amounts[gap]
 
 
 @kernel

@@ -18,11 +18,12 @@ class LinearLocalGrid(Grid):
     def __init__(self, work: Work, columns: Ints, pause: Callable[[], None]) -> None:
         changes = np.zeros(work.lines.size, np.int64)
         block_changes = np.zeros(len(changes) // BLOCK + 2, np.int64)
-        self._sums = Sums(changes, block_changes, work.lines.shape[1] ** 2 / 2**60)
+        n_rows = work.lines.shape[1]
+        self._sums = Sums(changes, block_changes, n_rows**2 / 2**60, np.empty(n_rows, np.int64))
         super().__init__(work, columns, pause)
 
     def best(self) -> Proposal | None:
-        changes, block_changes, _ = self._sums
+        changes, block_changes, *_ = self._sums
         number = kernels.best_sum(self.work, self.cells, changes, block_changes.cumsum())
         if number < 0 or not (best := proposal(self.work, self.cells[number])):
             return None
