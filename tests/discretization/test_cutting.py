@@ -206,6 +206,37 @@ def test_applied_cuts_name_each_bin_and_keep_gaps():
     assert table.frame["x"].iloc[0] == 2.5
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.date_range("2020-03-28", periods=60, freq="h", tz="Europe/Paris"),
+        pd.date_range("2020-03-28", periods=60, freq="D").strftime("%d.%m.%Y"),
+        pd.to_timedelta(np.arange(60), "m"),
+        [f"{number},5" for number in range(60)],
+    ],
+)
+def test_applied_cuts_read_a_frame_as_it_was_read_for_cutting(cells):
+    frame = pd.DataFrame({0: cells, "y": np.repeat(list("abc"), 20)})
+    binned = discretize(frame, target="y").apply(frame)
+    assert binned["0"].cat.codes.tolist() == np.repeat([0, 1, 2], 20).tolist()
+    assert binned["y"].equals(frame["y"])
+
+
+def test_cuts_name_the_column_that_other_rows_lack():
+    cuts = discretize(table_of(x=[1, 2, 3]), mode="quantile")
+    with pytest.raises(InputError, match="no column 'x'"):
+        cuts.apply(pd.DataFrame({"z": [1]}))
+
+
+@pytest.mark.parametrize("mode", [*MODES, "quantile"])
+def test_times_within_a_millisecond_get_cuts_that_print_exactly(mode):
+    times = pd.date_range("2020-01-01", periods=60, freq="150us")
+    table = table_of(x=times, y=np.repeat(list("abc"), 20))
+    cuts = discretize(table, target="y", mode=mode)
+    assert cuts.count() >= 2
+    assert cuts["x"] == tuple(table.to_number("x", cut) for cut in cuts.printed()["x"])
+
+
 def test_a_histogram_counts_every_finite_value_once():
     table = table_of(x=[1, 2, 2, 10, np.inf, np.nan], y=list("aabbab"))
     edges, counts, _ = Study.of_classes(table, Settings(target="y")).histogram("x")

@@ -13,7 +13,8 @@ from hassescope.bits import Floats, Ints
 NOISE = 1e-14
 """Values closer than this share of their size, like 0.3 and 0.1 + 0.2, count as one value."""
 
-_DAY = np.timedelta64(86_400_000, "ms")
+_MILLISECONDS = 86_400_000
+_DAY = np.timedelta64(_MILLISECONDS, "ms")
 _EPOCH = np.datetime64(0, "ms")
 
 
@@ -27,7 +28,8 @@ class Axis(NamedTuple):
     @classmethod
     def of(cls, numbers: Floats, is_date: bool = False) -> "Axis":
         values = np.sort(numbers)
-        return cls(values[: values.searchsorted(np.nan)], is_date)
+        values = values[: values.searchsorted(np.nan)]
+        return cls(_up_to_milliseconds(values) if is_date else values, is_date)
 
     def gaps(self) -> Ints:
         """The ranks that have a greater value above them."""
@@ -59,6 +61,12 @@ class Axis(NamedTuple):
         below = gaps.searchsorted(turns * len(self.values) // bins) - 1
         distinct = np.maximum.accumulate(below - turns) + turns
         return list(gaps[distinct[(distinct >= 0) & (distinct < len(gaps))]].tolist())
+
+
+def _up_to_milliseconds(days: Floats) -> Floats:
+    """A date is printed to the millisecond, so no cut may lie inside one."""
+    nearest = np.round(days * _MILLISECONDS)
+    return np.asarray((nearest + (days > nearest / _MILLISECONDS)) / _MILLISECONDS)
 
 
 def _apart(low: Any, high: Any) -> Any:

@@ -8,8 +8,9 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from hassescope.reading import Source, load_table
 from hassescope.scaling import bins
-from hassescope.settings import Mode
+from hassescope.settings import Kind, Mode, Settings
 
 Origin = Literal["chi2", "quantile", "own"]
 
@@ -67,15 +68,22 @@ class Cuts(Mapping[str, tuple[float, ...]]):
         """The cuts as users read them, and as `Settings.own_cuts` takes them."""
         return {name: [cut.value for cut in cuts] for name, cuts in self.by_column.items()}
 
-    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def apply(self, source: Source) -> pd.DataFrame:
         """A copy of these or other rows, with each value of a cut column replaced by its bin."""
-        binned = frame.copy(deep=False)
-        for name, values in self.printed().items():
-            labels = [each.name for each in bins(name, values)] or [f"any {name}"]
-            axis = "M8[us]" if frame[name].dtype.kind == "M" else "f8"
-            places = np.array(values, axis).searchsorted(frame[name].to_numpy(axis))
-            codes = np.where(frame[name].isna(), -1, places)
-            binned[name] = pd.Categorical.from_codes(codes, pd.Index(labels), ordered=True)
+        printed = self.printed()
+        kinds: dict[str, Kind] = {
+            name: "date" if isinstance(values[0], str) else "number"
+            for name, values in printed.items()
+            if values
+        }
+        table = load_table(source, Settings(kinds=kinds))
+        binned = (table.frame if table is source else table.cells).copy(deep=False)
+        for name, values in printed.items():
+            labels = [each.name for each in bins(table.column(name).name, values)]
+            places = np.searchsorted(self[name], table.numbers(name)) if values else 0
+            codes = np.where(table.frame[name].isna(), -1, places)
+            categories = pd.Index(labels or [f"any {name}"])
+            binned[name] = pd.Categorical.from_codes(codes, categories, ordered=True)
         return binned
 
     def to_json(self) -> dict[str, Any]:
