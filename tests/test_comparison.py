@@ -27,6 +27,13 @@ def test_every_method_learns_a_plain_rule_on_mixed_columns():
     assert "concepts" not in methods["chaid"]
 
 
+@pytest.mark.parametrize(("origin", "step"), [(1.7e12, 1), (0, 1e-12), (1e40, 1e39)])
+def test_no_method_is_handicapped_by_the_magnitude_of_a_column(origin, step):
+    table = table_of(x=origin + step * np.arange(60), y=np.repeat(list("ab"), 30))
+    found = compare(table, target="y", folds=3)
+    assert min(method.accuracy for method in found.methods.values()) > 0.8
+
+
 def test_cuts_never_see_the_rows_that_test_them():
     found = compare(mixed_table(False), target="y", folds=3, alpha=1, own_cuts={"x": [4]})
     assert max(method.accuracy for method in found.methods.values()) < 0.65

@@ -77,6 +77,8 @@ class Comparison:
         else:
             size = f"Local cuts give {local.concepts_text} concepts, global {whole.concepts_text}."
         lead = local.accuracy - whole.accuracy
+        if abs(lead) < 0.0005:
+            return f"{size} Both are equally accurate."
         error = np.hypot(local.spread, whole.spread) / np.sqrt(self.folds)
         return (
             f"{size} Local is {abs(lead) * 100:.1f} points {'less' if lead < 0 else 'more'} "

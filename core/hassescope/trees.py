@@ -30,7 +30,7 @@ def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: 
         columns = [
             np.eye(MOST_CATEGORIES + 1)[_codes(known, table, name)]
             if known.columns[name].kind in ("category", "text")
-            else _numbers(table, name).clip(-1e30, 1e30)  # It works in single precision.
+            else _centred(_numbers(known, name), _numbers(table, name))
             for name in known.features(target)
         ]
         return np.column_stack(columns)
@@ -78,6 +78,17 @@ def _follow(tree: Any, labels: Ints, columns: list[Floats]) -> Ints:
             admitted |= np.isnan(values) & ("<missing>" in node.choices)
             reached[(reached == node.parent) & admitted] = node.node_id
     return np.array([np.bincount(labels[node.indices]).argmax() for node in tree])[reached]
+
+
+def _centred(known: Floats, numbers: Floats) -> Floats:
+    """CART works in single precision, which cannot part timestamps, nor tiny or huge values."""
+    values = np.unique(known[np.isfinite(known)])
+    if len(values) < 2:
+        values = np.arange(2.0)
+    middle = len(values) // 2
+    with np.errstate(all="ignore"):
+        steps = (numbers - values[middle]) / (values[middle] - values[middle - 1])
+    return np.asarray(steps.clip(-1e30, 1e30))
 
 
 def _numbers(table: Table, name: str) -> Floats:
