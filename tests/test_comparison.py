@@ -66,6 +66,12 @@ def test_a_comparison_can_be_stopped():
         compare(mixed_table(True), target="y", progress=stop)
 
 
+@pytest.mark.parametrize("wrong", [{"folds": 1}, {"folds": 2.5}, {"seed": -1}])
+def test_impossible_folds_and_seeds_are_refused(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        compare(mixed_table(True), target="y", **wrong)
+
+
 def test_a_table_of_only_the_target_is_refused():
     with pytest.raises(InputError, match="no column to classify by"):
         compare(table_of(y=list("ab")), target="y")

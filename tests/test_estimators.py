@@ -47,6 +47,25 @@ def test_a_frame_may_hold_text_booleans_dates_and_gaps():
     assert fitted.predict(frame[:3].assign(town="Lima")).tolist() == list("abc")
 
 
+@pytest.mark.parametrize("new", [pd.Categorical([2, 3, None]), [2, 3, np.nan]])
+def test_a_gap_does_not_turn_numbered_categories_into_unseen_ones(new):
+    frame = pd.DataFrame({"code": pd.Categorical([1, 2, 3] * 6)})
+    fitted = hs.NavigationClassifier().fit(frame, list("abc") * 6)
+    assert fitted.predict(pd.DataFrame({"code": new})).tolist() == list("bca")
+
+
+@pytest.mark.parametrize("dtype", [object, "timedelta64[s]"])
+def test_durations_and_numbers_held_as_objects_are_cut(dtype):
+    frame = pd.DataFrame({"x": np.arange(40).astype(dtype)})
+    fitted = hs.NavigationClassifier().fit(frame, np.arange(40) >= 20)
+    assert fitted.cuts_ == {"x": (19,)}
+
+
+def test_a_whole_number_to_regress_on_is_not_a_class_a_value():
+    prices = np.arange(2_000)
+    assert hs.Discretizer().fit(prices[:, None], prices).cuts_ == {"x0": (499, 999, 1499)}
+
+
 def test_cutting_and_comparing_load_no_scikit_learn_until_it_is_needed():
     code = (
         "import sys, hassescope as hs; hs.discretize, hs.compare; print('sklearn' in sys.modules)"

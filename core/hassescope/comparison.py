@@ -114,8 +114,9 @@ def compare(
     labels, notices = all_classes(table, settings).labels, list(table.notices)
     if not table.features(settings.target):
         raise InputError("The table has no column to classify by.")
-    if not folds >= 2:
-        raise InputError(f"The number of folds must be at least 2, not {folds}.")
+    for what, value, least in (("number of folds", folds, 2), ("seed", seed, 0)):
+        if not isinstance(value, int | np.integer) or value < least:
+            raise InputError(f"The {what} must be a whole number from {least} up, not {value!r}.")
     if settings.own_cuts or settings.locked:
         notices.append("Own cuts are left out: each mode makes all of its cuts in each fold.")
         settings = settings.replace(own_cuts={}, locked=())

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from hassescope.bits import Floats, Ints
 from hassescope.discretization import Cuts
-from hassescope.discretization.classes import target_classes
+from hassescope.discretization.classes import MOST_CODES, target_classes
 from hassescope.discretization.cutting import class_cuts
 from hassescope.navigation import PATHS, Navigator
 from hassescope.settings import Kind, Mode, Settings
@@ -64,7 +64,8 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, _Cutting):
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
             labels = np.unique(y, return_inverse=True)[1]
-            if type_of_target(y, raise_unknown=True) == "continuous":
+            is_measured = y.dtype.kind in "iuf" and labels.max() >= MOST_CODES
+            if is_measured or type_of_target(y, raise_unknown=True) == "continuous":
                 labels = target_classes(Target("y", None, y)).labels
         self.cuts_ = self._cut(self._table(X), labels)
         return self
@@ -94,7 +95,8 @@ class NavigationClassifier(ClassifierMixin, _Cutting):
         self.paths = paths
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.kinds_ = [_kind(dtype) for dtype in X.dtypes] if isinstance(X, pd.DataFrame) else None
+        is_frame = isinstance(X, pd.DataFrame)
+        self.kinds_ = [_kind(dtype) for dtype in X.infer_objects().dtypes] if is_frame else None
         if self.kinds_:
             validate_data(self, X, y, skip_check_array=True)
             _, y = check_X_y(np.zeros((len(X), 1)), y)
@@ -110,6 +112,7 @@ class NavigationClassifier(ClassifierMixin, _Cutting):
     def predict_proba(self, X: Any) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, skip_check_array=bool(self.kinds_), **_NUMBERS)
+        check_array(np.zeros((len(X), 1)))
         return self.navigator_.shares(self._table(X, self.kinds_), self.paths)
 
     def predict(self, X: Any) -> Any:
@@ -118,12 +121,17 @@ class NavigationClassifier(ClassifierMixin, _Cutting):
 
 
 def _kind(dtype: Any) -> Kind:
-    return "number" if dtype.kind in "iuf" else "date" if dtype.kind == "M" else "category"
+    return "number" if dtype.kind in "iufm" else "date" if dtype.kind == "M" else "category"
 
 
 def _typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
     if kind == "number":
-        return pd.to_numeric(cells)
+        return cells.dt.total_seconds() if cells.dtype.kind == "m" else pd.to_numeric(cells)
     if kind == "date":
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
-    return cells.astype("str").astype("category")
+    return cells.astype("category").map(_text, na_action="ignore").astype("str").astype("category")
+
+
+def _text(value: object) -> str:
+    """pandas turns whole numbers into floats when one is missing; they stay the same category."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
