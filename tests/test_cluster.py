@@ -1,10 +1,11 @@
 """The parallel jobs on a real Dask cluster of two processes, on loopback."""
 
 import os
+import socket
 import sys
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import hassescope as hs
 from hassescope.parallel import SCHEDULER, run_all
@@ -56,6 +57,15 @@ def test_without_dask_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.setenv(SCHEDULER, "unused")
     with pytest.raises(hs.InputError, match=r"hassescope\[dask\]"):
+        list(run_all(max, [1]))
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as released:
+        address = f"tcp://127.0.0.1:{released.getsockname()[1]}"
+    monkeypatch.setattr("distributed.Client", lambda at, **_: Client(at, timeout=0.3))
+    monkeypatch.setenv(SCHEDULER, address)
+    with pytest.raises(hs.InputError, match=f"No Dask scheduler answers at {address}"):
         list(run_all(max, [1]))
 
 

@@ -21,6 +21,8 @@ def scale(
     table: Table, cuts: Mapping[str, Sequence[float]], settings: Settings, default: Scale
 ) -> Context:
     """The context of the table's features. Cuts are on the axis of `Table.numbers`."""
+    for name in settings.scales:
+        table.column(name)  # Refuses a name that is none.
     attributes = [
         attribute
         for name in table.features(settings.target)

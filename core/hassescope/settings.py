@@ -1,5 +1,6 @@
 """Every choice that shapes a result, with the defaults that all interfaces share."""
 
+import json
 from typing import Any, Literal, Self
 
 import msgspec
@@ -98,12 +99,9 @@ class Settings(
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed."""
-        if changes.get("positive") is not None:
-            changes["positive"] = str(changes["positive"])
-        if isinstance(changes.get("ignore"), str):
-            changes["ignore"] = [changes["ignore"]]
+        fields = msgspec.to_builtins(msgspec.structs.asdict(self) | changes, enc_hook=_plain)
+        fields = {field: _spelled_out(field, value) for field, value in fields.items()}
         try:
-            fields = msgspec.to_builtins(msgspec.structs.asdict(self) | changes, enc_hook=_plain)
             return msgspec.convert(fields, type(self))
         except msgspec.ValidationError as error:
             raise _unwrapped(error) from None
@@ -124,6 +122,8 @@ class Settings(
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         try:
+            # Windows editors and shells write a byte order mark, or UTF-16.
+            text = text.decode(json.detect_encoding(text)) if isinstance(text, bytes) else text
             return msgspec.json.decode(text, type=cls)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise _unwrapped(error) from None
@@ -131,8 +131,27 @@ class Settings(
 
 def settled(settings: Settings | None, options: dict[str, Any]) -> Settings:
     """The settings of a public function that takes both a `Settings` and keywords."""
-    settings = settings or Settings()
-    return settings.replace(**options) if options else settings
+    if not isinstance(settings, Settings | None):
+        raise InputError("Give options by name, as in target='class', or as one Settings object.")
+    # Only a copy is checked: the constructor takes values of any type.
+    return (settings or Settings()).replace(**options)
+
+
+def _spelled_out(field: str, value: Any) -> Any:
+    """Names and cells as text, since a DataFrame's may be numbers, and one item as a list."""
+
+    def items(given: Any) -> list[Any]:
+        return list(given) if isinstance(given, list | tuple) else [given]
+
+    if field in ("target", "positive") and isinstance(value, int | float):
+        return str(value)
+    if field in ("ignore", "locked") and value is not None:
+        return [*map(str, items(value))]
+    if field in ("missing", "orders") and isinstance(value, dict):
+        return {str(name): [*map(str, items(cells))] for name, cells in value.items()}
+    if field == "own_cuts" and isinstance(value, dict):
+        return {str(name): items(cuts) for name, cuts in value.items()}
+    return value
 
 
 def _plain(value: Any) -> Any:

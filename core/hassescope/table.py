@@ -1,5 +1,6 @@
 """A table whose columns have been typed: what `reading` makes and later stages use."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -79,8 +80,10 @@ class Table:
     def to_number(self, name: str, value: float | str) -> float:
         """A value as users write it, on the axis of `numbers`: dates count days from 1970."""
         kind = self.column(name).kind
+        if kind == "date" and re.match(r"\s*\d\d?[-/.]\s*\d", str(value)):  # Day or month?
+            raise InputError(f"Write the date {value!r} with its year first, such as 2024-01-31.")
         try:
-            number = (pd.Timestamp(value) - _EPOCH) / _DAY if kind == "date" else float(value)
+            number = (pd.Timestamp(str(value)) - _EPOCH) / _DAY if kind == "date" else float(value)
         except (ValueError, TypeError):
             number = np.nan
         if not np.isfinite(number):

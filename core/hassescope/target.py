@@ -1,7 +1,7 @@
 """The column whose unusual values are sought: one of its classes, or its mean."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ from hassescope.errors import InputError, suggestion
 from hassescope.settings import Settings
 from hassescope.table import Table
 
-_AFFIRMATIVE = ("1", "true", "yes", "y", "t", "positive", "pos")
+YES = ("1", "true", "yes", "y")
+NO = ("0", "false", "no", "n")
+_AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", "tak", "да", "是")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ def labelled_rows(table: Table, column: str | None) -> Table:
 def class_labels(table: Table, column: str) -> pd.Categorical:
     """The column's values as classes, named as they are printed."""
     classes = pd.Categorical(table.frame[column]).remove_unused_categories()
-    return classes.rename_categories(format_value)
+    return classes.rename_categories(_label)
 
 
 def choose_target(table: Table, settings: Settings) -> Target:
@@ -71,6 +73,7 @@ def choose_target(table: Table, settings: Settings) -> Target:
         return Target(column, None, numbers)
     classes = class_labels(table, column)
     if settings.positive is None:
+        _check_classes(table, column, distinct)
         positive = default_class(classes)
     else:
         positive = _find_class(settings.positive, column, classes.categories.tolist())
@@ -85,11 +88,27 @@ def read_target(table: Table, column: str, positive: str | None) -> Target:
 
 
 def default_class(classes: pd.Categorical) -> str:
-    """Of two classes the one that says yes, else the rarer; of more, the commonest."""
+    """The one that says yes; or else of two classes the rarer, and of more the commonest."""
     counts = sorted((count, str(name)) for name, count in classes.value_counts().items())
-    if len(counts) > 2:
-        return counts[-1][1]
+    if len(counts) > 2:  # Here 1 and t are just some of the codes.
+        return next((name for _, name in counts if name.lower() in ("yes", "true")), counts[-1][1])
     return next((name for _, name in counts if name.lower() in _AFFIRMATIVE), counts[0][1])
+
+
+def _label(value: Any) -> str:
+    is_moment = isinstance(value, pd.Timestamp)
+    return str(value).removesuffix(" 00:00:00") if is_moment else format_value(value)
+
+
+def _check_classes(table: Table, column: str, distinct: int) -> None:
+    """Of dates and of names, no value is the natural one to look for."""
+    kind = table.columns[column].kind
+    if (kind == "date" and distinct > 2) or (kind == "text" and distinct == len(table)):
+        held = "dates" if kind == "date" else "another text in every row"
+        raise InputError(
+            f"The target {column!r} holds {held}. "
+            "Choose a column of classes or numbers, or name the one value to look for."
+        )
 
 
 def _find_class(wanted: str, column: str, classes: list[str]) -> str:
@@ -102,4 +121,5 @@ def _find_class(wanted: str, column: str, classes: list[str]) -> str:
 
 
 def _loosely(name: str) -> str:
-    return name.strip().casefold().removesuffix(".0")
+    plain = name.strip().casefold().removesuffix(".0").removesuffix(".")
+    return "yes" if plain in YES else "no" if plain in NO else plain

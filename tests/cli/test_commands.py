@@ -211,3 +211,38 @@ def test_long_work_shows_progress_on_standard_error(monkeypatch, capsys):
             captured = capsys.readouterr()
             written += captured.err
             assert captured.out == ""
+
+
+def test_a_column_that_the_lattice_keeps_is_not_said_to_be_left_out(tmp_path):
+    (file := tmp_path / "full.cxt").write_text("B\n\n2\n2\n\no0\no1\na0\na1\nXX\n.X\n")
+    result = run("lattice", file)
+    assert "{a0, a1}" in result.stdout and result.stderr == ""
+
+
+def test_a_first_column_of_measurements_does_not_name_the_objects(tmp_path):
+    (file := tmp_path / "few.csv").write_text("age,smokes,male\n31,0,1\n58,0,0\n44,1,1\n25,1,0\n")
+    assert "age" in " ".join(printed_json("lattice", file)["concepts"][-1]["intent"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_settings_file_that_windows_wrote(tmp_path, encoding):
+    (file := tmp_path / "settings.json").write_text('{"target": "Type", "top": 1}', encoding)
+    assert len(printed_json("discover", GLASS, "--settings", file)["subgroups"]) == 1
+
+
+def test_a_cut_on_a_date_that_reads_in_two_ways_is_refused(tmp_path):
+    (file := tmp_path / "days.csv").write_text("day,y\n2024-01-15,a\n2024-03-15,b\n")
+    cut = ["discretize", file, "--target", "y", "--cut", "day"]
+    assert "such as 2024-01-31" in refusal(*cut, "01.02.2024")
+    assert printed_json(*cut, "2024-02-01")["cuts"] == {"day": ["2024-02-01"]}
+
+
+def test_a_scale_for_an_unknown_column_is_refused():
+    assert "'Mgg'" in refusal(
+        "discover", GLASS, "--target", "Type", "--column-scale", "Mgg", "bins"
+    )
+
+
+def test_a_saved_analysis_is_not_taken_for_a_workbook(tmp_path):
+    hs.save_analysis(hs.discover(GLASS, target="Type", top=1), file := tmp_path / "a.hassescope")
+    assert "is a saved analysis" in refusal("discover", file, "--target", "Type")

@@ -1,6 +1,7 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -69,6 +70,7 @@ FILES = {
     "second sheet.xlsx": workbook(notes=[["Read me"]], data=ROWS),
     "text cells.xlsx": workbook(data=[line.split(",") for line in CSV.split()]),
     "workbook named.csv": workbook(data=ROWS),
+    "table.xls": Path(__file__).with_name("table.xls").read_bytes(),
     "text named.xls": CSV.replace(",", "\t"),
     "table.ods": ods("".join(ods_row(line.split(",")) for line in CSV.split())),
     "table.parquet": FRAME.astype({"kind": pd.CategoricalDtype(["z", "a"])}).to_parquet(),

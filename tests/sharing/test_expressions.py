@@ -37,6 +37,10 @@ COLUMNS = {
     "money": ["$1,200.50", "$30.00", "$999.99", "", "$12,000.00", "?"],
     "euros": ["1.200,50 €", "30,00 €", "999,99 €", "-5,00 €"],
     "percent": ["5%", "12.5%", "99%", "0%"],
+    "bounds": ["<0.5", "1", "2.5", "7", "40", "90+"],
+    "clock": [f"{hour}:30" for hour in range(24)],
+    "birthday": ["31/01/55", "13/02/68", "14/03/99", "15/04/05"],
+    "ticked": ["1", ""],
     "accounts": ["(8.00)", "3.00", "(1.50)", "12.00"],
     "day": [*DAYS.strftime("%Y-%m-%d"), "", "?"],
     "day first": [*DAYS.strftime("%d/%m/%Y"), ""],
@@ -217,3 +221,11 @@ def test_any_mixture_of_cells(cells):
         imported = read(keep_default_na=False, na_values=[""], dtype=as_text)
         for condition in conditions_on(table, "x"):
             assert_exact(discovery, [condition], read, imported)
+
+
+@pytest.mark.parametrize("kind", ["timestamp[us]", "timestamp[us, tz=UTC]", "date32"])
+def test_dates_that_arrow_holds(kind):
+    days = pd.Series(DAYS.date if kind == "date32" else DAYS).astype(f"{kind}[pyarrow]")
+    frame = pd.DataFrame({"day": days, "y": ["u", "v"] * 20, "row": range(40)})
+    expression = pandas_expression(posed(frame), [Condition("day", "<=", "2023-12-26")])
+    assert by_pandas(expression, lambda: frame) == [0, 1, 2]

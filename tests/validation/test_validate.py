@@ -190,3 +190,11 @@ def test_a_second_table_with_one_class_or_one_row(found):
 def test_a_second_table_that_lacks_a_column_says_which(found):
     with pytest.raises(hs.InputError, match="'kind'"):
         hs.apply_rules(found, planted(5).drop(columns="kind"))
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1.0", "0.0"), ("X", ""), ("TRUE", "false")])
+def test_rules_on_flags_select_the_same_rows_of_a_second_file(yes, no):
+    text = "flag,y\n" + f"{yes},1.0\n{no},0.0\n{yes},0.0\n" * 4
+    file = Upload("flags.csv", text.encode())
+    (check,) = hs.apply_rules(hs.discover(file, target="y"), file).checks
+    assert (check.size, check.level) == (8, 0.5)

@@ -5,6 +5,7 @@ file → grid of cells → RawTable (named columns) → Table (typed columns) �
 
 from hassescope.reading.cross_tables import (
     as_context,
+    context_notices,
     read_context,
     write_cross_csv,
     write_cxt,
@@ -19,6 +20,7 @@ __all__ = [
     "Source",
     "Upload",
     "as_context",
+    "context_notices",
     "load_table",
     "read_context",
     "read_raw",

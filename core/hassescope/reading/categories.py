@@ -4,18 +4,19 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from hassescope.errors import InputError
-from hassescope.reading.cells import Cells, Typed, listed, tidy
+from hassescope.reading.cells import Cells, Typed, as_text, listed, tidy
+from hassescope.target import NO, YES
 
 _CROSSES = frozenset("xX×✓✔✗")
 _NO_CROSS = frozenset(["", ".", "-"])
-_ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], "yes")
-_ANSWERS |= dict.fromkeys(["no", "n", "false", "0"], "no")
+_ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 _MOST_COMPARED = 20_000
 
 
@@ -62,6 +63,21 @@ def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> 
         raise InputError(f"The order of {name!r} lacks {listed(absent)}.")
     ranked = sorted(known, key=lambda label: exact.get(label, place[_fold(label)]))
     return values.reorder_categories(pd.Index(ranked, dtype="str"), ordered=True)
+
+
+def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]":
+    """Another table's categories in the known spellings: YES as Yes, and 1.0 as 1."""
+
+    def key(label: str) -> str:
+        plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", _fold(label))
+        return _ANSWERS.get(plain, plain) if are_answers else plain
+
+    are_answers = all(_fold(label) in _ANSWERS for label in known)
+    exact, usual = set(known), {key(label): label for label in known}
+    labels = cells.astype("category").cat.rename_categories(as_text)
+    return labels.map(
+        lambda label: label if label in exact else usual.get(key(label), label), "ignore"
+    )
 
 
 def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:

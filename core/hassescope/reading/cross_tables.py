@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from hassescope.bits import Bools, unpack
+from hassescope.conditions import Attribute
 from hassescope.context import Context
 from hassescope.errors import InputError
 from hassescope.escaping import latex_text, spreadsheet_text
 from hassescope.reading import roles
 from hassescope.reading.cells import tidy
 from hassescope.reading.raw import Source
-from hassescope.reading.tables import load_table
+from hassescope.reading.tables import left_out_notices, load_table
 from hassescope.settings import Settings, settled
 from hassescope.table import Table
 
@@ -40,11 +41,18 @@ def as_context(table: Table) -> Context | None:
             continue
         if (crossed := _crossed(cells)) is not None:
             crosses[name] = crossed
-        elif at == 0 and _are_names(cells):
+        elif at == 0 and _are_names(table, name):
             objects = pd.Index(cells.astype("str").fillna("").array)
         else:
             return None
     return Context.from_frame(pd.DataFrame(crosses).set_axis(objects)) if crosses else None
+
+
+def context_notices(table: Table, context: Context) -> list[str]:
+    """The table's notices that hold for its context: a cross table leaves no column out."""
+    is_cross_table = any(each == Attribute.named(each.name) for each in context.attributes[:1])
+    untrue = left_out_notices(table.columns.values()) if is_cross_table else []
+    return [notice for notice in table.notices if notice not in untrue]
 
 
 def write_cxt(context: Context) -> str:
@@ -86,9 +94,13 @@ def _crossed(cells: "pd.Series[Any]") -> Bools | None:
     return None
 
 
-def _are_names(cells: "pd.Series[Any]") -> bool:
-    textual = isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "i"
-    return textual and cells.nunique() >= 0.75 * len(cells)
+def _are_names(table: Table, name: str) -> bool:
+    """Numbers are a measurement, unless they are IDs or count the rows of several attributes."""
+    cells, column = table.frame[name], table.columns[name]
+    if isinstance(cells.dtype, pd.CategoricalDtype) or column.header == "":
+        return cells.nunique() >= 0.75 * len(cells)
+    counts_rows = cells.dtype.kind == "i" and (np.diff(cells) == 1).all() and len(table.columns) > 2
+    return bool(counts_rows) or column.left_out == roles.IDENTIFIER
 
 
 def _spelled(

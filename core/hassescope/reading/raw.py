@@ -109,6 +109,11 @@ def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
 
 
 def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable:
+    if file.suffix == ".hassescope":
+        raise InputError(
+            f"{file.name} is a saved analysis, not a table. "
+            "Open it in the explorer, or with open_analysis."
+        )
     # Exports often carry the wrong one of .xls and .csv, so the first bytes count too.
     if file.suffix in _WORKBOOKS or file.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(file, settings)

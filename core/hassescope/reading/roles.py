@@ -106,9 +106,12 @@ def _counts_rows(name: str, numbers: Floats) -> bool:
 
 def _are_identifiers(name: str, numbers: Floats) -> bool:
     words = _words(name)
-    named = _ID.search(words) or (name == "column_1" and (numbers >= 10_000).all())
-    named = named or (_NUMBERED.search(words) and len(numbers) >= 20)
-    if not (named and len(numbers) >= 4 and are_whole(numbers)):
+    is_named = (
+        _ID.search(words)
+        or (_NUMBERED.search(words) and len(numbers) >= 20)
+        or (name == "column_1" and (numbers >= 10_000).all())
+    )
+    if not (is_named and len(numbers) >= 4 and are_whole(numbers)):
         return False
     return len(pd.unique(numbers)) >= 0.9 * len(numbers)
 

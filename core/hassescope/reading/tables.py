@@ -82,8 +82,20 @@ def type_table(
         left_out = _why_left_out(column, values[name], leads, settings)
         columns[name] = replace(column, left_out=left_out)
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
-    notices = (*history.notices, *_notices(columns.values()))
+    described = columns.values()
+    notices = (*history.notices, *left_out_notices(described), *_change_notices(described))
     return Table(frame, columns, notices, history.name, raw.frame)
+
+
+def left_out_notices(columns: Iterable[Column]) -> list[str]:
+    """One notice for each reason."""
+    reasons = defaultdict(list)
+    for column in columns:
+        if column.left_out and column.left_out != roles.IGNORED:
+            reasons[column.left_out].append(column.name)
+    return [
+        f"Left out of rules, since {why}: {listed(names, 8)}." for why, names in reasons.items()
+    ]
 
 
 def _overridden(settings: Settings) -> list[str]:
@@ -150,25 +162,17 @@ def _kind(values: Any) -> Kind:
     return "ordered" if values.ordered else "text" if roles.is_text(values) else "category"
 
 
-def _notices(columns: Iterable[Column]) -> list[str]:
-    """One notice for all the columns of which the same is to be said."""
-    left_out, changed = defaultdict(list), defaultdict(list)
+def _change_notices(columns: Iterable[Column]) -> list[str]:
+    """One notice for all the columns to which the same was done."""
+    changed = defaultdict(list)
     for column in columns:
-        if column.left_out and column.left_out != roles.IGNORED:
-            left_out[column.left_out].append(column.name)
         for change in column.changes:
             changed[change].append(column.name)
-    return [
-        *(
-            f"Left out of rules, since {why}: {listed(names, 8)}."
-            for why, names in left_out.items()
-        ),
-        *(f"In {listed(names)}: {change}" for change, names in changed.items()),
-    ]
+    return [f"In {listed(names)}: {change}" for change, names in changed.items()]
 
 
 def _natural(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Two-valued columns are categories to the search, but Booleans or numbers in pandas."""
+    """Flags are categories to the search, but Booleans or numbers in pandas."""
     if not isinstance(cells.dtype, pd.CategoricalDtype) or cells.cat.ordered:
         return cells
     labels = cells.cat.categories[:3].tolist()

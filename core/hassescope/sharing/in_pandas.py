@@ -84,6 +84,10 @@ class _Column(FileColumn):
     def as_dates(self, condition: Condition) -> Comparisons:
         cut = self.typed.to_value(self.name, self.typed.to_number(self.name, str(condition.value)))
         test, compare = f"{condition.op} {cut!r}", COMPARE[condition.op]
+        if self.cells.dtype.kind == "M" and isinstance(self.cells.dtype, pd.ArrowDtype):
+            clock = pd.Series(pd.DatetimeIndex(self.cells).tz_localize(None))
+            yield f"pd.DatetimeIndex({self}).tz_localize(None) {test}", compare(clock, cut)
+            return
         if self.cells.dtype.kind == "M":
             yield f"{self} {test}", compare(self.cells, cut)
             return

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 import numpy as np
-import pandas as pd
 
 from hassescope.bits import Bools
 from hassescope.conditions import select
@@ -18,6 +16,7 @@ from hassescope.figures import measure
 from hassescope.problem import pose
 from hassescope.progress import Progress, silent
 from hassescope.reading import Source, read_raw, type_table
+from hassescope.reading.categories import respelled
 from hassescope.search import Subgroup, quality
 from hassescope.settings import Kind, Settings
 from hassescope.table import Table
@@ -130,27 +129,28 @@ def _read_alike(discovery: Discovery, source: Source, progress: Progress) -> Tab
     if absent := [name for name in names if name not in raw.frame]:
         raise InputError(f"The rules need the column {absent[0]!r}, which {raw.name} lacks.")
     needed = [name for name in wanted if name in raw.frame]
-    kinds = {name: known.columns[name].kind for name in needed}
     alike = Settings(
         decimal=settings.decimal,
         day_first=settings.day_first,
-        kinds={name: "category" if kind == "ordered" else kind for name, kind in kinds.items()},
+        kinds={name: kind for name in needed if (kind := _kind_to_read(known, name))},
         missing={name: marks for name, marks in settings.missing.items() if name in needed},
     )
     table = type_table(raw, alike, progress)
     frame = table.frame[needed]
     for name in needed:
-        if kinds[name] not in ("number", "date"):
-            frame[name] = _respelled(frame[name], known.frame[name].cat.categories, kinds[name])
+        if (kind := known.columns[name].kind) not in ("number", "date"):
+            labels = known.frame[name].cat.categories.tolist()
+            cells = respelled(frame[name], labels).astype("category")
+            # A new category stays as it is, unless it has no place in an order.
+            frame[name] = cells.cat.set_categories(labels) if kind == "ordered" else cells
     changes = (f"In {name!r}: {each}" for name in needed for each in table.columns[name].changes)
     columns = {name: known.columns[name] for name in needed}
     return replace(table, frame=frame, columns=columns, notices=(*raw.notices, *changes))
 
 
-def _respelled(cells: "pd.Series[str]", known: "pd.Index[str]", kind: Kind) -> Any:
-    """A new category stays as it is, unless it has no place in an order: then it is missing."""
-    usual = {name.casefold(): name for name in known} | {name: name for name in known}
-    cells = cells.map(lambda name: usual.get(name, usual.get(name.casefold(), name)), "ignore")
-    if kind == "ordered":
-        return pd.Categorical(cells.astype("category").cat.set_categories(known))
-    return pd.Categorical(cells)
+def _kind_to_read(known: Table, name: str) -> Kind | None:
+    """True and false are left to be found, since they may be written as crosses and blanks."""
+    kind = known.columns[name].kind
+    if kind == "category" and set(known.frame[name].cat.categories) <= {"true", "false"}:
+        return None
+    return "category" if kind == "ordered" else kind

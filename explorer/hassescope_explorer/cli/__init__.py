@@ -180,7 +180,7 @@ def lattice(
     from hassescope import drawing
     from hassescope.conceptual import context_of
     from hassescope.lattice import build_lattice, order, stable_concepts
-    from hassescope.reading import load_table
+    from hassescope.reading import context_notices, load_table
     from hassescope_explorer.cli import listings
 
     if output:
@@ -199,7 +199,7 @@ def lattice(
         places = drawing.layout(concepts) if layout or output else None
         if output:
             output.write_bytes(drawing.export(drawing.draw(concepts, places), output.suffix))
-    terminal.print_notices(table.notices)
+    terminal.print_notices(context_notices(table, context))
     places = places if layout else None
     if as_json:
         terminal.print_json(listings.lattice_json(concepts, places), compact=True)

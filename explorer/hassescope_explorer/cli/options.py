@@ -24,9 +24,11 @@ def _per_column(kind: object, metavar: str) -> dict[str, Any]:
 
 
 def count_or_share(text: str) -> float:
-    if text.endswith("%") and 0 <= float(text[:-1]) < 100:
-        return float(text[:-1]) / 100
-    return float(text)
+    if not text.endswith("%"):
+        return float(text)
+    if not float(text[:-1]) < 100:
+        raise ValueError(f"a share must be below 100%, not {text}.")
+    return float(text[:-1]) / 100
 
 
 _COLUMNS = {"multiple": True, "metavar": "COLUMN"}
