@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from types import ModuleType
 
 import pytest
 from distributed import Client, LocalCluster
@@ -16,8 +17,11 @@ from hassescope.sweep import sweep
 def cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     silent = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(**options, **silent) as running:
-        yield running
+    with pytest.MonkeyPatch.context() as patch:
+        # A test of the explorer leaves its script as __main__, and new processes would run it.
+        patch.setitem(sys.modules, "__main__", ModuleType("__main__"))
+        with LocalCluster(**options, **silent) as running:
+            yield running
 
 
 def test_jobs_run_in_the_clusters_processes(cluster, monkeypatch):

@@ -23,11 +23,14 @@ from hassescope.reading.cells import (
     spread,
 )
 from hassescope.reading.dates import CLOCK, DATE, dates_of_numbers, parse_dates, parse_times
-from hassescope.reading.numbers import Decimal, parse_numbers, without_bounds
+from hassescope.reading.numbers import CURRENCY, Decimal, parse_numbers, without_bounds
 from hassescope.settings import Kind
 
 _LOOKS_LIKE_DATE = re.compile(DATE)
-_LOOKS_LIKE_NUMBER = re.compile(r"\W*(\D{2,4}\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{0,11}|-?inf")
+_LOOKS_LIKE_NUMBER = re.compile(
+    rf"\W{{0,4}}(({CURRENCY})\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
+)
+_LOOKS_LIKE_TIME = re.compile(CLOCK)
 _FEW_VALUES = 20
 """Up to so many distinct cells do well as categories."""
 
@@ -119,7 +122,7 @@ def _parse(texts: Texts, kind: Kind | None, habits: Habits) -> tuple[Any, list[s
     numbers = sum(bool(_LOOKS_LIKE_NUMBER.fullmatch(text)) for text in sample)
     if 2 * dates > len(sample) or (dates and kind == "date"):
         return parse_dates(texts, habits.day_first)
-    times = sum(bool(re.fullmatch(CLOCK, text)) for text in sample)
+    times = sum(bool(_LOOKS_LIKE_TIME.fullmatch(text)) for text in sample)
     if 2 * times > len(sample) and (kind == "number" or len(texts) > _FEW_VALUES):
         return parse_times(texts)
     return _numbers(texts, habits) if kind or 2 * numbers > len(sample) else None

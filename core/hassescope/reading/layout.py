@@ -17,6 +17,7 @@ _HEAD_ROWS = 100
 _HEAD_CELLS = 30_000
 _TITLE_ROWS = 30
 _FEW_ROWS = 10
+_GROUP_ROWS = 20_000
 _FIGURE = re.compile(r"[^\w<>]{0,3}\d[\d\s.,:/'’T+-]*([eE][-+]?\d+)?(\W{0,3}| \w{1,3})|-?inf")
 _TOTAL = re.compile(
     r"(?i)(grand |sub)?(totals?|totale?|totaal|sum|summ[ae]|gesamt(ergebnis)?|razem|celkem|toplam"
@@ -215,12 +216,14 @@ def _is_total(label: str, row: Row, above: list[Row]) -> bool:
 
 def _subtotals(body: pd.DataFrame) -> dict[int, str]:
     """The rows that sum up a group, as a spreadsheet inserts them: with a label, and with gaps."""
-    labels = body.iloc[:, 0].astype("str")
-    labels = labels[labels.str.fullmatch(_SUBTOTAL)]
+    first = body.iloc[:, 0]
+    if not first.head(_GROUP_ROWS).astype("str").str.fullmatch(_SUBTOTAL).any():
+        return {}
+    labels = first[first.astype("str").str.fullmatch(_SUBTOTAL)]
     # A column that is blank in all of them, and in no other row, tells them from data.
-    for _, cells in body.items() if 0 < 2 * len(labels) < len(body) else ():
-        if body.index[cells == ""].equals(labels.index):
-            return dict(zip(labels.index, labels, strict=True))
+    gaps = (body.index[cells == ""] for _, cells in body.items())
+    if 2 * len(labels) < len(body) and any(map(labels.index.equals, gaps)):
+        return dict(zip(labels.index, labels, strict=True))
     return {}
 
 

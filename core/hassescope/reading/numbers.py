@@ -11,19 +11,19 @@ from hassescope.reading.cells import Texts, flags, groups, listed, matches, spre
 
 Decimal = Literal[".", ","]
 
-_CURRENCY = (
+CURRENCY = (
     r"[A-Z]{0,3}[$€£¥₹₽₩₺₪₫₱₦₴฿]|(?:[Kk]r|R[sp]|Fr)\.?|zł|Kč|[元円원]"
     r"|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|AED"
 )
 _MEASURE = r"[%‰]|°[CF]?|[km]?g|[kcm]m|m[lLs]|lbs?|mph|km/h|k?Wh|min|hrs?|[KMG]B|Hz|dB|ppm|[岁歳]"
 # Any other word counts as a unit only after a space: "11th" and "2B" are not measures.
-_UNIT = rf" ?(?:{_CURRENCY}|{_MEASURE})| [^\d\s.,()+-][^\s()]{{0,9}}"
+_UNIT = rf" ?(?:{CURRENCY}|{_MEASURE})| [^\d\s.,()+-][^\s()]{{0,9}}"
 _PARTS = (
-    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?)"
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{CURRENCY})?) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
     rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )
-_DASH = rf"^(?:(?:{_CURRENCY}) *-|- *(?:{_CURRENCY}))$"
+_DASH = rf"^(?:(?:{CURRENCY}) *-|- *(?:{CURRENCY}))$"
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?(.+)$|^([\d.,]+)\+(.*)$"
 _OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
 
@@ -35,7 +35,7 @@ def decimal_mark(texts: Texts) -> Decimal | None:
         point, group = f"[{mark}]", f"[{_OTHER[mark]}' \xa0\u202f]"
         fraction = rf"\d*{point}(\d\d?|\d{{4,}})|(0?|\d{{4,}}){point}\d+"
         grouped = rf"\d{{1,3}}(({group}\d{{3}})+{point}\d+|([{_OTHER[mark]}]\d{{3}}){{2,}})"
-        before = rf"[^\w.,]{{0,3}}(({_CURRENCY})[^\w.,]{{0,2}})?"
+        before = rf"[^\w.,]{{0,3}}(({CURRENCY})[^\w.,]{{0,2}})?"
         after = rf"[eE].*|{_UNIT}|[^\w.,]{{0,3}}"
         return int(matches(texts, rf"{before}({fraction}|{grouped})({after})").sum())
 
