@@ -62,6 +62,21 @@ def test_chains_and_antichains_have_distinct_places(cells):
     assert len(np.unique(points[np.isfinite(points).all(axis=1)], axis=0)) == len(lattice)
 
 
+@pytest.mark.parametrize("values", [2, 12, 68])
+def test_the_values_of_one_column_stand_in_one_row(values):
+    lattice = build_lattice(context_from(np.eye(values)))
+    points = layout(lattice)
+    assert len(set(points[:, 1])) == 3
+    assert crossings(points, lattice.edges) == overlaps(points, lattice.edges) == 0
+
+
+def test_a_shallow_and_wide_lattice_has_no_node_on_a_foreign_edge():
+    first, second = np.random.default_rng(0).integers(0, 7, (2, 80))
+    lattice = build_lattice(context_from(np.c_[np.eye(7)[first], np.eye(7)[second]]))
+    assert 50 < len(lattice) < 70
+    assert overlaps(layout(lattice), lattice.edges) == 0
+
+
 def test_concepts_without_any_edge_stand_apart():
     points = layout(poset(not_equal(4), [[0], [1], [2]]))
     assert len(np.unique(points, axis=0)) == 3

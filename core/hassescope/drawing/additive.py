@@ -31,11 +31,11 @@ _CLEAR = Taste(
     node_room=30,
     crossing=14,
     touching=25,
-    grazing=15,
-    crowding=20,
     direction=1,
     flatness=0.5,
 )
+_REACHES = (7, 7, 15, 30, 60, 60, 120)
+"""In pixels, of the attempts to clear a drawing."""
 _STEPS_PER_NODE = 2_400
 
 
@@ -83,13 +83,22 @@ def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
 
 
 def _cleared(annealer: Annealer, points: Floats, groups: Bools, room: Floats) -> Floats:
-    """Take nodes off foreign edges: by bending the vectors, and if need be by moving them alone."""
-    alone, steps = np.eye(len(points), dtype=np.bool_), annealer.affordable(1_000) // 3
-    for movable, reach in ((groups, 5.0), (alone, 5.0), (alone, 12.0), (alone, 25.0)):
-        if distances(points, annealer.scene.edges).min() > CLEARANCE - 1:
+    """Take nodes off foreign edges: by bending the vectors, and if need be by moving them alone.
+
+    Each further attempt reaches further, and cares more for room than for crossings.
+    """
+    edges, steps = annealer.scene.edges.astype(np.int64), annealer.affordable(1_000) // 5
+    for attempt, reach in enumerate(_REACHES):
+        gaps = distances(points, edges)
+        if gaps.min() > CLEARANCE - 1:
             break
-        reaches, paired = np.full((steps, 2), reach), 0.3 if movable is groups else 0.0
-        points = stretched(annealer.run(points, movable, reaches, _CLEAR, 0.5, paired)[1]) * room
+        near = gaps < CLEARANCE
+        culprits = np.union1d(near.nonzero()[1], edges[near.any(axis=1)])
+        movable = np.eye(len(points), dtype=np.bool_)[culprits] if attempt else groups
+        reaches = reach * (0.2 + annealer.random.random((steps, 1))).repeat(2, axis=1)
+        taste = _CLEAR._replace(grazing=15 * 2**attempt, crowding=20 * 3**attempt)
+        _, moved = annealer.run(points, movable, reaches, taste, 0.5, 0.0 if attempt else 0.3)
+        points = stretched(moved) * room
     return points
 
 

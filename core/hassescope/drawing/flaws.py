@@ -151,7 +151,8 @@ def other_flaws_of(scene: Scene, taste: Taste, crossings: int) -> float:
     """The cost of all else. What touches counts as so many more crossings."""
     on_edges, near_edges = _near_edges(scene, taste)
     on_nodes, near_nodes = _near_nodes(scene, taste)
-    hidden = taste.touching * (on_edges + 4 * on_nodes)
+    # A node on another hides the crossings of all their edges.
+    hidden = taste.touching * (on_edges + 8 * on_nodes)
     cost = taste.crossing * (math.sqrt(crossings + hidden) - math.sqrt(crossings))
     cost += near_edges + near_nodes + _misshapenness(scene, taste)
     return cost + _label_flaws(scene, taste) if taste.covering else cost

@@ -13,7 +13,7 @@ from hassescope.drawing.additive import additive
 from hassescope.drawing.annealing import Annealer
 from hassescope.drawing.flaws import Scene, Taste
 from hassescope.drawing.labels import Names, attribute_labels, attribute_sides
-from hassescope.drawing.layers import depths, layered
+from hassescope.drawing.layers import depths, layered, stretched
 from hassescope.drawing.text import box_of
 from hassescope.lattice import Lattice
 
@@ -71,11 +71,22 @@ def layout(
         corner: Floats = np.minimum(_RIM, points.min(axis=0))
         room = np.maximum(inside + _RIM, points.max(axis=0) + _MARGIN) - corner
         return corner + _free(lattice, points - corner, room, list(kept), names)
-    layers = np.bincount(depths(count, lattice.edges))
-    used: Floats = np.minimum(room, _LONGEST_STEP * [layers.max(), len(layers) - 1])
     if lattice.complete and not names:
-        return _MARGIN + (room - used) / 2 + additive(lattice, start, used)
+        return _MARGIN + _whole(lattice, start, room)
     return _RIM + _free(lattice, _MARGIN - _RIM + start * room, inside, [], names)
+
+
+def _whole(lattice: Lattice, start: Floats, room: Floats) -> Floats:
+    depth = depths(len(lattice), lattice.edges)
+    widest, deepest = np.bincount(depth).max(), depth.max()
+    # Edges that fan out to a wide layer need height, or they graze its nodes.
+    used: Floats = np.minimum(room, _LONGEST_STEP * [widest, max(deepest, widest / 3)])
+    if deepest == 2:  # Between top and bottom is one row, which nothing can better.
+        across = np.r_[widest - 1, 2 * np.arange(widest), widest - 1]
+        points = stretched(np.column_stack([across, depth])) * used
+    else:
+        points = additive(lattice, start, used)
+    return np.asarray((room - used) / 2 + points)
 
 
 def _free(
