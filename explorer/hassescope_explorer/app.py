@@ -22,7 +22,7 @@ def main(first: Workspace) -> None:
         sidebar.show(workspace, with_run=open_page.title != "Search")
         with st.container(key="complaint"):
             _show_complaint(workspace)
-        with st.container(key="background"):
+        with st.sidebar:
             _test_result(workspace)
         open_page.run()
 

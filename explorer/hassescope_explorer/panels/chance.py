@@ -14,7 +14,7 @@ from hassescope.sharing import export
 from hassescope.validation import apply_rules, validate
 from hassescope_explorer import state
 from hassescope_explorer.components.chart import show_chart
-from hassescope_explorer.jobs import Job, show_job
+from hassescope_explorer.jobs import show_job, show_progress
 from hassescope_explorer.panels import charts
 from hassescope_explorer.panels.tables import show_table
 from hassescope_explorer.text import literal, show_notices
@@ -45,7 +45,7 @@ _courtesy = Courtesy()
 
 
 def keep_testing(workspace: Workspace) -> None:
-    """Start the permutation test of a new result, and take its outcome. Call before each page."""
+    """Start the permutation test of a new result, show its progress, and take its outcome."""
     _courtesy.claim()
     job, found = workspace.job("shuffles", _inputs(workspace)), workspace.result
     if found is None or found.validation:
@@ -56,7 +56,7 @@ def keep_testing(workspace: Workspace) -> None:
     if job and job.value:
         workspace.result = job.value
     elif job and not (job.error or job.stopped):
-        _redraw_after(job)
+        show_progress(job, "stop-testing", job.stop)
 
 
 def show_trust(discovery: Discovery, subgroup: Subgroup | None) -> None:
@@ -161,9 +161,3 @@ def _start_holdout(workspace: Workspace, discovery: Discovery) -> None:
     workspace.start(
         "holdout", _inputs(workspace), lambda on: validate(discovery, "holdout", progress=on)
     )
-
-
-@st.fragment(run_every=0.5)
-def _redraw_after(job: Job[Discovery]) -> None:
-    if not job.running:
-        st.rerun()
