@@ -37,11 +37,11 @@ class Condition(msgspec.Struct, frozen=True):
 
     def mask(self, table: Table) -> Bools:
         """Which rows pass."""
-        return Axis(table, self.column).passing(self)
+        return Tester(table, self.column).passing(self)
 
 
-class Axis:
-    """One column's cells as places on a line, fetched once for any number of conditions."""
+class Tester:
+    """Tests any number of conditions on one column, whose cells it fetches once."""
 
     def __init__(self, table: Table, name: str) -> None:
         self._table = table

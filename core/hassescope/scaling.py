@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.bits import pack, words_for
-from hassescope.conditions import Attribute, Axis, Condition
+from hassescope.conditions import Attribute, Condition, Tester
 from hassescope.context import Context, check_size
 from hassescope.settings import Scale, Settings
 from hassescope.table import Table
@@ -34,9 +34,9 @@ def scale(
 def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     check_size(len(table), len(attributes))
     columns = np.empty((len(attributes), words_for(len(table))), np.uint64)
-    axis = lru_cache(maxsize=1)(partial(Axis, table))
+    tester = lru_cache(maxsize=1)(partial(Tester, table))
     for number, attribute in enumerate(attributes):
-        passing = (axis(each.column).passing(each) for each in attribute.conditions)
+        passing = (tester(each.column).passing(each) for each in attribute.conditions)
         columns[number] = pack(reduce(np.logical_and, passing))
     return Context(columns, table.frame.index, attributes)
 

@@ -1,8 +1,10 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from html.parser import HTMLParser
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,3 +100,9 @@ def test_the_python_names_a_frame_and_repeats_the_same_test(method):
     tested, names = hs.validate(found, method, repeats=19, seed=3), {"frame": hostile_frame()}
     exec(code.python_code(tested, tested.problem.table.name), names)
     assert names["result"].validation == tested.validation
+
+
+def test_shuffles_that_differ_only_by_rounding_are_drawn():
+    found = hs.validate(hs.discover(hostile_frame(), target="x", top=1), repeats=19)
+    alike = msgspec.structs.replace(found.validation, null=(0.3, 0.1 + 0.2))
+    assert b"is shuffled" in export(replace(found, validation=alike), ".html")

@@ -26,7 +26,7 @@ from hassescope.sharing.analysis import Positions
 from hassescope.sharing.code import python_code
 
 
-class Axis(NamedTuple):
+class Ruler(NamedTuple):
     """Turns a value into a place between `start` and `end`."""
 
     low: float
@@ -52,7 +52,7 @@ def report(discovery: Discovery, positions: Positions | None = None) -> str:
         discovery,
         diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
         shuffles=shuffles,
-        null=shuffles and np.histogram(shuffles.null, bins=12),
+        null=shuffles and np.histogram(shuffles.null, 24, (0, max(shuffles.null) or 1)),
         trial=validation if isinstance(validation, Trial) else None,
         code=python_code(discovery, table.name),
         version=version("hassescope"),
@@ -79,7 +79,7 @@ def _render(template: str, discovery: Discovery, **more: Any) -> str:
             target=target,
             overall=overall,
             figures=figures,
-            levels=_level_axis(figures, overall) if target.is_numeric else Axis(0, 1, 0, 100),
+            levels=_level_ruler(figures, overall) if target.is_numeric else Ruler(0, 1, 0, 100),
             level=partial(format_level, target),
             interval=partial(format_interval, target),
             level_name=level_name(target),
@@ -87,9 +87,9 @@ def _render(template: str, discovery: Discovery, **more: Any) -> str:
     )
 
 
-def _level_axis(figures: list[Figures], overall: float) -> Axis:
+def _level_ruler(figures: list[Figures], overall: float) -> Ruler:
     ends = [end for each in figures for end in each.interval or (each.level or 0.0,)]
-    return Axis(min([overall, *ends]), max([overall, *ends]), 6, 94)
+    return Ruler(min([overall, *ends]), max([overall, *ends]), 6, 94)
 
 
 @cache
@@ -101,7 +101,9 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(Axis=Axis, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE)
+    templates.globals.update(
+        Ruler=Ruler, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE
+    )
     templates.globals.update(question=question)
     templates.filters.update(percent=percent, p=format_p, phrases=phrases, value=format_value)
     templates.filters.update(count="{:,}".format, short="{:,.4g}".format)

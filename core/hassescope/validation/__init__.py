@@ -11,9 +11,8 @@ from hassescope.errors import InputError
 from hassescope.evidence import Validation
 from hassescope.progress import Progress, silent
 from hassescope.search import Subgroup
-from hassescope.validation.holdout import apply_rules, hold_out
+from hassescope.validation.holdout import apply_rules, hold_out, rests_on_own_cut
 from hassescope.validation.permutation import REPEATS, shuffle
-from hassescope.validation.testable import rests_on_own_cut
 
 __all__ = ["REPEATS", "Method", "apply_rules", "validate"]
 

@@ -21,7 +21,6 @@ from hassescope.search import Subgroup, quality
 from hassescope.settings import Kind, Settings
 from hassescope.table import Table
 from hassescope.target import Target, labelled_rows, read_target
-from hassescope.validation.testable import rests_on_own_cut
 
 
 def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Discovery, Trial]:
@@ -55,6 +54,17 @@ def apply_rules(discovery: Discovery, source: Source, progress: Progress = silen
     target = read_target(table, target.column, target.positive)
     trial = _trial(rules, [True] * len(rules), table, target, discovery.settings)
     return msgspec.structs.replace(trial, notices=table.notices)
+
+
+def rests_on_own_cut(discovery: Discovery, subgroup: Subgroup) -> bool:
+    """A cut set by hand may have been chosen with the labels in view. No test can repeat that."""
+    table = discovery.problem.table
+    return any(
+        table.to_number(each.column, each.value) == table.to_number(each.column, cut)
+        for each in subgroup.conditions
+        if each.value is not None and table.columns[each.column].kind in ("number", "date")
+        for cut in discovery.settings.own_cuts.get(each.column, ())
+    )
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
