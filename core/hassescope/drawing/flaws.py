@@ -22,6 +22,8 @@ _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 _whole: Callable[[Any], Any] = np.int32
 _PARTS = np.float32(1024)
 """Penalties are counted in whole parts of this many."""
+_TOUCH, _TOUCH_OF_NODES = np.float32(CLEARANCE**2), np.float32(4 * CLEARANCE**2)
+"""Squared distances."""
 _LANES = 16
 _FAR = 1e9
 """Where the nodes and edges that pad a row lie."""
@@ -141,7 +143,9 @@ def tangle_of(scene: Scene, taste: Taste, most: float) -> tuple[float, int]:
             parallels = _whole(parallels + (earlier & (abs(upper_side - lower_side) < _HALF)))
         crossings += crossed
         directions += taste.direction * (parallels == 0)
-        if taste.crossing**2 * crossings > (most - directions) * abs(most - directions):
+        if taste.crossing * taste.crossing * crossings > (most - directions) * abs(
+            most - directions
+        ):
             break
     return taste.crossing * math.sqrt(crossings) + directions, crossings
 
@@ -169,7 +173,8 @@ def _misshapenness(scene: Scene, taste: Taste) -> float:
         run = abs(scene.ends[2, edge] - scene.ends[0, edge])
         fall = scene.ends[3, edge] - scene.ends[1, edge]
         uneven, wide, flat = fall * per_fall - 1, run * per_run, (run + 60) / (6 * fall)
-        cost += taste.unevenness * uneven**2 + taste.width * wide**2 + taste.flatness * flat**2
+        cost += taste.unevenness * uneven * uneven + taste.width * wide * wide
+        cost += taste.flatness * flat * flat
     for node in range(scene.n_nodes):
         xs += scene.nodes[0, node]
     middle = scene.width / 2
@@ -186,13 +191,13 @@ def _padded(count: int) -> int:
 @subkernel
 def _near_edges(scene: Scene, taste: Taste) -> tuple[int, float]:
     """How often a node touches a foreign edge, and the cost of being near one."""
-    nodes, room = scene.nodes, np.float32(taste.edge_room**2)
+    nodes, room = scene.nodes, np.float32(taste.edge_room * taste.edge_room)
     touching = grazing = _whole(0)
     for edge in range(len(scene.edges)):
         x, y = scene.ends[0, edge], scene.ends[1, edge]
         dx, dy = scene.ends[2, edge] - x, scene.ends[3, edge] - y
         length = dx * dx + dy * dy
-        scale, touch = _ONE / (length * room), length * np.float32(CLEARANCE**2)
+        scale, touch = _ONE / (length * room), length * _TOUCH
         for node in range(_padded(scene.n_nodes)):
             u, v = nodes[0, node] - x, nodes[1, node] - y
             side, along = dx * v - dy * u, dx * u + dy * v
@@ -206,14 +211,14 @@ def _near_edges(scene: Scene, taste: Taste) -> tuple[int, float]:
 @subkernel
 def _near_nodes(scene: Scene, taste: Taste) -> tuple[int, float]:
     """How many pairs of nodes touch, and the cost of being near each other."""
-    nodes, scale = scene.nodes, np.float32(1 / taste.node_room**2)
+    nodes, scale = scene.nodes, np.float32(1 / taste.node_room / taste.node_room)
     touching = crowding = _whole(0)
     for node in range(scene.n_nodes):
         for other in range(_padded(node)):
             earlier = _whole(other) < _whole(node)
             dx, dy = nodes[0, other] - nodes[0, node], nodes[1, other] - nodes[1, node]
             near = max(_ZERO, _ONE - (dx * dx + dy * dy) * scale)
-            touches = dx * dx + dy * dy < np.float32(4 * CLEARANCE**2)
+            touches = dx * dx + dy * dy < _TOUCH_OF_NODES
             touching = _whole(touching + (earlier & touches))
             crowding = _whole(crowding + _whole(_PARTS * near * near) * earlier)
     return touching, float(taste.crowding * crowding / _PARTS)
