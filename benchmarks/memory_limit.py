@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 from harness import best_time, data_folder, duration, print_table
-from search import TABLES, booleans
 
 import hassescope as hs
+from search import TABLES, booleans
 
 ROWS = (200, 400, 800, 1_600, 3_196)
 LIMITS = (100, 1_000, 10_000, 100_000, 1_000_000)

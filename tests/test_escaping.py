@@ -15,3 +15,7 @@ def test_other_cells_are_unchanged(cell):
 
 def test_latex_commands_are_escaped_once():
     assert latex_text(r"\input{x} ≤ 5%") == r"\textbackslash{}input\{x\} $\leq$ 5\%"
+
+
+def test_latex_makes_no_dash_of_two_hyphens_and_knows_greek():
+    assert latex_text("E-- λ Δ") == r"E-{}- $\lambda$ $\Delta$"

@@ -37,6 +37,13 @@ def subkernel(function: Function) -> Function:
     return cast(Function, _compiled(function, no_cpython_wrapper=True, _nrt=False))
 
 
+def inlined(function: Function) -> Function:
+    """A subkernel merged into its caller, where even passing its arguments would cost too much."""
+    return cast(
+        Function, _compiled(function, no_cpython_wrapper=True, _nrt=False, forceinline=True)
+    )
+
+
 def _compiled(function: Callable[..., Any], **options: bool) -> Any:
     compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # Otherwise each constant that a caller passes gets a compilation of its own.

@@ -15,6 +15,8 @@ from hassescope.scaling import scaling_notices
 from hassescope.search import Findings, Subgroup, Watch, least_rows, measure_for, search
 from hassescope.settings import Quality, Settings, settled
 
+_FEW_VALUES = 10
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discovery:
@@ -147,6 +149,11 @@ def _notices(problem: Problem, settings: Settings) -> list[str]:
     notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
     if settings.positive is None and not target.is_numeric:
         notices.append(f"The class that is sought, by default, is {target}.")
+    if target.is_numeric and len(pd.unique(target.values)) <= _FEW_VALUES:
+        notices.append(
+            f"{target.column!r} is judged by its mean. If its numbers stand for classes, "
+            "choose the class to look for."
+        )
     if settings.quality == "lift" and settings.min_size is None:
         least = least_rows(settings, len(table))
         notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")

@@ -1,9 +1,16 @@
 """Users' text stays text in the languages that are written around it."""
 
 import re
+import unicodedata
 
+# pdfLaTeX knows Greek letters only as commands, which bear their Unicode names.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").title()
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}
+    | {key: f"$\\{name if key.isupper() else name.lower()}$" for key, name in _GREEK.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -18,18 +25,18 @@ _LATEX = str.maketrans(
         "≠": r"$\neq$",
         "×": r"$\times$",
         "−": "$-$",
-        "Δ": r"$\Delta$",
-        "θ": r"$\theta$",
+        "∞": r"$\infty$",
         "\n": " ",
         "\r": " ",
     }
 )
+_LIGATURE = re.compile(r"(?<=[-`'!?,])(?=[-`',])")
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![\d.,]*([eE][-+]?\d+)?\Z)")
 
 
 def latex_text(text: str) -> str:
     """Text that LaTeX prints as it is."""
-    return text.translate(_LATEX)
+    return _LIGATURE.sub("{}", text.translate(_LATEX))
 
 
 def spreadsheet_text(text: str) -> str:

@@ -73,7 +73,12 @@ def choose_target(table: Table, settings: Settings) -> Target:
         return Target(column, None, numbers)
     classes = class_labels(table, column)
     if settings.positive is None:
-        _check_classes(table, column, distinct)
+        if not has_default_class(table, column, distinct):
+            held = "dates" if table.columns[column].kind == "date" else "another text in every row"
+            raise InputError(
+                f"The target {column!r} holds {held}. "
+                "Choose a column of classes or numbers, or name the one value to look for."
+            )
         positive = default_class(classes)
     else:
         positive = _find_class(settings.positive, column, classes.categories.tolist())
@@ -87,6 +92,12 @@ def read_target(table: Table, column: str, positive: str | None) -> Target:
     return Target(column, positive, np.asarray(class_labels(table, column) == positive))
 
 
+def has_default_class(table: Table, column: str, distinct: int) -> bool:
+    """Of dates and of names, no value is the natural one to look for."""
+    kind = table.columns[column].kind
+    return not ((kind == "date" and distinct > 2) or (kind == "text" and distinct == len(table)))
+
+
 def default_class(classes: pd.Categorical) -> str:
     """The one that says yes; or else of two classes the rarer, and of more the commonest."""
     counts = sorted((count, str(name)) for name, count in classes.value_counts().items())
@@ -98,17 +109,6 @@ def default_class(classes: pd.Categorical) -> str:
 def _label(value: Any) -> str:
     is_moment = isinstance(value, pd.Timestamp)
     return str(value).removesuffix(" 00:00:00") if is_moment else format_value(value)
-
-
-def _check_classes(table: Table, column: str, distinct: int) -> None:
-    """Of dates and of names, no value is the natural one to look for."""
-    kind = table.columns[column].kind
-    if (kind == "date" and distinct > 2) or (kind == "text" and distinct == len(table)):
-        held = "dates" if kind == "date" else "another text in every row"
-        raise InputError(
-            f"The target {column!r} holds {held}. "
-            "Choose a column of classes or numbers, or name the one value to look for."
-        )
 
 
 def _find_class(wanted: str, column: str, classes: list[str]) -> str:

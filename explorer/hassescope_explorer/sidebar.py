@@ -8,7 +8,7 @@ from hassescope.progress import Progress
 from hassescope.samples import SAMPLES
 from hassescope.settings import Direction, Mode, Order, Quality, Settings
 from hassescope.table import Table
-from hassescope.target import class_labels, default_class
+from hassescope.target import class_labels, default_class, has_default_class
 from hassescope_explorer import warmup
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.jobs import show_progress
@@ -106,11 +106,11 @@ def _show_target(workspace: Workspace, table: Table) -> None:
     )
 
 
-def _classes(workspace: Workspace, table: Table) -> list[str]:
-    """What can be sought in the target; first what is sought if the user does not say."""
+def _classes(workspace: Workspace, table: Table) -> list[str | None]:
+    """What can be sought in the target; first what is sought if the user does not say, or None."""
     column = workspace.settings.target
 
-    def find(_progress: Progress) -> list[str]:
+    def find(_progress: Progress) -> list[str | None]:
         if column is None or column not in table.columns or table.frame[column].isna().all():
             return []
         distinct = table.frame[column].nunique()
@@ -119,12 +119,13 @@ def _classes(workspace: Workspace, table: Table) -> list[str]:
             return [_MEAN]
         labels = class_labels(table, column)
         common = labels.value_counts().nlargest(_MOST_CLASSES).sort_index().index
-        return list(dict.fromkeys([_MEAN if has_mean else default_class(labels), *common]))
+        default = default_class(labels) if has_default_class(table, column, distinct) else None
+        return [_MEAN if has_mean else default, *common]
 
     return workspace.stage("classes", (table, column), find)
 
 
-def _show_class(workspace: Workspace, classes: list[str]) -> bool:
+def _show_class(workspace: Workspace, classes: list[str | None]) -> bool:
     """Returns whether the target's mean is sought, and not one of its classes."""
 
     def choose(positive: str) -> None:
@@ -134,9 +135,10 @@ def _show_class(workspace: Workspace, classes: list[str]) -> bool:
     settings = workspace.settings
     shown = settings.positive or (classes[0] if classes else None)
     st.selectbox(
-        options=classes if shown in (None, *classes) else [*classes, shown],
+        options=[name for name in dict.fromkeys([*classes, shown]) if name is not None],
+        index=0 if shown is not None else None,
         format_func=lambda name: name or "None: use its mean",
-        placeholder="Needs a target",
+        placeholder="Choose a value" if classes else "Needs a target",
         **_named("positive", "" if classes else "Choose a target first."),
         **controlled("positive", shown, choose),
     )

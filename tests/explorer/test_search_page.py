@@ -180,3 +180,11 @@ def test_long_rules_can_be_shortened_in_one_click(explorer):
     app = explorer("search", "german-credit", max_conditions=None).search()
     subgroups = finish(app.button("shorter").click().run()).workspace.result.subgroups
     assert max(len(each.conditions) for each in subgroups) == 3
+
+
+def test_a_date_as_target_waits_for_a_chosen_value(explorer):
+    days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=3).repeat(4), "x": [*"ab"] * 6})
+    app = explorer("search", days, target="day")
+    assert "holds dates" in app.errors[0]
+    assert app.selectbox("positive").value is None
+    assert app.selectbox("positive").select("2024-01-02").run().errors == []

@@ -174,3 +174,8 @@ def test_bad_input_names_its_cause(labels, options, message):
 def test_context_without_attributes_has_no_subgroup():
     found = hs.sd_sofia(hs.Context.from_frame(pd.DataFrame(index=range(2))), [True, False])
     assert (found.theta, found.subgroups) == (1, ())
+
+
+def test_a_target_of_few_numbers_says_that_it_was_averaged():
+    frame = pd.DataFrame({"x": list("aabbcc"), "outcome": [1, 1, 2, 2, 3, 3]})
+    assert any("by its mean" in each for each in hs.discover(frame, target="outcome").notices)

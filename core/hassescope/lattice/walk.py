@@ -7,20 +7,19 @@ than θ objects to one of them, so does every subset of it, and the branch is dr
 that is the canonicity test.
 """
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hassescope.bits import (
     Bits,
-    Function,
     Ints,
+    inlined,
     kernel,
     pack,
     popcount,
     sizes,
-    subkernel,
     unpack,
     words_for,
 )
@@ -128,13 +127,6 @@ def _reordered(context: Context, objects: Ints) -> Bits:
     return columns
 
 
-def _inlined(function: Function) -> Function:
-    """A subkernel merged into its caller. Passing a `Path` would cost as much as a concept."""
-    compiled: Any = subkernel(function)
-    compiled.targetoptions["forceinline"] = True
-    return cast(Function, compiled)
-
-
 @kernel
 def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) -> tuple[int, int]:
     found = work = 0
@@ -164,7 +156,7 @@ def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) ->
     return found, depth
 
 
-@_inlined
+@inlined
 def _intersect(columns: Bits, path: Path, depth: int, chosen: int) -> None:
     """Write, one row down, the part of the extent that has the chosen attribute."""
     attribute = path.attributes[depth, chosen]
@@ -177,7 +169,7 @@ def _intersect(columns: Bits, path: Path, depth: int, chosen: int) -> None:
     path.n_words[depth + 1], path.sizes[depth + 1] = kept, path.supports[depth, chosen]
 
 
-@_inlined
+@inlined
 def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, theta: int) -> bool:
     """Count the attributes in the extent one row down, unless one drops it.
 
@@ -197,7 +189,7 @@ def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, thet
     return True
 
 
-@_inlined
+@inlined
 def _close(path: Path, depth: int, n_excluded: int) -> int:
     """Part the counted attributes into the intent and those that split the extent. Return Δ."""
     size = path.sizes[depth]
@@ -218,7 +210,7 @@ def _close(path: Path, depth: int, n_excluded: int) -> int:
     return int(size - largest)
 
 
-@_inlined
+@inlined
 def _sort_open(path: Path, depth: int) -> None:
     """Shell sort by rising support: adding the rarest first leaves the fewest branches to drop."""
     attributes, supports, first = path.attributes, path.supports, path.n_excluded[depth]

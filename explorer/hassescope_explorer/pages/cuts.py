@@ -159,7 +159,7 @@ def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
     files: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
         "Discretized table": (
             "bins.csv",
-            lambda: csv_bytes(cuts.apply(table.frame)),
+            lambda: csv_bytes(cuts.apply(table)),
             "The table as CSV, with each number replaced by its bin.",
         ),
         "Context (.cxt)": (
