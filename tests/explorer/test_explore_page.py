@@ -114,7 +114,8 @@ def test_selection_positions_and_zoom_survive_a_change_of_page(beings):
     expect(page.locator(".node.lit")).to_have_count(8)
     beings.wait()
     drag(beings, "leech", 30, -150)
-    assert 0 < centre(beings, "leech")[1] - centre(beings, "can move")[1] < 10
+    lowest_parent = max(centre(beings, label)[1] for label in ("can move", "lives in water"))
+    assert 0 < centre(beings, "leech")[1] - lowest_parent < 10
     page.get_by_title("Zoom out").click()
     places = [centre(beings, label) for label in ("leech", "dog", "bean")]
     beings.go_to("data")
