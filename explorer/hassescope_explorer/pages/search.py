@@ -143,9 +143,9 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
     ):
         st.markdown(verdict, width="stretch")
         if not findings.stopped:
-            _offer_smaller_limit(workspace, result)
-            _offer_larger_limit(workspace, result)
-        _offer_shorter_rules(workspace, result)
+            _offer_smaller_limit(result)
+            _offer_larger_limit(result)
+        _offer_shorter_rules(result)
         if st.button(
             "Explore",
             "explore",
@@ -160,39 +160,30 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
     show_notices(notice for notice in result.notices if notice not in shown_already)
 
 
-def _offer_shorter_rules(workspace: Workspace, result: Discovery) -> None:
+def _offer_shorter_rules(result: Discovery) -> None:
     if any(len(each.generator) > 2 * _SHORT_RULE for each in result.subgroups):
-        st.button(
-            "Shorter rules",
-            "shorter",
-            f"Search again with at most {_SHORT_RULE} conditions, which are easier to defend.",
-            lambda: workspace.search_with(max_conditions=_SHORT_RULE),
-            icon=":material/short_text:",
-        )
+        how = f"at most {_SHORT_RULE} conditions, which are easier to defend"
+        _offer("Shorter rules", "shorter", "short_text", how, max_conditions=_SHORT_RULE)
 
 
-def _offer_larger_limit(workspace: Workspace, result: Discovery) -> None:
+def _offer_larger_limit(result: Discovery) -> None:
     limit = min(10 * result.settings.memory_limit, limits.MEMORY_LIMIT)
     is_proven = result.theta == 1 and all(each.certified for each in result.subgroups)
     if not is_proven and limit > result.settings.memory_limit:
-        st.button(
-            "Search deeper",
-            "deeper",
-            f"Search again with ten times the memory: L = {limit:,}.",
-            lambda: workspace.search_with(memory_limit=limit),
-            icon=":material/keyboard_double_arrow_down:",
-        )
+        how = f"ten times the memory: L = {limit:,}"
+        _offer("Search deeper", "deeper", "keyboard_double_arrow_down", how, memory_limit=limit)
 
 
-def _offer_smaller_limit(workspace: Workspace, result: Discovery) -> None:
+def _offer_smaller_limit(result: Discovery) -> None:
     """With the paper's steps, since the fast search has other ways to keep its queue short."""
     peak = result.findings.peak_queue
     limit = max(each for each in LIMITS if each <= min(max(peak / 3, LIMITS[0]), 1_000))
     if result.theta == 1 and (peak > limit or not result.settings.textbook):
-        st.button(
-            f"Try L = {limit:,}",
-            "smaller",
-            "Search again with less memory and the paper's steps, to see θ rise.",
-            lambda: workspace.search_with(memory_limit=limit, textbook=True),
-            icon=":material/trending_up:",
-        )
+        label, how = f"Try L = {limit:,}", "less memory and the paper's steps, to see θ rise"
+        _offer(label, "smaller", "trending_up", how, memory_limit=limit, textbook=True)
+
+
+def _offer(label: str, key: str, icon: str, how: str, **changes: Any) -> None:
+    """A button that searches again with these settings changed."""
+    again = partial(state.current().search_with, **changes)
+    st.button(label, key, f"Search again with {how}.", again, icon=f":material/{icon}:")
