@@ -7,10 +7,10 @@ import pandas as pd
 from harness import best_time, data_folder, duration, print_table
 
 import hassescope as hs
-from hassescope.bits import unpack
-from hassescope.problem import prepare
+from hassescope.base.bits import unpack
+from hassescope.discovery.problem import prepare
+from hassescope.model.scaling import scale
 from hassescope.reading import load_table
-from hassescope.scaling import scale
 
 TARGETS = {
     "adult": "income",

@@ -8,8 +8,8 @@ from harness import best_time, data_folder, duration, print_table, run_peer
 
 import hassescope as hs
 from hassescope.discretization import subgroup_cuts
+from hassescope.model.target import choose_target
 from hassescope.reading import load_table
-from hassescope.target import choose_target
 
 MODES = ("global", "local", "linear-local")
 

@@ -5,8 +5,8 @@ from statistics import mean
 from harness import print_table
 
 import hassescope as hs
-from hassescope.comparison import MODES, TREES
-from hassescope.samples import SAMPLES
+from hassescope.classification.comparison import MODES, TREES
+from hassescope.reading.samples import SAMPLES
 
 SEEDS = range(5)
 

@@ -30,10 +30,10 @@ class Explorer(AppTest):
     def open(cls, page, source, **settings):
         import pandas as pd
 
+        from hassescope.model.settings import Settings
         from hassescope.reading import read_raw
-        from hassescope.samples import SAMPLES
-        from hassescope.settings import Settings
-        from hassescope_explorer.workspace import Workspace
+        from hassescope.reading.samples import SAMPLES
+        from hassescope_explorer.session.workspace import Workspace
 
         start = Settings()
         if isinstance(source, str):
@@ -79,7 +79,7 @@ class Explorer(AppTest):
         return self.run()
 
     def _run(self, *args, **kwargs):
-        with patch("hassescope_explorer.jobs.PATIENCE", SLOW):
+        with patch("hassescope_explorer.session.jobs.PATIENCE", SLOW):
             super()._run(*args, **kwargs)
         assert not self.exception, "\n".join(
             [self.exception[0].message, *self.exception[0].stack_trace]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hassescope.samples import SAMPLES
+from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.cli import main
 
 ROOT = Path(__file__).parent.parent

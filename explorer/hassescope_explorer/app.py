@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from hassescope_explorer import sidebar, state
-from hassescope_explorer.pages import PAGES, page
-from hassescope_explorer.text import input_errors_shown, show_error
-from hassescope_explorer.workspace import Workspace
+from hassescope_explorer.pages import PAGES, page, sidebar
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import input_errors_shown, show_error
+from hassescope_explorer.session.workspace import Workspace
 
 _HERE = Path(__file__).parent
 
@@ -36,6 +36,8 @@ def _show_complaint(workspace: Workspace) -> None:
 
 def _test_result(workspace: Workspace) -> None:
     if workspace.run or workspace.result:
-        from hassescope_explorer.panels.chance import keep_testing  # The first page is quicker so.
+        from hassescope_explorer.pages.explore.chance import (
+            keep_testing,  # The first page is quicker so.
+        )
 
         keep_testing(workspace)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hassescope.table import Column, Table
+from hassescope.model.table import Column, Table
 
 MODES = ["global", "local", "linear-local"]
 

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from discretization.tables import MODES, random_table, table_of
 from hassescope import Cuts, InputError, LimitError, Settings, discretize
-from hassescope.conditions import select
+from hassescope.base.progress import StoppedError
+from hassescope.discovery.problem import prepare
 from hassescope.discretization import Study, cutting
 from hassescope.discretization.axis import Axis
-from hassescope.problem import prepare
-from hassescope.progress import StoppedError
+from hassescope.model.conditions import select
 
 
 def cut_between(low, high, **options):

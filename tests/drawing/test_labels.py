@@ -4,7 +4,7 @@ import pytest
 
 import hassescope as hs
 from drawing.geometry import collisions, lattice_of
-from hassescope.conceptual import context_of
+from hassescope.discretization.conceptual import context_of
 from hassescope.drawing import Shading, draw, layout
 from hassescope.drawing.labels import tightest
 from hassescope.lattice import build_lattice, order, poset, stable_concepts

@@ -5,7 +5,7 @@ import hassescope as hs
 from drawing.geometry import crossings, overlaps, points_down
 from hassescope.drawing import layout
 from hassescope.drawing.annealing import Annealer
-from hassescope.drawing.flaws import Scene, Taste
+from hassescope.drawing.flaws import Penalties, Scene
 from hassescope.drawing.layers import layered
 from hassescope.lattice import build_lattice, order, poset, stable_concepts
 from lattice.twins import context_from, not_equal, random_context
@@ -101,5 +101,5 @@ def test_the_kernel_counts_crossings_as_the_slow_twin_does(seed):
     points[:, 0] = np.random.default_rng(seed).random(len(lattice))
     scene = Scene.of(lattice.edges, np.ones((len(lattice), 3)), np.array([900, 600]), stretch=True)
     everyone = np.ones((1, len(lattice)), bool)
-    cost, _ = Annealer(scene).run(points, everyone, np.ones((1, 2)), Taste(crossing=1), heat=1)
+    cost, _ = Annealer(scene).run(points, everyone, np.ones((1, 2)), Penalties(crossing=1), heat=1)
     assert round(cost**2) == crossings(points, lattice.edges)

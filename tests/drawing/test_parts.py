@@ -2,7 +2,7 @@ import pytest
 
 import hassescope as hs
 from hassescope.drawing import draw_subgroups, fingerprint, parts
-from hassescope.drawing.portrait import meet_and_join, portray
+from hassescope.drawing.concept_summary import meet_and_join, summarize_concept
 from hassescope.drawing.subgroups import subgroup_lattice, target_shadings
 from hassescope.lattice import build_lattice, concept_of, poset, stable_concepts
 from lattice.twins import context_from, not_equal, random_context
@@ -38,7 +38,7 @@ def test_a_neighbourhood_names_its_steps_and_admits_what_it_leaves_out():
 def test_every_concept_has_a_portrait_whose_links_are_its_edges(seed):
     lattice = build_lattice(random_context(seed, 6, 6))
     for node, concept in enumerate(lattice):
-        seen = portray(lattice.context, concept.intent)
+        seen = summarize_concept(lattice.context, concept.intent)
         for side, links in enumerate([seen.below, seen.above]):
             ends = lattice.edges[lattice.edges[:, side] == node, 1 - side]
             assert {concept_of(lattice.context, link.attributes).intent for link in links} == {
@@ -47,7 +47,7 @@ def test_every_concept_has_a_portrait_whose_links_are_its_edges(seed):
 
 
 def test_a_count_opens_into_the_list_of_its_rows():
-    seen = portray(context_from([[1, 0], [1, 1], [1, 0], [0, 0]]), (0,))
+    seen = summarize_concept(context_from([[1, 0], [1, 1], [1, 0], [0, 0]]), (0,))
     assert seen.extent == "Its own: 1, 3\nFrom below: 2"
     assert seen.figures == "3 rows · Δ 2 · stability 0.75"
 

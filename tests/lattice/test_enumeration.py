@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hassescope import Context, InputError, LimitError, limits
+from hassescope import Context, InputError, LimitError
+from hassescope.base import limits
+from hassescope.base.progress import StoppedError
 from hassescope.lattice import all_concepts, build_lattice, count_concepts, stable_concepts
-from hassescope.progress import StoppedError
 from lattice.twins import context_from, contexts, not_equal, quickly, random_context, slow_concepts
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from hassescope import LimitError, limits
+from hassescope import LimitError
+from hassescope.base import limits
 from hassescope.lattice import exact_stability, stability_bounds
 from lattice.twins import (
     context_from,

@@ -1,7 +1,7 @@
 import pytest
 
+from hassescope.model.settings import Settings
 from hassescope.reading import Upload, load_table
-from hassescope.settings import Settings
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from hassescope import InputError, LimitError, limits
+from hassescope import InputError, LimitError
+from hassescope.base import limits
 
 CSV = "kind,x,day,ok\nz,1.5,2024-01-31,true\na,,2024-02-03,false\nz,3,2024-02-04,true\na,4,,true\n"
 FRAME = pd.read_csv(io.StringIO(CSV), parse_dates=["day"])

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import hassescope as hs
-from hassescope.progress import StoppedError
+from hassescope.base.progress import StoppedError
+from hassescope.model.scaling import MOST_CATEGORIES, scale
 from hassescope.reading import Upload, load_table
-from hassescope.scaling import MOST_CATEGORIES, scale
 
 MESSY = Upload(
     "messy.csv",

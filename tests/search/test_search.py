@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.problem import prepare
+from hassescope.discovery.problem import prepare
+from hassescope.discovery.sweep import sweep
 from hassescope.reading import load_table
 from hassescope.search import Scorer, search, shortest_rule, textbook_steps
-from hassescope.sweep import sweep
 
 CHESS_FRONT = [
     *[(3, 0.1572411), (9, 0.15710551), (10, 0.15576006), (18, 0.154578), (29, 0.15219999)],

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hassescope as hs
-from hassescope import limits
+from hassescope.base import limits
 from hassescope.reading import Upload
 from hassescope.sharing import export
 
@@ -97,7 +97,7 @@ def test_every_setting_is_written_even_at_its_default(discovery):
 
 def test_a_file_of_version_1_opens_whole_and_without_a_search(monkeypatch):
     monkeypatch.setattr("hassescope.search.engine.Round.advance", None)
-    monkeypatch.setattr("hassescope.problem.subgroup_cuts", None)
+    monkeypatch.setattr("hassescope.discovery.problem.subgroup_cuts", None)
     discovery, source, positions = hs.open_analysis(VERSION_1)
     table, best = discovery.problem.table, discovery.subgroups[0]
     assert (source.name, source.frame.shape, len(table)) == ("penguins.csv", (86, 9), 82)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.conditions import select
+from hassescope.model.conditions import select
 from hassescope.reading import Upload
 from hassescope.sharing import export
 from hassescope.sharing.downloads import csv_bytes, own_rows, with_membership, xlsx_bytes

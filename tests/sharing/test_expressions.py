@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hassescope as hs
-from hassescope.conditions import Condition, select
-from hassescope.editing import comparisons, typical_condition, with_op
+from hassescope.discovery.editing import comparisons, typical_condition, with_op
+from hassescope.model.conditions import Condition, select
+from hassescope.model.target import labelled_rows
 from hassescope.reading import Upload, load_table
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
-from hassescope.target import labelled_rows
 
 DAYS = pd.date_range("2023-12-20", periods=40, freq="3D")
 COLUMNS = {

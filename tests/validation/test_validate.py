@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import hassescope as hs
-from hassescope.evidence import Shuffles, chance
-from hassescope.progress import StoppedError
+from hassescope.base.progress import StoppedError
+from hassescope.discovery.evidence import Shuffles, chance
 from hassescope.reading import Upload
 from hassescope.validation import permutation
 from hassescope.validation.holdout import holm
@@ -71,9 +71,11 @@ def test_noise_is_rarely_confirmed(method):
 
 
 def test_the_cuts_are_made_again_for_every_shuffle(found, monkeypatch):
-    problems, pose = [], permutation.pose
+    problems, cut_and_scale = [], permutation.cut_and_scale
     monkeypatch.setattr(
-        permutation, "pose", lambda *given: problems.append(pose(*given)) or problems[-1]
+        permutation,
+        "cut_and_scale",
+        lambda *given: problems.append(cut_and_scale(*given)) or problems[-1],
     )
     hs.validate(found, repeats=19)
     assert len({str(problem.cuts) for problem in problems}) > 10

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints
+from hassescope.base.bits import Floats, Ints
 
 NOISE = 1e-14
 """Values closer than this share of their size, like 0.3 and 0.1 + 0.2, count as one value."""

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints
-from hassescope.conditions import Condition
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.errors import InputError
 from hassescope.discretization.axis import Axis
-from hassescope.errors import InputError
-from hassescope.scaling import bins
-from hassescope.settings import Settings
-from hassescope.table import Table
-from hassescope.target import Target, class_labels
+from hassescope.model.conditions import Condition
+from hassescope.model.scaling import bins
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target, class_labels
 
 GROUPS = 4
 """A numeric target's classes are this many groups of equal size."""

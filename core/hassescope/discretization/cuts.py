@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from hassescope.model.scaling import bins
+from hassescope.model.settings import Kind, Mode, Settings
 from hassescope.reading import Source, load_table
-from hassescope.scaling import bins
-from hassescope.settings import Kind, Mode, Settings
 
 Origin = Literal["chi2", "quantile", "own"]
 

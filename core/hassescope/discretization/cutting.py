@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
 from hassescope.discretization.grid import Grid, line_up, propose_stretch
 from hassescope.discretization.kernels import Work
 from hassescope.discretization.modes import GRIDS
-from hassescope.progress import Progress, silent
-from hassescope.settings import Settings
-from hassescope.table import Table
-from hassescope.target import Target
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""

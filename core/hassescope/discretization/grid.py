@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hassescope import limits
-from hassescope.bits import Floats, Ints
+from hassescope.base import limits
+from hassescope.base.bits import Floats, Ints
 from hassescope.discretization import kernels
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.kernels import CELL, CLOSED, MISSING, RANK_SHIFT, Cells, Work

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Floats, Ints, kernel, subkernel
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.compiling import kernel, subkernel
 
 # An entry packs rank, row and class into one word, so that a pass reads memory in order.
 RANK_SHIFT, ROW_SHIFT = 38, 14

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from hassescope.bits import Ints
+from hassescope.base.bits import Ints
 from hassescope.discretization import kernels
 from hassescope.discretization.grid import Grid, Proposal, proposal, propose_stretch
 from hassescope.discretization.kernels import BLOCK, MISSING, Cells, Sums, Work

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hassescope.bits import Bools, Floats, Ints
-from hassescope.conditions import Condition, select
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import Classes, all_classes, target_classes
 from hassescope.discretization.cuts import Cuts
 from hassescope.discretization.cutting import class_cuts, sampled_rows
 from hassescope.discretization.grid import line_up, propose_stretch
-from hassescope.errors import InputError
-from hassescope.progress import Progress, silent
+from hassescope.model.conditions import Condition, select
+from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target, labelled_rows
 from hassescope.reading import Source, load_table
-from hassescope.settings import Settings, settled
-from hassescope.table import Table
-from hassescope.target import Target, labelled_rows
 
 BARS = 48
 CURVE_POINTS = 500
@@ -142,7 +142,7 @@ def discretize(
     **options: Any,
 ) -> Cuts:
     """The paper's cuts, which tell all classes apart. Quantile mode needs no target."""
-    settings = settled(settings, options)
+    settings = merge_settings(settings, options)
     study = Study.of_classes(load_table(source, settings, progress), settings, progress)
     return replace(study.cuts, notices=study.table.notices + study.cuts.notices)
 

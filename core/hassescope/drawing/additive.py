@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bools, Floats, Ints, sizes
+from hassescope.base.bits import Bools, Floats, Ints, sizes
 from hassescope.drawing.annealing import Annealer
-from hassescope.drawing.flaws import CLEARANCE, Scene, Taste
+from hassescope.drawing.flaws import CLEARANCE, Penalties, Scene
 from hassescope.drawing.layers import stretched
 from hassescope.lattice import Lattice
 
-_TEXTBOOK = Taste(
+_TEXTBOOK = Penalties(
     touching=2.5,
     fineness=0.4,
     grazing=2.5,
@@ -26,7 +26,7 @@ _TEXTBOOK = Taste(
     flatness=1,
     lopsidedness=4,
 )
-_CLEAR = Taste(
+_CLEAR = Penalties(
     edge_room=12,
     node_room=30,
     crossing=14,
@@ -63,12 +63,12 @@ def additive(lattice: Lattice, start: Floats, room: Floats) -> Floats:
     groups = _summands(lattice)
     annealer = Annealer(Scene.of(lattice.edges, np.ones((len(lattice), 3)), room, stretch=True))
     spacing = np.sqrt(room.prod() / len(lattice))
-    taste = _TEXTBOOK._replace(edge_room=0.3 * spacing, node_room=0.9 * spacing)
+    penalties = _TEXTBOOK._replace(edge_room=0.3 * spacing, node_room=0.9 * spacing)
     steps = annealer.affordable(_STEPS_PER_NODE)
 
     def on_grid(points: Floats, steps: int, stage: _Round) -> tuple[float, Floats]:
         reach = np.array([1.5, 0.6]) * 8 ** annealer.random.random((steps, 1))
-        prices = taste._replace(crossing=stage.crossing)
+        prices = penalties._replace(crossing=stage.crossing)
         return annealer.run(points, groups, reach, prices, stage.heat, paired=0.4)
 
     sideways = np.linalg.lstsq(groups.T * 1.0, (start[:, 0] - start[0, 0]) * 2 * len(groups))[0]
@@ -96,8 +96,8 @@ def _cleared(annealer: Annealer, points: Floats, groups: Bools, room: Floats) ->
         culprits = np.union1d(near.nonzero()[1], edges[near.any(axis=1)])
         movable = np.eye(len(points), dtype=np.bool_)[culprits] if attempt else groups
         reaches = reach * (0.2 + annealer.random.random((steps, 1))).repeat(2, axis=1)
-        taste = _CLEAR._replace(grazing=15 * 2**attempt, crowding=20 * 3**attempt)
-        _, moved = annealer.run(points, movable, reaches, taste, 0.5, 0.0 if attempt else 0.3)
+        penalties = _CLEAR._replace(grazing=15 * 2**attempt, crowding=20 * 3**attempt)
+        _, moved = annealer.run(points, movable, reaches, penalties, 0.5, 0.0 if attempt else 0.3)
         points = stretched(moved) * room
     return points
 

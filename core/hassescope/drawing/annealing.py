@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bools, Floats, Ints, kernel, subkernel
-from hassescope.drawing.flaws import Scene, Taste, other_flaws_of, project, tangle_of
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.drawing.flaws import Penalties, Scene, other_flaws_of, project, tangle_of
 
 _WORK = 5e8
 """The pairs of edges and nodes that one annealing may look at. A clock would not be repeatable."""
@@ -45,7 +46,7 @@ class Annealer:
         points: Floats,
         groups: Bools,
         reach: Floats,
-        taste: Taste,
+        penalties: Penalties,
         heat: float,
         paired: float = 0.0,
     ) -> tuple[float, Floats]:
@@ -64,11 +65,15 @@ class Annealer:
         tolerances = np.geomspace(heat, heat / _COOLING, steps) * random.exponential(size=steps)
         moves = Moves(with_nobody, forth, back, shifts, tolerances)
         best = np.array(points, np.float64, order="C")
-        return _anneal(best.copy(), best, self.scene, moves, Taste(*map(float, taste))), best
+        return _anneal(
+            best.copy(), best, self.scene, moves, Penalties(*map(float, penalties))
+        ), best
 
 
 @kernel
-def _anneal(points: Floats, best: Floats, scene: Scene, moves: Moves, taste: Taste) -> float:
+def _anneal(
+    points: Floats, best: Floats, scene: Scene, moves: Moves, penalties: Penalties
+) -> float:
     """Try the moves on `points`, leave the best drawing seen in `best`, and return its cost."""
     cost, least, hope = np.inf, np.inf, np.inf
     for move in range(len(moves.forth)):
@@ -76,9 +81,13 @@ def _anneal(points: Floats, best: Floats, scene: Scene, moves: Moves, taste: Tas
         tolerance, tangle, tried = moves.tolerances[move], 0.0, np.inf
         lines = project(points, scene)
         if lines:
-            tangle, crossings = tangle_of(scene, taste, hope + tolerance)
+            tangle, crossings = tangle_of(scene, penalties, hope + tolerance)
             if tangle <= hope + tolerance:
-                tried = tangle + taste.fineness * lines + other_flaws_of(scene, taste, crossings)
+                tried = (
+                    tangle
+                    + penalties.fineness * lines
+                    + other_flaws_of(scene, penalties, crossings)
+                )
         if tried < np.inf and tried <= cost + tolerance:
             cost, hope = tried, tangle + _HOPE * (tried - tangle)
         else:

@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hassescope import limits
-from hassescope.bits import Floats, Ints, sizes
+from hassescope.base import limits
+from hassescope.base.bits import Floats, Ints, sizes
+from hassescope.base.errors import InputError
 from hassescope.drawing.labels import (
     Labelling,
     Names,
@@ -23,7 +24,6 @@ from hassescope.drawing.labels import (
 from hassescope.drawing.layouts import Point, layout
 from hassescope.drawing.placement import place_labels
 from hassescope.drawing.text import box_of, printable
-from hassescope.errors import InputError
 from hassescope.lattice import Lattice
 
 _MARKED_RADIUS = 11.0

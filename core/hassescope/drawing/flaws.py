@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Floats, Ints, subkernel
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.compiling import subkernel
 
 Singles = NDArray[np.float32]
 
@@ -29,7 +30,7 @@ _FAR = 1e9
 """Where the nodes and edges that pad a row lie."""
 
 
-class Taste(NamedTuple):
+class Penalties(NamedTuple):
     """What each flaw costs."""
 
     edge_room: float = 1.0
@@ -123,7 +124,7 @@ def project(points: Floats, scene: Scene) -> float:
 
 
 @subkernel
-def tangle_of(scene: Scene, taste: Taste, most: float) -> tuple[float, int]:
+def tangle_of(scene: Scene, penalties: Penalties, most: float) -> tuple[float, int]:
     """The cost of crossings and directions, and the crossings. It stops counting past `most`."""
     ends, crossings, directions = scene.ends, 0, 0.0
     for edge in range(len(scene.edges)):
@@ -142,28 +143,28 @@ def tangle_of(scene: Scene, taste: Taste, most: float) -> tuple[float, int]:
             crossed = _whole(crossed + (earlier & crosses))
             parallels = _whole(parallels + (earlier & (abs(upper_side - lower_side) < _HALF)))
         crossings += crossed
-        directions += taste.direction * (parallels == 0)
-        if taste.crossing * taste.crossing * crossings > (most - directions) * abs(
+        directions += penalties.direction * (parallels == 0)
+        if penalties.crossing * penalties.crossing * crossings > (most - directions) * abs(
             most - directions
         ):
             break
-    return taste.crossing * math.sqrt(crossings) + directions, crossings
+    return penalties.crossing * math.sqrt(crossings) + directions, crossings
 
 
 @subkernel
-def other_flaws_of(scene: Scene, taste: Taste, crossings: int) -> float:
+def other_flaws_of(scene: Scene, penalties: Penalties, crossings: int) -> float:
     """The cost of all else. What touches counts as so many more crossings."""
-    on_edges, near_edges = _near_edges(scene, taste)
-    on_nodes, near_nodes = _near_nodes(scene, taste)
+    on_edges, near_edges = _near_edges(scene, penalties)
+    on_nodes, near_nodes = _near_nodes(scene, penalties)
     # A node on another hides the crossings of all their edges.
-    hidden = taste.touching * (on_edges + 8 * on_nodes)
-    cost = taste.crossing * (math.sqrt(crossings + hidden) - math.sqrt(crossings))
-    cost += near_edges + near_nodes + _misshapenness(scene, taste)
-    return cost + _label_flaws(scene, taste) if taste.covering else cost
+    hidden = penalties.touching * (on_edges + 8 * on_nodes)
+    cost = penalties.crossing * (math.sqrt(crossings + hidden) - math.sqrt(crossings))
+    cost += near_edges + near_nodes + _misshapenness(scene, penalties)
+    return cost + _label_flaws(scene, penalties) if penalties.covering else cost
 
 
 @subkernel
-def _misshapenness(scene: Scene, taste: Taste) -> float:
+def _misshapenness(scene: Scene, penalties: Penalties) -> float:
     """The cost of uneven, wide and flat edges, and of a lopsided whole."""
     cost = falls = xs = 0.0
     for edge in range(len(scene.edges)):
@@ -173,14 +174,14 @@ def _misshapenness(scene: Scene, taste: Taste) -> float:
         run = abs(scene.ends[2, edge] - scene.ends[0, edge])
         fall = scene.ends[3, edge] - scene.ends[1, edge]
         uneven, wide, flat = fall * per_fall - 1, run * per_run, (run + 60) / (6 * fall)
-        cost += taste.unevenness * uneven * uneven + taste.width * wide * wide
-        cost += taste.flatness * flat * flat
+        cost += penalties.unevenness * uneven * uneven + penalties.width * wide * wide
+        cost += penalties.flatness * flat * flat
     for node in range(scene.n_nodes):
         xs += scene.nodes[0, node]
     middle = scene.width / 2
     first, last = scene.nodes[0, 0] - middle, scene.nodes[0, scene.n_nodes - 1] - middle
     aside: float = abs(first) + abs(last) + abs(xs / scene.n_nodes - middle)
-    return cost + taste.lopsidedness * aside / middle
+    return cost + penalties.lopsidedness * aside / middle
 
 
 @subkernel
@@ -189,9 +190,9 @@ def _padded(count: int) -> int:
 
 
 @subkernel
-def _near_edges(scene: Scene, taste: Taste) -> tuple[int, float]:
+def _near_edges(scene: Scene, penalties: Penalties) -> tuple[int, float]:
     """How often a node touches a foreign edge, and the cost of being near one."""
-    nodes, room = scene.nodes, np.float32(taste.edge_room * taste.edge_room)
+    nodes, room = scene.nodes, np.float32(penalties.edge_room * penalties.edge_room)
     touching = grazing = _whole(0)
     for edge in range(len(scene.edges)):
         x, y = scene.ends[0, edge], scene.ends[1, edge]
@@ -205,13 +206,13 @@ def _near_edges(scene: Scene, taste: Taste) -> tuple[int, float]:
             beside = (along > _ZERO) & (along < length)
             touching = _whole(touching + (beside & (side * side < touch)))
             grazing = _whole(grazing + _whole(_PARTS * near * near * near) * beside)
-    return touching, float(taste.grazing * grazing / _PARTS)
+    return touching, float(penalties.grazing * grazing / _PARTS)
 
 
 @subkernel
-def _near_nodes(scene: Scene, taste: Taste) -> tuple[int, float]:
+def _near_nodes(scene: Scene, penalties: Penalties) -> tuple[int, float]:
     """How many pairs of nodes touch, and the cost of being near each other."""
-    nodes, scale = scene.nodes, np.float32(1 / taste.node_room / taste.node_room)
+    nodes, scale = scene.nodes, np.float32(1 / penalties.node_room / penalties.node_room)
     touching = crowding = _whole(0)
     for node in range(scene.n_nodes):
         for other in range(_padded(node)):
@@ -221,11 +222,11 @@ def _near_nodes(scene: Scene, taste: Taste) -> tuple[int, float]:
             touches = dx * dx + dy * dy < _TOUCH_OF_NODES
             touching = _whole(touching + (earlier & touches))
             crowding = _whole(crowding + _whole(_PARTS * near * near) * earlier)
-    return touching, float(taste.crowding * crowding / _PARTS)
+    return touching, float(penalties.crowding * crowding / _PARTS)
 
 
 @subkernel
-def _label_flaws(scene: Scene, taste: Taste) -> float:
+def _label_flaws(scene: Scene, penalties: Penalties) -> float:
     """The cost of labels that cover each other, are struck by an edge, or leave the frame."""
     nodes, boxes, ends = scene.nodes, scene.boxes, scene.ends
     covering = striking = _whole(0)
@@ -245,8 +246,8 @@ def _label_flaws(scene: Scene, taste: Taste) -> float:
             striking = _whole(striking + struck)
         overhang += max(0.0, abs(x - scene.width / 2) + wide - scene.width / 2)
         overhang += max(0.0, abs(y - scene.height / 2) + high - scene.height / 2)
-    cost: float = taste.covering * covering / _PARTS + taste.striking * striking
-    return cost + taste.overhang * overhang
+    cost: float = penalties.covering * covering / _PARTS + penalties.striking * striking
+    return cost + penalties.overhang * overhang
 
 
 @subkernel

@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 import jinja2
 import numpy as np
 
+from hassescope.base.errors import InputError, suggestion
+from hassescope.base.escaping import latex_text
 from hassescope.drawing.diagram import Diagram, Key, Node
 from hassescope.drawing.text import FONT_SIZE, FONTS, LINE_HEIGHT, printable, width_of
-from hassescope.errors import InputError, suggestion
-from hassescope.escaping import latex_text
 
 _MOST_SPREAD = 10.0
 _PADDING = 12.0

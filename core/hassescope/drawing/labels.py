@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from hassescope.bits import Bits, Ints, sizes, unpack
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Ints, sizes, unpack
 from hassescope.drawing.text import lines_of, paragraph, printable
 from hassescope.lattice import Concept, Intent, Lattice
+from hassescope.model.context import Context
 
 Labelling = Literal["reduced", "full", "counts"]
 Names = Mapping[int, Sequence[str]]

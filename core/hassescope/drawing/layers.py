@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints
+from hassescope.base.bits import Floats, Ints
 
 _AVERAGINGS = 60
 _SWEEPS = 8

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints
+from hassescope.base.bits import Floats, Ints
 from hassescope.drawing.additive import additive
 from hassescope.drawing.annealing import Annealer
-from hassescope.drawing.flaws import Scene, Taste
+from hassescope.drawing.flaws import Penalties, Scene
 from hassescope.drawing.labels import Names, attribute_labels, attribute_sides
 from hassescope.drawing.layers import depths, layered, stretched
 from hassescope.drawing.text import box_of
@@ -31,7 +31,7 @@ _RIM = 12.0
 _LONGEST_STEP = np.array([125.0, 100.0])
 """In pixels: a diagram of few columns or few layers is not stretched over the whole frame."""
 _DISC = 13.0
-_LEGIBLE = Taste(
+_LEGIBLE = Penalties(
     edge_room=20,
     node_room=50,
     crossing=16,

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import pack
-from hassescope.context import Context
+from hassescope.base.bits import pack
+from hassescope.drawing.concept_summary import neighbours, rule_phrases
 from hassescope.drawing.labels import Names, abridged, counted, noun, object_names
-from hassescope.drawing.portrait import neighbours, rule_phrases
 from hassescope.lattice import (
     Concepts,
     Intent,
@@ -18,6 +17,7 @@ from hassescope.lattice import (
     order,
     poset,
 )
+from hassescope.model.context import Context
 
 READABLE = 28
 """About as many concepts with long labels as can be read at a glance."""

@@ -6,7 +6,8 @@ has no room is not dropped: it gets the zoom from which it has room.
 
 import numpy as np
 
-from hassescope.bits import Floats, Ints, kernel, subkernel
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.compiling import kernel, subkernel
 from hassescope.drawing.flaws import strikes
 
 _GAP = 2.0

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from hassescope.bits import unpack
-from hassescope.discovery import Discovery
+from hassescope.base.bits import unpack
+from hassescope.discovery.problem import Problem
+from hassescope.discovery.result import Discovery
 from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
 from hassescope.drawing.layouts import Point
 from hassescope.lattice import Intent, Lattice, around, poset
-from hassescope.problem import Problem
+from hassescope.model.settings import Settings
 from hassescope.search import Scorer, Subgroup
-from hassescope.settings import Settings
 
 _MOST_SUBGROUPS = 10
 _MOST_CONCEPTS = 24

@@ -7,8 +7,8 @@ from typing import NamedTuple, overload
 import numpy as np
 import pandas as pd
 
-from hassescope.bits import Bits, Ints, pack, sizes, unpack, words_for
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Ints, pack, sizes, unpack, words_for
+from hassescope.model.context import Context
 
 Intent = tuple[int, ...]
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, kernel, lowest_bit, pack, subkernel, unpack, words_for
-from hassescope.progress import Progress, silent
+from hassescope.base.bits import Bits, Ints, lowest_bit, pack, unpack, words_for
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.progress import Progress, silent
 
 _SLICE = 5_000_000
 _BATCH = 65_536

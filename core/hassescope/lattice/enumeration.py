@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hassescope import limits
-from hassescope.bits import Bools, Ints, pack
-from hassescope.context import Context
-from hassescope.errors import InputError, LimitError
+from hassescope.base import limits
+from hassescope.base.bits import Bools, Ints, pack
+from hassescope.base.errors import InputError, LimitError
+from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Concepts
 from hassescope.lattice.walk import Batch, Walk
-from hassescope.progress import Progress, silent
+from hassescope.model.context import Context
 
 _BATCH = 16_384
 _WIDE = 256

@@ -9,13 +9,13 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from hassescope import limits
-from hassescope.bits import sizes
-from hassescope.context import Context
-from hassescope.errors import LimitError
+from hassescope.base import limits
+from hassescope.base.bits import sizes
+from hassescope.base.errors import LimitError
+from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Intent
 from hassescope.lattice.enumeration import count_concepts
-from hassescope.progress import Progress, silent
+from hassescope.model.context import Context
 
 
 class Implication(NamedTuple):

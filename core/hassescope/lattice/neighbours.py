@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, kernel, pack, popcount, sizes, unpack
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Ints, pack, popcount, sizes, unpack
+from hassescope.base.compiling import kernel
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
+from hassescope.model.context import Context
 
 
 def meet(context: Context, first: Iterable[int], second: Iterable[int]) -> Concept:

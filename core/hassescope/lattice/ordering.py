@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hassescope import limits
-from hassescope.bits import Bools, Ints, sizes, unpack
-from hassescope.context import Context
+from hassescope.base import limits
+from hassescope.base.bits import Bools, Ints, sizes, unpack
+from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
 from hassescope.lattice.covers import covers
 from hassescope.lattice.enumeration import all_concepts, count_concepts
 from hassescope.lattice.neighbours import join
-from hassescope.progress import Progress, silent
+from hassescope.model.context import Context
 
 if TYPE_CHECKING:
     import networkx as nx

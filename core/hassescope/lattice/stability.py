@@ -9,11 +9,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from hassescope import limits
-from hassescope.bits import Bits, pack, sizes, unpack
-from hassescope.context import Context
-from hassescope.errors import LimitError
+from hassescope.base import limits
+from hassescope.base.bits import Bits, pack, sizes, unpack
+from hassescope.base.errors import LimitError
 from hassescope.lattice.neighbours import lower_steps
+from hassescope.model.context import Context
 
 
 def stability_bounds(context: Context, intent: Iterable[int]) -> tuple[float, float]:

@@ -12,18 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import (
-    Bits,
-    Ints,
-    inlined,
-    kernel,
-    pack,
-    popcount,
-    sizes,
-    unpack,
-    words_for,
-)
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Ints, pack, popcount, sizes, unpack, words_for
+from hassescope.base.compiling import inlined, kernel
+from hassescope.model.context import Context
 
 Indices = NDArray[np.uint32]
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from hassescope.context import Context
 from hassescope.drawing.labels import counted
 from hassescope.lattice import Intent
 from hassescope.lessons.sheet import Sheet
 from hassescope.lessons.workings import Line, figure
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
 from hassescope.search import Step, textbook_steps
 from hassescope.search.steps import Preimage, Projected
-from hassescope.settings import Settings
 
 Move = Literal["start", "take", "split", "drop", "register", "judge", "adjust", "end"]
 

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hassescope import limits
-from hassescope.bits import Bools
-from hassescope.conceptual import context_of
-from hassescope.context import Context
-from hassescope.errors import InputError, LimitError
+from hassescope.base import limits
+from hassescope.base.bits import Bools
+from hassescope.base.errors import InputError, LimitError
+from hassescope.discretization.conceptual import context_of
 from hassescope.lattice import Intent, Lattice, build_lattice, poset, stable_concepts
+from hassescope.model.context import Context
+from hassescope.model.target import choose_target
 from hassescope.reading import load_table
-from hassescope.samples import SAMPLES
-from hassescope.target import choose_target
+from hassescope.reading.samples import SAMPLES
 
 MOST_WHOLE = 600
 MOST_STABLE = 40

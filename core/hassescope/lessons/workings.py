@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bits, pack, sizes, unpack
-from hassescope.context import Context
+from hassescope.base.bits import Bits, pack, sizes, unpack
+from hassescope.base.errors import LimitError
 from hassescope.drawing.labels import counted
-from hassescope.errors import LimitError
 from hassescope.lattice import (
     Implication,
     Intent,
@@ -21,8 +20,9 @@ from hassescope.lattice import (
     stability_bounds,
 )
 from hassescope.lessons.sheet import Sheet
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
 from hassescope.search import quality
-from hassescope.settings import Settings
 
 _MOST_NAMES = 12
 _MOST_COUNTED = 20

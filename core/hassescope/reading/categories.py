@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from hassescope.errors import InputError
+from hassescope.base.errors import InputError
+from hassescope.model.target import NO, YES
 from hassescope.reading.cells import Cells, Typed, as_text, listed, tidy
-from hassescope.target import NO, YES
 
 _CROSSES = frozenset("xX×✓✔✗")
 _NO_CROSS = frozenset(["", ".", "-"])

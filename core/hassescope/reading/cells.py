@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hassescope.bits import Bools, Ints
-from hassescope.conditions import format_value
+from hassescope.base.bits import Bools, Ints
+from hassescope.model.conditions import format_value
 
 Texts = Any
 """An Arrow array of strings."""

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hassescope.bits import Bools, Floats, Ints
-from hassescope.errors import InputError
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.errors import InputError
+from hassescope.model.settings import Kind
 from hassescope.reading import categories, roles
 from hassescope.reading.cells import (
     NO_FIGURE,
@@ -24,7 +25,6 @@ from hassescope.reading.cells import (
 )
 from hassescope.reading.dates import CLOCK, DATE, dates_of_numbers, parse_dates, parse_times
 from hassescope.reading.numbers import CURRENCY, Decimal, parse_numbers, without_bounds
-from hassescope.settings import Kind
 
 _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from hassescope import limits
-from hassescope.errors import InputError
+from hassescope.base import limits
+from hassescope.base.errors import InputError
 from hassescope.reading.cells import tidy
 from hassescope.reading.files import Upload, check_shape, reading_as
 

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hassescope.bits import Bools, unpack
-from hassescope.conditions import Attribute
-from hassescope.context import Context
-from hassescope.errors import InputError
-from hassescope.escaping import latex_text, spreadsheet_text
+from hassescope.base.bits import Bools, unpack
+from hassescope.base.errors import InputError
+from hassescope.base.escaping import latex_text, spreadsheet_text
+from hassescope.model.conditions import Attribute
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.table import Table
 from hassescope.reading import roles
 from hassescope.reading.cells import tidy
 from hassescope.reading.raw import Source
 from hassescope.reading.tables import left_out_notices, load_table
-from hassescope.settings import Settings, settled
-from hassescope.table import Table
 
 
 def read_context(source: Source, settings: Settings | None = None, **options: Any) -> Context:
     """The context in a .cxt, .cex or .dat file, or in a table of crosses or of 0 and 1."""
-    table = load_table(source, settled(settings, options))
+    table = load_table(source, merge_settings(settings, options))
     if (context := as_context(table)) is None:
         raise InputError(
             f"{table.name} is not a cross table. Beside a first column of names, every cell "

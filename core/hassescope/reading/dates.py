@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from hassescope.bits import Floats
+from hassescope.base.bits import Floats
 from hassescope.reading.cells import Texts, groups, matches
 
 Dates = NDArray[np.datetime64]

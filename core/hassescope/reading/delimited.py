@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from hassescope.errors import InputError
-from hassescope.progress import Progress
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
+from hassescope.model.settings import Settings
 from hassescope.reading.files import Upload, check_shape, reading_as
-from hassescope.settings import Settings
 
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_ROWS = 200

@@ -16,9 +16,9 @@ from typing import IO, Any
 
 import chardet
 
-from hassescope import limits
-from hassescope.errors import InputError
-from hassescope.progress import StoppedError
+from hassescope.base import limits
+from hassescope.base.errors import InputError
+from hassescope.base.progress import StoppedError
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = {

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pyarrow as pa
 
-from hassescope import limits
+from hassescope.base import limits
 from hassescope.reading.files import Upload, check_shape, reading_as
 
 

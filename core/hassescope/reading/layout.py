@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hassescope.errors import InputError
+from hassescope.base.errors import InputError
 from hassescope.reading.cells import NO_FIGURE, as_text, listed, tidy
 from hassescope.reading.dates import DATE
 

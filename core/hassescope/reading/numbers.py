@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hassescope.bits import Floats
+from hassescope.base.bits import Floats
 from hassescope.reading.cells import Texts, flags, groups, listed, matches, spread
 
 Decimal = Literal[".", ","]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hassescope.model.table import Table
 from hassescope.reading.cells import clipped
-from hassescope.table import Table
 
 _BARS = 16
 _NAMED = 7

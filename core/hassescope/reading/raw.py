@@ -9,16 +9,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hassescope.errors import InputError
-from hassescope.progress import Progress, silent
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
 from hassescope.reading import context_files, formats
 from hassescope.reading.cells import Cells, as_text, listed, tidy
 from hassescope.reading.delimited import read_grid
 from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
 from hassescope.reading.layout import find_table
 from hassescope.reading.workbooks import read_sheet
-from hassescope.settings import Settings
-from hassescope.table import Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hassescope.bits import Floats
+from hassescope.base.bits import Floats
 
 IGNORED = "you chose so"
 EMPTY = "there are no values"

@@ -10,8 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hassescope.errors import InputError, suggestion
-from hassescope.progress import Progress, silent
+from hassescope.base.errors import InputError, suggestion
+from hassescope.base.progress import Progress, silent
+from hassescope.model.settings import Kind, Settings, merge_settings
+from hassescope.model.table import Column, Table
 from hassescope.reading import roles
 from hassescope.reading.categories import in_order
 from hassescope.reading.cells import as_text, listed, matches
@@ -19,8 +21,6 @@ from hassescope.reading.columns import Habits, read_column
 from hassescope.reading.dates import day_comes_first
 from hassescope.reading.numbers import decimal_mark
 from hassescope.reading.raw import RawTable, Source, read_raw
-from hassescope.settings import Kind, Settings, settled
-from hassescope.table import Column, Table
 
 _SAMPLE_CELLS = 50_000
 
@@ -49,7 +49,7 @@ def read_table(source: Source, settings: Settings | None = None, **options: Any)
 
     The frame remembers how it was read: searching it is the same as searching the file.
     """
-    settings = settled(settings, options)
+    settings = merge_settings(settings, options)
     raw = read_raw(source, settings).spelled_as(_overridden(settings))
     table = type_table(raw, settings)
     frame = pd.DataFrame({name: _natural(table.frame[name]) for name in table.columns})

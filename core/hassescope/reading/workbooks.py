@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from hassescope import limits
-from hassescope.errors import InputError, suggestion
+from hassescope.base import limits
+from hassescope.base.errors import InputError, suggestion
 from hassescope.reading.files import Upload, blocks, check_shape, reading_as
 
 _EXCEL_ROW = re.compile(rb'row r="(\d+)"[^>/]*>(?:<c [^>]*/>)*<c [^>/]*>')

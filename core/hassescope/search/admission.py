@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from hassescope.bits import Bits, subkernel
+from hassescope.base.bits import Bits
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import flip
 from hassescope.search.counting import Node, Tally
 from hassescope.search.diversity import Picks, is_admissible
 from hassescope.search.front import Front, bar, register
 from hassescope.search.goal import ANY_LENGTH, Goal, score
 from hassescope.search.rules import find_rule
-from hassescope.search.sets import flip
 from hassescope.search.space import Space, quality
 
 

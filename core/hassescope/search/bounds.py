@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from hassescope.bits import Bits, Ints, lowest_bit, subkernel
+from hassescope.base.bits import Bits, Ints, lowest_bit
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import ONE, copy, flip, has, intersect
 from hassescope.search.admission import Task, offer
 from hassescope.search.counting import SLICE, Node, Tally, count
 from hassescope.search.diversity import Outlook, may_add
 from hassescope.search.front import Front, bar, end_of_step, least_delta
 from hassescope.search.goal import optimistic_estimate
-from hassescope.search.sets import ONE, copy, flip, has, intersect
 from hassescope.search.space import ROW_BITS, Space, totals, weigh
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, subkernel
+from hassescope.base.bits import Bits, Ints
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import flip
 from hassescope.search.admission import Task
 from hassescope.search.bounds import Scratch, accumulate_harm
 from hassescope.search.counting import Node, Tally
@@ -10,7 +12,6 @@ from hassescope.search.diversity import survey
 from hassescope.search.front import Front, bar
 from hassescope.search.goal import optimistic_estimate, score
 from hassescope.search.queue import SIZE, Entry, Queue, push
-from hassescope.search.sets import flip
 from hassescope.search.space import ROW_BITS, ROW_MASK
 
 _HEADROOM = 24

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Ints, subkernel
+from hassescope.base.bits import Bits, Ints
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import copy, flip, has, intersect
 from hassescope.search.admission import Task, offer
 from hassescope.search.counting import Tally, count
 from hassescope.search.front import UNREACHABLE, Front
 from hassescope.search.goal import score
-from hassescope.search.sets import copy, flip, has, intersect
 from hassescope.search.space import Space
 
 _CLIMBS = 12

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, lowest_bit, popcount, subkernel, words_for
+from hassescope.base.bits import Bits, Ints, lowest_bit, popcount, words_for
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import ONE, copy, has, intersect
 from hassescope.search.goal import Goal, optimistic_estimate
-from hassescope.search.sets import ONE, copy, has, intersect
 from hassescope.search.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
 
 SLICE = 15_000_000

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import Bits, Floats, Ints, popcount, sizes, subkernel
+from hassescope.base.bits import Bits, Floats, Ints, popcount, sizes
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import copy, intersect, shared
 from hassescope.search.counting import Tally
 from hassescope.search.goal import Goal, score
-from hassescope.search.sets import copy, intersect, shared
 from hassescope.search.space import ROW_BITS, Space, quality, totals, weigh
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Ints, kernel, sizes, subkernel, words_for
+from hassescope.base.bits import Ints, sizes, words_for
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.model.settings import Settings
 from hassescope.search import front as fronts
 from hassescope.search.admission import Task
 from hassescope.search.bounds import Scratch
@@ -28,7 +30,6 @@ from hassescope.search.queue import (
 )
 from hassescope.search.space import Space, all_gain
 from hassescope.search.textbook import NOTE, ORDERS, Textbook, preimages
-from hassescope.settings import Settings
 
 _MOST_CONDITIONS_BY_RULES = 4
 """Longer rules are too many to go through; there, concepts are tested as they are registered."""

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Floats, Ints, subkernel
+from hassescope.base.bits import Bits, Floats, Ints
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import copy
 from hassescope.search.counting import Node
-from hassescope.search.sets import copy
 
 UNREACHABLE = 1 << 40
 """More than any Δ."""

@@ -12,9 +12,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hassescope.bits import Bools, Floats, kernel, subkernel
-from hassescope.errors import InputError
-from hassescope.settings import Quality, Settings
+from hassescope.base.bits import Bools, Floats
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.errors import InputError
+from hassescope.model.settings import Quality, Settings
 
 MEASURES: tuple[Quality, ...] = get_args(Quality)
 WRACC, BINOMIAL, LIFT, CHI2, INFORMATION_GAIN, MEAN_SHIFT = range(len(MEASURES))

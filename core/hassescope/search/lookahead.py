@@ -12,7 +12,8 @@ Under a small limit on conditions, entries are rules and not concepts (`Task.by_
 "excluded" only means "not in the rule", and caps nothing.
 """
 
-from hassescope.bits import subkernel
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import copy
 from hassescope.search.admission import Task, offer
 from hassescope.search.bounds import (
     Bounds,
@@ -28,7 +29,6 @@ from hassescope.search.counting import Tally, count
 from hassescope.search.front import Front, bar, least_delta
 from hassescope.search.goal import optimistic_estimate
 from hassescope.search.queue import THETA, Entry, Queue
-from hassescope.search.sets import copy
 
 _WORTH_PEELING = 8
 """With fewer open attributes, a lower cap saves less than it costs to find."""

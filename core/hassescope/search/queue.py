@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Ints, subkernel
+from hassescope.base.bits import Bits, Ints
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import copy
 from hassescope.search.front import CHANGES, UNREACHABLE, Front, bar
-from hassescope.search.sets import copy
 
 ITEM = np.dtype(
     [

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from hassescope.conditions import Condition
+from hassescope.model.conditions import Condition
 
 
 class Moment(msgspec.Struct, frozen=True):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hassescope.bits import Bits
-from hassescope.context import Context
-from hassescope.progress import Progress, silent
+from hassescope.base.bits import Bits
+from hassescope.base.progress import Progress, silent
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings, merge_settings
 from hassescope.search.diversity import new_picks
 from hassescope.search.engine import Round
 from hassescope.search.front import SIZE, Front, pareto_places
@@ -17,7 +18,6 @@ from hassescope.search.results import Findings, Moment, Subgroup, Watch
 from hassescope.search.rules import members, shortest_rules
 from hassescope.search.scoring import Scorer
 from hassescope.search.space import lay_out
-from hassescope.settings import Settings, settled
 
 _EFFORT_PER_ENTRY = 200_000
 """L bounds time as well as memory: a round may spend this much work for each entry it may queue."""
@@ -54,7 +54,7 @@ def sd_sofia(
 
     `labels` holds one Boolean a row for a class, or one number a row.
     """
-    return search(context, labels, settled(settings, {"top": 1} | options))
+    return search(context, labels, merge_settings(settings, {"top": 1} | options))
 
 
 def best_quality(

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hassescope.bits import Bits, Ints, kernel, lowest_bit, pack, subkernel, unpack
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Ints, lowest_bit, pack, unpack
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.sets import copy, flip, has, intersect, shared
+from hassescope.model.context import Context
 from hassescope.search.goal import ANY_LENGTH
-from hassescope.search.sets import copy, flip, has, intersect, shared
 
 _BRANCHES = 2_000
 _WORD_READS = 20_000_000

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hassescope.bits import Bits, Bools, Floats, pack, sizes, unpack
-from hassescope.conditions import describe
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Bools, Floats, pack, sizes, unpack
+from hassescope.model.conditions import describe
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
 from hassescope.search.goal import MEAN_SHIFT, Goal, aim, as_labels, mean_shift, score
 from hassescope.search.results import Subgroup
-from hassescope.settings import Settings
 
 
 def quality(settings: Settings, labels: Bools | Floats, mask: Bools) -> float:

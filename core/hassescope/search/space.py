@@ -9,21 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.bits import (
-    Bits,
-    Bools,
-    Floats,
-    Ints,
-    kernel,
-    lowest_bit,
-    pack,
-    popcount,
-    subkernel,
-    words_for,
-)
-from hassescope.context import Context
+from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, popcount, words_for
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.sets import ONE
+from hassescope.model.context import Context
 from hassescope.search.goal import MEAN_SHIFT, Goal, mean_shift, score
-from hassescope.search.sets import ONE
 
 # One sum carries two: rows in its low bits (`limits.ROWS` fits), and their weight above.
 ROW_BITS = 24

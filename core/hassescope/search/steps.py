@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
-from hassescope.bits import Bits, sizes
-from hassescope.context import Context
+from hassescope.base.bits import Bits, sizes
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
 from hassescope.search.diversity import new_picks
 from hassescope.search.engine import Round
 from hassescope.search.front import SIZE
@@ -14,7 +15,6 @@ from hassescope.search.rules import members
 from hassescope.search.scoring import Scorer
 from hassescope.search.space import lay_out
 from hassescope.search.textbook import ABSENT
-from hassescope.settings import Settings
 
 Fate = Literal[
     "absent", "duplicate", "unstable", "registered", "dominated", "unpromising", "queued"

@@ -9,15 +9,16 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.bits import Bits, Ints, subkernel
+from hassescope.base.bits import Bits, Ints
+from hassescope.base.compiling import subkernel
+from hassescope.base.sets import flip, intersect, shared
+from hassescope.model.settings import Order
 from hassescope.search.admission import Task, offer
 from hassescope.search.counting import Node, Tally, count
 from hassescope.search.front import CHANGES, Front, bar
 from hassescope.search.goal import optimistic_estimate
 from hassescope.search.queue import THETA, Entry, Queue, push
-from hassescope.search.sets import flip, intersect, shared
 from hassescope.search.space import totals
-from hassescope.settings import Order
 
 ORDERS: tuple[Order, ...] = get_args(Order)
 BEST_ESTIMATE, DEEPEST, SHALLOWEST, LARGEST_EXTENT = range(len(ORDERS))

@@ -14,23 +14,23 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from hassescope import limits
-from hassescope.bits import pack
-from hassescope.conditions import Attribute, Condition, select
-from hassescope.discovery import Discovery
+from hassescope.base import limits
+from hassescope.base.bits import pack
+from hassescope.base.errors import InputError
+from hassescope.discovery.evidence import Validation
+from hassescope.discovery.problem import Problem
+from hassescope.discovery.result import Discovery
 from hassescope.discretization import Cuts
-from hassescope.errors import InputError
-from hassescope.evidence import Validation
-from hassescope.problem import Problem
+from hassescope.model.conditions import Attribute, Condition, select
+from hassescope.model.scaling import context_from
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import read_target
 from hassescope.reading import RawTable, Upload
 from hassescope.reading.files import blocks, open_file, reading_as
 from hassescope.reading.formats import read_parquet
-from hassescope.scaling import context_from
 from hassescope.search import Findings
-from hassescope.settings import Settings
 from hassescope.sharing.stored_table import StoredColumn, restore, store
-from hassescope.table import Table
-from hassescope.target import read_target
 
 SUFFIX = ".hassescope"
 VERSION = 1

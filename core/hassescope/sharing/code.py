@@ -2,11 +2,11 @@
 
 import shlex
 
-from hassescope.conditions import format_value
-from hassescope.discovery import Discovery
-from hassescope.evidence import Shuffles, Validation
-from hassescope.settings import Settings
-from hassescope.table import Table
+from hassescope.discovery.evidence import Shuffles, Validation
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import format_value
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
 from hassescope.validation import REPEATS
 
 SETTINGS_FILE = "settings.json"

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hassescope.bits import Bools, Ints
-from hassescope.discovery import Discovery
-from hassescope.errors import LimitError
-from hassescope.escaping import spreadsheet_text
-from hassescope.table import Table
+from hassescope.base.bits import Bools, Ints
+from hassescope.base.errors import LimitError
+from hassescope.base.escaping import spreadsheet_text
+from hassescope.discovery.result import Discovery
+from hassescope.model.table import Table
 
 _SHEET_ROWS = 1_048_575
 _SHEET_CELLS = 5_000_000

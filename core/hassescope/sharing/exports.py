@@ -2,9 +2,9 @@
 
 import msgspec
 
-from hassescope.discovery import Discovery
-from hassescope.errors import InputError
-from hassescope.inspection import summary_frame
+from hassescope.base.errors import InputError
+from hassescope.discovery.inspection import summary_frame
+from hassescope.discovery.result import Discovery
 from hassescope.sharing import analysis
 from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
 from hassescope.sharing.report import report

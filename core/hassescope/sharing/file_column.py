@@ -14,12 +14,12 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from hassescope.conditions import Condition
-from hassescope.discovery import Discovery
-from hassescope.errors import InputError
-from hassescope.evidence import Trial
+from hassescope.base.errors import InputError
+from hassescope.discovery.evidence import Trial
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import Condition
+from hassescope.model.table import Table
 from hassescope.reading.cells import as_text
-from hassescope.table import Table
 
 Cells: TypeAlias = "pd.Series[Any]"
 Comparisons = Iterator[tuple[str, Cells]]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hassescope.conditions import Condition, format_value
-from hassescope.discovery import Discovery
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import Condition, format_value
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from hassescope.conditions import Condition, format_value
-from hassescope.discovery import Discovery
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import Condition, format_value
 from hassescope.reading.cells import as_text
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 

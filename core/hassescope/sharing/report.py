@@ -8,10 +8,8 @@ import jinja2
 import numpy as np
 
 from hassescope import drawing
-from hassescope.conditions import format_value, phrases
-from hassescope.discovery import Discovery
-from hassescope.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
-from hassescope.figures import (
+from hassescope.discovery.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
+from hassescope.discovery.figures import (
     Figures,
     format_interval,
     format_level,
@@ -22,6 +20,8 @@ from hassescope.figures import (
     round_numbers,
     sentence,
 )
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import format_value, phrases
 from hassescope.sharing.analysis import Positions
 from hassescope.sharing.code import python_code
 

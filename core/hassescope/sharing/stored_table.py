@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from hassescope.model.settings import Kind
+from hassescope.model.table import Column, Table
 from hassescope.reading.cells import as_text
-from hassescope.settings import Kind
-from hassescope.table import Column, Table
 
 _PLACE, _LABEL = "place", "label"
 

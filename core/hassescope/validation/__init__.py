@@ -6,10 +6,10 @@ from typing import Literal
 
 import msgspec
 
-from hassescope.discovery import Discovery
-from hassescope.errors import InputError
-from hassescope.evidence import Validation
-from hassescope.progress import Progress, silent
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.discovery.evidence import Validation
+from hassescope.discovery.result import Discovery
 from hassescope.search import Subgroup
 from hassescope.validation.holdout import apply_rules, hold_out, rests_on_own_cut
 from hassescope.validation.permutation import REPEATS, shuffle

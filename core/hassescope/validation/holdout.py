@@ -7,20 +7,20 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from hassescope.bits import Bools
-from hassescope.conditions import select
-from hassescope.discovery import Discovery, solve
-from hassescope.errors import InputError
-from hassescope.evidence import Check, Trial
-from hassescope.figures import measure
-from hassescope.problem import pose
-from hassescope.progress import Progress, silent
+from hassescope.base.bits import Bools
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.discovery.evidence import Check, Trial
+from hassescope.discovery.figures import measure
+from hassescope.discovery.problem import cut_and_scale
+from hassescope.discovery.result import Discovery, solve
+from hassescope.model.conditions import select
+from hassescope.model.settings import Kind, Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target, labelled_rows, read_target
 from hassescope.reading import Source, read_raw, type_table
 from hassescope.reading.categories import respelled
 from hassescope.search import Subgroup, quality
-from hassescope.settings import Kind, Settings
-from hassescope.table import Table
-from hassescope.target import Target, labelled_rows, read_target
 
 
 def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Discovery, Trial]:
@@ -34,7 +34,7 @@ def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Disco
         f"searched; the rules of list and front are tested on the other {held.sum():,}."
     )
     searched = replace(table.take(~held), notices=(*table.notices, notice))
-    problem = pose(searched, target.take(~held), settings, progress)
+    problem = cut_and_scale(searched, target.take(~held), settings, progress)
     half = replace(solve(problem, _halved(settings), progress), settings=settings)
     rules = list({each.rule: each for each in (*half.subgroups, *half.front)}.values())
     testable = [not rests_on_own_cut(half, each) for each in rules]

@@ -9,17 +9,17 @@ from functools import partial
 
 import numpy as np
 
-from hassescope import limits
-from hassescope.discovery import Discovery
-from hassescope.errors import InputError
-from hassescope.evidence import ENOUGH, Shuffles, reaches
-from hassescope.parallel import run_all
-from hassescope.problem import pose
-from hassescope.progress import Progress
+from hassescope.base import limits
+from hassescope.base.errors import InputError
+from hassescope.base.parallel import run_all
+from hassescope.base.progress import Progress
+from hassescope.discovery.evidence import ENOUGH, Shuffles, reaches
+from hassescope.discovery.problem import cut_and_scale
+from hassescope.discovery.result import Discovery
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target
 from hassescope.search import best_quality
-from hassescope.settings import Settings
-from hassescope.table import Table
-from hassescope.target import Target
 
 REPEATS = 99
 _FEWEST_REPEATS = 19
@@ -59,5 +59,5 @@ def _best_quality(
     """Repeat 0 keeps the real labels."""
     if repeat:
         target = target.take(np.random.default_rng([seed, repeat]).permutation(len(table)))
-    context = pose(table, target, settings, progress).context
+    context = cut_and_scale(table, target, settings, progress).context
     return best_quality(context, target.values, settings, progress)

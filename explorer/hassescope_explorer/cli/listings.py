@@ -1,20 +1,19 @@
-"""Results as lines of plain text."""
+"""Subgroups and cuts as lines of plain text."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from hassescope.bits import Floats
-from hassescope.conditions import format_value
-from hassescope.evidence import Trial, chance, format_p
-from hassescope.figures import format_level, level_name
-from hassescope.target import Target
-from hassescope_explorer.wording import VALUES
+from hassescope.discovery.evidence import Trial, chance, format_p
+from hassescope.discovery.figures import format_level, level_name
+from hassescope.model.conditions import format_value
+from hassescope.model.target import Target
+from hassescope_explorer.cli.columns import counted, table
+from hassescope_explorer.session.wording import VALUES
 
 if TYPE_CHECKING:
-    from hassescope.comparison import Comparison
-    from hassescope.discovery import Discovery
+    from hassescope.classification.comparison import Comparison
+    from hassescope.discovery.result import Discovery
     from hassescope.discretization import Cuts
-    from hassescope.lattice import Lattice
     from hassescope.search import Subgroup
 
 
@@ -28,7 +27,7 @@ def discovery(found: "Discovery", trial: Trial | None) -> Iterator[str]:
     if found.subgroups:
         yield ""
         ranked = enumerate(found.subgroups, 1)
-        yield from _table([{"#": rank} | _subgroup(found, each) for rank, each in ranked])
+        yield from table([{"#": rank} | _subgroup(found, each) for rank, each in ranked])
     yield ""
     yield found.verdict
     if found.validation:
@@ -46,11 +45,11 @@ def cuts(made: "Cuts") -> Iterator[str]:
     for name, values in columns.items():
         yield f"{name:{width}}  {', '.join(map(format_value, values)) or '–'}"
     yield ""
-    yield f"{VALUES[made.mode]}: {_counted(made.count(), 'cut')}. {made.reason}"
+    yield f"{VALUES[made.mode]}: {counted(made.count(), 'cut')}. {made.reason}"
 
 
 def comparison(compared: "Comparison") -> Iterator[str]:
-    yield from _table(
+    yield from table(
         [
             {
                 "cuts": "–" if method.cuts is None else f"{method.cuts:,}",
@@ -66,37 +65,6 @@ def comparison(compared: "Comparison") -> Iterator[str]:
     yield ""
     yield f"{compared.folds} folds. Always naming the commonest class: {compared.majority:.1%}."
     yield compared.verdict
-
-
-def lattice(concepts: "Lattice", places: Floats | None, summary_only: bool) -> Iterator[str]:
-    if not summary_only and len(concepts):
-        below: list[list[str]] = [[] for _ in range(len(concepts))]
-        for upper, lower in concepts.edges.tolist():
-            below[upper].append(str(lower))
-        yield from _table(
-            [
-                {"#": number, "objects": each["size"], "Δ": each["delta"]}
-                | {axis: f"{each[axis]:.1f}" for axis in "xy" if axis in each}
-                | {"intent → lower neighbours": _intent(each["intent"], below[number])}
-                for number, each in enumerate(lattice_json(concepts, places)["concepts"])
-            ]
-        )
-        yield ""
-    stable = "" if concepts.complete else f" with Δ ≥ {concepts.theta:,}"
-    edges = _counted(len(concepts.edges), "edge")
-    yield f"{_counted(len(concepts), 'concept')}{stable}, and {edges}."
-
-
-def lattice_json(concepts: "Lattice", places: Floats | None) -> dict[str, Any]:
-    listed = concepts.to_frame()
-    if places is not None:
-        listed[["x", "y"]] = places
-    return {
-        "theta": concepts.theta,
-        "complete": concepts.complete,
-        "concepts": listed.to_dict("records"),
-        "edges": concepts.edges.tolist(),
-    }
 
 
 def _subgroup(found: "Discovery", subgroup: "Subgroup") -> dict[str, object]:
@@ -115,7 +83,7 @@ def _subgroup(found: "Discovery", subgroup: "Subgroup") -> dict[str, object]:
 
 
 def _trial(trial: Trial, target: Target) -> Iterator[str]:
-    return _table(
+    return table(
         [
             {
                 "#": rank,
@@ -128,19 +96,3 @@ def _trial(trial: Trial, target: Target) -> Iterator[str]:
             for rank, check in enumerate(trial.checks, 1)
         ]
     )
-
-
-def _intent(names: Sequence[str], below: Sequence[str]) -> str:
-    return f"{{{', '.join(names)}}}" + (f" → {' '.join(below)}" if below else "")
-
-
-def _table(rows: Sequence[dict[str, object]]) -> Iterator[str]:
-    """Figures flush right under their headings, and last a text of any length."""
-    lines = [list(row) for row in rows[:1]] + [list(map(str, row.values())) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for *figures, text in lines:
-        yield "  ".join([*map(str.rjust, figures, widths), text])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,12 +7,27 @@ from typing import Any, get_args
 
 import click
 
-from hassescope.settings import Direction, Kind, Mode, Order, Quality, Scale, Settings
-from hassescope_explorer.wording import HELP
+from hassescope.base.errors import InputError
+from hassescope.model.settings import (
+    READ_BY,
+    Direction,
+    Form,
+    Kind,
+    Mode,
+    Order,
+    Quality,
+    Scale,
+    Settings,
+)
+from hassescope_explorer.session.wording import HELP
 
 Command = Callable[..., None]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+file = click.argument("file", type=FILE)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+seed = click.option("--seed", type=int, metavar="N", help="The seed of all random choices.")
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 def _one_of(values: object) -> "click.Choice[str]":
@@ -61,6 +76,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "encoding": ("--encoding", {"metavar": "NAME"}),
     "separator": ("--separator", {"metavar": "CHARACTER"}),
     "header_row": ("--header-row", _COUNT),
+    "read_as": ("--read-as", {"type": _one_of(Form)}),
     "decimal": ("--decimal", {"type": click.Choice([".", ","])}),
     "day_first": ("--day-first/--month-first", {}),
     "kinds": ("--type", _per_column(_one_of(Kind), "TYPE")),
@@ -69,7 +85,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 EVERYTHING = tuple(_OPTIONS)
-READING = EVERYTHING[EVERYTHING.index("ignore") :]
+READING = (*READ_BY["file"], *READ_BY["table"])
 CUTTING = ("target", "alpha", "max_cuts", "quantiles", "own_cuts", "locked", *READING)
 SCALING = ("mode", "scale", "scales", "negations", *CUTTING)
 
@@ -81,10 +97,10 @@ def settings_options(*fields: str) -> Callable[[Command], Command]:
         @wraps(command)
         def with_settings(settings: Path | None, **arguments: Any) -> None:
             base = Settings.from_json(settings.read_bytes()) if settings else Settings()
-            given = {field: arguments.pop(field) for field in fields}
+            passed = {field: arguments.pop(field) for field in fields}
             changes = {
                 field: _merged(field, getattr(base, field), value)
-                for field, value in given.items()
+                for field, value in passed.items()
                 if value not in (None, ())
             }
             command(settings=base.replace(**changes), **arguments)
@@ -107,14 +123,24 @@ def _option(field: str) -> Callable[[Command], Command]:
     return click.option(*names.split(), field, default=None, help=help_text, **keywords)
 
 
-def _merged(field: str, saved: Any, given: Any) -> Any:
+def _merged(field: str, saved: Any, passed: Any) -> Any:
     """A repeated option adds to the saved columns; any other replaces the saved value."""
     if isinstance(saved, tuple):
-        return saved + given
+        return saved + passed
     if not isinstance(saved, dict):
-        return given
+        return passed
     if field in ("missing", "own_cuts"):
-        given = [(name, [value for each, value in given if each == name]) for name, _ in given]
+        passed = [(name, [value for each, value in passed if each == name]) for name, _ in passed]
     elif field == "orders":
-        given = [(name, [each.strip() for each in order.split(",")]) for name, order in given]
-    return saved | dict(given)
+        passed = [(name, [each.strip() for each in order.split(",")]) for name, order in passed]
+    return saved | dict(passed)
+
+
+def given(arguments: dict[str, int | None]) -> dict[str, Any]:
+    """The others keep the library's defaults."""
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def require_target(settings: Settings) -> None:
+    if settings.target is None:
+        raise InputError("Name the column to explain with --target.")

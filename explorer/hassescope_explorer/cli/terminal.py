@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from hassescope.errors import InputError
-from hassescope.progress import Progress
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
 
 QUIET_SECONDS = 1.5
 """Work that ends sooner shows no progress."""
@@ -58,7 +58,7 @@ def check_output(output: Path, suffixes: Collection[str]) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar that appears once the work has proved long, and leaves no trace."""
-    from hassescope_explorer import compiling
+    from hassescope_explorer.session import compiling
 
     latest: tuple[str, float | None] = ("Starting", None)
     ended = threading.Event()

@@ -8,7 +8,7 @@ import plotly.io
 import streamlit as st
 
 from hassescope_explorer.components.browser import component
-from hassescope_explorer.theme import PALETTE
+from hassescope_explorer.components.theme import PALETTE
 
 # The browser fills in the theme's fonts and colours. Plotly's own template takes long to copy.
 plotly.io.templates.default = None

@@ -6,15 +6,15 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hassescope.context import Context
+from hassescope.drawing.concept_summary import Link, headline, meet_and_join, summarize_concept
 from hassescope.drawing.labels import noun
-from hassescope.drawing.portrait import Link, headline, meet_and_join, portray
 from hassescope.lattice import Intent, concept_of
-from hassescope.table import Table
-from hassescope_explorer import state
+from hassescope.model.context import Context
+from hassescope.model.table import Table
 from hassescope_explorer.components.diagram import Selection, select
 from hassescope_explorer.components.rows import show_rows
-from hassescope_explorer.text import literal
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal
 
 _MOST_LINKS = 25
 _LIST_HEIGHT = 150
@@ -57,7 +57,7 @@ def _show_one(
 ) -> None:
     with st.spinner("Reading the concept…"):
         seen = state.current().cached(
-            f"{key}-portrait", (context, intent), partial(portray, context, intent)
+            f"{key}-summary", (context, intent), partial(summarize_concept, context, intent)
         )
     st.markdown(
         f"**{literal(rule or seen.rule)}** &nbsp; :gray[{seen.figures}]",

@@ -16,10 +16,10 @@ from hassescope.drawing.labels import Names
 from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
 from hassescope.drawing.parts import coverage
 from hassescope.lattice import Intent, Lattice, join, meet
-from hassescope_explorer import state
 from hassescope_explorer.components import diagram_tools
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram_tools import NO_COLOUR, Look
+from hassescope_explorer.session import state
 
 Selection = tuple[Intent, ...]
 

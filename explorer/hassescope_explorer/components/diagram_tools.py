@@ -8,12 +8,12 @@ from typing import Any
 import streamlit as st
 
 from hassescope import drawing
-from hassescope.context import Context
 from hassescope.drawing.labels import Labelling, noun
 from hassescope.drawing.parts import find_concept, findable
 from hassescope.lattice import Intent
-from hassescope_explorer import state
-from hassescope_explorer.text import literal
+from hassescope.model.context import Context
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal
 
 NO_COLOUR = "Nothing"
 _FORMATS = {

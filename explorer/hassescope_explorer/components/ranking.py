@@ -7,10 +7,10 @@ from pathlib import Path
 import jinja2
 import streamlit as st
 
-from hassescope.conditions import phrases
-from hassescope.discovery import Discovery
-from hassescope.evidence import SIGNIFICANCE, chance, format_p
-from hassescope.figures import format_level, level_name
+from hassescope.discovery.evidence import SIGNIFICANCE, chance, format_p
+from hassescope.discovery.figures import format_level, level_name
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import phrases
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram import Selection, fluid
 

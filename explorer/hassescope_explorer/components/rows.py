@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from hassescope.bits import Bools
+from hassescope.base.bits import Bools
+from hassescope.model.table import Table
 from hassescope.sharing.downloads import own_rows
-from hassescope.table import Table
 
 _MOST_CELLS = 20_000
 

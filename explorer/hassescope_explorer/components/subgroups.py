@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from hassescope.conditions import describe
-from hassescope.discovery import Discovery
-from hassescope.inspection import rule_of
-from hassescope_explorer import state
+from hassescope.discovery.inspection import rule_of
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import describe
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.diagram import HEIGHT
 from hassescope_explorer.components.ranking import show_ranking
 from hassescope_explorer.components.views import KEY, views_of
-from hassescope_explorer.text import literal
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal
 
 
 def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> None:

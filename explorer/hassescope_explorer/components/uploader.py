@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from hassescope.reading import Upload
-from hassescope_explorer import state
+from hassescope_explorer.session import state
 
 
 def uploader(key: str, label: str, help_text: str, take: Callable[[Upload], None]) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hassescope.context import Context
-from hassescope.discovery import Discovery
+from hassescope.base.errors import LimitError
+from hassescope.discovery.problem import Problem
+from hassescope.discovery.result import Discovery
 from hassescope.drawing import parts
 from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
-from hassescope.errors import LimitError
 from hassescope.lattice import (
     Intent,
     Lattice,
@@ -21,9 +21,9 @@ from hassescope.lattice import (
     count_concepts,
     stable_concepts,
 )
-from hassescope.problem import Problem
-from hassescope_explorer import state
+from hassescope.model.context import Context
 from hassescope_explorer.components.diagram import HEIGHT, Selection, show_lattice, tool_row
+from hassescope_explorer.session import state
 
 MOST_ON_SCREEN = 5_000
 BEST, STABLE, WHOLE, WALK = "Best", "Stable", "Whole", "Walk"

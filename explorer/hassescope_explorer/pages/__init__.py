@@ -1,4 +1,4 @@
-"""The pages. Each is a module with a function `show`, and is imported when it is first opened."""
+"""The pages. Each is a folder whose `page.show` is imported when the page is first opened."""
 
 from importlib import import_module
 
@@ -17,7 +17,7 @@ def page(name: str) -> st.Page:
     """The page of that name, as `st.page_link` and `st.switch_page` take it."""
     icon, purpose = PAGES[name]
     return st.Page(
-        lambda: import_module(f"{__name__}.{name}").show(),
+        lambda: import_module(f"{__name__}.{name}.page").show(),
         title=name.capitalize(),
         icon=f":material/{icon}:",
         url_path=name,

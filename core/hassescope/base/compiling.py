@@ -1,0 +1,95 @@
+"""The decorators of all compiled kernels, and their cache on disk.
+
+This is the one file that reaches into numba's internals; pyproject.toml bounds its version.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+_BASE = Path(__file__).parent
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function, allocates: bool = True) -> Function:
+    """Compile a function that Python calls. It is cached, and lets other threads run."""
+    compiled = _compiled(function, nogil=True, _nrt=allocates)
+    with suppress(RuntimeError):  # No folder is writable: compile in every process.
+        compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a function that only kernels call, and that allocates no array.
+
+    Without reference counts, passing a named tuple of arrays is free; with them it costs two
+    atomic operations an array. Without a wrapper for Python, it also compiles faster.
+    """
+    return cast(Function, _compiled(function, no_cpython_wrapper=True, _nrt=False))
+
+
+def inlined(function: Function) -> Function:
+    """A subkernel merged into its caller, where even passing its arguments would cost too much."""
+    return cast(
+        Function, _compiled(function, no_cpython_wrapper=True, _nrt=False, forceinline=True)
+    )
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    # Otherwise each constant that a caller passes gets a compilation of its own.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: template(
+        tuple(map(numba.types.unliteral, types)), named
+    )
+    return compiled
+
+
+@cache
+def _digest_of_sources(stage: Path) -> str:
+    """A stage's kernels may use those of that stage and of this folder, and their constants."""
+    sources = (file.read_bytes() for file in sorted({*stage.rglob("*.py"), *_BASE.glob("*.py")}))
+    return hashlib.sha256(b"".join(each for each in sources if _is_compiled(each))).hexdigest()
+
+
+def _is_compiled(source: bytes) -> bool:
+    return b"base.compiling import" in source or b"import numba" in source
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's own key misses an edit to a callee in another file, and would run the old code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        folder = Path(inspect.getfile(function)).parent
+        stage = next((each for each in folder.parents if each.parent == _BASE.parent), folder)
+        self._cache_file = _CacheFiles(
+            self.cache_path, self._impl.filename_base, _digest_of_sources(stage)
+        )
+
+
+class _CacheFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """A file that is damaged, or left from other sources, counts as absent."""
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return super()._load_index()
+        return {}
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):
+            owner, code = super().load(key)
+            return code if owner == (self._source_stamp, key) else None
+
+    def save(self, key: Any, code: Any) -> None:
+        # The index is written first, so after an interruption it may point to older code.
+        with suppress(OSError):
+            super().save(key, ((self._source_stamp, key), code))

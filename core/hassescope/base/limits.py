@@ -1,0 +1,30 @@
+"""The largest jobs that are accepted. Past one of these, a `LimitError` comes at once."""
+
+from hassescope.base.errors import LimitError
+
+FILE_BYTES = 1_000_000_000
+UNPACKED_BYTES = 2_000_000_000
+ROWS = 10_000_000
+COLUMNS = 10_000
+CELLS = 500_000_000
+SHEET_CELLS = 50_000_000
+CLASSES = 1_000
+ATTRIBUTES = 50_000
+CONTEXT_CELLS = 16_000_000_000
+CONCEPTS = 2_000_000
+DRAWN = 10_000
+LESSON_OBJECTS = 500
+LESSON_ATTRIBUTES = 100
+INTENT_CELLS = 2_000_000_000
+BASIS_CONCEPTS = 50_000
+STABILITY_TERMS = 1_000_000
+MEMORY_LIMIT = 10_000_000
+TOP = 1_000
+REPEATS = 100_000
+MANIFEST_BYTES = 200_000_000
+
+
+def check(count: int, limit: int, what: str, advice: str = "") -> None:
+    """Refuse `count` of `what` if that is more than `limit`."""
+    if count > limit:
+        raise LimitError(f"{count:,} {what} are more than the limit of {limit:,}. {advice}".strip())

@@ -1,0 +1,105 @@
+"""The decision trees that the lattice classifier is compared with."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from hassescope.base.bits import Floats, Ints
+from hassescope.base.progress import Progress
+from hassescope.discretization.cutting import class_cuts
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+
+with warnings.catch_warnings(action="ignore"):  # It warns that it cannot draw its trees.
+    import CHAID
+
+MOST_CATEGORIES = 30
+"""The rarer values of a column count as one: CHAID's merging takes cubic time."""
+LEAST_LEAF = 5
+LEAST_SHARE = 0.005
+"""Of the rows, in a leaf of CHAID. Values too rare to fill one also count as one."""
+
+
+def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: Progress) -> Ints:
+    """scikit-learn's tree at its defaults, on the numbers and one column a category."""
+
+    def matrix(table: Table) -> Floats:
+        columns = [
+            np.eye(MOST_CATEGORIES + 1)[_codes(known, table, name)]
+            if known.columns[name].kind in ("category", "text")
+            else _centred(_numbers(known, name), _numbers(table, name))
+            for name in known.features(target)
+        ]
+        return np.column_stack(columns)
+
+    tree = DecisionTreeClassifier(random_state=0).fit(matrix(known), labels)
+    return np.asarray(tree.predict(matrix(new)))
+
+
+def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: Progress) -> Ints:
+    """Kass's tree from the CHAID package, on deciles, at any depth."""
+
+    class Tree(CHAID.Tree):  # type: ignore[misc]
+        def node(self, *arguments: Any, **keywords: Any) -> Any:
+            progress("Growing a CHAID tree", None)
+            return super().node(*arguments, **keywords)
+
+    names = known.features(target)
+    deciles = class_cuts(known, None, Settings(target=target, mode="quantile", quantiles=10))
+
+    def levels(table: Table, name: str) -> Floats:
+        if known.columns[name].kind in ("category", "text"):
+            return _codes(known, table, name, len(known) * LEAST_SHARE).astype(np.float64)
+        numbers = _numbers(table, name)
+        if name not in deciles:
+            return numbers
+        return np.where(np.isnan(numbers), np.nan, np.searchsorted(deciles[name], numbers))
+
+    def column(name: str) -> Any:
+        is_nominal = known.columns[name].kind in ("category", "text")
+        return (CHAID.NominalColumn if is_nominal else CHAID.OrdinalColumn)(levels(known, name))
+
+    least = max(LEAST_LEAF, int(len(known) * LEAST_SHARE))
+    limits = {"max_depth": 50, "min_parent_node_size": 2 * least, "min_child_node_size": least}
+    tree = Tree([column(name) for name in names], CHAID.NominalColumn(labels), limits)
+    return _follow(tree, labels, [levels(new, name) for name in names])
+
+
+def _follow(tree: Any, labels: Ints, columns: list[Floats]) -> Ints:
+    """The package cannot predict. A row takes the majority of the last node that admits it."""
+    reached = np.zeros(len(columns[0]), np.int64)
+    for node in tree:
+        if node.parent is not None:
+            values = columns[tree.get_node(node.parent).split.column_id]
+            admitted = np.isin(values, [each for each in node.choices if each != "<missing>"])
+            admitted |= np.isnan(values) & ("<missing>" in node.choices)
+            reached[(reached == node.parent) & admitted] = node.node_id
+    return np.array([np.bincount(labels[node.indices]).argmax() for node in tree])[reached]
+
+
+def _centred(known: Floats, numbers: Floats) -> Floats:
+    """CART works in single precision, which cannot part timestamps, nor tiny or huge values."""
+    values = np.unique(known[np.isfinite(known)])
+    if len(values) < 2:
+        values = np.arange(2.0)
+    middle = len(values) // 2
+    with np.errstate(all="ignore"):
+        steps = (numbers - values[middle]) / (values[middle] - values[middle - 1])
+    return np.asarray(steps.clip(-1e30, 1e30))
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    if table.columns[name].kind != "ordered":
+        return table.numbers(name)
+    codes = table.frame[name].cat.codes.to_numpy()
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _codes(known: Table, table: Table, name: str, least_rows: float = 0) -> Ints:
+    """Each cell's place among the commonest known values; "missing" is a value too."""
+    counts = known.frame[name].cat.codes.value_counts()
+    commonest = counts.index[counts >= least_rows][:MOST_CATEGORIES]
+    return np.asarray(commonest.get_indexer(pd.Index(table.frame[name].cat.codes)))

@@ -1,0 +1,46 @@
+"""How θ, the best quality and the time depend on L, as in Figure 1 of the SD-SOFIA paper."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from hassescope.base.bits import Bools, Floats
+from hassescope.base.parallel import run_all
+from hassescope.base.progress import Progress, silent
+from hassescope.discovery.problem import Problem
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
+from hassescope.search import search
+
+LIMITS = (10, 30, 100, 300, 1_000, 3_000, 10_000)
+
+
+class SweepPoint(NamedTuple):
+    memory_limit: int
+    theta: int
+    best: float
+    """The best quality seen."""
+    certified: float
+    """The best quality with Δ ≥ θ."""
+    seconds: float
+
+
+def sweep(
+    problem: Problem,
+    settings: Settings,
+    limits: Sequence[int] = LIMITS,
+    progress: Progress = silent,
+) -> list[SweepPoint]:
+    """One first round for each memory limit."""
+    each = [settings.replace(memory_limit=limit, top=1) for limit in limits]
+    job = partial(_measure, problem.context, problem.target.values)
+    return list(run_all(job, each, progress, doing="Sweeping L"))
+
+
+def _measure(
+    context: Context, labels: Bools | Floats, settings: Settings, progress: Progress
+) -> SweepPoint:
+    found = search(context, labels, settings, progress)
+    best = found.subgroups[0].quality if found.subgroups else 0.0
+    certified = found.front[0].quality if found.front else 0.0
+    return SweepPoint(settings.memory_limit, found.theta, best, certified, found.seconds)

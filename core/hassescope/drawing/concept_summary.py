@@ -1,0 +1,112 @@
+"""One concept in words, for reading beside a diagram."""
+
+import math
+from typing import NamedTuple
+
+from hassescope.base.bits import Bits, sizes, unpack
+from hassescope.drawing.labels import counted, noun, object_names, own_objects, telling, tightest
+from hassescope.lattice import (
+    Concept,
+    Intent,
+    concept_of,
+    join,
+    meet,
+    stability_bounds,
+    upper_neighbours,
+)
+from hassescope.lattice.neighbours import lower_steps
+from hassescope.model.conditions import phrases
+from hassescope.model.context import Context
+from hassescope.search import shortest_rule
+
+_MOST_OBJECTS = 500
+
+
+class Link(NamedTuple):
+    """Another concept, with the words that lead to it."""
+
+    words: str
+    size: int
+    attributes: tuple[int, ...]
+    """They generate it. Closing them is left until it is wanted, as there may be thousands."""
+
+
+class ConceptSummary(NamedTuple):
+    rule: str
+    figures: str
+    intent: str
+    extent: str
+    above: list[Link]
+    below: list[Link]
+
+
+def summarize_concept(context: Context, intent: Intent) -> ConceptSummary:
+    concept = concept_of(context, intent)
+    above, below = neighbours(context, intent)
+    stability = _between(*stability_bounds(context, intent)) if below else "1"
+    return ConceptSummary(
+        headline(context, intent),
+        f"{counted(concept.size, noun(context))} · Δ {concept.delta:,} · stability {stability}",
+        "\n".join(context.names(tightest(context, intent))) or "nothing",
+        _extent(context, intent),
+        above,
+        below,
+    )
+
+
+def headline(context: Context, intent: Intent) -> str:
+    return " and ".join(rule_phrases(context, intent))
+
+
+def rule_phrases(context: Context, intent: Intent) -> list[str]:
+    """The parts of a shortest rule for the concept."""
+    if not context.extent(intent).any():
+        return [f"no {noun(context)}"]
+    return phrases(context.conditions(shortest_rule(context, intent))) or [f"all {noun(context)}s"]
+
+
+def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
+    """The concepts directly above, by what they drop, and those below, by what they add."""
+    extent = context.extent(intent)
+
+    def up_to(upper: Concept) -> Link:
+        dropped = tightest(context, set(intent).difference(upper.intent))
+        (name,) = telling(context, upper.intent, dropped, int(sizes(extent)))  # One is enough.
+        return Link(f"without {name}", upper.size, upper.intent)
+
+    def down_by(step: int) -> Link:
+        size = int(sizes(extent & context.columns[step]))
+        return Link(f"with {context.attributes[step].name}", size, (*intent, step))
+
+    above = [up_to(upper) for upper in upper_neighbours(context, intent)]
+    return above, [down_by(step) for step in lower_steps(context, extent)]
+
+
+def meet_and_join(context: Context, first: Intent, second: Intent) -> list[Link]:
+    both = (meet(context, first, second), join(context, first, second))
+    return [Link(headline(context, each.intent), each.size, each.intent) for each in both]
+
+
+def _extent(context: Context, intent: Intent) -> str:
+    """The objects; those that have no further attribute, and so label the concept, apart."""
+    own = own_objects(context, intent)
+    others = context.extent(intent) & ~own
+    if own.any() and others.any():
+        return f"Its own: {_listed(context, own)}\nFrom below: {_listed(context, others)}"
+    return _listed(context, own | others) or "none"
+
+
+def _listed(context: Context, objects: Bits) -> str:
+    first = unpack(objects, context.n_objects).nonzero()[0][:_MOST_OBJECTS]
+    more = int(sizes(objects)) - len(first)
+    names = ", ".join(map(str, object_names(context)[first]))
+    return f"{names} and {more:,} more" if more else names
+
+
+def _between(low: float, high: float) -> str:
+    """Stability's bounds, rounded outwards."""
+    if low == high and low < 0.999:
+        return f"{low:.3g}"
+    if low >= 0.999:
+        return "at least 0.999"
+    return f"from {math.floor(1000 * low) / 1000:g} to {math.ceil(1000 * high) / 1000:g}"

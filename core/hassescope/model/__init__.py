@@ -1,0 +1,1 @@
+"""The values that the stages hand on: settings, table, condition, context and question."""

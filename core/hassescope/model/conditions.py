@@ -1,0 +1,117 @@
+"""Conditions on one column, the attributes made of them, and their wording."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, cast
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Bools
+from hassescope.base.errors import InputError
+from hassescope.model.table import Table
+
+Op = Literal["=", "!=", "<=", ">", "missing"]
+Value = bool | float | str | None
+
+_SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">"}
+_COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
+
+
+class Condition(msgspec.Struct, frozen=True):
+    """A test of one cell. A missing cell passes `missing` and no other.
+
+    The value is a number, a category, an ISO date, or True for a cross in a cross table.
+    """
+
+    column: str
+    op: Op
+    value: Value = None
+
+    def __str__(self) -> str:
+        if self.op == "missing":
+            return f"{self.column} is missing"
+        if self.value is True:
+            return self.column
+        return f"{self.column} {_SYMBOLS[self.op]} {format_value(self.value)}"
+
+    def mask(self, table: Table) -> Bools:
+        """Which rows pass."""
+        return Tester(table, self.column).passing(self)
+
+
+class Tester:
+    """Tests any number of conditions on one column, whose cells it fetches once."""
+
+    def __init__(self, table: Table, name: str) -> None:
+        self._table = table
+        self._kind = table.column(name).kind
+        if self._kind in ("number", "date"):
+            self._places = table.numbers(name)
+            self._present = ~np.isnan(self._places)
+        else:
+            cells = pd.Categorical(table.frame[name].array)
+            self._places = np.asarray(cells.codes)
+            self._present = self._places >= 0
+            self._categories = cells.categories
+
+    def passing(self, condition: Condition) -> Bools:
+        if condition.value is None:
+            return ~self._present
+        place = self._place(condition, condition.value)
+        return np.asarray(self._present & _COMPARISONS[condition.op](self._places, place))
+
+    def _place(self, condition: Condition, value: float | str) -> float:
+        if self._kind in ("number", "date"):
+            return self._table.to_number(condition.column, value)
+        category = format_value(value)
+        place = self._categories.get_loc(category) if category in self._categories else -1
+        if condition.op in ("<=", ">") and (self._kind != "ordered" or place == -1):
+            raise InputError(f"'{condition}' needs an order on the column, with that value in it.")
+        return cast(int, place)
+
+
+class Attribute(NamedTuple):
+    """A column of a formal context: one condition, or the two ends of a bin."""
+
+    name: str
+    conditions: tuple[Condition, ...]
+
+    @classmethod
+    def of(cls, *conditions: Condition) -> "Attribute":
+        return cls(describe(conditions), conditions)
+
+    @classmethod
+    def named(cls, name: str) -> "Attribute":
+        """An attribute of a cross table."""
+        return cls(name, (Condition(name, "=", True),))
+
+
+def select(table: Table, conditions: Iterable[Condition]) -> Bools:
+    """Which rows pass all the conditions."""
+    passing = np.ones(len(table), np.bool_)
+    for condition in conditions:
+        passing &= condition.mask(table)
+    return passing
+
+
+def format_value(value: Value) -> str:
+    """A number as the shortest text that reads back as exactly that number."""
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def describe(conditions: Sequence[Condition]) -> str:
+    """Conditions as a rule, with both ends of a range in one phrase."""
+    return " and ".join(phrases(conditions)) or "all rows"
+
+
+def phrases(conditions: Sequence[Condition]) -> list[str]:
+    lower = {each.column: each for each in conditions if each.op == ">"}
+    upper = {each.column: each for each in conditions if each.op == "<="}
+    return [
+        f"{format_value(lower[each.column].value)} < {each}"
+        if each is upper.get(each.column) and each.column in lower
+        else str(each)
+        for each in conditions
+        if not (each is lower.get(each.column) and each.column in upper)
+    ]

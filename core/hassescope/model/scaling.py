@@ -1,0 +1,89 @@
+"""Conceptual scaling: a table and its cuts become a formal context."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial, reduce
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import pack, words_for
+from hassescope.model.conditions import Attribute, Condition, Tester
+from hassescope.model.context import Context, check_size
+from hassescope.model.settings import Scale, Settings
+from hassescope.model.table import Table
+
+MOST_CATEGORIES = 100
+"""Of a column with more values, only this many, the commonest, become attributes."""
+
+
+def scale(
+    table: Table, cuts: Mapping[str, Sequence[float]], settings: Settings, default: Scale
+) -> Context:
+    """The context of the table's features. Cuts are on the axis of `Table.numbers`."""
+    for name in settings.scales:
+        table.column(name)  # Refuses a name that is none.
+    attributes = [
+        attribute
+        for name in table.features(settings.target)
+        for attribute in _attributes(table, name, cuts.get(name, ()), settings, default)
+    ]
+    return context_from(table, attributes)
+
+
+def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
+    check_size(len(table), len(attributes))
+    columns = np.empty((len(attributes), words_for(len(table))), np.uint64)
+    tester = lru_cache(maxsize=1)(partial(Tester, table))
+    for number, attribute in enumerate(attributes):
+        passing = (tester(each.column).passing(each) for each in attribute.conditions)
+        columns[number] = pack(reduce(np.logical_and, passing))
+    return Context(columns, table.frame.index, attributes)
+
+
+def scaling_notices(table: Table, target: str | None) -> list[str]:
+    return [
+        f"{name!r} has {count:,} values; only the {MOST_CATEGORIES} commonest are used in rules."
+        for name in table.features(target, "category")
+        if (count := table.frame[name].nunique()) > MOST_CATEGORIES
+    ]
+
+
+def _attributes(
+    table: Table, name: str, cuts: Sequence[float], settings: Settings, default: Scale
+) -> Iterator[Attribute]:
+    kind = table.columns[name].kind
+    cells = table.frame[name]
+    if kind in ("number", "date"):
+        values = [table.to_value(name, cut) for cut in cuts]
+        as_bins = settings.scales.get(name, settings.scale or default) == "bins"
+        yield from (bins if as_bins else _ranges)(name, values)
+    else:
+        categorical = pd.Categorical(cells.array)
+        values = categorical.categories.tolist()
+        counts = np.bincount(categorical.codes.astype(np.int64) + 1)[1:]
+        codes = np.flatnonzero(counts)
+        if kind == "ordered" and settings.scales.get(name) != "bins":
+            yield from _ranges(name, [values[code] for code in codes[:-1]])
+        else:
+            commonest = codes[np.argsort(-counts[codes], kind="stable")[:MOST_CATEGORIES]]
+            categories = [values[code] for code in np.sort(commonest)]
+            yield from (Attribute.of(Condition(name, "=", value)) for value in categories)
+            if settings.negations and len(codes) > 2:  # Of two values, each negates the other.
+                yield from (Attribute.of(Condition(name, "!=", value)) for value in categories)
+    if cells.hasnans:
+        yield Attribute.of(Condition(name, "missing"))
+
+
+def _ranges(name: str, cuts: Sequence[float | str]) -> Iterator[Attribute]:
+    for cut in cuts:
+        yield Attribute.of(Condition(name, "<=", cut))
+        yield Attribute.of(Condition(name, ">", cut))
+
+
+def bins(name: str, cuts: Sequence[float | str]) -> Iterator[Attribute]:
+    if cuts:
+        yield Attribute.of(Condition(name, "<=", cuts[0]))
+        for low, high in pairwise(cuts):
+            yield Attribute.of(Condition(name, ">", low), Condition(name, "<=", high))
+        yield Attribute.of(Condition(name, ">", cuts[-1]))

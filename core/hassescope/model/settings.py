@@ -1,0 +1,175 @@
+"""Every choice that shapes a result, with the defaults that all interfaces share."""
+
+import json
+from typing import Any, Literal, Self
+
+import msgspec
+
+from hassescope.base import limits
+from hassescope.base.errors import InputError
+
+Kind = Literal["number", "date", "category", "ordered", "text"]
+Direction = Literal["high", "low"]
+Mode = Literal["global", "local", "linear-local", "quantile"]
+Scale = Literal["bins", "ranges"]
+Quality = Literal["wracc", "binomial", "lift", "chi2", "information-gain", "mean-shift"]
+Order = Literal["estimate", "deepest", "shallowest", "extent"]
+Form = Literal["table", "crosses", "pairs", "baskets"]
+Stage = Literal["file", "table", "target", "cuts", "context", "search"]
+
+READ_BY: dict[Stage, tuple[str, ...]] = {
+    "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
+    "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
+    "target": ("target", "positive", "direction"),
+    "cuts": ("mode", "alpha", "max_cuts", "quantiles", "add_quantiles", "own_cuts", "locked"),
+    "context": ("scale", "scales", "negations"),
+    "search": (
+        *("memory_limit", "quality", "min_size", "max_conditions"),
+        *("top", "diverse", "textbook", "order"),
+    ),
+}
+"""For each stage in turn, the settings that it is the first to read."""
+
+
+class Settings(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
+    """Each field is also entered in `READ_BY`."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    """Counted from 1; 0 means that there is no header, None that it is to be found."""
+    read_as: Form | None = None
+    """What a file is that could be several things; None means that it is to be found."""
+
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    kinds: dict[str, Kind] = {}
+    missing: dict[str, tuple[str, ...]] = {}
+    """Per column, the cells that mean "no value"."""
+    orders: dict[str, tuple[str, ...]] = {}
+    """Per ordered column, its categories from lowest to highest."""
+    ignore: tuple[str, ...] = ()
+
+    target: str | None = None
+    positive: str | None = None
+    direction: Direction = "high"
+
+    mode: Mode = "local"
+    alpha: float = 0.05
+    """The stopping level of the χ² modes; 1 runs on to pure cells."""
+    max_cuts: int | None = None
+    """Per column. None means a small cap for subgroups, and no cap otherwise."""
+    quantiles: int = 5
+    """The number of equal-frequency bins."""
+    add_quantiles: bool = True
+    """Whether a subgroup search gets quantile cuts beside the χ² ones."""
+    own_cuts: dict[str, tuple[float | str, ...]] = {}
+    """Per column, cuts that are kept exactly; dates as ISO text."""
+    locked: tuple[str, ...] = ()
+    """Columns that get no cuts but their own."""
+
+    scale: Scale | None = None
+    """None means ranges for subgroups, and bins for lattices."""
+    scales: dict[str, Scale] = {}
+    negations: bool = False
+
+    memory_limit: int = 10_000
+    quality: Quality | None = None
+    """None means WRAcc for a class, and mean shift for a number."""
+    min_size: float | None = None
+    """A count of rows, or below 1 a share of them."""
+    max_conditions: int | None = None
+    top: int = 10
+    diverse: bool = True
+    textbook: bool = False
+    order: Order = "estimate"
+
+    def __post_init__(self) -> None:
+        at_least = {
+            "The memory limit L": (self.memory_limit, 1),
+            "The number of subgroups": (self.top, 1),
+            "The most conditions per rule": (self.max_conditions, 1),
+            "The most cuts per column": (self.max_cuts, 1),
+            "The number of quantile bins": (self.quantiles, 2),
+            "The minimum size": (self.min_size, 0),
+            "The header row": (self.header_row, 0),
+        }
+        for what, (value, least) in at_least.items():
+            if value is not None and not value >= least:
+                raise InputError(f"{what} must be at least {least}, not {value:g}.")
+        if not 0 < self.alpha <= 1:
+            raise InputError(f"The stopping level α must be above 0 and at most 1: {self.alpha}.")
+        limits.check(self.memory_limit, limits.MEMORY_LIMIT, "queue entries (L)")
+        limits.check(self.top, limits.TOP, "subgroups")
+
+    def replace(self, **changes: Any) -> Self:
+        """A checked copy with these fields changed."""
+        fields = msgspec.to_builtins(msgspec.structs.asdict(self) | changes, enc_hook=_plain)
+        fields = {field: _spelled_out(field, value) for field, value in fields.items()}
+        try:
+            return msgspec.convert(fields, type(self))
+        except msgspec.ValidationError as error:
+            raise _unwrapped(error) from None
+
+    def up_to(self, stage: Stage) -> "Settings":
+        """Only what `stage` and those before it read: equal settings give it equal results."""
+        stages = list(READ_BY)
+        kept = [field for each in stages[: stages.index(stage) + 1] for field in READ_BY[each]]
+        return Settings(**{field: getattr(self, field) for field in kept})
+
+    def changed(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, as plain values."""
+        return dict(msgspec.to_builtins(self))
+
+    def to_json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self).decode())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            # Windows editors and shells write a byte order mark, or UTF-16.
+            text = text.decode(json.detect_encoding(text)) if isinstance(text, bytes) else text
+            return msgspec.json.decode(text, type=cls)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise _unwrapped(error) from None
+
+
+def merge_settings(settings: Settings | None, options: dict[str, Any]) -> Settings:
+    """The settings of a public function that takes both a `Settings` and keywords."""
+    if not isinstance(settings, Settings | None):
+        raise InputError("Give options by name, as in target='class', or as one Settings object.")
+    # Only a copy is checked: the constructor takes values of any type.
+    return (settings or Settings()).replace(**options)
+
+
+def _spelled_out(field: str, value: Any) -> Any:
+    """Names and cells as text, since a DataFrame's may be numbers, and one item as a list."""
+
+    def items(given: Any) -> list[Any]:
+        return list(given) if isinstance(given, list | tuple) else [given]
+
+    if field in ("target", "positive") and isinstance(value, int | float):
+        return str(value)
+    if field in ("ignore", "locked") and value is not None:
+        return [*map(str, items(value))]
+    if field in ("missing", "orders") and isinstance(value, dict):
+        return {str(name): [*map(str, items(cells))] for name, cells in value.items()}
+    if field == "own_cuts" and isinstance(value, dict):
+        return {str(name): items(cuts) for name, cuts in value.items()}
+    return value
+
+
+def _plain(value: Any) -> Any:
+    """numpy and pandas values, as notebooks pass them."""
+    if not hasattr(value, "tolist"):
+        raise InputError(f"{value!r} cannot be a setting.")
+    return value.tolist()
+
+
+def _unwrapped(error: Exception) -> InputError:
+    if isinstance(error.__cause__, InputError):
+        return error.__cause__
+    return InputError(f"The settings are not valid: {error}".replace("$.", "") + ".")

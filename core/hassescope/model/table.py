@@ -1,0 +1,102 @@
+"""A table whose columns have been typed: what `reading` makes and later stages use."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.errors import InputError, suggestion
+from hassescope.model.settings import Kind
+
+_EPOCH = pd.Timestamp("1970-01-01").as_unit("s")
+_DAY = pd.Timedelta(days=1).as_unit("s")
+
+
+@dataclass(frozen=True)
+class Column:
+    """What was understood of one column."""
+
+    name: str
+    kind: Kind
+    left_out: str | None = None
+    """Why the column describes no subgroup, if it does not."""
+    changes: tuple[str, ...] = ()
+    """Sentences on what was done to its cells."""
+    missing_marks: tuple[str, ...] = ()
+    """The file's cells, other than empty ones, that were read as missing."""
+    header: str | None = None
+    """The source's own name for it, if that differs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Typed cells, with unique text labels on the columns.
+
+    In `frame`, a number column is numeric, a date column is a naive datetime, and the others
+    are categoricals of text. The index identifies each row of the source.
+    """
+
+    frame: pd.DataFrame
+    columns: Mapping[str, Column]
+    notices: tuple[str, ...] = ()
+    name: str = "table"
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """All rows of the source as it has them, under the index and column names of `frame`."""
+    taken: Ints | None = None
+    """The positions in `cells` of the rows of `frame`, unless it has them all."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def places(self) -> Ints:
+        """Where each row stands in `cells`. The index cannot tell, since labels may repeat."""
+        return np.arange(len(self)) if self.taken is None else self.taken
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            raise InputError(f"There is no column {name!r}. {suggestion(name, self.columns)}")
+        return self.columns[name]
+
+    def features(self, target: str | None, *kinds: Kind) -> list[str]:
+        """The columns that may describe a subgroup; only those of `kinds`, if any are given."""
+        return [
+            name
+            for name, column in self.columns.items()
+            if name != target and not column.left_out and (not kinds or column.kind in kinds)
+        ]
+
+    def numbers(self, name: str) -> Floats:
+        """A number or date column on the axis where it is cut, with NaN for missing cells."""
+        cells = self.frame[name]
+        if self.columns[name].kind == "date":
+            cells = (cells - _EPOCH) / _DAY
+        return cells.to_numpy(np.float64, na_value=np.nan)
+
+    def to_number(self, name: str, value: float | str) -> float:
+        """A value as users write it, on the axis of `numbers`: dates count days from 1970."""
+        kind = self.column(name).kind
+        if kind == "date" and re.match(r"\s*\d\d?[-/.]\s*\d", str(value)):  # Day or month?
+            raise InputError(f"Write the date {value!r} with its year first, such as 2024-01-31.")
+        try:
+            number = (pd.Timestamp(str(value)) - _EPOCH) / _DAY if kind == "date" else float(value)
+        except (ValueError, TypeError):
+            number = np.nan
+        if not np.isfinite(number):
+            wanted = "date" if kind == "date" else "number"
+            raise InputError(f"{value!r} is not a {wanted}, as column {name!r} needs.")
+        return float(number)
+
+    def to_value(self, name: str, number: float) -> float | str:
+        """The inverse of `to_number`: a number, or an ISO date with its time if it has one."""
+        if self.columns[name].kind != "date":
+            return float(number)
+        moment = pd.Timestamp(round(number * 86_400_000), unit="ms")
+        return str(moment.date() if moment == moment.normalize() else moment)
+
+    def take(self, rows: Bools | Ints) -> Self:
+        return replace(self, frame=self.frame.iloc[rows], taken=self.places[rows])

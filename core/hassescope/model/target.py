@@ -1,0 +1,125 @@
+"""The column whose unusual values are sought: one of its classes, or its mean."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.errors import InputError, suggestion
+from hassescope.model.conditions import format_value
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+
+YES = ("1", "true", "yes", "y")
+NO = ("0", "false", "no", "n")
+_AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", "tak", "да", "是")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    column: str
+    positive: str | None
+    """The chosen class, or None if the target is a number."""
+    values: Bools | Floats
+    """For each row, whether it is of the chosen class, or its number."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.positive is None
+
+    def __str__(self) -> str:
+        return self.column if self.is_numeric else f"{self.column} = {self.positive}"
+
+    def take(self, rows: Bools | Ints) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+def labelled_rows(table: Table, column: str | None) -> Table:
+    """The table without the rows that have no target value, and a notice if there were any."""
+    if column is None:
+        raise InputError("Choose a target column.")
+    table.column(column)
+    present = table.frame[column].notna().to_numpy()
+    if not present.any():
+        raise InputError(f"The target {column!r} is empty in every row.")
+    if present.all():
+        return table
+    notice = f"Rows with no value for {column!r} are left out: {(~present).sum():,}."
+    return replace(table.take(present), notices=(*table.notices, notice))
+
+
+def class_labels(table: Table, column: str) -> pd.Categorical:
+    """The column's values as classes, named as they are printed."""
+    classes = pd.Categorical(table.frame[column]).remove_unused_categories()
+    return classes.rename_categories(_label)
+
+
+def choose_target(table: Table, settings: Settings) -> Target:
+    """The target that the settings name, in a table from `labelled_rows`."""
+    column = str(settings.target)
+    cells = table.frame[column]
+    distinct = cells.nunique()
+    if distinct < 2:
+        raise InputError(
+            f"The target {column!r} has only one value, {format_value(cells.iloc[0])!r}, "
+            "so no group of rows can differ from the rest."
+        )
+    if table.columns[column].kind == "number" and settings.positive is None and distinct > 2:
+        numbers = table.numbers(column)
+        if not np.isfinite(numbers).all():
+            raise InputError(f"The target {column!r} holds an infinite value, so it has no mean.")
+        return Target(column, None, numbers)
+    classes = class_labels(table, column)
+    if settings.positive is None:
+        if not has_default_class(table, column, distinct):
+            held = "dates" if table.columns[column].kind == "date" else "another text in every row"
+            raise InputError(
+                f"The target {column!r} holds {held}. "
+                "Choose a column of classes or numbers, or name the one value to look for."
+            )
+        positive = default_class(classes)
+    else:
+        positive = _find_class(settings.positive, column, classes.categories.tolist())
+    return Target(column, positive, np.asarray(classes == positive))
+
+
+def read_target(table: Table, column: str, positive: str | None) -> Target:
+    """A target that was chosen elsewhere, in a table from `labelled_rows`."""
+    if positive is None:
+        return Target(column, None, table.numbers(column))
+    return Target(column, positive, np.asarray(class_labels(table, column) == positive))
+
+
+def has_default_class(table: Table, column: str, distinct: int) -> bool:
+    """Of dates and of names, no value is the natural one to look for."""
+    kind = table.columns[column].kind
+    return not ((kind == "date" and distinct > 2) or (kind == "text" and distinct == len(table)))
+
+
+def default_class(classes: pd.Categorical) -> str:
+    """The one that says yes; or else of two classes the rarer, and of more the commonest."""
+    counts = sorted((count, str(name)) for name, count in classes.value_counts().items())
+    if len(counts) > 2:  # Here 1 and t are just some of the codes.
+        return next((name for _, name in counts if name.lower() in ("yes", "true")), counts[-1][1])
+    return next((name for _, name in counts if name.lower() in _AFFIRMATIVE), counts[0][1])
+
+
+def _label(value: Any) -> str:
+    is_moment = isinstance(value, pd.Timestamp)
+    return str(value).removesuffix(" 00:00:00") if is_moment else format_value(value)
+
+
+def _find_class(wanted: str, column: str, classes: list[str]) -> str:
+    if wanted in classes:
+        return wanted
+    alike = [name for name in classes if _loosely(name) == _loosely(wanted)]
+    if len(alike) != 1:
+        raise InputError(f"{column!r} has no value {wanted!r}. {suggestion(wanted, classes)}")
+    return alike[0]
+
+
+def _loosely(name: str) -> str:
+    plain = name.strip().casefold().removesuffix(".0").removesuffix(".")
+    return "yes" if plain in YES else "no" if plain in NO else plain

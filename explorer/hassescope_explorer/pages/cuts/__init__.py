@@ -1,0 +1,1 @@
+"""The Cuts page: where numeric columns are cut."""

@@ -1,0 +1,29 @@
+"""What the user has chosen to look at on the Cuts page."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from hassescope.discretization import Study
+from hassescope_explorer.session import state
+
+
+@dataclass
+class Choices:
+    view: str = "Columns"
+    for_search: bool = True
+    column: str | None = None
+    across: str | None = None
+    up: str | None = None
+    row: int = 1
+    voting: bool = True
+
+    def bound(self, field: str) -> dict[str, Any]:
+        """Keywords for a widget that edits one choice."""
+        value = getattr(self, field)
+        return state.controlled(f"cuts-{field}", value, partial(setattr, self, field))
+
+
+def by_interest(study: Study) -> list[str]:
+    """The columns in the order of their first χ² cuts, then the others."""
+    return list(dict.fromkeys([*(step.column for step in study.cuts.steps), *study.cuts]))

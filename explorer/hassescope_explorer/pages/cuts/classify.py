@@ -1,0 +1,90 @@
+"""One row's way through the lattice to its class."""
+
+import pandas as pd
+import streamlit as st
+
+from hassescope.classification.explanation import Explanation, explain_row
+from hassescope.classification.navigation import PATHS
+from hassescope.discretization import Study
+from hassescope.drawing import Shading
+from hassescope_explorer.components.concept import show_concept
+from hassescope_explorer.components.diagram import show_lattice
+from hassescope_explorer.pages.cuts.choices import Choices
+from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.workspace import Workspace
+
+
+def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
+    if study.settings.target is None:
+        st.info("Choose a target in the sidebar: its values are the classes to tell apart.")
+        return
+    choices.row = min(choices.row, len(study.table))
+    row, paths = choices.row - 1, PATHS if choices.voting else 1
+    left, right = st.columns([1, 1.6], gap="medium")
+    with left:
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            st.number_input(
+                "Row",
+                1,
+                len(study.table),
+                help="It is classified by all other rows. The cuts were made with it, though.",
+                **choices.bound("row"),
+            )
+            st.toggle(
+                f"Vote of {PATHS} paths",
+                help="A lattice has many ways to a row. Off, only the first is taken.",
+                **choices.bound("voting"),
+            )
+        found = workspace.stage(
+            "explanation", (study, row, paths), lambda _: explain_row(study, row, paths)
+        )
+        st.markdown(_answer(study, found, row))
+        chosen = _show_paths(study, found, f"cuts-paths-{row}-{paths}")
+    answer = found.shares.argmax()
+    rates = found.counts[:, answer] / found.lattice.sizes
+    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], "{:.0%}")
+    with right:
+        selected = show_lattice(
+            found.lattice,
+            "explanation",
+            highlight=found.trail(chosen),
+            marks={nodes[-1]: str(n) for n, nodes in reversed([*enumerate(found.nodes, 1)])},
+            names=found.step_names(),
+            shadings=[shading],
+            caption="those on the paths",
+            width=580,
+            height=520,
+        )
+    if selected:
+        show_concept(found.lattice.context, selected, "explanation")
+
+
+def _answer(study: Study, found: Explanation, row: int) -> str:
+    names, shares = study.classes.names, found.shares
+    answer, truth = int(shares.argmax()), int(study.classes.labels[row])
+    outcome = "That is right." if answer == truth else f"In truth it is {literal(names[truth])}."
+    return f"**{literal(names[answer])}** gets {shares[answer]:.0%} of the vote. {outcome}"
+
+
+def _show_paths(study: Study, found: Explanation, key: str) -> int:
+    """List the paths, and return the one that is lit in the diagram."""
+    frame = pd.DataFrame(
+        {
+            "Path": number,
+            "Ends on": study.classes.names[path.counts.argmax()],
+            "Rows": f"{path.counts.max():,} of {path.counts.sum():,}",
+        }
+        for number, path in enumerate(found.paths, 1)
+    )
+    table = st.dataframe(
+        frame,
+        key=key,
+        hide_index=True,
+        row_height=28,
+        on_select="rerun",
+        selection_mode="single-row-required",
+    )
+    chosen = int(next(iter(table.selection.rows), 0))
+    steps = found.lattice.context.names(found.paths[chosen].attributes)
+    st.caption("  \n→ ".join([f"Path {chosen + 1} starts at all rows", *map(literal, steps)]))
+    return chosen

@@ -1,0 +1,179 @@
+"""See the cuts, follow how they were made, edit them, and compare the modes."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from hassescope.discretization import Study
+from hassescope.discretization.cuts import Origin
+from hassescope.discretization.cutting import SUBGROUP_CAP
+from hassescope.model.context import Context
+from hassescope.model.scaling import scale
+from hassescope.model.table import Table
+from hassescope.reading import write_cross_csv, write_cxt
+from hassescope.sharing.downloads import csv_bytes
+from hassescope_explorer.pages.cuts.choices import Choices
+from hassescope_explorer.pages.cuts.classify import show_classify
+from hassescope_explorer.pages.cuts.columns import show_columns
+from hassescope_explorer.pages.cuts.compare import show_compare
+from hassescope_explorer.pages.cuts.steps import show_steps
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal, show_notices
+from hassescope_explorer.session.wording import HELP
+from hassescope_explorer.session.workspace import Workspace
+
+LEVELS = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
+WHICH = {True: "For the search", False: "On all classes"}
+ORIGINS: dict[Origin, str] = {"chi2": "by χ²", "quantile": "at quantiles", "own": "of your own"}
+
+
+def show() -> None:
+    workspace = state.current()
+    table = workspace.table()
+    choices = workspace.cached("cuts-choices", (workspace.raw(),), Choices)
+    has_numbers = bool(table.features(workspace.settings.target, "number", "date"))
+    tools = st.container(horizontal=True, vertical_alignment="center")
+    with tools:
+        _show_view(choices)
+        st.space("stretch")
+        if has_numbers and choices.view != "Compare":
+            _show_which(workspace, choices)
+        if has_numbers:
+            _show_options(workspace)
+    if choices.view == "Compare":
+        show_compare(workspace, table)
+        return
+    if not has_numbers and choices.view != "Classify":
+        st.info("This table has no number or date column to cut. Glass, under Data, has nine.")
+        return
+    for_search = choices.for_search and has_numbers and workspace.settings.target is not None
+    study = _study(workspace, table, for_search)
+    with tools:
+        _show_downloads(study, partial(_context, study, for_search))
+    if choices.view == "Classify":
+        show_classify(workspace, study, choices)
+        return
+    st.caption(_summary(study, for_search))
+    (show_steps if choices.view == "Steps" else show_columns)(workspace, study, choices)
+    show_notices(study.cuts.notices)
+
+
+def _study(workspace: Workspace, table: Table, for_search: bool) -> Study:
+    settings = workspace.settings.up_to("context")
+    if for_search:
+        problem = workspace.problem()
+        make = partial(Study.of_search, problem.table, problem.target, problem.cuts, settings)
+        return workspace.stage("search-study", (problem,), lambda _: make())
+    if settings.target is None:
+        settings = settings.replace(mode="quantile")
+    return workspace.stage("study", (table, settings), partial(Study.of_classes, table, settings))
+
+
+def _summary(study: Study, for_search: bool) -> str:
+    cuts, names = study.cuts, study.classes.names
+    if cuts.mode == "quantile":
+        what = "**Bins of equal size**, made without a look at the classes"
+    elif not for_search:
+        what = f"**The paper's cuts**, which tell all {len(names):,} classes apart"
+    else:
+        aim = f"set {literal(names[1])} apart" if len(names) == 2 else "part low from high targets"
+        what = f"**The cuts that the search uses**, which {aim}"
+    counts = [f"{n:,} {text}" for origin, text in ORIGINS.items() if (n := cuts.count(origin))]
+    return f"{what}: {', '.join(counts) or 'none'}."
+
+
+def _show_view(choices: Choices) -> None:
+    st.segmented_control(
+        "View",
+        ["Columns", "Steps", "Classify", "Compare"],
+        required=True,
+        label_visibility="collapsed",
+        help="See and edit the cuts, follow their making, classify a row, or compare the modes.",
+        **choices.bound("view"),
+    )
+
+
+def _show_which(workspace: Workspace, choices: Choices) -> None:
+    if workspace.settings.target is not None:
+        st.segmented_control(
+            "Which cuts",
+            list(WHICH),
+            format_func=WHICH.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            help="A few cuts that set the chosen class apart, or the paper's on all classes.",
+            **choices.bound("for_search"),
+        )
+
+
+def _show_options(workspace: Workspace) -> None:
+    settings = workspace.settings
+    off = (
+        "The quantile mode uses no χ²."
+        if settings.mode == "quantile" or not settings.target
+        else ""
+    )
+    with st.popover("Options", icon=":material/tune:", help="When to stop cutting."):
+        st.select_slider(
+            "Stopping level α",
+            sorted({*LEVELS, settings.alpha}),
+            format_func=lambda alpha: "pure cells" if alpha == 1 else f"{alpha:g}",
+            help=off or "A higher level makes more cuts. It is no error rate: noise passes too.",
+            disabled=bool(off),
+            **state.bound("alpha", in_popover=True),
+        )
+        st.number_input(
+            "Most cuts per column",
+            min_value=1,
+            value=None,
+            placeholder=f"{SUBGROUP_CAP} by χ² for the search",
+            help="Cuts of all kinds count. Unless it is set, the paper's cuts have no limit.",
+            **state.bound("max_cuts", in_popover=True),
+        )
+        st.number_input(
+            "Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles", in_popover=True)
+        )
+        st.toggle(
+            "Add quantiles for the search",
+            help=off or HELP["add_quantiles"],
+            disabled=bool(off),
+            **state.bound("add_quantiles", in_popover=True),
+        )
+        has_own = bool(settings.own_cuts or settings.locked)
+        st.button(
+            "Forget my own cuts",
+            on_click=lambda: workspace.change(own_cuts={}, locked=()),
+            help="Unlock every column and cut it afresh." if has_own else "You have made none.",
+            disabled=not has_own,
+        )
+
+
+def _context(study: Study, for_search: bool) -> Context:
+    return scale(study.whole, study.cuts, study.settings, "ranges" if for_search else "bins")
+
+
+def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
+    table, cuts = study.whole, study.cuts
+    own = study.settings.replace(own_cuts=cuts.printed(), locked=list(cuts))
+    files: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
+        "Discretized table": (
+            "bins.csv",
+            lambda: csv_bytes(cuts.apply(table)),
+            "The table as CSV, with each number replaced by its bin.",
+        ),
+        "Context (.cxt)": (
+            "context.cxt",
+            lambda: write_cxt(context()),
+            "The cross table in Burmeister's format, for other FCA tools.",
+        ),
+        "Context (.csv)": (
+            "context.csv",
+            lambda: write_cross_csv(context()),
+            "The cross table, with an X where a row has an attribute.",
+        ),
+        "Cuts": ("cuts.json", own.to_json, "A settings file that makes exactly these cuts."),
+    }
+    with st.popover("Download", icon=":material/download:", help="Save what these cuts give."):
+        for label, (name, make, purpose) in files.items():
+            st.download_button(label, make, name, help=purpose, on_click="ignore", width="stretch")

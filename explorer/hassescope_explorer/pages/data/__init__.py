@@ -1,0 +1,1 @@
+"""The Data page: how each column was read."""

@@ -1,0 +1,1 @@
+"""The Learn page: lessons on a small cross table."""

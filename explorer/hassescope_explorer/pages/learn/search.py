@@ -1,0 +1,123 @@
+"""The lesson that follows textbook SD-SOFIA, forwards and backwards."""
+
+from functools import partial
+
+import streamlit as st
+
+from hassescope.lattice import Intent, concept_of
+from hassescope.lessons.narration import ALGORITHM, Scene, narrate
+from hassescope.lessons.sheet import projected
+from hassescope_explorer.pages.learn.board import (
+    lattice_with,
+    show_class,
+    show_diagram,
+    show_lines,
+    show_part,
+    show_table,
+)
+from hassescope_explorer.pages.learn.lesson import Lesson
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import input_errors_shown
+
+
+def show_search(lesson: Lesson) -> None:
+    sheet, limit, scenes = lesson.sheet, lesson.memory_limit, []
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        show_class(lesson, width=150)
+        _show_limit(lesson)
+    with st.container(key="learn-story"), input_errors_shown():
+        if sheet.has_class:
+            scenes = state.current().stage(
+                "learn-scenes", (sheet, limit), lambda _: narrate(sheet, limit)
+            )
+            lesson.scene = min(lesson.scene, len(scenes) - 1)
+            show_lines(scenes[lesson.scene].story)
+        else:
+            st.markdown("SD-SOFIA looks for the concepts in which a class is common. Choose one.")
+    if not scenes:
+        with st.container(width=440):
+            show_table(lesson, None)
+        return
+    with controls:
+        _show_steering(lesson, len(scenes) - 1)
+    _show_scene(lesson, scenes[lesson.scene])
+
+
+def _show_limit(lesson: Lesson) -> None:
+    def change(limit: int) -> None:
+        lesson.memory_limit, lesson.scene = limit, 0
+
+    st.number_input(
+        "Memory limit L",
+        1,
+        1_000,
+        help="The most entries that the queue may hold. A smaller L forces a higher θ.",
+        width=140,
+        **state.controlled("learn-limit", lesson.memory_limit, change),
+    )
+
+
+def _show_steering(lesson: Lesson, last: int) -> None:
+    def go(scene: int) -> None:
+        lesson.scene = max(scene, 0)
+        lesson.select(())
+
+    def slide(scene: int) -> None:
+        # With a quick press of a button comes the slider's place before the previous press.
+        if not (st.session_state["learn-Back"] or st.session_state["learn-Next"]):
+            go(scene)
+
+    for label, step, key, end in (("Back", -1, "PageUp", 0), ("Next", 1, "PageDown", last)):
+        stuck = lesson.scene == end
+        st.button(
+            label,
+            f"learn-{label}",
+            "There is no step to take." if stuck else "One step. A presenter's clicker works too.",
+            partial(lambda step: go(lesson.scene + step), step),
+            type="primary" if step > 0 else "secondary",
+            disabled=stuck,
+            shortcut=key,
+        )
+    if last:
+        st.slider(
+            f"Step, of {last}",
+            0,
+            last,
+            help="Drag to any point of the search.",
+            **state.controlled("learn-scene", lesson.scene, slide),
+        )
+
+
+def _show_scene(lesson: Lesson, scene: Scene) -> None:
+    """The diagram is that of the projection, whose attributes have numbers of their own."""
+    context, shown = lesson.sheet.context, sorted(scene.attributes)
+    projection = state.current().cached(
+        "learn-projection", (context, shown), partial(projected, context, shown)
+    )
+
+    def narrowed(intent: Intent) -> Intent:
+        return concept_of(projection, [shown.index(m) for m in intent if m in shown]).intent
+
+    def widened(intent: Intent) -> Intent:
+        return tuple(shown[number] for number in intent)
+
+    subjects = [*map(narrowed, scene.subjects)]
+    focus = [*map(narrowed, lesson.selection)] or subjects[-1:]
+    table, middle, diagram = st.columns([28, 33, 39])
+    with table:
+        hidden = [m for m in range(context.n_attributes) if m not in shown]
+        show_table(lesson, widened(focus[0]) if focus else None, hidden=hidden, height=470)
+    with middle:
+        show_part("algorithm", ALGORITHM, scene, context, lesson.memory_limit)
+    with diagram:
+        show_diagram(
+            lesson,
+            lattice_with(projection, (*subjects, *focus)),
+            dict(zip(subjects, "ab", strict=False)) if "split" in scene.moves else None,
+            selection=tuple(focus),
+            on_select=lambda intents: lesson.select([*map(widened, intents)]),
+            caption=f"projection {len(shown)}",
+            width=370,
+            height=425,
+        )

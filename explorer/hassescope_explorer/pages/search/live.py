@@ -1,0 +1,129 @@
+"""The four gauges of a search: θ, the queue, the best quality and the front."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from hassescope.model.settings import Settings
+from hassescope.search.results import Moment
+from hassescope_explorer.components.chart import show_chart
+from hassescope_explorer.pages.search import charts
+from hassescope_explorer.session import compiling, warmup
+from hassescope_explorer.session.run import Run
+from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.workspace import Workspace
+
+
+def show_live(workspace: Workspace, watching: bool) -> None:
+    """Draw the gauges, again and again while the run moves, and then the whole page."""
+    run = workspace.run
+    interval = _interval(run)
+
+    @st.fragment(run_every=interval)
+    def frame() -> None:
+        if run and watching:
+            run.tick()
+            if not run.active or _interval(run) != interval:
+                st.rerun()
+        _show_frame(workspace, run if watching else None)
+
+    frame()
+
+
+def _interval(run: Run | None) -> float | None:
+    """The seconds between two frames. They are few while they would slow the compiler."""
+    if run is None or not run.moving:
+        return None
+    return 1.0 if warmup.holds_up_search() else 0.15
+
+
+def _show_frame(workspace: Workspace, watched: Run | None) -> None:
+    """A run stands in colour only beside its own settings, or while it lasts. After that, it is
+    the faint line, for as long as the question is the same."""
+    settings, result = workspace.settings, workspace.result
+    earlier = workspace.previous_run if watched or result else workspace.run
+    if earlier and not _same_question(earlier.settings, settings):
+        earlier = None
+    shown: Sequence[Moment] = ()
+    whole: Sequence[Moment] = ()
+    status = "Not run yet with these settings."
+    if watched:
+        status = _status(watched, settings)
+        if _same_question(watched.settings, settings):
+            shown, whole, settings = watched.shown, watched.trace, watched.settings
+    elif result:
+        shown = whole = result.findings.trace
+        ended = "Stopped after" if result.findings.stopped else "The search took"
+        status = f"{ended} {charts.duration(result.findings.seconds)}."
+    if earlier:
+        status += (
+            f" The faint lines are the previous run, at L = {earlier.settings.memory_limit:,}."
+        )
+    with st.container(key="gauges", gap="xxsmall"):
+        _show_gauges(charts.Traces(shown, whole, earlier.trace if earlier else ()), settings)
+        st.caption(status)
+
+
+def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
+    now = traces.shown[-1] if traces.shown else Moment(0, 1, 0, 0.0, ())
+    limit = settings.memory_limit
+    proven = sum(delta >= now.theta for delta, _ in now.front)
+    gauges = {
+        "theta": (
+            "Stability threshold θ",
+            f"{now.theta:,}",
+            "Only groups with Δ ≥ θ are followed. Δ is the fewest rows that a group loses "
+            "to one more condition.",
+            charts.theta_chart(traces),
+        ),
+        "queue": (
+            "Queue, of at most L",
+            f"{now.queue:,} of {limit:,}",
+            "The candidates that wait to be refined. θ rises when there are more than L, "
+            "and on Fast also when the search takes too long for its L.",
+            charts.queue_chart(traces, limit),
+        ),
+        "best": (
+            "Best quality",
+            f"{now.best:.4g}",
+            "The highest quality seen so far, at any stability.",
+            charts.best_chart(traces),
+        ),
+        "front": (
+            "Front: quality against Δ",
+            f"{proven:,} subgroup{'s' * (proven != 1)}",
+            "The best quality at each stability Δ. Nothing is proven in the shade, below θ.",
+            charts.front_chart(traces),
+        ),
+    }
+    for column, (key, gauge) in zip(st.columns(len(gauges)), gauges.items(), strict=True):
+        label, value, meaning, figure = gauge
+        with column.container(gap=None):
+            st.metric(label, value if traces.shown else None, help=meaning)
+            show_chart(figure, f"{key}-chart", height=132, alt=label)
+
+
+def _status(run: Run, settings: Settings) -> str:
+    step = f"step {run.shown[-1].step:,}" if run.trace else "the start"
+    later = f" {run.job.doing}…" if run.round > 1 and run.job.running and not run.behind else ""
+    if run.paused:
+        status = f"Paused at {step}.{later}"
+    elif run.job.value:
+        took = charts.duration(run.job.value.findings.seconds)
+        status = f"Playing back a search that took {took}: {step} of {run.trace[-1].step:,}."
+    elif compiling.is_compiling():
+        status = f"{compiling.EXPLANATION}…"
+    elif later:
+        status = f"The front is complete.{later}"
+    else:
+        status = f"Searching: {step}…" if run.trace else "Starting…"
+    if run.settings != settings:
+        status += (
+            f" **This run began with other settings** (target {literal(run.problem.target)}, "
+            f"L = {run.settings.memory_limit:,})."
+        )
+    return status
+
+
+def _same_question(one: Settings, other: Settings) -> bool:
+    return one.up_to("target") == other.up_to("target") and one.quality == other.quality

@@ -1,0 +1,1 @@
+"""Starting the server, and keeping others out of it."""

@@ -1,0 +1,115 @@
+"""Serves the explorer on this computer alone, and opens it in the browser."""
+
+import asyncio
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from hassescope.base import limits
+from hassescope.base.errors import InputError
+from hassescope.model.settings import Settings
+from hassescope.reading.samples import SAMPLES
+from hassescope_explorer import app
+from hassescope_explorer.components import theme
+from hassescope_explorer.server import guard
+from hassescope_explorer.session import state, warmup
+from hassescope_explorer.session.workspace import Workspace
+
+ADDRESS = "127.0.0.1"
+USUAL_PORT = 8501
+
+# Given here, these beat any configuration file or environment variable.
+OPTIONS = {
+    "server.address": ADDRESS,
+    "server.allowedHosts": list(guard.LOCAL_NAMES),
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.enableStaticServing": False,
+    "server.enableXsrfProtection": True,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": limits.FILE_BYTES // 1_000_000,
+    "server.showEmailPrompt": False,
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "global.developmentMode": False,
+    "global.disableWidgetStateDuplicationWarning": True,
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "error",
+    "runner.postScriptGC": False,
+}
+
+
+def first_workspace(file: Path | None, settings: Settings) -> Workspace:
+    """What each new tab opens on. A file that cannot be read is refused here, not in the page."""
+    sample = SAMPLES["chess"]
+    start = settings if settings.target else sample.settings.replace(**settings.changed())
+    workspace = Workspace(sample.path, start)
+    if file:
+        workspace.open(file, settings)
+    table = workspace.table()
+    if target := workspace.settings.target:
+        table.column(target)
+    return workspace
+
+
+def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
+    """Serve until Ctrl-C."""
+
+    def page() -> None:
+        try:
+            app.main(first)
+        finally:
+            warmup.page_is_drawn.set()
+
+    @asynccontextmanager
+    async def lifespan(_app: object) -> AsyncIterator[None]:
+        address = f"http://{ADDRESS}:{port}"
+        print(f"Hassescope is at {address} (Ctrl-C ends it)", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        warmup.begin()
+        tending = asyncio.create_task(_tend_tabs())
+        yield
+        tending.cancel()
+        state.stop_all_tabs()
+
+    server = st.App(
+        page,
+        lifespan=lifespan,
+        routes=[Route("/plotly.min.js", _plotly_script)],
+        middleware=[Middleware(guard.local_only)],
+    )
+    with suppress(KeyboardInterrupt):
+        server.run(config=OPTIONS | theme.OPTIONS | {"server.port": port})
+
+
+def free_port(wanted: int | None) -> int:
+    """The wanted port; without a wish, the usual one, or any other if that is taken."""
+    for port in [wanted] if wanted is not None else [USUAL_PORT, 0]:
+        with suppress(OSError), socket.create_server((ADDRESS, port)) as probe:
+            return int(probe.getsockname()[1])
+    raise InputError(f"Port {wanted} is not free. Leave out --port to get one that is.")
+
+
+async def _plotly_script(_request: Request) -> FileResponse:
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+async def _tend_tabs() -> None:
+    while True:
+        await asyncio.sleep(1)
+        state.tend_closed_tabs()
