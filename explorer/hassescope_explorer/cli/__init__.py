@@ -11,20 +11,24 @@ from hassescope_explorer.cli import cuts, discover, explore, lattice, terminal
 class _Commands(click.Group):
     """Ends on one message, not a traceback, whatever the user can mend."""
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        terminal.prepare_streams()
+        try:
+            return super().main(*arguments, **options)
+        except InputError as error:
+            cause = str(error)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            cause = f"{place}{error.strerror or error}."
+        except MemoryError:
+            cause = "There is not enough memory for this."
+        return terminal.fail(cause)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except click.BadParameter as error:  # Without the lines on usage.
             raise click.UsageError(error.format_message()) from None
-        except BrokenPipeError:
-            raise  # click ends quietly on this.
-        except OSError as error:
-            cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-        except MemoryError:
-            cause = "There is not enough memory for this."
-        except InputError as error:
-            cause = str(error)
-        raise click.ClickException(terminal.printable(cause))
 
 
 @click.group(

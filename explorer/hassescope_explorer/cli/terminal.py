@@ -1,23 +1,47 @@
 """Results go to standard output or a file; progress, notices and errors to standard error."""
 
+import codecs
+import io
+import os
 import re
 import sys
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 import msgspec
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
+from hassescope.base.writing import check_writable
 
 QUIET_SECONDS = 1.5
 """Work that ends sooner shows no progress."""
 
 # A cell could otherwise hold the codes that move a terminal's cursor, or change its title.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_IN_ASCII = str.maketrans(
+    {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "x", "…": "...", "²": "2"}
+    | {"α": "alpha", "θ": "theta", "χ": "chi", "Δ": "Delta"}
+)
+
+
+def prepare_streams() -> None:
+    """Nothing fails for a stream that is closed, or whose code page lacks a character like θ."""
+    codecs.register_error("spell_out", _spell_out)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(errors="spell_out")
+
+
+def _spell_out(error: Any) -> tuple[bytes, int]:
+    text = error.object[error.start : error.end].translate(_IN_ASCII)
+    return text.encode("ascii", "backslashreplace"), error.end
 
 
 def printable(text: str) -> str:
@@ -25,9 +49,7 @@ def printable(text: str) -> str:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    text = "\n".join(printable(line.rstrip()) for line in lines)
-    encoding = sys.stdout.encoding
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    click.echo("\n".join(printable(line.rstrip()) for line in lines))
 
 
 def print_json(value: object, *, compact: bool = False) -> None:
@@ -39,6 +61,15 @@ def print_json(value: object, *, compact: bool = False) -> None:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         click.echo(f"Note: {printable(notice)}", err=True)
+
+
+def fail(cause: str) -> NoReturn:
+    click.echo(f"Error: {printable(cause)}", err=True)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it exits, and print that error too.
+        sys.stdout = io.StringIO()
+    sys.exit(1)
 
 
 def check_output(output: Path, suffixes: Collection[str]) -> None:
@@ -53,6 +84,7 @@ def check_output(output: Path, suffixes: Collection[str]) -> None:
     ]
     if output.exists() and any(map(output.samefile, inputs)):
         raise InputError(f"{output} is an input of this command, and will not be overwritten.")
+    check_writable(output)
 
 
 @contextmanager
