@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from hassescope.base.display import Displayed
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import Validation
 from hassescope.discovery.leaks import find_leaks, leak_notices
@@ -19,7 +20,7 @@ _FEW_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Discovery:
+class Discovery(Displayed):
     """What a search found, with everything that produced it."""
 
     settings: Settings
@@ -113,11 +114,6 @@ class Discovery:
     def __repr__(self) -> str:
         table = self.to_frame().to_string() if self.subgroups else "No subgroups."
         return f"{self.problem.target}\n{table}\n{self.verdict}"
-
-    def _repr_html_(self) -> str:
-        from hassescope.sharing.report import notebook_html
-
-        return notebook_html(self)
 
 
 def discover(

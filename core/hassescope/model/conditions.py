@@ -1,7 +1,9 @@
 """Conditions on one column, the attributes made of them, and their wording."""
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, cast
+from numbers import Real
+from typing import Literal, NamedTuple, cast, get_args
 
 import msgspec
 import numpy as np
@@ -11,22 +13,31 @@ from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.model.table import Table
 
-Op = Literal["=", "!=", "<=", ">", "missing"]
-Value = bool | float | str | None
+Op = Literal["=", "!=", "<=", ">", "in", "not in", "missing"]
+Value = bool | float | str | tuple[str, ...] | None
 
-_SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">"}
+_SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">", "in": "in", "not in": "not in"}
 _COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
 
 
 class Condition(msgspec.Struct, frozen=True):
     """A test of one cell. A missing cell passes `missing` and no other.
 
-    The value is a number, a category, an ISO date, or True for a cross in a cross table.
+    The value is a number, a category, an ISO date, or True for a cross in a cross table. For
+    `in` and `not in` it is a tuple of categories.
     """
 
     column: str
     op: Op
     value: Value = None
+
+    def __post_init__(self) -> None:
+        if self.op not in get_args(Op):
+            known = ", ".join(map(repr, get_args(Op)))
+            raise InputError(f"There is no operator {self.op!r}. There are: {known}.")
+        if not isinstance(self.column, str):
+            raise InputError(f"A condition's column must be given as text, not {self.column!r}.")
+        msgspec.structs.force_setattr(self, "value", _checked(self.op, self.value))
 
     def __str__(self) -> str:
         if self.op == "missing":
@@ -38,6 +49,25 @@ class Condition(msgspec.Struct, frozen=True):
     def mask(self, table: Table) -> Bools:
         """Which rows pass."""
         return Tester(table, self.column).passing(self)
+
+
+def _checked(op: Op, value: object) -> Value:
+    if op == "missing":
+        if value is None:
+            return None
+        raise InputError(f"'missing' takes no value, but was given {value!r}.")
+    if op in ("in", "not in"):
+        if isinstance(value, tuple | list) and value and all(isinstance(v, str) for v in value):
+            return tuple(value)
+        raise InputError(f"{op!r} needs a list of categories, each as text, not {value!r}.")
+    if isinstance(value, bool | np.bool_):
+        if op in ("=", "!="):
+            return bool(value)
+    elif isinstance(value, str):
+        return value
+    elif isinstance(value, Real) and math.isfinite(value):
+        return float(value)
+    raise InputError(f"{op!r} needs one number, category or ISO date, not {value!r}.")
 
 
 class Tester:
@@ -58,8 +88,16 @@ class Tester:
     def passing(self, condition: Condition) -> Bools:
         if condition.value is None:
             return ~self._present
+        if isinstance(condition.value, tuple):
+            return self._among(condition, condition.value)
         place = self._place(condition, condition.value)
         return np.asarray(self._present & _COMPARISONS[condition.op](self._places, place))
+
+    def _among(self, condition: Condition, categories: tuple[str, ...]) -> Bools:
+        if self._kind in ("number", "date"):
+            raise InputError(f"'{condition}' needs a column of categories.")
+        passes = self._categories.isin(categories) == (condition.op == "in")
+        return np.asarray(np.append(passes, False)[self._places])  # A missing cell's code is −1.
 
     def _place(self, condition: Condition, value: float | str) -> float:
         if self._kind in ("number", "date"):
@@ -97,6 +135,9 @@ def select(table: Table, conditions: Iterable[Condition]) -> Bools:
 
 def format_value(value: Value) -> str:
     """A number as the shortest text that reads back as exactly that number."""
+    if isinstance(value, tuple):
+        quoted = (f'"{each}"' if "," in each else each for each in value)
+        return f"{{{', '.join(quoted)}}}"
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
