@@ -1,6 +1,5 @@
 """Tables to take away. Rows keep the user's own cells, and no text becomes a formula."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,14 @@ from hassescope.base.bits import Bools, Ints
 from hassescope.base.errors import LimitError
 from hassescope.base.escaping import spreadsheet_text
 from hassescope.discovery.result import Discovery
+from hassescope.discretization import Study
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.reading import load_table
+from hassescope.reading.cells import as_text
+from hassescope.sharing.workbook import LONGEST_TEXT, workbook
 
-_SHEET_ROWS = 1_048_575
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _SHEET_CELLS = 5_000_000
 """More would take minutes to write."""
 
@@ -34,51 +38,49 @@ def with_membership(discovery: Discovery) -> pd.DataFrame:
     return pd.concat([table.cells, pd.DataFrame(marks, table.cells.index, names, "Int8")], axis=1)
 
 
+def discretized_table(study: Study) -> pd.DataFrame:
+    """The whole source, rows without a target too, with each number replaced by its bin."""
+    return study.cuts.apply(_with_all_rows(study.whole, study.settings))
+
+
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a byte order mark, without which Excel would garble ≤."""
-    safe = frame.set_axis(frame.columns.map(_as_text), axis="columns")
+    safe = frame.set_axis([*map(_csv_cell, frame.columns)], axis="columns")
     for number, (_, cells) in enumerate(frame.items()):
-        if cells.dtype.kind not in "biufMm" and _may_hold_formula(cells):
-            safe.isetitem(number, cells.map(_as_text).array)
+        if cells.dtype.kind == "f":
+            safe.isetitem(number, cells.astype("str").str.removesuffix(".0").array)
+        elif cells.dtype.kind not in "biuMm" and not _is_harmless_text(cells):
+            safe.isetitem(number, cells.astype(object).map(_csv_cell, na_action="ignore").array)
     # With these line ends, a cell that holds either of the two characters is put in quotes.
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
 def fits_sheet(rows: int, columns: int) -> bool:
-    return rows <= _SHEET_ROWS and rows * columns <= _SHEET_CELLS
+    return rows <= _SHEET_ROWS and columns <= _SHEET_COLUMNS and rows * columns <= _SHEET_CELLS
 
 
-def xlsx_bytes(frame: pd.DataFrame) -> bytes:
+def has_overlong_text(table: Table) -> bool:
+    """Whether a cell of the source is too long for a workbook."""
+    texts = (cells.astype("str") for _, cells in table.cells.items() if cells.dtype.kind in "OU")
+    return any(each.str.len().max() > LONGEST_TEXT for each in texts)
+
+
+def xlsx_bytes(frame: pd.DataFrame, discovery: Discovery | None = None) -> bytes:
+    """If the rows come from a discovery, give it: it knows which day 01/02/2024 is."""
     if not fits_sheet(*frame.shape):
         raise LimitError("The table is too large for a workbook. Save it as CSV.")
-    file = io.BytesIO()
-    with pd.ExcelWriter(file, engine="xlsxwriter") as writer:
-        sheet: Any = writer.book.add_worksheet("Sheet1")
-        sheet.add_write_handler(str, _write_text)
-        frame.apply(_for_sheet).to_excel(writer, index=False, freeze_panes=(1, 0))
-    return file.getvalue()
+    if discovery:
+        return workbook(frame, _with_all_rows(discovery.problem.table, discovery.settings))
+    return workbook(frame, None if frame.empty else load_table(frame))
 
 
-def _as_text(cell: Any) -> Any:
-    return spreadsheet_text(cell) if isinstance(cell, str) else cell
+def _with_all_rows(table: Table, settings: Settings) -> Table:
+    return table if table.taken is None else load_table(table.cells, settings)
 
 
-def _may_hold_formula(cells: "pd.Series[Any]") -> bool:
-    return bool(cells.astype("str").str.contains(r"^[^\w]").any())
+def _csv_cell(cell: Any) -> str:
+    return spreadsheet_text(as_text(cell))
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> Any:
-    """Left to itself, the writer would make formulas and links of some text."""
-    write = sheet.write_string if text else sheet.write_blank
-    return write(row, column, text, style)
-
-
-def _for_sheet(cells: "pd.Series[Any]") -> Any:
-    """Text that is plainly a number becomes one. A sheet has no time zones."""
-    if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        return cells.dt.tz_localize(None)
-    if isinstance(cells.dtype, pd.StringDtype):
-        plain = cells.str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]*[1-9]|\.0)?|").fillna(True)
-        if plain.all():
-            return pd.to_numeric(cells)
-    return cells
+def _is_harmless_text(cells: "pd.Series[Any]") -> bool:
+    return cells.dtype == "str" and not cells.str.contains(r"^[^\w]").any()
