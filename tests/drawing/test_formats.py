@@ -51,6 +51,11 @@ def test_png_has_the_shape_of_the_svg_and_pdf_embeds_the_font():
     assert b"SourceSansPro" in to_pdf(diagram)
 
 
+def test_a_pdf_sets_other_scripts_as_sharp_pictures_and_the_typeface_as_text():
+    assert b"/Subtype /Image" not in to_pdf(named("Tiếng Việt, Ελληνικά, Русский"))
+    assert b"/Subtype /Image" in to_pdf(named("العربية"))
+
+
 def test_graphml_holds_the_order_and_the_positions():
     diagram = draw(poset(not_equal(3), [[], [0], [1, 2]]), [(5, 0), (0, 10), (90, 20)])
     graph = nx.parse_graphml(to_graphml(diagram), node_type=int)

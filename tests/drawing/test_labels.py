@@ -54,14 +54,14 @@ def test_a_partial_diagram_leaves_out_conditions_that_follow_from_the_others():
 def test_no_label_covers_another_or_a_disc_at_any_zoom(labels, limit):
     frame = random_context(1, 500, 12).to_frame().add_prefix("a rather long column name, ")
     diagram = draw(order(stable_concepts(hs.Context.from_frame(frame), limit)), labels=labels)
-    for zoom in (1, 1.3, 2, 5):
+    for zoom in (0.5, 0.8, 1, 1.3, 2, 5):
         assert collisions(diagram, zoom) == []
 
 
 @pytest.mark.parametrize("sample", ["living-beings", "planets", "numbers"])
 def test_a_teaching_lattice_has_room_for_all_labels(sample):
     diagram = draw(build_lattice(hs.read_context(hs.sample_path(sample))))
-    assert {label.zoom for node in diagram.nodes for label in node.labels} == {1}
+    assert max(label.zoom for node in diagram.nodes for label in node.labels) <= 1
     assert collisions(diagram, 1) == []
 
 

@@ -1,3 +1,6 @@
+import re
+
+import pandas as pd
 import pytest
 
 import hassescope as hs
@@ -46,6 +49,34 @@ def test_every_concept_has_a_portrait_whose_links_are_its_edges(seed):
             }
 
 
+def test_a_step_that_only_loosens_a_cut_says_so():
+    frame = pd.DataFrame({"age": range(40)})
+    context = hs.context_of(frame, own_cuts={"age": [10, 20, 30]}, locked=["age"], scale="ranges")
+    (above,) = summarize_concept(context, parts.find_concept(context, "age > 30")).above
+    assert (above.words, above.size) == ("age > 20 instead of age > 30", 19)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_words_of_a_step_up_select_as_many_objects_as_it_says(seed):
+    context = random_context(seed, 12, 7)
+    for concept in build_lattice(context):
+        seen = summarize_concept(context, concept.intent)
+        for link in seen.above:
+            added, dropped = re.fullmatch(
+                "(.*?)(?:(?:without|instead of)(.*))?", link.words
+            ).groups("")
+            rule, added, dropped = (
+                set(re.findall(r"\d", each)) for each in (seen.rule, added, dropped)
+            )
+            assert context.mask(map(int, rule - dropped | added)).sum() == link.size
+
+
+def test_the_centre_of_a_walk_says_what_changed():
+    for came_from, words in [((3,), "now with 4"), ((3, 4, 5), "now without 5")]:
+        near = parts.neighbourhood(not_equal(8), (3, 4), came_from)
+        assert near.names[near.lattice.find((3, 4))] == [words]
+
+
 def test_a_count_opens_into_the_list_of_its_rows():
     seen = summarize_concept(context_from([[1, 0], [1, 1], [1, 0], [0, 0]]), (0,))
     assert seen.extent == "Its own: 1, 3\nFrom below: 2"
@@ -56,13 +87,14 @@ def test_concepts_are_found_by_attribute_and_by_object(beings):
     dog, moving = (parts.find_concept(beings, name) for name in ("object dog", "can move"))
     assert beings.objects[beings.mask(dog)].tolist() == ["dog"]
     assert beings.names(moving) == ["needs water", "can move"]
+    assert parts.find_concept(beings, "MOVE") == moving
     assert parts.find_concept(beings, "unicorn") is None
     assert None not in [parts.find_concept(beings, name) for name in parts.findable(beings)]
 
 
 def test_meet_and_join_are_named_by_their_rules(beings):
     pair = (parts.find_concept(beings, name) for name in ("leech", "dog"))
-    assert [link[:2] for link in meet_and_join(beings, *pair)] == [
+    assert [(link.words, link.size) for link in meet_and_join(beings, *pair)] == [
         ("no object", 0),
         ("can move", 4),
     ]

@@ -25,10 +25,14 @@ _MOST_OBJECTS = 500
 class Link(NamedTuple):
     """Another concept, with the words that lead to it."""
 
-    words: str
+    phrases: list[str]
     size: int
     attributes: tuple[int, ...]
     """They generate it. Closing them is left until it is wanted, as there may be thousands."""
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.phrases)
 
 
 class ConceptSummary(NamedTuple):
@@ -67,24 +71,45 @@ def rule_phrases(context: Context, intent: Intent) -> list[str]:
 
 def neighbours(context: Context, intent: Intent) -> tuple[list[Link], list[Link]]:
     """The concepts directly above, by what they drop, and those below, by what they add."""
-    extent = context.extent(intent)
-
-    def up_to(upper: Concept) -> Link:
-        dropped = tightest(context, set(intent).difference(upper.intent))
-        (name,) = telling(context, upper.intent, dropped, int(sizes(extent)))  # One is enough.
-        return Link(f"without {name}", upper.size, upper.intent)
+    extent, rule = context.extent(intent), _rule(context, intent)
 
     def down_by(step: int) -> Link:
         size = int(sizes(extent & context.columns[step]))
-        return Link(f"with {context.attributes[step].name}", size, (*intent, step))
+        return Link([f"with {context.attributes[step].name}"], size, (*intent, step))
 
-    above = [up_to(upper) for upper in upper_neighbours(context, intent)]
+    above = [
+        Link(_difference(context, rule, upper), upper.size, upper.intent)
+        for upper in upper_neighbours(context, intent)
+    ]
     return above, [down_by(step) for step in lower_steps(context, extent)]
+
+
+def step_phrases(context: Context, start: Intent, end: Intent) -> list[str]:
+    """What changes on the way from one concept to another."""
+    return _difference(context, _rule(context, start), concept_of(context, end))
+
+
+def _rule(context: Context, intent: Intent) -> Intent:
+    """The attributes of the concept's headline. That of the empty concept names none."""
+    return shortest_rule(context, intent) if context.extent(intent).any() else ()
+
+
+def _difference(context: Context, rule: Intent, other: Concept) -> list[str]:
+    """The change that makes the rule select exactly the other concept's objects."""
+    if not other.size:
+        return [f"no {noun(context)}"]
+    kept = set(rule).intersection(other.intent)
+    new = telling(context, kept, tightest(context, set(other.intent) - kept), other.size)
+    added = [f"and {name}" if number else name for number, name in enumerate(new)]
+    dropped = " and ".join(context.names(each for each in rule if each not in kept))
+    if dropped:
+        return [*added, f"instead of {dropped}"] if added else [f"without {dropped}"]
+    return [f"with {added[0]}", *added[1:]] if added else [f"all {noun(context)}s"]
 
 
 def meet_and_join(context: Context, first: Intent, second: Intent) -> list[Link]:
     both = (meet(context, first, second), join(context, first, second))
-    return [Link(headline(context, each.intent), each.size, each.intent) for each in both]
+    return [Link([headline(context, each.intent)], each.size, each.intent) for each in both]
 
 
 def _extent(context: Context, intent: Intent) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Floats, Ints, sizes
+from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
 from hassescope.drawing.labels import (
     Labelling,
@@ -47,6 +48,8 @@ class Disc(NamedTuple):
     lower: bool = False
     """Whether an object ends here."""
     mark: str = ""
+    faint: bool = False
+    """Whether it is a place in a nested diagram that no concept fills."""
 
 
 class Label(NamedTuple):
@@ -59,7 +62,7 @@ class Label(NamedTuple):
     width: float
     height: float
     zoom: float
-    """How far the nodes must be spread before the label has room."""
+    """How far the nodes must be spread before the label has room; below 1, it has some to spare."""
 
     @property
     def leaning(self) -> int:
@@ -75,6 +78,21 @@ class Node(NamedTuple):
     tooltip: str
 
 
+class Edge(NamedTuple):
+    upper: int
+    lower: int
+    skips: bool = False
+
+
+class Oval(NamedTuple):
+    """A node of the outer diagram, in a nested one."""
+
+    x: float
+    y: float
+    x_radius: float
+    y_radius: float
+
+
 class Key(NamedTuple):
     """An entry of the legend: a text after a disc, after a dashed line, or alone."""
 
@@ -84,21 +102,30 @@ class Key(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagram:
+class Diagram(Displayed):
     lattice: Lattice
     nodes: Sequence[Node]
+    """One for each concept, in the lattice's order. A nested diagram has more after these."""
+    edges: Sequence[Edge]
     legend: Sequence[Key]
     highlight: frozenset[int] = frozenset()
     """Nodes that stand out, with the edges between them."""
     selected: tuple[int, ...] = ()
+    ovals: Sequence[Oval] = ()
+    oval_edges: Sequence[Edge] = ()
 
     def selecting(self, nodes: Sequence[int]) -> Self:
         return replace(self, selected=tuple(nodes))
 
-    def _repr_svg_(self) -> str:
-        from hassescope.drawing.formats import to_svg
-
-        return to_svg(self)
+    @property
+    def lit(self) -> set[int]:
+        """The highlighted nodes, and those above or below a selected one."""
+        lit, intents = set(self.highlight), self.lattice.intents
+        for intent in intents[list(self.selected)]:
+            shared = intents & intent
+            comparable = (shared == intent).all(axis=1) | (shared == intents).all(axis=1)
+            lit.update(np.flatnonzero(comparable).tolist())
+        return lit
 
 
 def draw(
@@ -110,12 +137,13 @@ def draw(
     shading: Shading | None = None,
     sized: bool = True,
     marks: Mapping[int, str] | None = None,
+    keys: Sequence[Key] = (),
     highlight: Collection[int] = (),
 ) -> Diagram:
     """The diagram of a lattice, at `positions` or else at those of `layout`.
 
     `names` replace the reduced labels, `sized` makes discs grow with the extent, and `marks` writes
-    short texts into some of them.
+    short texts into some of them, which `keys` may explain in the legend.
     """
     limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
     if not len(lattice):
@@ -125,17 +153,30 @@ def draw(
         raise InputError(
             f"The positions must be an x and a y for each of {len(lattice):,} concepts."
         )
-    discs = _discs(lattice, shading, sized, marks or {})
-    placed = _labels(lattice, points, discs, labels, names)
+    discs = discs_of(lattice, shading, sized, marks or {})
+    attributes = attribute_labels(lattice, labels, names)
+    placed = labels_at(
+        points,
+        discs,
+        lattice.edges,
+        attributes,
+        object_labels(lattice, labels),
+        attribute_sides(lattice),
+    )
     nodes = [
         Node(x, y, disc, beside, tooltip(lattice.context, concept))
         for (x, y), disc, beside, concept in zip(
             points.tolist(), discs, placed, lattice, strict=True
         )
     ]
-    return Diagram(
-        lattice, nodes, _legend(lattice, labels, shading, sized, bool(names)), frozenset(highlight)
-    )
+    edges = [
+        Edge(upper, lower, skips)
+        for (upper, lower), skips in zip(
+            lattice.edges.tolist(), lattice.skips.tolist(), strict=True
+        )
+    ]
+    legend = [*keys, *_legend(lattice, labels, shading, sized, bool(names))]
+    return Diagram(lattice, nodes, edges, legend, frozenset(highlight))
 
 
 def fingerprint(lattice: Lattice) -> str:
@@ -144,7 +185,7 @@ def fingerprint(lattice: Lattice) -> str:
     return blake2b(lattice.intents.tobytes() + names.encode(), digest_size=8).hexdigest()
 
 
-def _discs(
+def discs_of(
     lattice: Lattice, shading: Shading | None, sized: bool, marks: Mapping[int, str]
 ) -> list[Disc]:
     largest = float(np.clip(85 / np.sqrt(len(lattice)), 4, 11))
@@ -169,25 +210,23 @@ def _tints(shading: Shading) -> Floats:
     return np.asarray(deviations / (np.abs(deviations).max() or 1))
 
 
-def _labels(
-    lattice: Lattice,
+def labels_at(
     points: Floats,
     discs: Sequence[Disc],
-    labelling: Labelling,
-    names: Names | None,
+    edges: Ints,
+    attributes: Sequence[Sequence[str]],
+    objects: Sequence[Sequence[str]],
+    attribute_sides: Ints,
 ) -> list[list[Label]]:
     """Each node's labels. Those of marked nodes, then attributes, then large concepts go first."""
-    texts = {
-        "attributes": attribute_labels(lattice, labelling, names),
-        "objects": object_labels(lattice, labelling),
-    }
-    wanted = [(node, kind) for kind in texts for node in range(len(lattice)) if texts[kind][node]]
+    texts = {"attributes": attributes, "objects": objects}
+    wanted = [(node, kind) for kind in texts for node in range(len(discs)) if texts[kind][node]]
     wanted.sort(key=lambda label: not discs[label[0]].mark)
     boxes = np.array([box_of(texts[kind][node]) for node, kind in wanted]).reshape(-1, 2)
     owners = np.array([node for node, _ in wanted], np.int64)
-    sides = np.where([kind == "objects" for _, kind in wanted], 1, attribute_sides(lattice)[owners])
+    sides = np.where([kind == "objects" for _, kind in wanted], 1, attribute_sides[owners])
     radii = np.array([disc.radius for disc in discs])
-    offsets, zooms = place_labels(points, radii, lattice.edges, owners, sides, boxes)
+    offsets, zooms = place_labels(points, radii, edges, owners, sides, boxes)
     placed: list[list[Label]] = [[] for _ in discs]
     figures = np.column_stack([offsets, boxes, zooms]).tolist()
     for (node, kind), numbers in zip(wanted, figures, strict=True):

@@ -1,12 +1,13 @@
 """The parts of a large lattice that are worth drawing, and how concepts are found in it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hassescope.base.bits import pack
-from hassescope.drawing.concept_summary import neighbours, rule_phrases
+from hassescope.drawing.concept_summary import neighbours, rule_phrases, step_phrases
 from hassescope.drawing.labels import Names, abridged, counted, noun, object_names
 from hassescope.lattice import (
     Concepts,
@@ -17,13 +18,15 @@ from hassescope.lattice import (
     order,
     poset,
 )
+from hassescope.lattice.concepts import pack_intent
 from hassescope.model.context import Context
 
 READABLE = 28
 """About as many concepts with long labels as can be read at a glance."""
+MOST_OFFERED = 5_000
+"""The attributes, and the objects, that `findable` lists."""
 
 _MOST_ABOVE, _MOST_BELOW = 7, 9
-_MOST_OFFERED = 1_000
 _COUNTING_WORK = 200_000_000
 """The words that may be read in order to count a lattice for a caption."""
 
@@ -46,12 +49,20 @@ def coverage(lattice: Lattice) -> str:
     )
 
 
-def neighbourhood(context: Context, intent: Intent) -> Neighbourhood:
+def neighbourhood(
+    context: Context, intent: Intent, came_from: Intent | None = None
+) -> Neighbourhood:
     """A concept between its largest upper and lower neighbours, each named by the step to it."""
     above, below = neighbours(context, intent)
     shown = [*above[:_MOST_ABOVE], *below[:_MOST_BELOW]]
-    words = {concept_of(context, link.attributes).intent: [link.words] for link in shown}
-    words[intent] = abridged(rule_phrases(context, intent), 4)
+    words = {
+        concept_of(context, link.attributes).intent: abridged(link.phrases, 3) for link in shown
+    }
+    if came_from is None:
+        words[intent] = abridged(rule_phrases(context, intent), 4)
+    else:
+        first, *others = step_phrases(context, came_from, intent)
+        words[intent] = abridged([f"now {first}", *others], 4)
     lattice = poset(context, words)
     names = {node: words[concept.intent] for node, concept in enumerate(lattice)}
     shares = (
@@ -81,18 +92,37 @@ def stable_part(concepts: Concepts, theta: int) -> Lattice:
     )
 
 
+def including(lattice: Lattice, intents: Sequence[Intent]) -> Lattice:
+    """The lattice itself if it has these concepts, or else it with them."""
+    if all(lattice.find(intent) is not None for intent in intents):
+        return lattice
+    return poset(lattice.context, [*intents, *(concept.intent for concept in lattice)])
+
+
+def nodes_below(lattice: Lattice, intent: Intent) -> list[int]:
+    """The nodes that have all these attributes."""
+    wanted = pack_intent(lattice.context, intent)
+    return np.flatnonzero((lattice.intents & wanted == wanted).all(axis=1)).tolist()
+
+
 def findable(context: Context) -> list[str]:
     """The names to offer to `find_concept`: of very many attributes or objects, the first."""
-    attributes = context.names(range(min(context.n_attributes, _MOST_OFFERED)))
-    objects = [f"{noun(context)} {name}" for name in object_names(context)[:_MOST_OFFERED]]
+    attributes = context.names(range(min(context.n_attributes, MOST_OFFERED)))
+    objects = [f"{noun(context)} {name}" for name in object_names(context)[:MOST_OFFERED]]
     return list(dict.fromkeys(attributes + objects))
 
 
 def find_concept(context: Context, name: str) -> Intent | None:
-    """The highest concept with the attribute of this name, or else the lowest with the object."""
-    for number, attribute in enumerate(context.attributes):
-        if attribute.name == name:
-            return concept_of(context, [number]).intent
+    """The highest concept with the attribute of this name, or else the lowest with the object.
+
+    Part of a name stands for the first that holds it.
+    """
+    attributes = context.names(range(context.n_attributes))
+    if name in attributes:
+        return concept_of(context, [attributes.index(name)]).intent
     wanted = name.removeprefix(f"{noun(context)} ")
     named = np.asarray(object_names(context).astype(str) == wanted)
-    return context.intent(pack(named)) if named.any() else None
+    if named.any():
+        return context.intent(pack(named))
+    holding = (each for each in findable(context) if name.casefold() in each.casefold())
+    return next((find_concept(context, each) for each in holding), None)

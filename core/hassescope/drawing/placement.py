@@ -10,6 +10,9 @@ from hassescope.base.bits import Floats, Ints
 from hassescope.base.compiling import kernel, subkernel
 from hassescope.drawing.flaws import strikes
 
+LEAST_ZOOM = 0.5
+"""Nodes are never drawn closer together than this, in proportion to their discs and labels."""
+
 _GAP = 2.0
 _SLOTS = np.array(
     [
@@ -41,11 +44,9 @@ def place_labels(
     corner = np.abs(sideways) == 1
     dx = sideways * (halves[:, :1] + _GAP + corner * rim * rims)
     dy = sides[:, None] * (halves[:, 1:] + away * rim * rims)
-    discs = np.column_stack([points, 0 * points, radii + _GAP, radii + _GAP, np.ones(len(points))])
-    labels = np.column_stack(
-        [points[owners], dx[:, 0], dy[:, 0], np.add(halves, (_GAP, 0)), np.ones(len(owners))]
-    )
-    things = np.vstack([discs, labels])
+    discs = np.column_stack([points, 0 * points, radii + _GAP, radii + _GAP])
+    labels = np.column_stack([points[owners], dx[:, 0], dy[:, 0], np.add(halves, (_GAP, 0))])
+    things = np.pad(np.vstack([discs, labels]), [(0, 0), (0, 1)], constant_values=LEAST_ZOOM)
     offsets = np.stack([dx, dy], axis=2)
     costs = 0.15 * np.arange(len(_SLOTS)) + 0.1 * _overhangs(things, offsets)
     lines = points[edges if len(edges) <= _MOST_EDGES else edges[:0]].reshape(-1, 4)
@@ -71,14 +72,14 @@ def _choose(things: Floats, offsets: Floats, costs: Floats, owners: Ints, lines:
         least, chosen, chosen_zoom = np.inf, 0, 1.0
         for slot in range(offsets.shape[1]):
             things[row, _DX], things[row, _DY] = offsets[label, slot, 0], offsets[label, slot, 1]
-            zoom, cost = 1.0, costs[label, slot] + _struck(things, row, lines)
+            zoom, cost = LEAST_ZOOM, costs[label, slot] + _struck(things, row, lines)
             for other in range(len(things)):
                 clear = _clear_from(things, row, other)
                 if other > row:  # Still in its first slot, which is best left to it.
                     cost += 4 * (clear > 1)
                 elif other not in (row, owners[label]) and clear > things[other, _ZOOM]:
                     zoom = max(zoom, clear)
-            cost += 20 * (zoom > 1) + 20 * zoom
+            cost += 20 * (zoom > 1) + 18 * max(zoom, 1.0) + 2 * zoom
             if cost < least:
                 least, chosen, chosen_zoom = cost, slot, zoom
         things[row, _DX], things[row, _DY] = offsets[label, chosen, 0], offsets[label, chosen, 1]

@@ -1,21 +1,10 @@
-"""The diagram's typeface, and text cut into lines of a known size.
-
-The explorer's pages are set in Source Sans too, so a label is as wide on screen as on paper.
-"""
+"""Text cut into lines of a known size."""
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
 
-from PIL import ImageFont
-
-FONTS = Path(str(files("font_source_sans_pro"))) / "files"
-FONT_SIZE = 13
-LINE_HEIGHT = 14
+from hassescope.drawing.fonts import LINE_HEIGHT, width_of
 
 _LINE = 26
 """The most characters on a line of a label."""
@@ -55,22 +44,5 @@ def box_of(lines: Sequence[str]) -> tuple[float, float]:
     return max(map(width_of, lines), default=0.0), LINE_HEIGHT * len(lines)
 
 
-def width_of(line: str) -> float:
-    return sum(map(_advance, line))
-
-
 def _clipped(line: str) -> str:
     return line if len(line) <= _LINE else f"{line[: _LINE - 9]}…{line[-8:]}"
-
-
-@cache
-def _advance(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF":  # Another font will draw it, square.
-        return FONT_SIZE
-    return _font().getlength(character) * FONT_SIZE / 1000
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont:
-    path = FONTS / "SourceSansPro-Regular.ttf"
-    return ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)

@@ -13,7 +13,7 @@ from hassescope.base import limits
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError, LimitError
 from hassescope.discretization.conceptual import context_of
-from hassescope.lattice import Intent, Lattice, build_lattice, poset, stable_concepts
+from hassescope.lattice import Lattice, build_lattice, poset, stable_concepts
 from hassescope.model.context import Context
 from hassescope.model.target import choose_target
 from hassescope.reading import load_table
@@ -117,10 +117,3 @@ def drawable(context: Context) -> Lattice:
     except LimitError:
         stable = stable_concepts(context, MOST_STABLE)
         return poset(context, [(), *(concept.intent for concept in stable)])
-
-
-def including(lattice: Lattice, intents: Sequence[Intent]) -> Lattice:
-    """The lattice itself if it has these concepts, or else it with them."""
-    if all(lattice.find(intent) is not None for intent in intents):
-        return lattice
-    return poset(lattice.context, [*intents, *(concept.intent for concept in lattice)])

@@ -8,12 +8,14 @@ from typing import Any
 import streamlit as st
 
 
-def component(name: str, *, isolated: bool = True) -> Callable[..., Any]:
-    """The function that mounts `name`.js, styled by `name`.css.
+def component(
+    name: str, *, isolated: bool = True, script: str = "", style: str = ""
+) -> Callable[..., Any]:
+    """The function that mounts `name`.js, styled by `name`.css, after `script` and `style`.
 
     Ask for it at each use: a component is registered with the running app, not with the process.
     """
-    script, style = _read(f"{name}.js"), _read(f"{name}.css")
+    script, style = script + _read(f"{name}.js"), style + _read(f"{name}.css")
     return st.components.v2.component(name, js=script, css=style, isolate_styles=isolated)
 
 

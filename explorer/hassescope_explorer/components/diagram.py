@@ -10,11 +10,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hassescope import drawing
-from hassescope.drawing import Diagram, Shading
-from hassescope.drawing.formats import legend_html, to_screen
+from hassescope.drawing import Diagram, Key, Shading, viewer
 from hassescope.drawing.labels import Names
 from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
-from hassescope.drawing.parts import coverage
+from hassescope.drawing.parts import coverage, nodes_below
 from hassescope.lattice import Intent, Lattice, join, meet
 from hassescope_explorer.components import diagram_tools
 from hassescope_explorer.components.browser import component
@@ -25,6 +24,7 @@ Selection = tuple[Intent, ...]
 
 HEIGHT = 540
 """The pixels that a diagram with its caption and legend gets in a window 768 pixels high."""
+_EVENTS = ("select", "move", "expand", "fold")
 _TRIMMINGS = 66
 """The pixels of the caption and the legend."""
 
@@ -32,8 +32,11 @@ _TRIMMINGS = 66
 @dataclass
 class _Memory:
     selection: Selection = ()
+    look: Look = field(default_factory=Look)
     places: dict[Intent, Point] = field(default_factory=dict)
     """Where the concepts of the last drawing stood."""
+    dragged: dict[bytes, str] = field(default_factory=dict)
+    """For the intents of each diagram that has been dragged, its fingerprint."""
 
 
 def show_lattice(
@@ -43,10 +46,13 @@ def show_lattice(
     selection: Selection | None = None,
     on_select: Callable[[Selection], object] | None = None,
     on_expand: Callable[[Intent], object] | None = None,
+    on_fold: Callable[[], object] | None = None,
     highlight: Collection[int] = (),
     marks: Mapping[int, str] | None = None,
     names: Names | None = None,
     shadings: Sequence[Shading] = (),
+    keys: Sequence[Key] = (),
+    placed_as: Lattice | None = None,
     steady: bool = False,
     caption: str = "",
     width: int = 600,
@@ -56,52 +62,92 @@ def show_lattice(
     """Show the diagram, and return the intents of the concepts selected in it: at most two.
 
     It keeps its own selection, unless it is given one and an `on_select`. The first of `shadings`
-    colours it at first. If it is `steady` and has only gained concepts, the others stay in place.
-    `width` is that of its column in a small window, and `toolbar` a `tool_row` with other tools.
+    colours it at first, and `keys` join its legend. It takes the places of `placed_as`, whose
+    concepts stand in the same order. If it is `steady` and has only gained concepts, the others
+    stay in place. `width` is that of its column in a small window, and `toolbar` a `tool_row`.
     """
-    workspace, name = state.current(), drawing.fingerprint(lattice)
-    selection = _memory(key).selection if selection is None else selection
+    workspace, memory, placed_as = state.current(), _memory(key), placed_as or lattice
+    name, look = drawing.fingerprint(placed_as), memory.look
+    selection = memory.selection if selection is None else selection
     on_select = on_select or (lambda intents: select(key, *intents))
     selected = _nodes(lattice, selection)
-    marks = _meet_and_join(lattice, selected) | dict(marks or {})
+    missed = next(iter(_known(lattice, selection)), None) if not selected else None
+    below = [] if missed is None else nodes_below(lattice, missed)
     colours = {each.title: each for each in (*shadings, Shading("Stability Δ", lattice.deltas))}
-    first = shadings[0].title if shadings else NO_COLOUR
-    look = workspace.cached(f"{key}-look", tuple(colours), lambda: Look(first))
+    colour = look.colours.get(tuple(colours), shadings[0].title if shadings else NO_COLOUR)
     toolbar = toolbar or tool_row()
     with toolbar.spinner("Drawing…"):
-        points = _positions(lattice, key, (width, height - _TRIMMINGS), names, steady)
         diagram = _drawn(
             lattice,
             key,
-            colours.get(look.colour),
-            positions=points,
+            colours.get(colour),
+            positions=_positions(placed_as, key, frame_of(width, height), names, steady),
             labels=look.labels,
             names=names,
             sized=look.sized,
-            marks=marks,
-            highlight=set(highlight),
+            marks=_meet_and_join(lattice, selected) | dict(marks or {}),
+            keys=keys,
+            highlight={*highlight, *below},
         )
         share = workspace.cached(f"{key}-share", (name, lattice.context), lambda: coverage(lattice))
     with toolbar:
         diagram_tools.show_finder(lattice.context, key, on_select)
-        diagram_tools.show_display(look, list(colours), name, key)
+        diagram_tools.show_display(look, tuple(colours), colour, name, key)
+    caption = ": ".join(filter(None, [share, caption]))
+    if missed is not None:
+        caption += f". The selected one is not among them; {len(below) or 'none'} below it marked"
+
+    def move(points: Sequence[Point]) -> None:
+        workspace.positions[name] = [(x, y) for x, y in points]
+        memory.dragged[placed_as.intents.tobytes()] = name
+
+    listeners: dict[str, Callable[..., object]] = {"move": move}
+    if on_expand:
+        listeners["expand"] = lambda node: on_expand(lattice[node].intent)
+    if on_fold:
+        listeners["fold"] = lambda _: on_fold()
+    show_drawn(diagram, key, selection, on_select, caption, height, toolbar, **listeners)
+    return selection
+
+
+def show_drawn(
+    diagram: Diagram,
+    key: str,
+    selection: Selection,
+    on_select: Callable[[Selection], object],
+    caption: str,
+    height: int,
+    toolbar: DeltaGenerator,
+    **listeners: Callable[..., object],
+) -> None:
+    """A finished diagram, with its Export. Each listener hears the viewer's event of its name."""
+    lattice = diagram.lattice
+    selected = _nodes(lattice, selection)
+    name = f"{key}-{height}-{drawing.fingerprint(lattice)}"
+    listeners["select"] = lambda nodes: on_select(tuple(lattice[node].intent for node in nodes))
+
+    def hear(event: str) -> None:
+        told = st.session_state[key].get(event)
+        # A click may come from a picture that has just been replaced.
+        if told and told["name"] == name and event in listeners:
+            listeners[event](told["value"])
+
+    with toolbar:
         diagram_tools.show_export(diagram.selecting(selected), key)
-    missed = ". The selected one is not among them" if selection and not selected else ""
-    data = workspace.cached(f"{key}-picture", (diagram,), lambda: _picture(diagram)) | {
-        "name": f"{key}-{name}",
-        "caption": ": ".join(filter(None, [share, caption])) + missed,
+    data = state.current().cached(f"{key}-picture", (diagram,), lambda: viewer.picture(diagram)) | {
+        "name": name,
+        "caption": caption,
         "selected": selected,
-        "expandable": on_expand is not None,
+        "events": list(listeners),
         "height": fluid(height),
     }
-    _mount(
-        key,
-        data,
-        select=lambda nodes: on_select(tuple(lattice[node].intent for node in nodes)),
-        move=lambda points: workspace.positions.update({name: [(x, y) for x, y in points]}),
-        expand=lambda node: on_expand and on_expand(lattice[node].intent),
-    )
-    return selection
+    mount = component("diagram", script=viewer.source(".js"), style=viewer.source(".css"))
+    mount(key=key, data=data, **{f"on_{each}_change": partial(hear, each) for each in _EVENTS})
+
+
+def frame_of(width: int, height: int) -> Frame:
+    """The room for the drawing in a viewer of this size."""
+    return width, height - _TRIMMINGS
 
 
 def select(key: str, *intents: Intent) -> None:
@@ -110,7 +156,7 @@ def select(key: str, *intents: Intent) -> None:
 
 
 def tool_row() -> DeltaGenerator:
-    return st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center")
+    return st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
 
 
 def fluid(height: int) -> str:
@@ -131,6 +177,10 @@ def _positions(
     def laid_out(kept: Mapping[int, Point]) -> list[Point]:
         return [(x, y) for x, y in drawing.layout(lattice, frame, kept=kept, names=names).tolist()]
 
+    shape = lattice.intents.tobytes()
+    if memory.dragged.get(shape) in workspace.positions:  # Perhaps under names since changed.
+        workspace.positions[name] = workspace.positions.pop(memory.dragged[shape])
+        memory.dragged[shape] = name
     intents = [concept.intent for concept in lattice] if len(lattice) <= MOST_ANNEALED else []
     if steady and set() < memory.places.keys() < set(intents):
         kept = {intents.index(intent): point for intent, point in memory.places.items()}
@@ -148,10 +198,13 @@ def _drawn(lattice: Lattice, key: str, shading: Shading | None, **options: Any) 
     return state.current().cached(f"{key}-drawn", (lattice, colours, options), draw)
 
 
-def _nodes(lattice: Lattice, selection: Selection) -> list[int]:
+def _known(lattice: Lattice, selection: Selection) -> list[Intent]:
     """A kept selection may be of a context that has since lost attributes."""
-    known = [each for each in selection if max(each, default=-1) < lattice.context.n_attributes]
-    return [node for node in map(lattice.find, known) if node is not None]
+    return [each for each in selection if max(each, default=-1) < lattice.context.n_attributes]
+
+
+def _nodes(lattice: Lattice, selection: Selection) -> list[int]:
+    return [node for node in map(lattice.find, _known(lattice, selection)) if node is not None]
 
 
 def _meet_and_join(lattice: Lattice, nodes: Sequence[int]) -> dict[int, str]:
@@ -161,25 +214,3 @@ def _meet_and_join(lattice: Lattice, nodes: Sequence[int]) -> dict[int, str]:
     pair = [lattice[node].intent for node in nodes]
     bounds = {"M": meet(lattice.context, *pair), "J": join(lattice.context, *pair)}
     return {node: mark for mark, each in bounds.items() for node in _nodes(lattice, (each.intent,))}
-
-
-def _picture(diagram: Diagram) -> dict[str, Any]:
-    return {
-        "svg": to_screen(diagram),
-        "legend": legend_html(diagram),
-        "points": [(node.x, node.y) for node in diagram.nodes],
-        "edges": diagram.lattice.edges.tolist(),
-    }
-
-
-def _mount(key: str, data: dict[str, Any], **listeners: Callable[..., object]) -> None:
-    """Each listener gets the value of the browser's event of its name."""
-
-    def hear(event: str) -> None:
-        told = st.session_state[key].get(event)
-        # A click may come from a picture that has just been replaced.
-        if told and told["name"] == data["name"]:
-            listeners[event](told["value"])
-
-    callbacks = {f"on_{event}_change": partial(hear, event) for event in listeners}
-    component("diagram")(key=key, data=data, **callbacks)

@@ -1,7 +1,7 @@
 """The tools above a diagram: find a concept, change the display, export."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import streamlit as st
 
 from hassescope import drawing
 from hassescope.drawing.labels import Labelling, noun
-from hassescope.drawing.parts import find_concept, findable
+from hassescope.drawing.parts import MOST_OFFERED, find_concept, findable
 from hassescope.lattice import Intent
 from hassescope.model.context import Context
 from hassescope_explorer.session import state
@@ -27,10 +27,10 @@ _FORMATS = {
 
 @dataclass
 class Look:
-    colour: str
-    """The title of a shading."""
     labels: Labelling = "reduced"
     sized: bool = True
+    colours: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """Of each list of shadings that has been offered, the title of the chosen one."""
 
 
 def show_finder(
@@ -46,19 +46,23 @@ def show_finder(
         "Find a concept",
         state.current().cached(f"{key}-findable", (context,), lambda: findable(context)),
         index=None,
-        placeholder=f"Find attribute or {noun(context)}",
-        accept_new_options=True,
+        placeholder="Find…",
+        accept_new_options=max(context.n_objects, context.n_attributes) > MOST_OFFERED,
         label_visibility="collapsed",
-        help="Select the highest concept with an attribute, or the lowest with an object.",
+        help=f"Type an attribute, or one {noun(context)}, to select its concept.",
         **state.controlled(f"{key}-find", None, find),
     )
 
 
-def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str) -> None:
-    def edits(field: str) -> dict[str, Any]:
-        return state.controlled(
-            f"{key}-{field}", getattr(look, field), partial(setattr, look, field)
-        )
+def show_display(
+    look: Look, colours: tuple[str, ...], colour: str, fingerprint: str, key: str
+) -> None:
+    def edits(name: str) -> dict[str, Any]:
+        change = partial(setattr, look, name)
+        return state.controlled(f"{key}-{name}", getattr(look, name), change, in_popover=True)
+
+    def recolour(title: str) -> None:
+        look.colours[colours] = title
 
     def tidy() -> None:
         positions.pop(fingerprint, None)
@@ -78,7 +82,7 @@ def show_display(look: Look, colours: Sequence[str], fingerprint: str, key: str)
             [*colours, NO_COLOUR],
             format_func=literal,
             help="The legend under the diagram gives the scale.",
-            **edits("colour"),
+            **state.controlled(f"{key}-colour", colour, recolour, in_popover=True),
         )
         st.toggle("Size by extent", help="Larger discs hold more.", **edits("sized"))
         moved = fingerprint in positions

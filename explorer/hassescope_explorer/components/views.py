@@ -52,7 +52,7 @@ class Views:
 
     @property
     def width(self) -> int:
-        return 640 if self.discovery else 1000
+        return 470 if self.discovery else 700
 
     def select(self, selection: Selection) -> None:
         state.current().selection = selection
@@ -62,10 +62,10 @@ class Views:
         shows = {BEST: self._best, STABLE: self._stable, WHOLE: self._whole, WALK: self._walk}
         toolbar = tool_row()
         if with_choice:
-            toolbar.segmented_control(
+            toolbar.selectbox(
                 "View",
                 [view for view in shows if view != BEST or self.discovery],
-                required=True,
+                width=118,
                 label_visibility="collapsed",
                 help="The best subgroups, the most stable concepts, all, or a neighbourhood.",
                 **state.controlled("view", self.view, self._turn_to),
@@ -100,6 +100,9 @@ class Views:
             toolbar=toolbar,
             **options,
         )
+        if workspace.selection and lattice.find(workspace.selection[0]) is None:
+            purpose = "Show the selected concept among its neighbours."
+            toolbar.button("Walk there", "walk-there", purpose, self._turn_to, [WALK])
 
     def _best(self, toolbar: DeltaGenerator) -> None:
         workspace, discovery = state.current(), self.discovery
@@ -117,9 +120,14 @@ class Views:
             self.added += missing
             lattice = current()
         caption = "the best subgroups, their conditions and joins"
-        self._draw(lattice, toolbar, on_expand=expand, steady=bool(self.added), caption=caption)
-        if self.added:
-            toolbar.button("Fold", "fold", "Remove the concepts that have been added.", self._fold)
+        self._draw(
+            lattice,
+            toolbar,
+            on_expand=expand,
+            on_fold=self._fold if self.added else None,
+            steady=bool(self.added),
+            caption=caption,
+        )
 
     def _fold(self) -> None:
         self.added = ()
@@ -177,9 +185,8 @@ class Views:
             )
             st.caption(f"Step {len(self.trail)}. Click a neighbour to go there.")
         with st.spinner("Finding the neighbours…"):
-            near = workspace.cached(
-                "walk", (context, here), partial(parts.neighbourhood, context, here)
-            )
+            step = (context, here, *self.trail[-2:-1])
+            near = workspace.cached("walk", step, lambda: parts.neighbourhood(*step))
         self._draw(
             near.lattice, toolbar, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS
         )

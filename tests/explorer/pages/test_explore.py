@@ -17,7 +17,7 @@ def sent(app, name):
 
 
 def choose_view(app, view):
-    return app.button_group(key="view").set_value(view).run()
+    return app.selectbox(key="view").set_value(view).run()
 
 
 def test_a_context_needs_no_target(explorer):
@@ -35,7 +35,7 @@ def test_a_huge_lattice_is_refused_with_the_offer_of_its_stable_part(explorer):
 
 def test_the_slider_shows_more_concepts_at_a_lower_threshold(explorer):
     app = explorer("explore", "chess")
-    assert len(sent(app, "diagram")["points"]) < 30
+    assert len(sent(app, "diagram")["nodes"]) < 30
     app.select_slider(key="theta").set_value(97).run()
     assert sent(app, "diagram")["caption"].startswith("997 of more than")
 
@@ -55,12 +55,13 @@ def test_a_walk_through_chess_goes_back_and_forward(explorer):
 
 def test_a_concept_selected_elsewhere_joins_the_diagram_and_nothing_jumps(explorer):
     app = explorer("explore", "chess", textbook=False, top=2).search()
-    before = sent(app, "diagram")["points"]
+    before = sent(app, "diagram")["nodes"]
     app.workspace.selection = (concept_of(app.workspace.problem().context, [1, 3, 5]).intent,)
     after = sent(app.run(), "diagram")
-    del after["points"][after["selected"][0]]
-    assert np.allclose(after["points"], before)
-    assert sent(app.button(key="fold").click().run(), "diagram")["points"] == before
+    del after["nodes"][after["selected"][0]]
+    places = [[(each["x"], each["y"]) for each in nodes] for nodes in (after["nodes"], before)]
+    assert np.allclose(*places)
+    assert "fold" in after["events"]
 
 
 def test_no_figure_of_the_old_target_remains(explorer):

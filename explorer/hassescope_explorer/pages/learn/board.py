@@ -8,9 +8,10 @@ from typing import Any
 import jinja2
 import streamlit as st
 
+from hassescope.drawing.parts import including
 from hassescope.lattice import Intent, Lattice
 from hassescope.lessons.narration import title
-from hassescope.lessons.sheet import drawable, including
+from hassescope.lessons.sheet import drawable
 from hassescope.lessons.workings import Line, figure
 from hassescope.model.context import Context
 from hassescope_explorer.components.cross_table import Marking, show_cross_table
