@@ -36,6 +36,19 @@ def contexts(draw, most_objects=150, most_attributes=80):
     return context_from(core[np.ix_(rows, columns)])
 
 
+@st.composite
+def wide_contexts(draw):
+    """Sparse, with distinct rows and columns in several words, and a few hundred concepts."""
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    shape = rng.choice([65, 70, 130]), rng.choice([65, 70, 130])
+    densities = rng.choice([0.015, 0.03, 0.25], shape[1], p=[0.5, 0.46, 0.04])
+    return context_from(rng.random(shape) < densities)
+
+
+any_contexts = contexts() | wide_contexts()
+briefly = settings(quickly, max_examples=12)
+
+
 def subsets(items):
     items = list(items)
     return chain.from_iterable(combinations(items, size) for size in range(len(items) + 1))

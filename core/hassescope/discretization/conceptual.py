@@ -1,15 +1,25 @@
 """From any table to the formal context whose lattice is shown."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
-from hassescope.discretization import discretize
+from hassescope.discretization import Cuts, discretize
+from hassescope.discretization.scales import ScaleLike, scale_column, side_by_side
 from hassescope.model.context import Context
 from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
-from hassescope.reading import Source, as_context, load_table
+from hassescope.reading import Source, as_context, load_table, roles
+
+FEW_VALUES = 12
+"""A scale takes so many numbers as they are. More are cut, and their bins are the values."""
 
 
 def context_of(
@@ -19,15 +29,78 @@ def context_of(
 
     Without a target the cuts are quantiles. A target is never an attribute.
     """
-    settings = merge_settings(settings, options)
-    table = load_table(source, settings, progress)
-    if settings.target is None:
-        settings = settings.replace(mode="quantile")
-    else:
-        table = labelled_rows(table, settings.target)
-    described = {name: column for name, column in table.columns.items() if name != settings.target}
-    if (context := as_context(replace(table, columns=described))) is not None:
+    table, settings = _prepared(source, merge_settings(settings, options), progress)
+    if (context := _as_cross_table(table, settings)) is not None:
         return context
     cuts = discretize(table, settings, progress=progress)
     progress("Building the context", None)
     return scale(table, cuts, settings, "bins")
+
+
+def scaled_context(
+    source: Source,
+    scales: Mapping[str, ScaleLike],
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> Context:
+    """The same with a conceptual scale for some columns. A first column of names names the rows."""
+    table, settings = _prepared(source, merge_settings(settings, options), progress)
+    if not scales and (context := _as_cross_table(table, settings)) is not None:
+        return context
+    cuts = discretize(table, settings, progress=progress)
+    progress("Building the context", None)
+    parts = [scale(_leaving_out(table, scales), cuts, settings, "bins")] + [
+        scale_column(table, name, chosen, _cuts_for_scale(table, name, cuts, settings)).context
+        for name, chosen in scales.items()
+    ]
+    context = replace(side_by_side(parts), objects=_row_names(table))
+    places = {name: place for place, name in enumerate(table.columns)}
+    columns = [places[attribute.conditions[0].column] for attribute in context.attributes]
+    return context.select(attributes=np.argsort(columns, kind="stable"))
+
+
+def scale_of(
+    source: Source, column: str, chosen: ScaleLike, settings: Settings | None = None, **options: Any
+) -> Context:
+    """The scale that `scaled_context` gives a column: its values, and the attributes of each."""
+    table, settings = _prepared(source, merge_settings(settings, options), silent)
+    cuts = _cuts_for_scale(table, column, discretize(table, settings), settings)
+    return scale_column(table, column, chosen, cuts).scale
+
+
+def _prepared(source: Source, settings: Settings, progress: Progress) -> tuple[Table, Settings]:
+    table = load_table(source, settings, progress)
+    if settings.target is None:
+        return table, settings.replace(mode="quantile")
+    return labelled_rows(table, settings.target), settings
+
+
+def _as_cross_table(table: Table, settings: Settings) -> Context | None:
+    described = {name: column for name, column in table.columns.items() if name != settings.target}
+    return as_context(replace(table, columns=described))
+
+
+def _leaving_out(table: Table, names: Iterable[str]) -> Table:
+    left_out = {name: replace(table.column(name), left_out=roles.IGNORED) for name in names}
+    return replace(table, columns={**table.columns, **left_out})
+
+
+def _cuts_for_scale(
+    table: Table, name: str, cuts: Cuts, settings: Settings
+) -> Sequence[float] | None:
+    table.column(name)  # Refuses a name that is none.
+    if name == settings.target:
+        raise InputError(f"{name!r} is the target, which is never an attribute.")
+    if name in settings.own_cuts:
+        return [table.to_number(name, cut) for cut in settings.own_cuts[name]]
+    return cuts.get(name) if table.frame[name].nunique() > FEW_VALUES else None
+
+
+def _row_names(table: Table) -> "pd.Index[Any]":
+    first = next(iter(table.columns.values()))
+    cells = table.frame[first.name]
+    if first.left_out in (roles.UNIQUE, roles.IDENTIFIER) and not cells.hasnans:
+        return pd.Index(cells.astype("str").array)
+    return table.frame.index

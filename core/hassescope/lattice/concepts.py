@@ -2,28 +2,56 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, overload
 
 import numpy as np
 import pandas as pd
 
+from hassescope.base import limits
 from hassescope.base.bits import Bits, Ints, pack, sizes, unpack, words_for
-from hassescope.model.context import Context
+from hassescope.model.context import AttributesLike, Context, NamedIntent, Names
 
 Intent = tuple[int, ...]
 
+_MOST_PRINTED = 12
+_MOST_NAMED = 20_000_000
+_CELLS_AT_ONCE = 4_000_000
+
 
 class Concept(NamedTuple):
-    intent: Intent
+    intent: NamedIntent
     size: int
-    """The number of objects in the extent, which is `context.extent(intent)`."""
+    """The number of objects in the extent."""
     delta: int
 
+    @property
+    def attributes(self) -> Names:
+        return self.intent.names
 
-def concept_of(context: Context, attributes: Iterable[int]) -> Concept:
+    @property
+    def objects(self) -> Names:
+        return self.intent.context.objects_with(self.intent)
+
+    @property
+    def extent(self) -> Names:
+        return self.objects
+
+    def __repr__(self) -> str:
+        context = self.intent.context
+        first = context.objects[np.flatnonzero(context.mask(self.intent))[:_MOST_PRINTED]]
+        shown = ", ".join([*map(str, first), *"…" * (self.size > _MOST_PRINTED)])
+        return (
+            f"Concept(extent={{{shown}}}, intent={self.intent}, "
+            f"size={self.size}, delta={self.delta})"
+        )
+
+
+def concept_of(context: Context, attributes: AttributesLike) -> Concept:
     """(B↓, B↓↑): the most general concept that has these attributes."""
-    extent = context.extent(attributes)
-    return Concept(context.intent(extent), int(sizes(extent)), context.delta(extent))
+    extent = context.extent(context.numbers(attributes))
+    intent = NamedIntent(context.intent(extent), context)
+    return Concept(intent, int(sizes(extent)), context.delta(extent))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,20 +96,43 @@ class Concepts(Sequence[Concept]):
     def __getitem__(self, index: int | slice) -> Concept | list[Concept]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        intent = unpack(self.intents[index], self.context.n_attributes).nonzero()[0]
-        return Concept(tuple(intent.tolist()), int(self.sizes[index]), int(self.deltas[index]))
+        intent = unpack_intent(self.context, self.intents[index])
+        return Concept(intent, int(self.sizes[index]), int(self.deltas[index]))
 
-    def find(self, intent: Iterable[int]) -> int | None:
+    def find(self, intent: AttributesLike) -> int | None:
         """The position of the concept with exactly this intent, if it is one of these."""
         found = np.flatnonzero((self.intents == pack_intent(self.context, intent)).all(axis=1))
         return int(found[0]) if len(found) else None
 
-    def to_frame(self) -> pd.DataFrame:
-        intents = [self.context.names(concept.intent) for concept in self]
-        return pd.DataFrame({"intent": intents, "size": self.sizes, "delta": self.deltas})
+    def to_frame(self, objects: bool = False) -> pd.DataFrame:
+        """A row for each concept. With `objects`, the column `extent` names them."""
+        intents = unpack_intents(self.context, self.intents)
+        names = [list(intent.names) for intent in intents]
+        frame = pd.DataFrame({"intent": names, "size": self.sizes, "delta": self.deltas})
+        if objects:
+            limits.check(int(self.sizes.sum()), _MOST_NAMED, "names of objects", "List fewer.")
+            frame["extent"] = [list(self.context.objects_with(intent)) for intent in intents]
+        return frame
 
 
-def pack_intent(context: Context, intent: Iterable[int]) -> Bits:
+def pack_intent(context: Context, intent: AttributesLike) -> Bits:
     chosen = np.zeros(context.n_attributes, np.bool_)
-    chosen[list(intent)] = True
+    chosen[context.numbers(intent)] = True
     return pack(chosen)
+
+
+def unpack_intent(context: Context, bits: Bits) -> NamedIntent:
+    return NamedIntent(unpack(bits, context.n_attributes).nonzero()[0].tolist(), context)
+
+
+def unpack_intents(context: Context, sets: Bits) -> list[NamedIntent]:
+    """The same for each row, many times faster than one by one."""
+    intents: list[NamedIntent] = []
+    width = max(1, context.n_attributes)
+    step = 1 + _CELLS_AT_ONCE // width
+    for start in range(0, len(sets), step):
+        block = sets[start : start + step]
+        numbers = (np.flatnonzero(unpack(block, width)) % width).tolist()
+        ends = [0, *sizes(block).cumsum().tolist()]
+        intents += [NamedIntent(numbers[low:high], context) for low, high in pairwise(ends)]
+    return intents

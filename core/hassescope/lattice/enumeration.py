@@ -4,12 +4,13 @@
 nonmonotonic constraints" (2015); Algorithm 1 of the SD-SOFIA paper.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from hassescope.base import limits
-from hassescope.base.bits import Bools, Ints, pack
+from hassescope.base.bits import Bools, Ints, pack, sizes
 from hassescope.base.errors import InputError, LimitError
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Concepts
@@ -26,7 +27,7 @@ def all_concepts(
     """Every concept, top and bottom included. More than `limit` raise a `LimitError`."""
     limit = min(limit, _capacity(context))
     batches: list[Batch] = []
-    if _visit_all(context, limit, batches.append, progress) is None:
+    if _visit_all(context, 0, limit, batches.append, progress) is None:
         raise LimitError(
             f"The lattice has more than {limit:,} concepts, which is the limit. "
             "Ask for its most stable concepts instead."
@@ -35,10 +36,38 @@ def all_concepts(
 
 
 def count_concepts(
-    context: Context, limit: int = limits.CONCEPTS, progress: Progress = silent
+    context: Context,
+    limit: int = limits.CONCEPTS,
+    progress: Progress = silent,
+    min_support: float = 0,
 ) -> int | None:
     """The number of concepts, or None as soon as it is known to be more than `limit`."""
-    return _visit_all(context, limit, lambda _: None, progress)
+    return _visit_all(context, least_size(context, min_support), limit, lambda _: None, progress)
+
+
+def frequent_concepts(
+    context: Context, min_support: float, progress: Progress = silent
+) -> Concepts:
+    """The concepts with at least so many objects, or such a share of them."""
+    min_size, limit = least_size(context, min_support), _capacity(context)
+    batches: list[Batch] = []
+    if _visit_all(context, min_size, limit, batches.append, progress) is None:
+        raise LimitError(
+            f"More than {limit:,} concepts, which is the limit, have that support. "
+            "Raise the minimum support."
+        )
+    complete = min_size <= _bottom_size(context)
+    return Concepts(context, *_by_falling_size(_joined(batches)), complete=complete)
+
+
+def least_size(context: Context, min_support: float) -> int:
+    """A minimum support as a number of objects. Below 1 it is a share."""
+    if not 0 <= min_support < math.inf:
+        raise InputError(
+            f"The minimum support must be a share or a number of objects, not {min_support}."
+        )
+    # Rounded first, since 0.07 × 100 is a little more than 7.
+    return math.ceil(round(min_support * context.n_objects, 9) if min_support < 1 else min_support)
 
 
 def stable_concepts(
@@ -69,7 +98,7 @@ def stable_concepts(
             f"More than {capacity:,} concepts, which is the limit, have Δ ≥ {reached - 1:,}. "
             "Ask for fewer."
         )
-    complete = reached == 1 and _bottom_has_objects(context)
+    complete = reached == 1 and _bottom_size(context) > 0
     return Concepts(context, *_by_falling_size(batch), reached, complete)
 
 
@@ -91,18 +120,19 @@ def _sofia(walk: Walk, theta: int, limit: int, progress: Progress) -> tuple[Batc
 
 
 def _visit_all(
-    context: Context, limit: int, visit: Callable[[Batch], None], progress: Progress
+    context: Context, min_size: int, limit: int, visit: Callable[[Batch], None], progress: Progress
 ) -> int | None:
-    """Visit all concepts in batches. Return their number, or None once it is past `limit`."""
+    """Visit the concepts of `min_size` or more. Return their number, or None once past `limit`."""
     if context.n_attributes > _WIDE:
         # Some of the attributes make no more concepts than all, and overflow much sooner.
         part = Context(context.columns[::4], context.objects, context.attributes[::4])
-        if count_concepts(part, limit, progress) is None:
+        if count_concepts(part, limit, progress, min_size) is None:
             return None
-    walk = Walk(context)
-    visit(walk.start())
-    count = 1
-    if context.n_objects and not _bottom_has_objects(context):
+    walk = Walk(context, min(min_size, context.n_objects + 1))
+    top = walk.start()
+    visit(_take(top, top.sizes >= min_size))
+    count = int(context.n_objects >= min_size)
+    if context.n_objects and min_size == _bottom_size(context) == 0:
         intent = pack(np.ones((1, context.n_attributes), np.bool_))
         visit(Batch(intent, np.zeros(1, np.int64), np.zeros(1, np.int64)))
         count += 1
@@ -118,8 +148,8 @@ def _capacity(context: Context) -> int:
     return min(limits.CONCEPTS, limits.INTENT_CELLS // max(1, context.n_attributes))
 
 
-def _bottom_has_objects(context: Context) -> bool:
-    return bool((np.bitwise_and.reduce(context.columns) & context.everything).any())
+def _bottom_size(context: Context) -> int:
+    return int(sizes(np.bitwise_and.reduce(context.columns) & context.everything))
 
 
 def _joined(batches: Sequence[Batch]) -> Batch:

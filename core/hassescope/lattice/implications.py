@@ -1,94 +1,112 @@
-"""The canonical basis of a context's implications (Guigues and Duquenne 1986).
+"""Implications between attributes, and their canonical basis (Guigues and Duquenne 1986)."""
 
-Ganter's NextClosure visits, in lectic order, the sets of attributes that respect the implications
-found so far. Each is an intent, or else the premise of the next implication.
-"""
-
-from collections.abc import Iterable, Iterator
-from functools import reduce
-from operator import or_
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
+
 from hassescope.base import limits
-from hassescope.base.bits import sizes
+from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
-from hassescope.lattice.concepts import Intent
-from hassescope.lattice.enumeration import count_concepts
-from hassescope.model.context import Context
+from hassescope.lattice.concepts import unpack_intents
+from hassescope.lattice.enumeration import count_concepts, least_size
+from hassescope.lattice.pseudo_intents import Found, PremiseWalk
+from hassescope.model.context import AttributesLike, Context, NamedIntent
+
+MOST_IMPLICATIONS = 1_000_000
+_MOST_CELLS = 200_000_000
+"""Of implications × attributes."""
+_UNCOUNTED_WORK = 4_000_000
+"""Up to so many intents × attributes, the walk is over before counting the concepts would pay."""
+_ADVICE = "Ask for the implications with a minimum support, or raise it."
 
 
 class Implication(NamedTuple):
     """Every object that has the premise has the conclusion too."""
 
-    premise: Intent
-    conclusion: Intent
-    """What follows, without the premise. Together they are an intent."""
+    premise: NamedIntent
+    conclusion: NamedIntent
+    """What follows, without the premise."""
     support: int
     """The number of objects that have the premise. With none, everything follows."""
 
+    def __str__(self) -> str:
+        return arrow(self.premise.names, self.conclusion.names)
 
-def canonical_basis(context: Context, progress: Progress = silent) -> list[Implication]:
-    """The fewest implications from which all others follow, by falling support."""
-    total = count_concepts(context, limits.BASIS_CONCEPTS, progress)
+
+ImplicationLike = Implication | tuple[AttributesLike, AttributesLike]
+"""An implication, or just its premise and its conclusion."""
+
+
+class Implications(list[Implication]):
+    def to_frame(self) -> pd.DataFrame:
+        rows = [(spelled(each.premise), spelled(each.conclusion), each.support) for each in self]
+        return pd.DataFrame(rows, columns=Implication._fields)
+
+
+def spelled(intent: NamedIntent) -> str:
+    return ", ".join(intent.names)
+
+
+def arrow(premise: Iterable[str], conclusion: Iterable[str]) -> str:
+    return f"{', '.join(premise) or '∅'} → {', '.join(conclusion) or '∅'}"
+
+
+def implication_in(
+    context: Context, premise: AttributesLike, conclusion: AttributesLike
+) -> Implication:
+    """An implication between the context's attributes, whether or not it holds there."""
+    given = sorted(set(context.numbers(premise)))
+    gained = sorted(set(context.numbers(conclusion)).difference(given))
+    support = int(sizes(context.extent(given)))
+    return Implication(NamedIntent(given, context), NamedIntent(gained, context), support)
+
+
+def canonical_basis(
+    context: Context, progress: Progress = silent, min_support: float = 0
+) -> Implications:
+    """The fewest implications from which all others follow, by falling support.
+
+    With `min_support`, those of them whose premise so many objects have, or such a share.
+    """
+    premises, closures, supports = packed_basis(context, min_support, progress)
+    sides = unpack_intents(context, premises), unpack_intents(context, closures & ~premises)
+    return Implications(map(Implication._make, zip(*sides, supports.tolist(), strict=True)))
+
+
+def packed_basis(context: Context, min_support: float, progress: Progress) -> Found:
+    """The same as arrays."""
+    min_size = min(least_size(context, min_support), context.n_objects + 1)
+    most = min(MOST_IMPLICATIONS, _MOST_CELLS // max(1, context.n_attributes))
+    walk, total = PremiseWalk(context, min_size), None
+    while not walk.finished:
+        if total is None and walk.n_intents * context.n_attributes > _UNCOUNTED_WORK:
+            total = _number_of_intents(context, min_size, progress)
+        share = walk.n_intents / total if total else None
+        progress(f"Finding implications: {walk.n_implications:,} so far", share)
+        walk.advance()
+        if walk.n_implications > most:
+            raise LimitError(
+                f"The basis has more than {most:,} implications, which is the limit. {_ADVICE}"
+            )
+    found = walk.found()
+    keys = *alphabetical_keys(found.premises), sizes(found.premises), -found.supports
+    listed = np.lexsort(keys)
+    return Found(found.premises[listed], found.closures[listed], found.supports[listed])
+
+
+def alphabetical_keys(sets: Bits) -> Bits:
+    """Keys for `np.lexsort` that order sets of one size as the tuples of their numbers."""
+    return ~pack(unpack(sets, 64 * sets.shape[1])[:, ::-1]).T
+
+
+def _number_of_intents(context: Context, min_size: int, progress: Progress) -> int:
+    total = count_concepts(context, limits.CONCEPTS, progress, min_size)
     if total is None:
         raise LimitError(
-            f"The lattice has more than {limits.BASIS_CONCEPTS:,} concepts, "
-            "which is the limit for listing its implications."
+            f"The lattice has more than {limits.CONCEPTS:,} concepts, "
+            f"which is the limit for listing its implications. {_ADVICE}"
         )
-    basis: list[Implication] = []
-    theory, intents = _Theory(context.n_attributes), 0
-    for visited, premise in enumerate(theory.closed_sets()):
-        if visited % 64 == 0:
-            progress(f"Finding implications: {len(basis):,} so far", intents / total)
-        extent = context.extent(premise)
-        if conclusion := tuple(sorted(set(context.intent(extent)).difference(premise))):
-            theory.add(premise, conclusion)
-            basis.append(Implication(premise, conclusion, int(sizes(extent))))
-        else:
-            intents += 1
-    return sorted(basis, key=lambda each: (-each.support, len(each.premise), each.premise))
-
-
-class _Theory:
-    """Implications as bits, indexed by attribute, so that one step of a closure tries them all."""
-
-    def __init__(self, n_attributes: int) -> None:
-        self.count = 0
-        self.needing = [0] * n_attributes
-        """For each attribute, the implications that have it in their premise."""
-        self.giving = [0] * n_attributes
-        """For each attribute, the implications that have it in their conclusion."""
-
-    def add(self, premise: Intent, conclusion: Intent) -> None:
-        for index, attributes in ((self.needing, premise), (self.giving, conclusion)):
-            for attribute in attributes:
-                index[attribute] |= 1 << self.count
-        self.count += 1
-
-    def closed_sets(self) -> Iterator[Intent]:
-        """The sets that respect the implications, including those added on the way."""
-        everything = range(len(self.needing))
-        lacking: list[int] | None = list(everything)
-        while lacking is not None:
-            yield tuple(sorted(set(everything).difference(lacking)))
-            lacking = self._next_closure(lacking)
-
-    def _next_closure(self, lacking: list[int]) -> list[int] | None:
-        """Add the first attribute that implies no later one, and drop all before it.
-
-        A set is given by the attributes that it lacks.
-        """
-        for position, added in enumerate(lacking):
-            earlier, later = list(range(added)), lacking[position + 1 :]
-            possible, forbidden = ~_union(self.needing, later), _union(self.giving, later)
-            while not (firing := possible & ~_union(self.needing, earlier)) & forbidden:
-                left = [attribute for attribute in earlier if not self.giving[attribute] & firing]
-                if left == earlier:
-                    return earlier + later
-                earlier = left
-        return None
-
-
-def _union(index: list[int], attributes: Iterable[int]) -> int:
-    return reduce(or_, map(index.__getitem__, attributes), 0)
+    return total

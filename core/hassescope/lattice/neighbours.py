@@ -1,32 +1,33 @@
 """One concept's place in a lattice that is never built: its neighbours, meets and joins."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from hassescope.base.bits import Bits, Ints, pack, popcount, sizes, unpack
 from hassescope.base.compiling import kernel
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
-from hassescope.model.context import Context
+from hassescope.model.context import AttributesLike, Context, NamedIntent
 
 
-def meet(context: Context, first: Iterable[int], second: Iterable[int]) -> Concept:
+def meet(context: Context, first: AttributesLike, second: AttributesLike) -> Concept:
     """The greatest concept below both: the objects that they share."""
-    return concept_of(context, [*first, *second])
+    return concept_of(context, context.numbers(first) + context.numbers(second))
 
 
-def join(context: Context, first: Iterable[int], second: Iterable[int]) -> Concept:
+def join(context: Context, first: AttributesLike, second: AttributesLike) -> Concept:
     """The least concept above both: the attributes that they share."""
-    return concept_of(context, context.intent(context.extent(first) | context.extent(second)))
+    return concept_of(context, context.intent(context.mask(first) | context.mask(second)))
 
 
-def lower_neighbours(context: Context, intent: Iterable[int]) -> Concepts:
+def lower_neighbours(context: Context, intent: AttributesLike) -> Concepts:
     """The concepts directly below: the largest extents that one more attribute leaves."""
     below = []
-    for step, supports in _steps_down(context, context.extent(intent)):
+    for step, supports in _steps_down(context, context.extent(context.numbers(intent))):
         size = int(supports[step])
         delta = size - int(supports[supports < size].max(initial=0))
-        below.append(Concept(tuple(np.flatnonzero(supports == size).tolist()), size, delta))
+        closed = NamedIntent(np.flatnonzero(supports == size).tolist(), context)
+        below.append(Concept(closed, size, delta))
     return Concepts.of(context, below)
 
 
@@ -58,9 +59,9 @@ def _count_shared(sets: Bits, chosen: int, shared: Ints) -> None:
         shared[row] = count
 
 
-def upper_neighbours(context: Context, intent: Iterable[int]) -> Concepts:
+def upper_neighbours(context: Context, intent: AttributesLike) -> Concepts:
     """The concepts directly above: the largest intents that one more object leaves."""
-    extent = context.extent(intent)
+    extent = context.extent(context.numbers(intent))
     closed = np.array(context.intent(extent), np.int64)
     outside = ~unpack(extent, context.n_objects)
     shared = pack(unpack(context.columns[closed], context.n_objects).T)[outside]

@@ -12,9 +12,9 @@ from hassescope.base.bits import Bools, Ints, sizes, unpack
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
 from hassescope.lattice.covers import covers
-from hassescope.lattice.enumeration import all_concepts, count_concepts
+from hassescope.lattice.enumeration import all_concepts, count_concepts, frequent_concepts
 from hassescope.lattice.neighbours import join
-from hassescope.model.context import Context
+from hassescope.model.context import AttributesLike, Context
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -72,18 +72,23 @@ def build_lattice(
     return order(all_concepts(context, limit, progress), progress)
 
 
-def poset(context: Context, intents: Iterable[Iterable[int]]) -> Lattice:
+def iceberg_lattice(context: Context, min_support: float, progress: Progress = silent) -> Lattice:
+    """The top of the lattice: the concepts with at least so many objects, or such a share."""
+    return order(frequent_concepts(context, min_support, progress), progress)
+
+
+def poset(context: Context, intents: Iterable[AttributesLike]) -> Lattice:
     """The concepts that these sets of attributes generate, each once, in their order."""
     return _ordered(context, {concept_of(context, intent) for intent in intents})
 
 
-def around(context: Context, generators: Iterable[Sequence[int]], most: int = 60) -> Lattice:
+def around(context: Context, generators: Iterable[AttributesLike], most: int = 60) -> Lattice:
     """The top, the concepts of some rules, and their landmarks until there are `most` in all.
 
     Landmarks are the concepts of a rule's single attributes, and the joins of two rules. Those
     of earlier rules go first.
     """
-    rules = [tuple(generator) for generator in generators]
+    rules = [context.numbers(generator) for generator in generators]
     chosen = [concept_of(context, rule) for rule in rules]
     shown = {concept_of(context, ()), *chosen}
     for landmark in _landmarks(context, rules, chosen):
@@ -102,6 +107,12 @@ def _landmarks(
 
 
 def _ordered(context: Context, concepts: set[Concept]) -> Lattice:
-    has_bottom = any(len(concept.intent) == context.n_attributes for concept in concepts)
+    return order_part(Concepts.of(context, concepts))
+
+
+def order_part(concepts: Concepts, progress: Progress = silent) -> Lattice:
+    """The same as `order`, for concepts that may or may not be all."""
+    context = concepts.context
+    has_bottom = bool((sizes(concepts.intents[-1:]) == context.n_attributes).any())
     complete = has_bottom and count_concepts(context, len(concepts)) is not None
-    return order(replace(Concepts.of(context, concepts), complete=complete))
+    return order(replace(concepts, complete=complete), progress)

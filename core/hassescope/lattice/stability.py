@@ -7,16 +7,15 @@ the step to one lower neighbour.
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 
 from hassescope.base import limits
 from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
 from hassescope.lattice.neighbours import lower_steps
-from hassescope.model.context import Context
+from hassescope.model.context import AttributesLike, Context
 
 
-def stability_bounds(context: Context, intent: Iterable[int]) -> tuple[float, float]:
+def stability_bounds(context: Context, intent: AttributesLike) -> tuple[float, float]:
     """1 − Σ 2^−Δ(c, d) over the lower neighbours d, but at least 0; and 1 − 2^−Δ.
 
     The bottom has no lower neighbour, and both are its stability: 1.
@@ -25,7 +24,7 @@ def stability_bounds(context: Context, intent: Iterable[int]) -> tuple[float, fl
     return max(0.0, 1 - math.fsum(misses)), 1 - max(misses, default=0.0)
 
 
-def exact_stability(context: Context, intent: Iterable[int]) -> float:
+def exact_stability(context: Context, intent: AttributesLike) -> float:
     """By inclusion and exclusion over the gaps, at most one term for each concept below.
 
     The problem is #P-complete, so a concept with very many below it raises a `LimitError`.
@@ -40,8 +39,8 @@ def exact_stability(context: Context, intent: Iterable[int]) -> float:
     return math.fsum(sign * 2.0 ** -union.bit_count() for union, sign in terms.items())
 
 
-def _gaps(context: Context, intent: Iterable[int]) -> Bits:
+def _gaps(context: Context, intent: AttributesLike) -> Bits:
     """A row for each lower neighbour, a bit for each object of the extent."""
-    extent = context.extent(intent)
+    extent = context.extent(context.numbers(intent))
     kept = unpack(context.columns[lower_steps(context, extent)], context.n_objects)
     return pack(~kept.compress(unpack(extent, context.n_objects), axis=1))

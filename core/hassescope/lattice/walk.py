@@ -49,10 +49,11 @@ class Path(NamedTuple):
 class Walk:
     """A walk in slices, between which θ may be raised."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, min_size: int = 1) -> None:
         self._context = context
+        self._min_size = min_size
         self._supports = sizes(context.columns)
-        self._columns = _reordered(context, like_objects_adjacent(context))
+        self._columns = context.select(like_objects_adjacent(context)).columns
         depths = min(context.n_objects, context.n_attributes) + 2
         width, height = context.n_attributes, words_for(context.n_objects)
         self._path = Path(
@@ -92,7 +93,9 @@ class Walk:
         """The next concepts with Δ ≥ θ: at most `most`, and none if the slice ends first."""
         intents = np.empty((most, self._path.intents.shape[1]), np.uint64)
         batch = Batch(intents, np.empty(most, np.int64), np.empty(most, np.int64))
-        found, self._depth = _advance(self._columns, self._path, self._depth, theta, batch)
+        found, self._depth = _advance(
+            self._columns, self._path, self._depth, theta, max(theta, self._min_size), batch
+        )
         # A view would keep the unused room alive.
         return Batch(
             intents[:found].copy(), batch.sizes[:found].copy(), batch.deltas[:found].copy()
@@ -109,17 +112,10 @@ def like_objects_adjacent(context: Context) -> Ints:
     return np.argsort(key)
 
 
-def _reordered(context: Context, objects: Ints) -> Bits:
-    columns = np.empty(context.columns.shape, np.uint64)
-    step = 1 + 1_000_000 // (len(objects) + 1)
-    for start in range(0, len(columns), step):
-        block = unpack(context.columns[start : start + step], len(objects))
-        columns[start : start + step] = pack(block.take(objects, axis=1))
-    return columns
-
-
 @kernel
-def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) -> tuple[int, int]:
+def _advance(
+    columns: Bits, path: Path, depth: int, theta: int, min_size: int, batch: Batch
+) -> tuple[int, int]:
     found = work = 0
     while depth >= 0 and found < len(batch.sizes) and work < _SLICE:
         first, last = path.n_excluded[depth], path.n_attributes[depth] - 1
@@ -130,7 +126,7 @@ def _advance(columns: Bits, path: Path, depth: int, theta: int, batch: Batch) ->
         forced = path.sizes[depth] - path.supports[depth, last] < theta
         chosen = last if forced else first
         path.n_excluded[depth] = chosen + 1
-        if path.supports[depth, chosen] < theta:
+        if path.supports[depth, chosen] < min_size:
             continue
         work += path.n_words[depth] + (last + 1) * (path.n_words[depth] + 4)
         _intersect(columns, path, depth, chosen)

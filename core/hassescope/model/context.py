@@ -3,20 +3,34 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, cast, overload
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from hassescope.base import limits
-from hassescope.base.bits import Bits, Bools, Ints, pack, sizes, unpack
-from hassescope.base.errors import InputError
+from hassescope.base.bits import Bits, Bools, Ints, pack, sizes, unpack, words_for
+from hassescope.base.errors import InputError, suggestion
 from hassescope.model.conditions import Attribute, Condition
+
+_CELLS_AT_ONCE = 1_000_000
+_MOST_SUGGESTED = 10_000
+
+AttributesLike = Iterable[str] | Iterable[int]
+"""Attributes by name or by number. A single name may stand alone."""
+
+
+class Names(list[Any]):
+    """Names of objects or attributes. Its type tells them from numbers even if there are none."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Context:
-    """Which objects have which attributes. An intent is a sequence of attribute numbers."""
+    """Which objects have which attributes.
+
+    People give names and get names. The algorithms give attribute numbers, and objects as bits.
+    """
 
     columns: Bits
     """For each attribute, the objects that have it."""
@@ -35,8 +49,12 @@ class Context:
                 name = frame.columns[int(stray.argmax())]
                 raise InputError(f"Column {name!r} holds values other than true and false.")
             cells = cells.astype(np.bool_)
-        names = [Attribute.named(str(name)) for name in frame.columns.tolist()]
-        return cls(pack(cells.T), frame.index, names)
+        return cls.from_cells(cells, frame.index, map(str, frame.columns.tolist()))
+
+    @classmethod
+    def from_cells(cls, cells: Bools, objects: Any, attributes: Iterable[str]) -> Self:
+        """A context from Booleans, one row an object, and the names of its rows and columns."""
+        return cls(pack(cells.T), pd.Index(objects), list(map(Attribute.named, attributes)))
 
     def __repr__(self) -> str:
         return f"Context({self.n_objects:,} objects, {self.n_attributes:,} attributes)"
@@ -53,39 +71,156 @@ class Context:
     def everything(self) -> Bits:
         return pack(np.ones(self.n_objects, np.bool_))
 
-    def to_frame(self) -> pd.DataFrame:
-        names = self.names(range(self.n_attributes))
-        return pd.DataFrame(unpack(self.columns, self.n_objects).T, self.objects, names)
+    @property
+    def cells(self) -> Bools:
+        """The crosses, one row an object."""
+        return unpack(self.columns, self.n_objects).T
 
-    def names(self, intent: Iterable[int]) -> list[str]:
-        return [self.attributes[attribute].name for attribute in intent]
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.cells, self.objects, self.names(range(self.n_attributes)))
+
+    def select(
+        self, objects: Bools | Ints | None = None, attributes: Bools | Ints | None = None
+    ) -> "Context":
+        """The subcontext of some objects and attributes, each given as positions or as a mask."""
+        kept = np.arange(self.n_attributes)[slice(None) if attributes is None else attributes]
+        columns, labels = self.columns[kept], self.objects
+        if objects is not None:
+            rows = np.arange(self.n_objects)[objects]
+            whole, labels = columns, labels[rows]
+            columns = np.empty((len(kept), words_for(len(rows))), np.uint64)
+            step = 1 + _CELLS_AT_ONCE // (self.n_objects + 1)
+            for start in range(0, len(kept), step):
+                block = unpack(whole[start : start + step], self.n_objects)
+                columns[start : start + step] = pack(block.take(rows, axis=1))
+        return Context(columns, labels, [self.attributes[number] for number in kept.tolist()])
+
+    def transposed(self) -> "Context":
+        """The dual context, in which objects and attributes have changed places."""
+        names = self.names(range(self.n_attributes))
+        return Context.from_cells(self.cells.T, names, map(str, self.objects.tolist()))
+
+    def names(self, intent: AttributesLike) -> list[str]:
+        return [self.attributes[attribute].name for attribute in self.numbers(intent)]
+
+    def numbers(self, attributes: AttributesLike) -> list[int]:
+        return [
+            self._number(each) if isinstance(each, str) else each for each in listed(attributes)
+        ]
+
+    def _number(self, name: str) -> int:
+        numbers = self._numbers_by_name.get(name)
+        if numbers is None:
+            hint = suggestion(name, self._numbers_by_name)
+            raise InputError(f"There is no attribute {name!r}. {hint}")
+        if len(numbers) > 1:
+            raise InputError(f"{len(numbers)} attributes are named {name!r}.")
+        return numbers[0]
+
+    @cached_property
+    def _numbers_by_name(self) -> dict[str, list[int]]:
+        numbers: dict[str, list[int]] = {}
+        for number, attribute in enumerate(self.attributes):
+            numbers.setdefault(attribute.name, []).append(number)
+        return numbers
 
     def conditions(self, intent: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(each for number in intent for each in self.attributes[number].conditions)
 
-    def extent(self, intent: Iterable[int]) -> Bits:
-        """B↓: the objects that have all these attributes."""
-        extent = self.everything.copy()
-        for attribute in intent:
-            extent &= self.columns[attribute]
+    @overload
+    def extent(self, intent: Iterable[int]) -> Bits: ...
+    @overload
+    def extent(self, intent: Iterable[str]) -> Names: ...
+    def extent(self, intent: AttributesLike) -> Bits | Names:
+        """B↓: the objects that have all these attributes, as names for names, bits for numbers."""
+        if isinstance(intent, (str, Names)):
+            return self.objects_with(intent)
+        extent, attributes = self.everything.copy(), tuple(intent)
+        for attribute in attributes:
+            if isinstance(attribute, str):
+                return self.objects_with(cast(AttributesLike, attributes))
+            extent &= self.columns[attribute]  # type: ignore[call-overload]
         return extent
 
-    def mask(self, intent: Iterable[int]) -> Bools:
+    def mask(self, intent: AttributesLike) -> Bools:
         """B↓, as one Boolean an object."""
-        return unpack(self.extent(intent), self.n_objects)
+        return unpack(self.extent(self.numbers(intent)), self.n_objects)
+
+    def objects_with(self, attributes: AttributesLike) -> Names:
+        """B↓, as names."""
+        return Names(self.objects[self.mask(attributes)].tolist())
 
     def losses(self, extent: Bits) -> Ints:
         """For each attribute, how many of these objects lack it."""
         return sizes(extent & ~self.columns)
 
-    def intent(self, extent: Bits) -> tuple[int, ...]:
-        """A↑: the attributes that all these objects have."""
-        return tuple(np.flatnonzero(self.losses(extent) == 0).tolist())
+    @overload
+    def intent(self, extent: Bits | Bools) -> tuple[int, ...]: ...  # type: ignore[overload-overlap]
+    @overload
+    def intent(self, extent: Iterable[Any]) -> Names: ...
+    def intent(self, extent: Iterable[Any]) -> tuple[int, ...] | Names:
+        """A↑: the attributes that all these objects have: names for names, numbers for a mask."""
+        if isinstance(extent, np.ndarray) and extent.dtype == np.uint64:
+            return tuple(np.flatnonzero(self.losses(extent) == 0).tolist())
+        given = extent if isinstance(extent, (np.ndarray, pd.Series)) else listed(extent)
+        is_mask = infer_dtype(given) == "boolean"
+        mask = self._aligned(given) if is_mask else self._labelled(list(given))
+        shared = self.intent(pack(mask))
+        return NamedIntent(shared, self) if is_mask else Names(self.names(shared))
+
+    def attributes_of(self, objects: Iterable[Any]) -> Names:
+        """A↑, as names, for objects given by name or as a mask."""
+        return Names(self.names(self.intent(objects)))
+
+    def _aligned(self, mask: Any) -> Bools:
+        if len(mask) != self.n_objects:
+            raise InputError(f"The mask has {len(mask):,} values for {self.n_objects:,} objects.")
+        if isinstance(mask, pd.Series):
+            if self.objects.is_unique and self.objects.isin(mask.index).all():
+                mask = mask.reindex(self.objects)
+            mask = mask.fillna(False)
+        return np.asarray(mask, np.bool_)
+
+    def _labelled(self, labels: list[Any]) -> Bools:
+        for label in labels:
+            if label not in self.objects:
+                hint = suggestion(str(label), map(str, self.objects[:_MOST_SUGGESTED]))
+                raise InputError(f"There is no object {label!r}. {hint}")
+        return np.asarray(self.objects.isin(labels))
 
     def delta(self, extent: Bits) -> int:
         """Δ: the fewest objects lost by adding one attribute, or all if none can be added."""
         losses = self.losses(extent)
         return int(losses[losses > 0].min(initial=int(sizes(extent))))
+
+
+class NamedIntent(tuple[int, ...]):
+    """Attribute numbers that know their context, and so print as names."""
+
+    context: Context
+
+    def __new__(cls, numbers: Iterable[int], context: Context) -> Self:
+        intent = tuple.__new__(cls, numbers)
+        intent.context = context
+        return intent
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self), self.context
+
+    def __repr__(self) -> str:
+        return f"{{{', '.join(self.names)}}}"
+
+    def __contains__(self, attribute: object) -> bool:
+        return attribute in (self.names if isinstance(attribute, str) else tuple(self))
+
+    @property
+    def names(self) -> Names:
+        return Names(self.context.attributes[number].name for number in self)
+
+
+def listed(items: Iterable[Any]) -> list[Any]:
+    """A name that stands alone is one item, not its letters."""
+    return [items] if isinstance(items, str) else list(items)
 
 
 def check_size(n_objects: int, n_attributes: int) -> None:
