@@ -4,12 +4,16 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from unittest.mock import patch
 
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import Widget
 
 SLOW = 180
 """Seconds that suffice even if the kernels must be compiled first."""
+
+_LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 
 def plain(markdown):
@@ -47,7 +51,7 @@ class Explorer(AppTest):
 
     @property
     def workspace(self):
-        return self.session_state["workspace"]
+        return self.session_state["screen"].workspace
 
     @property
     def errors(self):
@@ -81,6 +85,9 @@ class Explorer(AppTest):
     def _run(self, *args, **kwargs):
         with patch("hassescope_explorer.session.jobs.PATIENCE", SLOW):
             super()._run(*args, **kwargs)
+        for element in self._tree:  # A renewed widget is found under its first key.
+            if isinstance(element, Widget) and element.key:
+                element.key = element.key.rstrip()
         assert not self.exception, "\n".join(
             [self.exception[0].message, *self.exception[0].stack_trace]
         )
@@ -114,7 +121,7 @@ class Tab:
     def __init__(self, browser, address, color_scheme="light"):
         self.outside_requests = []
         context = browser.new_context(
-            viewport={"width": 1366, "height": 768}, color_scheme=color_scheme
+            viewport={"width": 1024, "height": 768}, color_scheme=color_scheme
         )
         context.set_default_timeout(SLOW * 1000)
         context.route(re.compile(f"^(?!{re.escape(address)}/)"), self._refuse)
@@ -158,6 +165,11 @@ class Tab:
         """Wait until the page has been drawn."""
         self.page.wait_for_timeout(200)
         self.page.locator("[data-test-script-state=notRunning]").wait_for()
+
+    def assert_fits(self):
+        """Fail if a control is cut off at its side, too narrow to use, or lies on another one."""
+        self.wait()
+        assert self.page.evaluate(_LAYOUT_FAULTS) == []
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Generic, TypeVar, cast
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, StoppedError
+from hassescope_explorer.session.runtime import session_id
 from hassescope_explorer.session.text import literal, show_error
 
 T = TypeVar("T")
@@ -81,13 +81,13 @@ def show_job(job: Job[T], key: str) -> T | None:
 
 def awaited(job: Job[T]) -> T:
     """The job's value or error. If that takes long, the page ends here on a progress bar."""
-    on_page = get_script_run_ctx(suppress_warning=True) is not None
+    on_page = session_id() is not None
     if not job.wait(PATIENCE if on_page else None):
         show_progress(job)
         st.stop()
     if on_page:
         # Streamlit ends a drawing here if a click has overtaken it, and with it its settings.
-        st.session_state.get("workspace")
+        st.session_state.get("screen")
     if job.error:
         raise job.error
     return cast(T, job.value)

@@ -8,12 +8,13 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from hassescope.reading import Upload
+from hassescope_explorer.session import runtime
 from hassescope_explorer.session.workspace import Workspace
 
 STOP_AFTER = 15.0
@@ -29,7 +30,29 @@ class Tab:
 
     @property
     def is_open(self) -> bool:
-        return runtime.exists() and runtime.get_instance().is_active_session(self.session)
+        return runtime.is_connected(self.session)
+
+
+@dataclass
+class Widget:
+    key: str
+    value: object
+    """What the browser is known to hold."""
+    renewals: int = 0
+
+    @property
+    def identity(self) -> str:
+        """Streamlit trims a key to make its CSS class, so all renewals have the same one."""
+        return self.key + " " * (self.renewals % 64)
+
+
+@dataclass
+class Screen:
+    """What lasts as long as the browser's connection: all that `st.session_state` holds of ours."""
+
+    tab: str
+    workspace: Workspace
+    widgets: dict[str, Widget] = field(default_factory=dict)
 
 
 _tabs: dict[str, Tab] = {}
@@ -38,8 +61,7 @@ _claiming = threading.Lock()
 
 def current() -> Workspace:
     """This tab's workspace."""
-    workspace: Workspace = st.session_state["workspace"]
-    return workspace
+    return _screen().workspace
 
 
 def attach(first: Workspace) -> Workspace:
@@ -47,20 +69,30 @@ def attach(first: Workspace) -> Workspace:
 
     A new tab gets a copy of `first`.
     """
-    context = get_script_run_ctx()
-    session = context.session_id if context else ""
-    name = st.session_state.get("tab") or st.query_params.get("tab", "")
+    session = runtime.session_id() or ""
+    screen: Screen | None = st.session_state.get("screen")
+    name = screen.tab if screen else st.query_params.get("tab", "")
     with _claiming:
         tab = _tabs.get(name)
         if tab is None or (tab.session != session and tab.is_open):
-            original = tab.workspace if tab else first
-            name, tab = secrets.token_urlsafe(9), Tab(original.duplicate(), session)
-            _tabs[name] = tab
+            workspace = (tab.workspace if tab else first).duplicate()
+            if name and tab is None:
+                workspace.notice = "This tab was away for over an hour, so it has started afresh."
+            name = add_tab(workspace)
+            tab = _tabs[name]
         tab.session, tab.seen = session, time.monotonic()
-    st.session_state["tab"], st.session_state["workspace"] = name, tab.workspace
+    if screen is None or screen.tab != name:
+        st.session_state["screen"] = Screen(name, tab.workspace)
     if st.query_params.get("tab") != name:
         st.query_params["tab"] = name
     return tab.workspace
+
+
+def add_tab(workspace: Workspace) -> str:
+    """The name under which a browser tab can claim this workspace."""
+    name = secrets.token_urlsafe(9)
+    _tabs[name] = Tab(workspace, session="")
+    return name
 
 
 def stop_all_tabs() -> None:
@@ -87,22 +119,51 @@ def controlled(
     """Keywords for a widget that shows `value`, and hands the user's new one to `on_change`.
 
     The widget then has no state of its own, so nothing is lost when it leaves the screen.
-    In a closed popover it would miss a change from elsewhere, and later send its old value back,
-    so there each such change makes a new widget.
+
+    With each click the browser sends the values of all widgets, and one that has not yet heard of
+    a change from elsewhere would seem to undo it. So each such change makes a new widget.
     """
-    if in_popover:
-        keys = st.session_state.setdefault("popover keys", {})
-        if st.session_state.get(keys.setdefault(key, key), value) != value:
-            keys[key] += "+"
-        key = keys[key]
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    widget = _screen().widgets.setdefault(key, Widget(key, value))
+    if widget.value != value:
+        widget.value = value
+        widget.renewals += 1
+    identity = widget.identity
+
+    def hand_on() -> None:
+        widget.value = st.session_state[identity]
+        on_change(widget.value)
+
+    st.session_state[identity] = value
+    return {"key": identity, "on_change": hand_on}
 
 
-def bound(setting: str, *, in_popover: bool = False) -> dict[str, Any]:
+def bound(setting: str) -> dict[str, Any]:
     """Keywords for a widget that edits one setting: `st.toggle("…", **bound("diverse"))`."""
     workspace = current()
     value = getattr(workspace.settings, setting)
-    return controlled(
-        setting, value, lambda new: workspace.change(**{setting: new}), in_popover=in_popover
-    )
+    return controlled(setting, value, lambda new: workspace.change(**{setting: new}))
+
+
+def bound_to(page_state: object, name: str, key: str) -> dict[str, Any]:
+    """Keywords for a widget that edits one field of a page's state."""
+    return controlled(key, getattr(page_state, name), partial(setattr, page_state, name))
+
+
+def handed_to(take: Callable[[Upload], object], key: str) -> dict[str, Any]:
+    """Keywords for a file uploader that hands its file on, and then neither shows nor holds it."""
+    widget = _screen().widgets.setdefault(key, Widget(key, None))
+    identity = f"{key}-{widget.renewals}"
+
+    def hand_on() -> None:
+        if file := st.session_state[identity]:
+            widget.renewals += 1
+            runtime.release_upload(file.file_id)
+            with current().complaining():
+                take(Upload(file.name, file.getvalue()))
+
+    return {"key": identity, "on_change": hand_on}
+
+
+def _screen() -> Screen:
+    screen: Screen = st.session_state["screen"]
+    return screen

@@ -1,99 +1,121 @@
 """Everything that one browser tab works on. It outlives reruns, page changes and reloads."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any
 
 import hassescope as hs
 from hassescope.base.errors import InputError
-from hassescope.base.progress import Progress
 from hassescope.discovery.evidence import Trial
 from hassescope.discovery.problem import Problem, prepare
 from hassescope.discovery.result import Discovery
+from hassescope.model.column_settings import fit_to_columns, retyped_columns, without_cuts
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, Upload, read_raw, type_table
-from hassescope.reading.samples import SAMPLES, Sample
-from hassescope_explorer.session.jobs import Job, awaited
+from hassescope.reading.samples import Sample
+from hassescope_explorer.session.jobs import Job
 from hassescope_explorer.session.run import Run
-
-T = TypeVar("T")
-Source = Path | Upload | RawTable
-Inputs = tuple[object, ...]
-"""What a kept value depends on. Tables, problems and contexts compare by identity, at no cost."""
+from hassescope_explorer.session.store import Inputs as Inputs
+from hassescope_explorer.session.store import Kept, Store
+from hassescope_explorer.session.tables import Pending, Selection, Source, TableWork, add_table
 
 
-class Kept(NamedTuple):
-    inputs: Inputs
-    value: Any
+class Workspace(Store):
+    def __init__(self, source: Source, settings: Settings) -> None:
+        super().__init__()
+        self.work = TableWork(source, settings)
+        """The work on the table that is open."""
+        self.tables: list[TableWork] = []
+        """The tables that have been read, the newest first."""
+        self.pending: Pending | None = None
+        """The last file that was refused, for the Data page to try other options on."""
+        self.awaited_files: dict[str, Settings] = {}
+        """By file name, the settings that uploads had before the server was restarted."""
+        self.complaint: str | None = None
+        """Why the last change was refused. The app shows it above the page."""
+        self.notice: str | None = None
+        """What has changed without the user's asking. The app shows it above the page."""
+        self.search_is_due = False
+        self.positions: dict[str, list[tuple[float, float]]] = {}
+        """The nodes of each diagram that has been dragged, by its fingerprint."""
+        self._last_read: TableWork | None = None
 
+    @property
+    def source(self) -> Source:
+        return self.work.source
 
-class Readable(NamedTuple):
-    """The last data and settings that gave a table, to go back to."""
-
-    source: Source
-    settings: Settings
-    stages: dict[str, Kept]
-
-
-@dataclass(eq=False)
-class Workspace:
-    source: Source
-    settings: Settings
-    complaint: str | None = None
-    """Why the last change was refused. The app shows it above the page."""
-    run: Run | None = None
-    previous_run: Run | None = None
-    search_is_due: bool = False
-    selection: tuple[tuple[int, ...], ...] = ()
-    """The intents of up to two selected concepts of the problem; the first is inspected."""
-    positions: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
-    """The nodes of each diagram that has been dragged, by its fingerprint."""
-
-    _discovery: Discovery | None = None
-    _collected: Run | None = None
-    _readable: Readable | None = None
-    _kept: dict[str, Kept] = field(default_factory=dict)
+    @property
+    def settings(self) -> Settings:
+        return self.work.settings
 
     @property
     def sample(self) -> Sample | None:
         """The sample that is loaded, unless the data are the user's."""
-        path = self.source if isinstance(self.source, Path) else None
-        return next((sample for sample in SAMPLES.values() if sample.path == path), None)
+        return self.work.sample
+
+    @property
+    def selection(self) -> Selection:
+        """The intents of up to two selected concepts of the problem; the first is inspected."""
+        return self.work.selection
+
+    @selection.setter
+    def selection(self, intents: Selection) -> None:
+        self.work.selection = intents
 
     # Changes
 
-    def load(self, source: Source, settings: Settings) -> None:
-        """Turn to other data. If they cannot be read, the present ones come back."""
-        if source is not self.source or settings.up_to("context") != self.settings.up_to("context"):
+    def load(self, source: Source, settings: Settings | None = None) -> None:
+        """Turn to other data or settings. If they give no table, the present ones come back.
+
+        Data that were open before come back with their result, and by default their settings.
+        """
+        if source is not self.source:
+            known = (each for each in self.tables if each.source == source)
+            self._turn_to(next(known, None) or TableWork(source, Settings()))
+        settings = settings or self.settings
+        if settings.up_to("context") != self.settings.up_to("context"):
             self.selection = ()
-        self.source, self.settings, self.complaint = source, settings, None
+        self.work.settings = settings
+        self.dismiss()
 
     def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
         """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
         if not file.name.lower().endswith(".hassescope"):
-            self.load(file, settings or Settings())
+            self.load(file, settings or self.awaited_files.pop(file.name, None))
             return
-        found, raw, self.positions = hs.open_analysis(file)
-        self._forget_search()
+        found, raw, positions = hs.open_analysis(file)
         self.load(raw, found.settings)
-        self._readable, self._discovery = Readable(raw, found.settings, {}), found
+        self.positions |= positions
+        self.work.discovery = found
         table = found.problem.table
         if len(table) == len(raw.frame):  # Another target may have values in the other rows.
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
         if not isinstance(found.validation, Trial):  # That one's problem is half of the rows.
             self.start("problem", (raw, found.settings.up_to("context")), lambda _: found.problem)
 
+    def retry(self, **changes: Any) -> None:
+        """Try the pending file again, with other settings."""
+        if self.pending:
+            with self.complaining():
+                self.load(self.pending.source, self.pending.settings.replace(**changes))
+
+    def remove(self, other: TableWork) -> None:
+        """Take a table that is not open off the list, with all the work on it."""
+        self.tables = [each for each in self.tables if each is not other or each is self.work]
+
     def change(self, **changes: Any) -> None:
         """Change some settings, or complain. One that makes the table unreadable is undone."""
         with self.complaining():
-            self.load(self.source, self.settings.replace(**changes))
+            before, after = self.settings, self.settings.replace(**changes)
+            self.load(self.source, without_cuts(after, retyped_columns(before, after)))
+            if after.target != before.target:
+                self._take_back_leaks()
 
     def dismiss(self) -> None:
-        self.complaint = None
+        self.complaint = self.notice = self.pending = None
 
     @contextmanager
     def complaining(self) -> Iterator[None]:
@@ -103,6 +125,18 @@ class Workspace:
         except InputError as error:
             self.complaint = str(error)
 
+    def _turn_to(self, work: TableWork) -> None:
+        if self.work.is_searched:
+            self.work.kept = {name: kept for name, kept in self._kept.items() if kept.inputs}
+        self.work = work
+        self._put_back(work.kept)
+
+    def _take_back_leaks(self) -> None:
+        leaks, self.work.leaks = self.work.leaks, ()
+        if back := [name for name in self.settings.ignore if name in leaks]:
+            self.change(ignore=[name for name in self.settings.ignore if name not in back])
+            self.notice = f"Back in use, now that the target is another: {', '.join(back)}."
+
     # The stages. A slow one ends the page on a progress bar, and draws it again when it is done.
 
     def raw(self) -> RawTable:
@@ -110,20 +144,23 @@ class Workspace:
         return self.stage("raw", (source, settings), lambda on: read_raw(source, settings, on))
 
     def table(self) -> Table:
+        work = self.work
         try:
-            raw, settings = self.raw(), self.settings.up_to("table")
-            table = self.stage("table", (raw, settings), lambda on: type_table(raw, settings, on))
+            raw = self.raw()
+            if work.readable and work.readable.up_to("file") != work.settings.up_to("file"):
+                settings, aside = fit_to_columns(work.settings, work.set_aside, raw.frame.columns)
+            else:
+                settings, aside = work.settings, work.set_aside
+            typing = settings.up_to("table")
+            table = self.stage("table", (raw, typing), lambda on: type_table(raw, typing, on))
         except InputError as error:
-            if self._readable is None:
+            if not self._go_back(str(error)):
                 raise
-            (self.source, self.settings, stages), self._readable = self._readable, None
-            self._kept |= stages
-            self.complaint = str(error)
             return self.table()
-        if self._readable and self._readable.source is not self.source:
-            self._forget_search()
-        stages = {name: self._kept[name] for name in ("raw", "table")}
-        self._readable = Readable(self.source, self.settings, stages)
+        work.settings, work.readable, work.set_aside = settings, settings, aside
+        work.kept = {name: self._kept[name] for name in ("raw", "table")}
+        if work is not self._last_read:
+            self._note_as_read()
         return table
 
     def problem(self) -> Problem:
@@ -133,13 +170,45 @@ class Workspace:
             "problem", (self.raw(), settings), lambda on: prepare(table, settings, on)
         )
 
+    def _go_back(self, reason: str) -> bool:
+        """Return to the last data and settings that gave a table, if there are any."""
+        failed, last = self.work, self._last_read
+        if (
+            last is None
+            or last.readable is None
+            or (failed, failed.settings) == (last, last.readable)
+        ):
+            return False
+        if failed is not last:
+            self.pending = Pending(failed.source, failed.settings, reason)
+        self.work, last.settings, self.complaint = last, last.readable, reason
+        self._put_back(last.kept)
+        return True
+
+    def _note_as_read(self) -> None:
+        left, self._last_read = self._last_read, self.work
+        if left:
+            left.stop()
+            if not left.is_searched:
+                left.kept = {}  # Reading it again costs less than holding it.
+        if self.work not in self.tables:
+            add_table(self.tables, self.work)
+
     # The search
 
+    @property
+    def run(self) -> Run | None:
+        return self.work.run
+
+    @property
+    def previous_run(self) -> Run | None:
+        return self.work.previous_run
+
     def search(self, problem: Problem, *, paused: bool = False) -> None:
-        if self.run:
-            self.run.stop()
-        self.previous_run, self.run = self.run, Run(problem, self.settings, paused=paused)
-        self._discovery, self.selection, self.search_is_due = None, (), False
+        work = self.work
+        work.stop()
+        work.previous_run, work.run = work.run, Run(problem, self.settings, paused=paused)
+        work.discovery, work.selection, self.search_is_due = None, (), False
         self.dismiss()
 
     def search_with(self, **changes: Any) -> None:
@@ -148,79 +217,41 @@ class Workspace:
         self.search_is_due = not self.complaint
 
     def leave_out_and_search(self, columns: Iterable[str]) -> None:
-        self.search_with(ignore=[*self.settings.ignore, *columns])
+        """Leave out columns that give the target away, for as long as it is the target."""
+        leaks = tuple(columns)
+        self.work.leaks += leaks
+        self.search_with(ignore=self.settings.ignore + leaks)
 
     @property
     def result(self) -> Discovery | None:
         """The finished search, if the present data and settings are those that gave it."""
-        run = self.run
-        if run and run is not self._collected and run.job.value:
-            self._collected, self._discovery = run, run.job.value
-        found = self._discovery
+        found = self.work.discovery
         return found if found and found.settings == self.settings else None
 
     @result.setter
     def result(self, discovery: Discovery) -> None:
         """Put a validated result in place of the plain one."""
-        self._collected, self._discovery = self.run, discovery
+        self.work.discovery = discovery
 
-    def _forget_search(self) -> None:
-        if self.run:
-            self.run.stop()
-        self.run = self.previous_run = self._collected = self._discovery = None
-
-    # Values and jobs of the pages: one under each name, kept for as long as its inputs are equal.
-
-    def cached(self, name: str, inputs: Inputs, make: Callable[[], T]) -> T:
-        """A quick value, or a page's own mutable state, which new inputs reset."""
-        kept = self._kept.get(name)
-        if kept is None or kept.inputs != inputs:
-            self._forget(name)
-            kept = self._kept[name] = Kept(inputs, make())
-        return cast(T, kept.value)
-
-    def stage(self, name: str, inputs: Inputs, work: Callable[[Progress], T]) -> T:
-        """A value that may be slow, and that the rest of the page cannot do without."""
-        job = self.job(name, inputs)
-        if job is None or job.stopped:
-            job = self.start(name, inputs, work)
-        return cast(T, awaited(job))
-
-    def start(self, name: str, inputs: Inputs, work: Callable[[Progress], T]) -> Job[T]:
-        """Begin a job, in place of any other of that name. `jobs.show_job` shows it."""
-        self._forget(name)
-        return self.cached(name, inputs, lambda: Job(work))
-
-    def job(self, name: str, inputs: Inputs) -> Job[Any] | None:
-        """The job that was started with these inputs. One with other inputs is ended."""
-        if name in self._kept and self._kept[name].inputs == inputs:
-            return cast(Job[Any], self._kept[name].value)
-        self._forget(name)
-        return None
-
-    @property
-    def jobs(self) -> list[Job[Any]]:
-        return [kept.value for kept in list(self._kept.values()) if isinstance(kept.value, Job)]
+    # The tab
 
     def stop_all(self) -> None:
         for job in self.jobs:
             job.stop()
-        if self.run:
-            self.run.stop()
+        for work in (self.work, *self.tables):
+            work.stop()
 
     def duplicate(self) -> "Workspace":
-        """The same data, settings and result for another tab, with nothing mutable in common."""
-        twin = Workspace(self.source, self.settings, _discovery=self.result)
-        twin._readable = self._readable
-        twin.selection, twin.positions = self.selection, deepcopy(self.positions)
-        twin._kept = {
-            name: kept
-            for name, kept in list(self._kept.items())
-            if isinstance(kept.value, Job) and kept.value.value is not None
-        }
+        """The same tables, settings and results for another tab, with nothing mutable in common."""
+        twin = Workspace(self.source, self.settings)
+        copies = {work: work.duplicate() for work in (self.work, *self.tables)}
+        twin.work, twin.tables = copies[self.work], [copies[work] for work in self.tables]
+        twin._last_read = self._last_read and copies[self._last_read]
+        twin.positions = deepcopy(self.positions)
+        for name, kept in list(self._kept.items()):
+            if isinstance(kept.value, Job):
+                if kept.value.value is not None:
+                    twin._kept[name] = kept
+            elif not kept.inputs:  # A page's state that is about no table, such as a lesson.
+                twin._kept[name] = Kept((), deepcopy(kept.value))
         return twin
-
-    def _forget(self, name: str) -> None:
-        kept = self._kept.pop(name, None)
-        if kept and isinstance(kept.value, Job):
-            kept.value.stop()

@@ -121,7 +121,7 @@ def _show_options(workspace: Workspace) -> None:
             format_func=lambda alpha: "pure cells" if alpha == 1 else f"{alpha:g}",
             help=off or "A higher level makes more cuts. It is no error rate: noise passes too.",
             disabled=bool(off),
-            **state.bound("alpha", in_popover=True),
+            **state.bound("alpha"),
         )
         st.number_input(
             "Most cuts per column",
@@ -129,16 +129,14 @@ def _show_options(workspace: Workspace) -> None:
             value=None,
             placeholder=f"{SUBGROUP_CAP} by χ² for the search",
             help="Cuts of all kinds count. Unless it is set, the paper's cuts have no limit.",
-            **state.bound("max_cuts", in_popover=True),
+            **state.bound("max_cuts"),
         )
-        st.number_input(
-            "Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles", in_popover=True)
-        )
+        st.number_input("Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles"))
         st.toggle(
             "Add quantiles for the search",
             help=off or HELP["add_quantiles"],
             disabled=bool(off),
-            **state.bound("add_quantiles", in_popover=True),
+            **state.bound("add_quantiles"),
         )
         has_own = bool(settings.own_cuts or settings.locked)
         st.button(

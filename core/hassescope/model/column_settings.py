@@ -1,0 +1,62 @@
+"""The settings that name columns, as columns come and go."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+
+_BY_COLUMN = ("kinds", "missing", "orders", "own_cuts", "scales")
+_LISTS = ("ignore", "locked")
+
+
+def fit_to_columns(
+    settings: Settings, set_aside: Settings, columns: Collection[str]
+) -> tuple[Settings, Settings]:
+    """The choices that apply to these columns, and the others, which are set aside.
+
+    What was set aside before comes back with its column.
+    """
+
+    def part(wanted: Callable[[str], bool]) -> dict[str, Any]:
+        fields: dict[str, Any] = {"target": None, "positive": None}
+        for field in _BY_COLUMN:
+            entries = getattr(set_aside, field) | getattr(settings, field)
+            fields[field] = {name: value for name, value in entries.items() if wanted(name)}
+        for field in _LISTS:
+            names = dict.fromkeys(getattr(set_aside, field) + getattr(settings, field))
+            fields[field] = [*filter(wanted, names)]
+        for each in (set_aside, settings):
+            if each.target is not None and wanted(each.target):
+                fields |= {"target": each.target, "positive": each.positive}
+        return fields
+
+    fitted = settings.replace(**part(lambda name: name in columns))
+    if fitted.target != settings.target:
+        fitted = fitted.replace(quality=None)
+    return fitted, Settings().replace(**part(lambda name: name not in columns))
+
+
+def with_cuts(
+    settings: Settings, table: Table, column: str, values: Iterable[float | str]
+) -> Settings:
+    """Make these the column's cuts, and lock it: else a removed cut would come back."""
+    numbers = sorted({table.to_number(column, value) for value in values})
+    return settings.replace(
+        own_cuts=settings.own_cuts | {column: [table.to_value(column, cut) for cut in numbers]},
+        locked=sorted({*settings.locked, column}),
+    )
+
+
+def without_cuts(settings: Settings, columns: Collection[str]) -> Settings:
+    """Let the mode cut these columns afresh."""
+    return settings.replace(
+        own_cuts={name: cuts for name, cuts in settings.own_cuts.items() if name not in columns},
+        locked=[name for name in settings.locked if name not in columns],
+    )
+
+
+def retyped_columns(before: Settings, after: Settings) -> list[str]:
+    """The columns that are given another type, for which cuts of the old one mean nothing."""
+    names = before.kinds | after.kinds
+    return [name for name in names if before.kinds.get(name) != after.kinds.get(name)]

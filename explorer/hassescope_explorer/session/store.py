@@ -1,0 +1,70 @@
+"""Values and jobs of the pages: one under each name, kept for as long as its inputs are equal."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
+
+from hassescope.base.progress import Progress
+from hassescope_explorer.session.jobs import Job, awaited
+
+T = TypeVar("T")
+Inputs = tuple[object, ...]
+"""What a kept value depends on. Tables, problems and contexts compare by identity, at no cost."""
+
+
+class Kept(NamedTuple):
+    inputs: Inputs
+    value: Any
+
+
+class Store:
+    def __init__(self) -> None:
+        self._kept: dict[str, Kept] = {}
+
+    def page_state(self, kind: type[T], *about: object) -> T:
+        """A page's choices: the one instance of its dataclass, whose fields have defaults.
+
+        It lasts as long as the tab, or until one of the things that it is `about` changes.
+        """
+        return self.cached(f"{kind.__module__}.{kind.__qualname__}", about, kind)
+
+    def cached(self, name: str, inputs: Inputs, make: Callable[[], T]) -> T:
+        """A quick value, which is made again for new inputs."""
+        kept = self._kept.get(name)
+        if kept is None or kept.inputs != inputs:
+            self._forget(name)
+            kept = self._kept[name] = Kept(inputs, make())
+        return cast(T, kept.value)
+
+    def stage(self, name: str, inputs: Inputs, work: Callable[[Progress], T]) -> T:
+        """A value that may be slow, and that the rest of the page cannot do without."""
+        job = self.job(name, inputs)
+        if job is None or job.stopped:
+            job = self.start(name, inputs, work)
+        return cast(T, awaited(job))
+
+    def start(self, name: str, inputs: Inputs, work: Callable[[Progress], T]) -> Job[T]:
+        """Begin a job, in place of any other of that name. `jobs.show_job` shows it."""
+        self._forget(name)
+        return self.cached(name, inputs, lambda: Job(work))
+
+    def job(self, name: str, inputs: Inputs) -> Job[Any] | None:
+        """The job that was started with these inputs. One with other inputs is ended."""
+        if name in self._kept and self._kept[name].inputs == inputs:
+            return cast(Job[Any], self._kept[name].value)
+        self._forget(name)
+        return None
+
+    @property
+    def jobs(self) -> list[Job[Any]]:
+        return [kept.value for kept in list(self._kept.values()) if isinstance(kept.value, Job)]
+
+    def _put_back(self, earlier: dict[str, Kept]) -> None:
+        for name, kept in earlier.items():
+            if self._kept.get(name) is not kept:
+                self._forget(name)
+                self._kept[name] = kept
+
+    def _forget(self, name: str) -> None:
+        kept = self._kept.pop(name, None)
+        if kept and isinstance(kept.value, Job):
+            kept.value.stop()
