@@ -1,27 +1,47 @@
-"""The parallel jobs on a real Dask cluster of two processes, on loopback."""
+"""The parallel jobs on a real Dask cluster in another process, on loopback."""
 
 import os
+import signal
 import socket
+import subprocess
 import sys
-from types import ModuleType
+import time
+from contextlib import contextmanager
 
 import pytest
-from distributed import Client, LocalCluster
 
 import hassescope as hs
 from hassescope.base.parallel import SCHEDULER, run_all
+from hassescope.base.progress import StoppedError
 from hassescope.discovery.sweep import sweep
+
+CLUSTER = """
+import sys
+from distributed import LocalCluster
+
+quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+workers = {"n_workers": int(sys.argv[1]), "threads_per_worker": 1, "processes": False}
+cluster = LocalCluster(host="127.0.0.1", protocol="tcp", **workers, **quiet)
+print(cluster.scheduler_address, flush=True)
+sys.stdin.read()
+"""
+
+
+@contextmanager
+def started(workers):
+    command = [sys.executable, "-c", CLUSTER, str(workers)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            process.scheduler_address = process.stdout.readline().decode().strip()
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
-    silent = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with pytest.MonkeyPatch.context() as patch:
-        # A test of the explorer leaves its script as __main__, and new processes would run it.
-        patch.setitem(sys.modules, "__main__", ModuleType("__main__"))
-        with LocalCluster(**options, **silent) as running:
-            yield running
+    with started(workers=2) as process:
+        yield process
 
 
 def test_jobs_run_in_the_clusters_processes(cluster, monkeypatch):
@@ -57,8 +77,52 @@ def test_folds_and_sweeps_run_there_unchanged(cluster, monkeypatch):
     assert results() == here
 
 
+def test_a_jobs_error_comes_back_as_it_is(cluster, monkeypatch):
+    monkeypatch.setenv(SCHEDULER, cluster.scheduler_address)
+    with pytest.raises(FileNotFoundError):
+        list(run_all(lambda item, _progress: os.stat(item), [""]))  # noqa: PTH116
+
+
+def test_stop_ends_the_running_jobs_and_starts_no_more(cluster, monkeypatch, tmp_path):
+    def endless(item, progress):
+        (tmp_path / str(item)).touch()
+        while True:
+            progress("", None)
+            time.sleep(0.01)
+
+    def stop_once_both_workers_are_busy(_doing, _share):
+        if len([*tmp_path.iterdir()]) == 2:
+            raise StoppedError
+
+    monkeypatch.setenv(SCHEDULER, cluster.scheduler_address)
+    with pytest.raises(StoppedError):
+        list(run_all(endless, range(50), stop_once_both_workers_are_busy))
+    deadline = time.monotonic() + 20
+
+    def in_time(_doing, _share):
+        assert time.monotonic() < deadline, "The workers are still busy."
+
+    assert list(run_all(lambda item, _progress: item, range(4), in_time)) == [0, 1, 2, 3]
+    assert len([*tmp_path.iterdir()]) == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("fate", ["SIGKILL", "SIGSTOP"])
+def test_a_scheduler_that_dies_or_falls_silent_is_named(monkeypatch, fate):
+    def strike(doing, _share):
+        assert doing == "Waiting for a worker to join the cluster"
+        monkeypatch.setattr("hassescope.base.cluster.PATIENCE", 0.3)
+        lost.send_signal(getattr(signal, fate))
+
+    with started(workers=0) as lost:
+        monkeypatch.setenv(SCHEDULER, lost.scheduler_address)
+        with pytest.raises(hs.InputError, match=f"{lost.scheduler_address} was lost"):
+            list(run_all(max, [1], strike))
+
+
 def test_without_dask_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "hassescope.base.cluster", raising=False)
     monkeypatch.setenv(SCHEDULER, "unused")
     with pytest.raises(hs.InputError, match=r"hassescope\[dask\]"):
         list(run_all(max, [1]))
@@ -67,7 +131,7 @@ def test_without_dask_the_message_names_the_extra(monkeypatch):
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as released:
         address = f"tcp://127.0.0.1:{released.getsockname()[1]}"
-    monkeypatch.setattr("distributed.Client", lambda at, **_: Client(at, timeout=0.3))
+    monkeypatch.setattr("hassescope.base.cluster.PATIENCE", 0.3)
     monkeypatch.setenv(SCHEDULER, address)
     with pytest.raises(hs.InputError, match=f"No Dask scheduler answers at {address}"):
         list(run_all(max, [1]))

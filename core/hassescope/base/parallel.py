@@ -1,11 +1,12 @@
 """Independent jobs (permutations, folds, the points of a sweep) on all cores or on a cluster."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TypeVar
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, StoppedError, silent
@@ -33,42 +34,40 @@ def run_all(
     """
     done, closed = 0, False
 
-    def report(_doing: str, _share: float | None) -> None:
+    def report(instead: str = "") -> None:
         if closed:
             raise StoppedError
-        progress(doing, done / len(items))
+        progress(instead or doing, done / len(items))
 
     address = os.environ.get(SCHEDULER)
-    with _cluster(address) if address else _threads() as parallel:
-        results = parallel(delayed(job)(item, silent if address else report) for item in items)
+    run = partial(_cluster_runner(), address) if address else _run_on_threads
+    with closing(run(job, items, report)) as results:
         try:
             for result in results:
                 done += 1
-                report(doing, None)
+                report()
                 yield result
         finally:
             closed = True
-            with suppress(StoppedError):  # Merely closing would make joblib warn.
-                results.throw(StoppedError)
 
 
-@contextmanager
-def _threads() -> Iterator[Parallel]:
+def _run_on_threads(
+    job: Callable[[Item, Progress], Result], items: Sequence[Item], report: Callable[[], None]
+) -> Generator[Result, None, None]:
     """The kernels release the GIL, and threads need no start-up and no copy of the table."""
-    yield Parallel(n_jobs=-1, backend="threading", return_as="generator")
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Parallel]:
+    parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
+    results = parallel(delayed(job)(item, lambda _doing, _share: report()) for item in items)
     try:
-        from distributed import Client
+        for result in results:  # noqa: UP028 (`yield from` would close it, and joblib would warn)
+            yield result
+    finally:
+        with suppress(StoppedError):
+            results.throw(StoppedError)
 
-        client = Client(address, timeout=10, set_as_default=False)
+
+def _cluster_runner() -> Callable[..., Generator[Any, None, None]]:
+    try:
+        from hassescope.base.cluster import run_on_cluster
     except ImportError:
         raise InputError(f"{SCHEDULER} needs Dask: pip install 'hassescope[dask]'.") from None
-    except (OSError, ValueError):
-        raise InputError(f"No Dask scheduler answers at {address} ({SCHEDULER}).") from None
-    with client:
-        with parallel_config(backend="dask", client=client):
-            parallel = Parallel(n_jobs=-1, return_as="generator")
-        yield parallel
+    return run_on_cluster
