@@ -1,20 +1,15 @@
 """The decision trees that the lattice classifier is compared with."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.progress import Progress
+from hassescope.classification.chaid import Predictor, classify
 from hassescope.discretization.cutting import class_cuts
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-
-with warnings.catch_warnings(action="ignore"):  # It warns that it cannot draw its trees.
-    import CHAID
 
 MOST_CATEGORIES = 30
 """The rarer values of a column count as one: CHAID's merging takes cubic time."""
@@ -40,44 +35,22 @@ def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: 
 
 
 def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: Progress) -> Ints:
-    """Kass's tree from the CHAID package, on deciles, at any depth."""
-
-    class Tree(CHAID.Tree):  # type: ignore[misc]
-        def node(self, *arguments: Any, **keywords: Any) -> Any:
-            progress("Growing a CHAID tree", None)
-            return super().node(*arguments, **keywords)
-
-    names = known.features(target)
+    """Kass's tree on deciles, at any depth."""
     deciles = class_cuts(known, None, Settings(target=target, mode="quantile", quantiles=10))
 
-    def levels(table: Table, name: str) -> Floats:
+    def levels(table: Table, name: str) -> Ints:
         if known.columns[name].kind in ("category", "text"):
-            return _codes(known, table, name, len(known) * LEAST_SHARE).astype(np.float64)
+            return _codes(known, table, name, len(known) * LEAST_SHARE) + 1
         numbers = _numbers(table, name)
-        if name not in deciles:
-            return numbers
-        return np.where(np.isnan(numbers), np.nan, np.searchsorted(deciles[name], numbers))
+        ranks = np.searchsorted(deciles[name], numbers) if name in deciles else numbers
+        return np.where(np.isnan(numbers), 0, ranks + 1).astype(np.int64)
 
-    def column(name: str) -> Any:
-        is_nominal = known.columns[name].kind in ("category", "text")
-        return (CHAID.NominalColumn if is_nominal else CHAID.OrdinalColumn)(levels(known, name))
-
-    least = max(LEAST_LEAF, int(len(known) * LEAST_SHARE))
-    limits = {"max_depth": 50, "min_parent_node_size": 2 * least, "min_child_node_size": least}
-    tree = Tree([column(name) for name in names], CHAID.NominalColumn(labels), limits)
-    return _follow(tree, labels, [levels(new, name) for name in names])
-
-
-def _follow(tree: Any, labels: Ints, columns: list[Floats]) -> Ints:
-    """The package cannot predict. A row takes the majority of the last node that admits it."""
-    reached = np.zeros(len(columns[0]), np.int64)
-    for node in tree:
-        if node.parent is not None:
-            values = columns[tree.get_node(node.parent).split.column_id]
-            admitted = np.isin(values, [each for each in node.choices if each != "<missing>"])
-            admitted |= np.isnan(values) & ("<missing>" in node.choices)
-            reached[(reached == node.parent) & admitted] = node.node_id
-    return np.array([np.bincount(labels[node.indices]).argmax() for node in tree])[reached]
+    ordered = known.features(target, "number", "date", "ordered")
+    predictors = [
+        Predictor(levels(known, name), levels(new, name), name in ordered)
+        for name in known.features(target)
+    ]
+    return classify(predictors, labels, max(LEAST_LEAF, int(len(known) * LEAST_SHARE)), progress)
 
 
 def _centred(known: Floats, numbers: Floats) -> Floats:
