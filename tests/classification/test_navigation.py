@@ -8,6 +8,7 @@ from hassescope import InputError, Settings, discretize, sample_path
 from hassescope.classification.explanation import explain_row
 from hassescope.classification.navigation import Navigator
 from hassescope.discretization import Study
+from hassescope.model.conditions import select
 from hassescope.reading import load_table
 
 
@@ -71,6 +72,16 @@ def test_a_journey_runs_along_the_diagrams_edges_and_leaves_its_own_row_out():
         trail = found.trail(number)
         assert set(pairwise(trail)) <= edges
         assert found.counts[trail[-1]].tolist() == path.counts.tolist()
+
+
+def test_rows_are_counted_as_in_the_source_and_may_lack_a_target():
+    penguins = load_table(sample_path("penguins"))
+    study = Study.of_classes(penguins, Settings(target="sex"))
+    for row in (3, 9, 13, 343):
+        found, sex = explain_row(study, row, paths=1), penguins.frame["sex"].iloc[row]
+        steps = [found.lattice.context.attributes[at] for at in found.paths[0].attributes]
+        assert steps and all(select(penguins, step.conditions)[row] for step in steps)
+        assert (found.truth is None) if row < 10 else study.classes.names[found.truth] == sex
 
 
 def test_no_path_is_refused():

@@ -194,6 +194,7 @@ def test_a_csv_reads_back_the_same(rows):
     assert_same(rows, [[*map(from_spreadsheet_text, row)] for row in back])
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(ROWS)
 def test_a_workbook_reads_back_the_same(rows):

@@ -22,6 +22,7 @@ from hassescope.model.settings import Mode, Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
 from hassescope.reading import Source, load_table
+from hassescope.reading.cells import listed
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 TREES = ("chaid", "cart")
@@ -61,10 +62,18 @@ class Comparison:
     folds: int
     majority: float
     """The accuracy of always answering with the commonest class."""
+    target: str
+    classes: tuple[str, ...]
     notices: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"{self.to_frame().round(3).to_string()}\n\n{self.verdict}"
+        return f"{self.task}\n\n{self.to_frame().round(3).to_string()}\n\n{self.verdict}"
+
+    @property
+    def task(self) -> str:
+        """What was classified. Of a numeric target, the classes are its quantile groups."""
+        count = len(self.classes)
+        return f"Rows are put into {count:,} classes of {self.target!r}: {listed(self.classes, 7)}."
 
     @property
     def verdict(self) -> str:
@@ -87,7 +96,8 @@ class Comparison:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {**msgspec.to_builtins(self), "verdict": self.verdict, "notices": [*self.notices]}
+        lists = {"classes": [*self.classes], "notices": [*self.notices]}
+        return {**msgspec.to_builtins(self), "verdict": self.verdict, **lists}
 
     def to_frame(self) -> pd.DataFrame:
         columns = ["cuts", "concepts", "accuracy", "spread", "one_path", "seconds"]
@@ -111,7 +121,7 @@ def compare(
     """The four modes and two trees, by stratified cross-validation with cuts made in each fold."""
     settings = merge_settings(settings, options)
     table = labelled_rows(load_table(source, settings, progress), settings.target)
-    labels, notices = all_classes(table, settings).labels, list(table.notices)
+    (labels, classes), notices = all_classes(table, settings), list(table.notices)
     if not table.features(settings.target):
         raise InputError("The table has no column to classify by.")
     for what, value, least in (("number of folds", folds, 2), ("seed", seed, 0)):
@@ -134,7 +144,8 @@ def compare(
     by_method = zip(MODES + TREES, scores.reshape(-1, folds, 3), [*sizes, {}, {}], strict=True)
     methods = {name: _method(results, size) for name, results, size in by_method}
     majority = float(np.bincount(labels).max() / len(labels))
-    return Comparison(methods, len(table), folds, majority, tuple(notices))
+    target = str(settings.target)
+    return Comparison(methods, len(table), folds, majority, target, (*classes,), (*notices,))
 
 
 def stratified_folds(labels: Ints, folds: int, random: np.random.Generator) -> Ints:

@@ -19,6 +19,8 @@ class Explanation(NamedTuple):
     """For each path, its concepts from the top down."""
     counts: Ints
     """Concepts × classes."""
+    truth: int | None
+    """The row's own class, if it has one."""
 
     @property
     def shares(self) -> Floats:
@@ -44,11 +46,14 @@ class Explanation(NamedTuple):
 
 
 def explain_row(study: Study, row: int, paths: int) -> Explanation:
-    """The paths of the row at this position, through the lattice of all other rows."""
-    others = np.arange(len(study.table)) != row
+    """The paths of the row at this position in the source, through the lattice of the others."""
+    others = study.table.places != row
     labels = study.classes.labels[others]
     navigator = Navigator(study.table.take(others), labels, study.cuts, study.settings.target)
-    context, walked = navigator.context, navigator.paths(study.table.take(~others), paths)
+    is_own = study.whole.places == row
+    truth = int(study.whole_labels[is_own][0]) if is_own.any() else None
+    own = study.source.take(np.array([row])) if truth is None else study.whole.take(is_own)
+    context, walked = navigator.context, navigator.paths(own, paths)
     intents = [
         [concept_of(context, path.attributes[:n]).intent for n in range(len(path.attributes) + 1)]
         for path in walked
@@ -59,4 +64,4 @@ def explain_row(study: Study, row: int, paths: int) -> Explanation:
         np.bincount(labels[context.mask(each)], None, navigator.n_classes) for each in node_of
     ]
     nodes = [[node_of[intent] for intent in way] for way in intents]
-    return Explanation(walked, lattice, nodes, np.array(counts))
+    return Explanation(walked, lattice, nodes, np.array(counts), truth)

@@ -59,14 +59,15 @@ class Study:
     cuts: Cuts
     settings: Settings
     whole: Table
-    """All rows, of which `table` may be a sample."""
+    """All rows with a class, of which `table` may be a sample."""
+    whole_labels: Ints
 
     @classmethod
     def of_search(cls, table: Table, target: Target, cuts: Cuts, settings: Settings) -> Self:
         """The cuts that `subgroup_cuts` made."""
         rows = np.arange(len(table))[sampled_rows(table, settings)]
         labels, names = target_classes(target)
-        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings, table)
+        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings, table, labels)
 
     @classmethod
     def of_classes(cls, table: Table, settings: Settings, progress: Progress = silent) -> Self:
@@ -82,7 +83,12 @@ class Study:
                 "Choose a target column, or the quantile mode."
             )
         cuts = class_cuts(table, classes.labels, settings, progress)
-        return cls(table, classes, cuts, settings, table)
+        return cls(table, classes, cuts, settings, table, classes.labels)
+
+    @cached_property
+    def source(self) -> Table:
+        """Every row of the source, those without a target too."""
+        return with_all_rows(self.whole, self.settings)
 
     def histogram(self, column: str) -> Histogram:
         """Bars of equal width; whole numbers are never split, nor spread unevenly over them."""
@@ -145,6 +151,11 @@ def discretize(
     settings = merge_settings(settings, options)
     study = Study.of_classes(load_table(source, settings, progress), settings, progress)
     return replace(study.cuts, notices=study.table.notices + study.cuts.notices)
+
+
+def with_all_rows(table: Table, settings: Settings) -> Table:
+    """The table that these rows were taken from, given the settings that it was read with."""
+    return table if table.taken is None else load_table(table.cells, settings)
 
 
 def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:

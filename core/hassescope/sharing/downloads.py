@@ -9,8 +9,7 @@ from hassescope.base.bits import Bools, Ints
 from hassescope.base.errors import LimitError
 from hassescope.base.escaping import spreadsheet_text
 from hassescope.discovery.result import Discovery
-from hassescope.discretization import Study
-from hassescope.model.settings import Settings
+from hassescope.discretization.study import Study, with_all_rows
 from hassescope.model.table import Table
 from hassescope.reading import load_table
 from hassescope.reading.cells import as_text
@@ -40,7 +39,7 @@ def with_membership(discovery: Discovery) -> pd.DataFrame:
 
 def discretized_table(study: Study) -> pd.DataFrame:
     """The whole source, rows without a target too, with each number replaced by its bin."""
-    return study.cuts.apply(_with_all_rows(study.whole, study.settings))
+    return study.cuts.apply(study.source)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -70,12 +69,8 @@ def xlsx_bytes(frame: pd.DataFrame, discovery: Discovery | None = None) -> bytes
     if not fits_sheet(*frame.shape):
         raise LimitError("The table is too large for a workbook. Save it as CSV.")
     if discovery:
-        return workbook(frame, _with_all_rows(discovery.problem.table, discovery.settings))
+        return workbook(frame, with_all_rows(discovery.problem.table, discovery.settings))
     return workbook(frame, None if frame.empty else load_table(frame))
-
-
-def _with_all_rows(table: Table, settings: Settings) -> Table:
-    return table if table.taken is None else load_table(table.cells, settings)
 
 
 def _csv_cell(cell: Any) -> str:

@@ -47,4 +47,4 @@ def compare(file: Path, settings: Settings, as_json: bool, **split: int | None) 
     if as_json:
         terminal.print_json(comparison.to_json())
     else:
-        terminal.print_lines(listings.comparison(comparison))
+        terminal.print_lines([*listings.comparison(comparison), comparison.task])
