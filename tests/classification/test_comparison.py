@@ -80,4 +80,4 @@ def test_a_table_of_only_the_target_is_refused():
 
 def test_a_numeric_targets_groups_are_named():
     found = compare(table_of(x=np.arange(40) % 7, y=np.arange(40.0)), target="y", folds=2)
-    assert found.task.startswith("Rows are put into 4 classes of 'y': 'y ≤ 9.5', '9.5 < y ≤")
+    assert found.task.startswith("Rows are put into 4 classes of 'y': 'y ≤ 9', '9 < y ≤ 19'")
