@@ -30,22 +30,40 @@ def server():
 
 
 @pytest.fixture(scope="session")
-def chromium():
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
     """The Chrome or Chromium of this computer."""
-    from playwright.sync_api import Error, sync_playwright
+    from playwright.sync_api import Error
 
     paths = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    candidates = [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]
-    with sync_playwright() as playwright:
-        for candidate in candidates:
-            with suppress(Error):
-                browser = playwright.chromium.launch(**candidate)
-                break
-        else:
-            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-            give_up("The browser tests need Chrome or Chromium, and none was found.")
-        yield browser
-        browser.close()
+    for candidate in [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]:
+        with suppress(Error):
+            browser = playwright.chromium.launch(**candidate)
+            break
+    else:
+        _give_up("Chrome or Chromium")
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def firefox(playwright):
+    """The Firefox of this computer, over WebDriver BiDi. Without DNS it cannot call home."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox") or _give_up("Firefox")
+    browser = playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=path,
+        firefox_user_prefs={"network.dns.disabled": True},
+    )
+    yield browser
+    browser.close()
 
 
 @pytest.fixture
@@ -55,3 +73,8 @@ def tab(chromium, server):
     yield opened
     opened.page.context.close()
     assert opened.outside_requests == []
+
+
+def _give_up(browser):
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    give_up(f"This test needs {browser}, and none was found.")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 from unittest.mock import patch
+from urllib.parse import urljoin
 
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Widget
@@ -124,7 +125,7 @@ class Tab:
             viewport={"width": 1024, "height": 768}, color_scheme=color_scheme
         )
         context.set_default_timeout(SLOW * 1000)
-        context.route(re.compile(f"^(?!{re.escape(address)}/)"), self._refuse)
+        context.route(re.compile(f"^(?!{re.escape(urljoin(address, '/'))})"), self._refuse)
         self.page = context.new_page()
         self.page.on("console", self._note_refusal_by_policy)
         self.page.goto(address)
@@ -168,8 +169,12 @@ class Tab:
 
     def assert_fits(self):
         """Fail if a control is cut off at its side, too narrow to use, or lies on another one."""
+        faults = self.layout_faults()
+        assert not faults, faults
+
+    def layout_faults(self):
         self.wait()
-        assert self.page.evaluate(_LAYOUT_FAULTS) == []
+        return self.page.evaluate(_LAYOUT_FAULTS)
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)

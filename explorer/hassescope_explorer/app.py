@@ -4,9 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages import PAGES, page, sidebar
-from hassescope_explorer.session import state
-from hassescope_explorer.session.text import input_errors_shown, show_error
+from hassescope_explorer.session import recovery, state
+from hassescope_explorer.session.text import input_errors_shown, literal, show_error
 from hassescope_explorer.session.workspace import Workspace
 
 _HERE = Path(__file__).parent
@@ -17,21 +18,37 @@ def main(first: Workspace) -> None:
     st.logo(str(_HERE / "icon.svg"), size="medium")
     st.html(_HERE / "app.css")
     open_page = st.navigation([page(name) for name in PAGES], position="top")
+    name = open_page.title.lower()
     workspace = state.attach(first)
+    component("frame", isolated=False)(key="frame", data={"backup": recovery.backup(workspace)})
     with input_errors_shown():
-        sidebar.show(workspace, with_run=open_page.title != "Search")
+        if name != "learn":
+            sidebar.show(workspace, name)
         with st.container(key="complaint"):
-            _show_complaint(workspace)
-        with st.sidebar:
-            _test_result(workspace)
+            _show_messages(workspace, name)
+        if name != "learn":
+            with st.sidebar:
+                _test_result(workspace)
         open_page.run()
 
 
-def _show_complaint(workspace: Workspace) -> None:
-    if workspace.complaint:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+def _show_messages(workspace: Workspace, page_name: str) -> None:
+    shown_by_page = workspace.pending is not None and page_name == "data"
+    if shown_by_page or not (workspace.complaint or workspace.notice):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        if workspace.complaint:
             show_error(workspace.complaint)
-            st.button("Close", "close", "Nothing was changed.", workspace.dismiss)
+        else:
+            st.info(literal(workspace.notice), icon=":material/info:")
+        if workspace.pending:
+            st.page_link(
+                page("data"),
+                label="Read it another way",
+                help="Give the file's encoding, separator or header row.",
+                query_params=st.query_params.to_dict(),
+            )
+        st.button("Close", "close", "Hide this message.", workspace.dismiss)
 
 
 def _test_result(workspace: Workspace) -> None:

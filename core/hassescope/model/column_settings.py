@@ -1,13 +1,31 @@
 """The settings that name columns, as columns come and go."""
 
-from collections.abc import Callable, Collection, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+from hassescope.base.errors import InputError
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 
 _BY_COLUMN = ("kinds", "missing", "orders", "own_cuts", "scales")
 _LISTS = ("ignore", "locked")
+
+
+def named_columns(settings: Settings) -> list[str]:
+    names = [name for field in _BY_COLUMN + _LISTS for name in getattr(settings, field)]
+    return names if settings.target is None else [settings.target, *names]
+
+
+def with_names(settings: Settings, new_names: Mapping[str, str]) -> Settings:
+    """The same choices for columns that go by other names."""
+    new = {name: new_names.get(name, name) for name in named_columns(settings)}
+    fields: dict[str, Any] = {"target": settings.target and new[settings.target]}
+    for field in _BY_COLUMN:
+        fields[field] = {new[name]: value for name, value in getattr(settings, field).items()}
+    for field in _LISTS:
+        fields[field] = [new[name] for name in getattr(settings, field)]
+    return settings.replace(**fields)
 
 
 def fit_to_columns(
@@ -35,6 +53,17 @@ def fit_to_columns(
     if fitted.target != settings.target:
         fitted = fitted.replace(quality=None)
     return fitted, Settings().replace(**part(lambda name: name not in columns))
+
+
+def typed_cuts(text: str) -> list[str]:
+    """The values in a list such as "1, 2.5; 4". A comma between digits could mean three things."""
+    values = [value for value in map(str.strip, re.split(r"[;\n]|,(?!\d)|(?<!\d),", text)) if value]
+    if unclear := next((value for value in values if "," in value), None):
+        raise InputError(
+            f"{unclear!r} could be one cut or several. Write a number as 2.5 or 2500, "
+            "and put a space after the comma between two cuts."
+        )
+    return values
 
 
 def with_cuts(

@@ -2,11 +2,13 @@
 
 const loadPlotly = () =>
   (window.plotlyLoaded ??= new Promise((resolve) => {
-    const script = Object.assign(document.createElement("script"), { src: "/plotly.min.js" });
+    const src = `/${location.pathname.split("/")[1]}/plotly.min.js`;
+    const script = Object.assign(document.createElement("script"), { src });
     script.onload = () => resolve(window.Plotly);
     document.head.append(script);
   }));
 
+const DOUBLE_CLICK_MS = 500;
 const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
@@ -67,9 +69,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const layout = { uirevision: "kept", ...figure.layout, template: template(chart, data.palette) };
     await Plotly.react(chart, figure.data, layout, CONFIG);
     chart.removeAllListeners?.("plotly_click");
-    chart.on?.("plotly_click", ({ points: [{ x, y, customdata, curveNumber, pointNumber }] }) =>
-      setTriggerValue("click", { x, y, customdata, trace: curveNumber, index: pointNumber }),
-    );
+    chart.on?.("plotly_click", ({ event, points: [{ x, y, customdata, curveNumber, pointNumber }] }) => {
+      // The second half of a double click would act on whatever the first has left there.
+      const isRepeat = event.timeStamp - chart.clickedAt < DOUBLE_CLICK_MS;
+      const isNear = Math.hypot(event.clientX - chart.clickX, event.clientY - chart.clickY) < 5;
+      Object.assign(chart, { clickedAt: event.timeStamp, clickX: event.clientX, clickY: event.clientY });
+      if (isRepeat && isNear) return;
+      setTriggerValue("click", { x, y, customdata, trace: curveNumber, index: pointNumber });
+    });
   });
 
   // Streamlit also cleans up components that stay, when the fragment around them changes.

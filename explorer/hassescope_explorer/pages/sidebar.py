@@ -1,4 +1,4 @@
-"""The choices that stay beside every page: the data, the target, and how to search."""
+"""The choices beside a page, as far as they affect it: the data, the target, and how to search."""
 
 from typing import Any, get_args
 
@@ -12,6 +12,7 @@ from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.session import warmup
 from hassescope_explorer.session.jobs import show_progress
+from hassescope_explorer.session.run import Run
 from hassescope_explorer.session.state import bound, controlled
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.wording import HELP, LABELS, VALUES
@@ -25,30 +26,46 @@ _MOST_CLASSES = 200
 _MOST_NUMBERS_AS_CLASSES = 30
 
 
-def show(workspace: Workspace, *, with_run: bool) -> None:
-    """`with_run` adds the progress of a running search, for pages that do not show it."""
+def show(workspace: Workspace, page_name: str) -> None:
     source = workspace.source
     with st.sidebar:
         choices = st.container(gap="xsmall", key="choices")
-        if with_run and workspace.run and workspace.run.job.running:
-            show_progress(workspace.run.job, "stop-run", workspace.run.stop)
+        if page_name != "search" and workspace.run and workspace.run.job.running:
+            _show_run(workspace.run)
         warmup.show_status()
     with choices:
         _show_data(workspace)
+    was_listed = workspace.work in workspace.tables
     table = workspace.table()
-    if workspace.source is not source:
-        st.rerun()  # The new data were refused, and the old ones are back.
+    if workspace.source is not source or not was_listed:
+        st.rerun()  # The new data have joined the list, or were refused.
     with choices:
         _show_sheets(workspace)
         _show_target(workspace, table)
+    if page_name == "data":
+        with choices.expander("More options", icon=":material/tune:"):
+            _show_files(workspace)
+        return
     classes = _classes(workspace, table)
     with choices:
         numeric = _show_class(workspace, classes)
         _show_mode(workspace, table)
-        _show_memory(workspace)
+        if page_name != "cuts":
+            _show_memory(workspace)
         with st.expander("More options", icon=":material/tune:"):
-            _show_questions(workspace, numeric)
-            _show_settings_file(workspace)
+            if page_name != "cuts":
+                _show_questions(workspace, numeric)
+            _show_files(workspace)
+
+
+def _show_run(run: Run) -> None:
+    if not run.paused:
+        show_progress(run.job, "stop-run", run.stop)
+        return
+    st.caption(":material/pause: The search is paused.")
+    with st.container(horizontal=True):
+        st.button("Resume", "resume-run", "Go on with the search.", run.resume)
+        st.button("Stop", "stop-run", "End the search, and keep what it has found.", run.stop)
 
 
 def _named(setting: str, off: str = "") -> dict[str, Any]:
@@ -57,20 +74,23 @@ def _named(setting: str, off: str = "") -> dict[str, Any]:
 
 
 def _show_data(workspace: Workspace) -> None:
-    def choose(name: str) -> None:
-        if name in titles:
-            workspace.load(titles[name].path, titles[name].settings)
+    def choose(title: str) -> None:
+        if title in listed:
+            workspace.load(listed[title].source)
+        elif title in samples:
+            workspace.load(samples[title].path, samples[title].settings)
 
-    titles = {sample.title: sample for sample in SAMPLES.values()}
-    own = getattr(workspace.source, "name", "Your table")
+    samples = {sample.title: sample for sample in SAMPLES.values()}
+    listed = {work.title: work for work in workspace.tables}
     sample = workspace.sample
+    shown = sample.title if sample else workspace.work.title or "Reading…"
     st.selectbox(
         "Data",
-        [*titles] if sample else [own, *titles],
+        dict.fromkeys([*(title for title in [*listed, shown] if title not in samples), *samples]),
         help=literal(f"{sample.description} ({sample.credit})")
         if sample
-        else "Yours, or a sample.",
-        **controlled("data", sample.title if sample else own, choose),
+        else "Your tables and the samples. Each keeps its settings and its result.",
+        **controlled("data", shown, choose),
     )
     uploader(
         "upload",
@@ -83,7 +103,7 @@ def _show_data(workspace: Workspace) -> None:
 
 def _show_sheets(workspace: Workspace) -> None:
     def choose(sheet: str) -> None:
-        workspace.load(workspace.source, Settings(sheet=sheet))
+        workspace.change(sheet=sheet, header_row=None, read_as=None)
 
     raw = workspace.raw()
     if len(raw.sheets) > 1:
@@ -222,7 +242,7 @@ def _show_questions(workspace: Workspace, numeric: bool) -> None:
     )
 
 
-def _show_settings_file(workspace: Workspace) -> None:
+def _show_files(workspace: Workspace) -> None:
     st.download_button(
         "Export settings",
         workspace.settings.to_json(),
@@ -238,3 +258,13 @@ def _show_settings_file(workspace: Workspace) -> None:
         "Replace all choices by those of an exported file.",
         lambda file: workspace.load(workspace.source, Settings.from_json(file.data)),
     )
+    others = {work.title: work for work in workspace.tables if work is not workspace.work}
+    if removable := [title for title, work in others.items() if not work.sample]:
+        st.selectbox(
+            "Remove a table",
+            removable,
+            index=None,
+            placeholder="Choose one",
+            help="Take it off the list, with its settings and its result. Its file is not touched.",
+            **controlled("remove", None, lambda title: workspace.remove(others[title])),
+        )

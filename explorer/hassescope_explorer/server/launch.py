@@ -4,25 +4,30 @@ import asyncio
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import msgspec
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError
+from hassescope.base.writing import write_file
+from hassescope.model.column_settings import named_columns, with_names
 from hassescope.model.settings import Settings
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer import app
 from hassescope_explorer.components import theme
 from hassescope_explorer.server import guard
-from hassescope_explorer.session import state, warmup
+from hassescope_explorer.session import recovery, state, warmup
 from hassescope_explorer.session.workspace import Workspace
 
 ADDRESS = "127.0.0.1"
@@ -32,7 +37,6 @@ USUAL_PORT = 8501
 OPTIONS = {
     "server.address": ADDRESS,
     "server.allowedHosts": list(guard.LOCAL_NAMES),
-    "server.baseUrlPath": "",
     "server.enableAgentApi": False,
     "server.enableCORS": True,
     "server.enableStaticServing": False,
@@ -60,6 +64,9 @@ def first_workspace(file: Path | None, settings: Settings) -> Workspace:
     workspace = Workspace(sample.path, start)
     if file:
         workspace.open(file, settings)
+    raw, given = workspace.raw(), workspace.settings
+    spelled = raw.spelled_as(named_columns(given)).frame.columns
+    workspace.load(workspace.source, with_names(given, dict(zip(spelled, raw.frame, strict=True))))
     table = workspace.table()
     if target := workspace.settings.target:
         table.column(target)
@@ -68,6 +75,7 @@ def first_workspace(file: Path | None, settings: Settings) -> Workspace:
 
 def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
     """Serve until Ctrl-C."""
+    access = guard.Access()
 
     def page() -> None:
         try:
@@ -75,26 +83,46 @@ def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
         finally:
             warmup.page_is_drawn.set()
 
+    async def restore(request: Request) -> PlainTextResponse:
+        try:
+            workspace = await run_in_threadpool(recovery.restored, first, await request.body())
+        except msgspec.DecodeError as error:
+            return PlainTextResponse(str(error), 400)
+        return PlainTextResponse(state.add_tab(workspace))
+
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
-        address = f"http://{ADDRESS}:{port}"
+        address = f"http://{ADDRESS}:{port}/?token={access.token}"
         print(f"Hassescope is at {address} (Ctrl-C ends it)", flush=True)
-        if open_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        warmup.begin()
-        tending = asyncio.create_task(_tend_tabs())
-        yield
-        tending.cancel()
-        state.stop_all_tabs()
+        with _opened_in_browser(address) if open_browser else nullcontext():
+            warmup.begin()
+            tending = asyncio.create_task(_tend_tabs())
+            yield
+            tending.cancel()
+            state.stop_all_tabs()
 
     server = st.App(
         page,
         lifespan=lifespan,
-        routes=[Route("/plotly.min.js", _plotly_script)],
-        middleware=[Middleware(guard.local_only)],
+        routes=[
+            Route(f"{access.path}/plotly.min.js", _plotly_script),
+            Route(f"{access.path}/restore", restore, methods=["POST"]),
+        ],
+        middleware=[Middleware(guard.owner_only, access)],
     )
+    place = {"server.port": port, "server.baseUrlPath": access.path.lstrip("/")}
     with suppress(KeyboardInterrupt):
-        server.run(config=OPTIONS | theme.OPTIONS | {"server.port": port})
+        server.run(config=OPTIONS | theme.OPTIONS | place)
+
+
+@contextmanager
+def _opened_in_browser(address: str) -> Iterator[None]:
+    """All users can see a browser's command line. So it gets a private file that leads on."""
+    with TemporaryDirectory(prefix="hassescope-") as folder:
+        file = Path(folder, "open.html")
+        write_file(file, f'<meta http-equiv="refresh" content="0;url={address}">'.encode())
+        threading.Thread(target=webbrowser.open, args=[file.as_uri()], daemon=True).start()
+        yield
 
 
 def free_port(wanted: int | None) -> int:

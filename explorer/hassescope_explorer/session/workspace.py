@@ -104,7 +104,8 @@ class Workspace(Store):
 
     def remove(self, other: TableWork) -> None:
         """Take a table that is not open off the list, with all the work on it."""
-        self.tables = [each for each in self.tables if each is not other or each is self.work]
+        if other in self.tables and other not in (self.work, self._last_read):
+            self.tables.remove(other)
 
     def change(self, **changes: Any) -> None:
         """Change some settings, or complain. One that makes the table unreadable is undone."""

@@ -98,6 +98,53 @@ def test_without_numbers_there_is_nothing_to_cut_but_rows_are_classified(explore
     assert "of the vote" in view(app, "Classify").words
 
 
+def test_a_comma_between_digits_is_refused_and_changes_nothing(explorer):
+    app = explorer("cuts", "glass")
+    app.text_area(key="cuts-values").set_value("2,5").run()
+    assert "'2,5' could be one cut or several" in app.errors[0]
+    assert app.workspace.settings.own_cuts == {}
+
+
+def test_rows_without_a_target_do_not_shift_the_count(explorer):
+    frame = pd.DataFrame({"x": [1.5, 9.5] * 15, "y": [None, "high"] + ["low", "high"] * 14})
+    app = view(explorer("cuts", frame, target="y", positive="high"), "Classify")
+    assert "This row has no y" in app.words
+    assert "**y = high** gets" in app.number_input(key="cuts-row").set_value(30).run().words
+    assert "**y ≠ high** gets" in app.number_input(key="cuts-row").set_value(3).run().words
+
+
+def test_a_comparison_names_the_classes_of_a_numeric_target(explorer):
+    app = view(explorer("cuts", "penguins", target="body_mass_g", positive=None), "Compare")
+    assert "into 4 classes of **body_mass_g**: body_mass_g ≤" in app.words
+
+
+@pytest.mark.browser
+def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit(tab):
+    tab.choose("Data", "Glass")
+    tab.go_to("cuts")
+    typed = tab.page.locator(".st-key-cuts-values textarea")
+    typed.fill("1, 1.02, 1.04, 2")
+    tab.page.get_by_role("radio", name="Bins").click()
+    expect(tab.page.get_by_role("radio", name="Bins")).to_be_checked()
+    tab.assert_fits()
+    expect(tab.page.locator(".st-key-cuts-locked input")).to_be_checked()
+    expect(typed).to_have_value("1, 1.02, 1.04, 2")
+    handle = tab.page.locator(".st-key-cuts-histogram .scatterlayer .point").nth(1)
+    handle.hover(force=True)
+    handle.dblclick(force=True, delay=160)
+    tab.page.wait_for_timeout(600)
+    tab.wait()
+    assert typed.input_value().count(",") == 2
+    for name, sign in [
+        ("Steps", "proposes"),
+        ("Classify", "of the vote"),
+        ("Compare", "classes of"),
+    ]:
+        tab.page.get_by_role("radio", name=name).click()
+        tab.page.get_by_text(sign).first.wait_for()
+        tab.assert_fits()
+
+
 @pytest.mark.browser
 def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     tab.choose("Data", "Glass")

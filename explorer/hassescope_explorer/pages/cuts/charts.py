@@ -35,23 +35,21 @@ STYLES = {
 
 
 def histogram(study: Study, column: str) -> go.Figure:
-    """The custom data of a click is "bar" or "cut", and the number of that bar or cut."""
+    """The custom data of a click is "bar" and its number, or "cut" and its value."""
     top = _top(study, column)
     bars = [["bar", number] for number in range(len(study.histogram(column).edges) - 1)]
     hover = "%{y:,} rows of %{fullData.name}<br>Click to cut here<extra></extra>"
     traces = [each | {"customdata": bars, "hovertemplate": hover} for each in _bars(study, column)]
     traces += _cut_lines(study, column, top)
     for origin, style in STYLES.items():
-        cuts = {
-            n: cut for n, cut in enumerate(study.cuts.by_column[column]) if cut.origin == origin
-        }
+        cuts = [cut for cut in study.cuts.by_column[column] if cut.origin == origin]
         traces.append(
             {
                 "name": style.name,
-                "x": _cuts_on_axis(study, column, [cut.number for cut in cuts.values()]),
+                "x": _cuts_on_axis(study, column, [cut.number for cut in cuts]),
                 "y": [top] * len(cuts),
-                "text": [format_value(cut.value) for cut in cuts.values()],
-                "customdata": [["cut", number] for number in cuts],
+                "text": [format_value(cut.value) for cut in cuts],
+                "customdata": [["cut", cut.value] for cut in cuts],
                 "mode": "markers",
                 "marker": {"symbol": style.symbol, "size": 11, "color": GREY},
                 "cliponaxis": False,

@@ -1,7 +1,6 @@
 """What the user has chosen to look at on the Cuts page."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from hassescope.discretization import Study
@@ -20,8 +19,7 @@ class Choices:
 
     def bound(self, field: str) -> dict[str, Any]:
         """Keywords for a widget that edits one choice."""
-        value = getattr(self, field)
-        return state.controlled(f"cuts-{field}", value, partial(setattr, self, field))
+        return state.bound_to(self, field, f"cuts-{field}")
 
 
 def by_interest(study: Study) -> list[str]:

@@ -18,16 +18,19 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
     if study.settings.target is None:
         st.info("Choose a target in the sidebar: its values are the classes to tell apart.")
         return
-    choices.row = min(choices.row, len(study.table))
-    row, paths = choices.row - 1, PATHS if choices.voting else 1
-    left, right = st.columns([1, 1.6], gap="medium")
+    rows = len(workspace.table())
+    choices.row = min(choices.row, rows)
+    paths = PATHS if choices.voting else 1
+    left, right = st.columns([1, 1.4], gap="medium")
     with left:
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             st.number_input(
                 "Row",
                 1,
-                len(study.table),
-                help="It is classified by all other rows. The cuts were made with it, though.",
+                rows,
+                help="Counted from 1, as on the Data page. It is classified by all other rows. "
+                "The cuts were made with it, though.",
+                width=130,
                 **choices.bound("row"),
             )
             st.toggle(
@@ -35,6 +38,9 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
                 help="A lattice has many ways to a row. Off, only the first is taken.",
                 **choices.bound("voting"),
             )
+        row = _position(study, workspace.table().places[choices.row - 1])
+        if row is None:
+            return
         found = workspace.stage(
             "explanation", (study, row, paths), lambda _: explain_row(study, row, paths)
         )
@@ -57,6 +63,17 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
         )
     if selected:
         show_concept(found.lattice.context, selected, "explanation")
+
+
+def _position(study: Study, place: int) -> int | None:
+    """Where a row of the table is among those of the study. If it is not, say why."""
+    if (found := study.table.places == place).any():
+        return int(found.argmax())
+    if place in study.whole.places:
+        st.info(f"This row is not among the {len(study.table):,} on which the cuts were made.")
+    else:
+        st.info(f"This row has no {literal(study.settings.target)}, so it is left out.")
+    return None
 
 
 def _answer(study: Study, found: Explanation, row: int) -> str:

@@ -1,13 +1,12 @@
 """Each column's histogram with its cuts, and the editing of one column's cuts."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
-from hassescope.base.errors import InputError
 from hassescope.discretization import Study
+from hassescope.model.column_settings import typed_cuts, with_cuts, without_cuts
 from hassescope.model.conditions import format_value
 from hassescope_explorer.components.chart import Point, show_chart
 from hassescope_explorer.pages.cuts import charts as cuts_charts
@@ -23,7 +22,7 @@ def show_columns(workspace: Workspace, study: Study, choices: Choices) -> None:
     if choices.column not in names:
         choices.column = by_interest(study)[0]
     column = str(choices.column)
-    chart, editor = st.columns([2.1, 1], gap="medium")
+    chart, editor = st.columns([1.8, 1], gap="medium")
     with chart:
         show_chart(
             cuts_charts.histogram(study, column),
@@ -40,17 +39,29 @@ def show_columns(workspace: Workspace, study: Study, choices: Choices) -> None:
 
 
 def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: str) -> None:
+    def take_typed(text: str) -> None:
+        with workspace.complaining():
+            _keep(workspace, study, column, typed_cuts(text))
+
+    def lock(wanted: bool) -> None:
+        if wanted:
+            _keep(workspace, study, column, values)
+        else:
+            workspace.change(locked=[name for name in workspace.settings.locked if name != column])
+
+    def reset() -> None:
+        workspace.load(workspace.source, without_cuts(workspace.settings, [column]))
+
     settings, values = workspace.settings, study.cuts.printed()[column]
-    keep = partial(_keep, workspace, study, column)
     st.text_area(
         "Cuts",
         height=68,
         placeholder="None. Type some, or click a bar.",
-        help="Change, add or delete values, between commas. Or click a bar, or a cut's handle.",
+        help="Change, add or delete values, as in 1, 2.5, 4. Or click a bar, or a cut's handle.",
         **state.controlled(
             "cuts-values",
             ", ".join(map(format_value, values)),
-            lambda text: keep([each for each in map(str.strip, re.split("[,;\n]", text)) if each]),
+            take_typed,
         ),
     )
     default = "ranges" if choices.for_search and settings.target else "bins"
@@ -66,24 +77,21 @@ def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: s
             lambda scale: workspace.change(scales=settings.scales | {column: scale}),
         ),
     )
-    unlocked = [name for name in settings.locked if name != column]
-    others = {name: cuts for name, cuts in settings.own_cuts.items() if name != column}
     is_own = column in settings.own_cuts or column in settings.locked
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle(
             "Locked",
             help="A locked column keeps exactly its cuts. An edit locks it.",
-            width="stretch",
             **state.controlled(
                 "cuts-locked",
                 column in settings.locked,
-                lambda lock: keep(values) if lock else workspace.change(locked=unlocked),
+                lock,
             ),
         )
         st.button(
             "Reset",
             icon=":material/undo:",
-            on_click=lambda: workspace.change(own_cuts=others, locked=unlocked),
+            on_click=reset,
             help="Let the mode cut this column afresh." if is_own else "It has no cut of yours.",
             disabled=not is_own,
         )
@@ -114,24 +122,14 @@ def _show_overview(workspace: Workspace, study: Study, choices: Choices, page: i
 
 def _toggle_cut(workspace: Workspace, study: Study, column: str, point: Point) -> None:
     """A click on a cut's handle removes it, and one on a bar adds a cut there."""
-    kind, number = point["customdata"]
+    kind, clicked = point["customdata"]
     values = study.cuts.printed()[column]
     if kind == "cut":
-        del values[number]
+        values = [value for value in values if value != clicked]
     else:
-        values.append(study.table.to_value(column, study.cut_in_bar(column, number)))
+        values.append(study.table.to_value(column, study.cut_in_bar(column, clicked)))
     _keep(workspace, study, column, values)
 
 
 def _keep(workspace: Workspace, study: Study, column: str, values: Sequence[float | str]) -> None:
-    """Make these the column's cuts, and lock it: else a removed cut would come back."""
-    table, settings = study.table, workspace.settings
-    try:
-        numbers = sorted({table.to_number(column, value) for value in values})
-    except InputError as error:
-        workspace.complaint = str(error)
-        return
-    workspace.change(
-        own_cuts=settings.own_cuts | {column: [table.to_value(column, cut) for cut in numbers]},
-        locked=sorted({*settings.locked, column}),
-    )
+    workspace.load(workspace.source, with_cuts(workspace.settings, study.table, column, values))

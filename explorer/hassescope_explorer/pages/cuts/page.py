@@ -12,7 +12,7 @@ from hassescope.model.context import Context
 from hassescope.model.scaling import scale
 from hassescope.model.table import Table
 from hassescope.reading import write_cross_csv, write_cxt
-from hassescope.sharing.downloads import csv_bytes
+from hassescope.sharing.downloads import csv_bytes, discretized_table
 from hassescope_explorer.pages.cuts.choices import Choices
 from hassescope_explorer.pages.cuts.classify import show_classify
 from hassescope_explorer.pages.cuts.columns import show_columns
@@ -31,10 +31,9 @@ ORIGINS: dict[Origin, str] = {"chi2": "by χ²", "quantile": "at quantiles", "ow
 def show() -> None:
     workspace = state.current()
     table = workspace.table()
-    choices = workspace.cached("cuts-choices", (workspace.raw(),), Choices)
+    choices = workspace.page_state(Choices, workspace.raw())
     has_numbers = bool(table.features(workspace.settings.target, "number", "date"))
-    tools = st.container(horizontal=True, vertical_alignment="center")
-    with tools:
+    with st.container(horizontal=True, vertical_alignment="center"):
         _show_view(choices)
         st.space("stretch")
         if has_numbers and choices.view != "Compare":
@@ -49,12 +48,12 @@ def show() -> None:
         return
     for_search = choices.for_search and has_numbers and workspace.settings.target is not None
     study = _study(workspace, table, for_search)
-    with tools:
-        _show_downloads(study, partial(_context, study, for_search))
     if choices.view == "Classify":
         show_classify(workspace, study, choices)
         return
-    st.caption(_summary(study, for_search))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(_summary(study, for_search))
+        _show_downloads(study, partial(_context, study, for_search))
     (show_steps if choices.view == "Steps" else show_columns)(workspace, study, choices)
     show_notices(study.cuts.notices)
 
@@ -152,12 +151,12 @@ def _context(study: Study, for_search: bool) -> Context:
 
 
 def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
-    table, cuts = study.whole, study.cuts
+    cuts = study.cuts
     own = study.settings.replace(own_cuts=cuts.printed(), locked=list(cuts))
     files: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
         "Discretized table": (
             "bins.csv",
-            lambda: csv_bytes(cuts.apply(table)),
+            lambda: csv_bytes(discretized_table(study)),
             "The table as CSV, with each number replaced by its bin.",
         ),
         "Context (.cxt)": (

@@ -25,18 +25,18 @@ WHY = {
 
 @dataclass
 class Slider:
-    step: int
+    step: int = 0
     """Counted from 0. One past the last step stands for the end."""
 
 
 def show_steps(workspace: Workspace, study: Study, choices: Choices) -> None:
     steps = study.cuts.steps
-    slider = workspace.cached("cuts-slider", (study,), lambda: Slider(0))
+    slider = workspace.page_state(Slider, study)
     go_to = partial(setattr, slider, "step")
     if steps:
         _show_slider(slider, len(steps))
     judged = study.judged(slider.step) if slider.step < len(steps) else None
-    with st.container(height=52, border=False):
+    with st.container(height=78, border=False):
         st.markdown(_story(study, slider.step, judged) if judged else _ending(study))
     left, right = st.columns([1.4, 1], gap="medium")
     with left:
@@ -78,7 +78,7 @@ def _show_slider(slider: Slider, count: int) -> None:
             format_func=lambda step: f"Step {step + 1:,}" if step < count else "End",
             label_visibility="collapsed",
             help="The cuts in the order in which they were made.",
-            **state.controlled("cuts-step", slider.step, go_to),
+            **state.bound_to(slider, "step", "cuts-step"),
         )
 
 

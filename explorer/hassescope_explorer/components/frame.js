@@ -1,0 +1,70 @@
+// What the page as a whole needs of the browser: to notice a lost server, and to pass on two keys.
+
+const BASE = `/${location.pathname.split("/")[1]}`;
+const KEEP_OPEN = "Keep this tab open: it can then bring its work back.";
+const NEWS = {
+  stopped: `Hassescope has stopped. Start it again, on the same port. ${KEEP_OPEN}`,
+  restarted: `Hassescope was restarted. Open its newly printed address in another tab. ${KEEP_OPEN}`,
+  reachable: "Hassescope was restarted. This tab still has your choices and your Learn table.",
+};
+
+function tell(news, action) {
+  const old = document.querySelector(".lost-server");
+  if (old?.dataset.news === news) return;
+  old?.remove();
+  if (!news) return;
+  const banner = document.body.appendChild(document.createElement("div"));
+  Object.assign(banner, { className: "lost-server", role: "alert", textContent: NEWS[news] });
+  // Streamlit's own dialog would make all else inert.
+  Object.assign(banner.dataset, { news, reactAriaTopLayer: true });
+  if (!action) return;
+  const button = banner.appendChild(document.createElement("button"));
+  Object.assign(button, { textContent: "Bring my work back", onclick: action });
+}
+
+// The backup stays in this variable, since browsers write their storages to disk.
+function watchServer(frame) {
+  let successor;
+  const answers = (base) => fetch(`${base}/_stcore/health`).then(({ ok }) => ok, () => null);
+
+  async function moveOn() {
+    const reply = await fetch(`${successor}/restore`, { method: "POST", body: frame.backup });
+    const query = reply.ok ? `?tab=${await reply.text()}` : "";
+    location.replace(`${successor}/${location.pathname.split("/")[2] ?? ""}${query}`);
+  }
+
+  // Only tabs of the same host and port hear this. The path is of no use without the cookie.
+  const tabs = new BroadcastChannel("hassescope");
+  tabs.onmessage = ({ data: base }) => {
+    if (base !== BASE && /^\/\w+$/.test(base)) successor = base;
+  };
+  tabs.postMessage(BASE);
+
+  setInterval(async () => {
+    const accepted = await answers(BASE);
+    if (accepted) tell(undefined);
+    else if (accepted === null) tell("stopped");
+    else if (successor && (await answers(successor))) tell("reachable", moveOn);
+    else tell("restarted");
+  }, 1500);
+}
+
+// Streamlit ignores shortcuts while a box has the focus, but a presenter's clicker sends these.
+function passOnPageKeys(event) {
+  const box = event.target;
+  if (!/^Page(Up|Down)$/.test(event.key) || !box.matches?.("input:not([role=combobox])")) return;
+  if (box.type === "range") return;
+  event.stopPropagation();
+  box.blur();
+  const { key, code, keyCode } = event;
+  for (const type of ["keydown", "keyup"])
+    document.body.dispatchEvent(new KeyboardEvent(type, { key, code, keyCode, bubbles: true }));
+}
+
+export default function ({ data }) {
+  if (!window.hassescopeFrame) {
+    watchServer((window.hassescopeFrame = {}));
+    document.addEventListener("keydown", passOnPageKeys, { capture: true });
+  }
+  window.hassescopeFrame.backup = data.backup;
+}

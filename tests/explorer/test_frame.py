@@ -1,0 +1,103 @@
+"""The frame around the pages: the sidebar, the list of tables, the keyboard and restarts."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+import hassescope as hs
+from driving import Server, Tab
+
+GLASS = hs.sample_path("glass").read_bytes()
+
+
+def test_each_page_has_only_the_choices_that_affect_it(explorer):
+    app = explorer("search", "glass")
+
+    def choices(page):
+        sidebar = app.go_to(page).sidebar
+        keys = {each.key for each in [*sidebar.selectbox, *sidebar.select_slider]}
+        return keys & {"data", "mode", "memory_limit"}
+
+    assert choices("search") == {"data", "mode", "memory_limit"}
+    assert choices("cuts") == {"data", "mode"}
+    assert choices("data") == {"data"}
+    assert choices("learn") == set()
+
+
+def test_a_paused_search_is_called_paused(explorer):
+    app = explorer("data")
+    app.workspace.search(app.workspace.problem(), paused=True)
+    assert "The search is paused" in app.run().words
+    app.button(key="resume-run").click().run()
+    assert app.workspace.run.job.wait(60)
+
+
+@pytest.mark.browser
+def test_an_upload_keeps_its_result_while_a_sample_is_open(tab):
+    tab.upload("mine.csv", GLASS)
+    tab.choose("Target", "Type")
+    tab.search(skip=True)
+    tab.choose("Data", "Palmer penguins")
+    tab.page.get_by_text("Not run yet").wait_for()
+    tab.choose("Data", "mine.csv")
+    tab.page.locator(".st-key-verdict").wait_for()
+
+
+@pytest.mark.browser
+def test_the_sidebar_closes_and_opens_by_keyboard(tab):
+    sidebar = tab.page.get_by_test_id("stSidebar")
+    tab.page.get_by_test_id("stSidebarCollapseButton").locator("button").press("Enter")
+    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    tab.page.get_by_test_id("stExpandSidebarButton").press("Enter")
+    expect(sidebar).to_have_attribute("aria-expanded", "true")
+
+
+@pytest.mark.browser
+def test_the_check_of_the_layout_sees_each_kind_of_fault(tab):
+    tab.assert_fits()
+    tab.page.set_content(
+        '<input type="text" placeholder="Find" style="width: 10px">'
+        '<div style="overflow: hidden; width: 20px"><button>Clipped</button></div>'
+        '<button>Under</button><button style="margin-left: -20px">Over</button>'
+        '<i data-test-script-state="notRunning">.</i>'
+    )
+    assert tab.layout_faults() == [
+        '"Find" is 18 px wide',
+        '"Clipped" is cut off',
+        '"Over" lies on "Under"',
+    ]
+
+
+@pytest.mark.browser
+def test_after_a_restart_the_tab_says_so_and_brings_its_work_back(chromium):
+    with Server() as first:
+        tab = Tab(chromium, first.address)
+        tab.choose("Data", "Palmer penguins")
+        tab.choose("Class", "Gentoo")
+        tab.page.get_by_text("species = Gentoo").wait_for()
+    tab.page.get_by_text("Hassescope has stopped").wait_for()
+    with Server("--port", str(urlsplit(first.address).port)) as second:
+        tab.page.get_by_text("Open its newly printed address").wait_for()
+        tab.page.context.new_page().goto(second.address)
+        tab.page.get_by_role("button", name="Bring my work back").click()
+        tab.page.get_by_text("Your choices are back").wait_for()
+        tab.page.get_by_text("species = Gentoo").wait_for()
+        tab.page.context.close()
+
+
+@pytest.mark.browser
+def test_the_main_journey_in_firefox(firefox, server):
+    tab = Tab(firefox, server.address)
+    tab.upload("mine.csv", GLASS)
+    tab.choose("Target", "Type")
+    tab.go_to("cuts")
+    tab.page.locator(".st-key-cuts-histogram .barlayer .point").first.wait_for(state="attached")
+    tab.assert_fits()
+    tab.go_to("search")
+    tab.search(skip=True)
+    tab.page.locator("[data-node] .glyph").last.click()
+    tab.page.locator(".st-key-lattice-concept").wait_for()
+    tab.go_to("learn")
+    tab.page.locator("[data-node]").first.wait_for()
+    assert tab.outside_requests == []
