@@ -119,10 +119,14 @@ class Server:
 class Tab:
     """A Playwright page on the explorer. Requests for anything else are noted, and not sent."""
 
-    def __init__(self, browser, address, color_scheme="light"):
+    def __init__(self, browser, address, color_scheme="null"):
         self.outside_requests = []
         context = browser.new_context(
-            viewport={"width": 1024, "height": 768}, color_scheme=color_scheme
+            viewport={"width": 1024, "height": 768},
+            color_scheme=color_scheme,
+            reduced_motion="null",
+            forced_colors="null",
+            contrast="null",
         )
         context.set_default_timeout(SLOW * 1000)
         context.route(re.compile(f"^(?!{re.escape(urljoin(address, '/'))})"), self._refuse)

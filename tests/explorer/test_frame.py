@@ -48,9 +48,9 @@ def test_an_upload_keeps_its_result_while_a_sample_is_open(tab):
 def test_the_sidebar_closes_and_opens_by_keyboard(tab):
     sidebar = tab.page.get_by_test_id("stSidebar")
     tab.page.get_by_test_id("stSidebarCollapseButton").locator("button").press("Enter")
-    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")
     tab.page.get_by_test_id("stExpandSidebarButton").press("Enter")
-    expect(sidebar).to_have_attribute("aria-expanded", "true")
+    expect(sidebar).to_have_attribute("data-collapsed", "false")
 
 
 @pytest.mark.browser
@@ -63,7 +63,7 @@ def test_the_check_of_the_layout_sees_each_kind_of_fault(tab):
         '<i data-test-script-state="notRunning">.</i>'
     )
     assert tab.layout_faults() == [
-        '"Find" is 18 px wide',
+        '"Find" is 10 px wide',
         '"Clipped" is cut off',
         '"Over" lies on "Under"',
     ]

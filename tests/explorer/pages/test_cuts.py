@@ -108,14 +108,17 @@ def test_a_comma_between_digits_is_refused_and_changes_nothing(explorer):
 def test_rows_without_a_target_do_not_shift_the_count(explorer):
     frame = pd.DataFrame({"x": [1.5, 9.5] * 15, "y": [None, "high"] + ["low", "high"] * 14})
     app = view(explorer("cuts", frame, target="y", positive="high"), "Classify")
-    assert "This row has no y" in app.words
+    assert "The row has no value for y" in app.words
     assert "**y = high** gets" in app.number_input(key="cuts-row").set_value(30).run().words
     assert "**y ≠ high** gets" in app.number_input(key="cuts-row").set_value(3).run().words
 
 
 def test_a_comparison_names_the_classes_of_a_numeric_target(explorer):
-    app = view(explorer("cuts", "penguins", target="body_mass_g", positive=None), "Compare")
-    assert "into 4 classes of **body_mass_g**: body_mass_g ≤" in app.words
+    app = view(
+        explorer("cuts", awkward_frame().assign(y=np.arange(90) % 45), target="y"), "Compare"
+    )
+    next(button for button in app.button if button.label == "Compare the modes").click().run()
+    assert "4 classes of 'y': 'y ≤" in app.settle().words
 
 
 @pytest.mark.browser
@@ -138,7 +141,7 @@ def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit
     for name, sign in [
         ("Steps", "proposes"),
         ("Classify", "of the vote"),
-        ("Compare", "classes of"),
+        ("Compare", "The paper claims"),
     ]:
         tab.page.get_by_role("radio", name=name).click()
         tab.page.get_by_text(sign).first.wait_for()

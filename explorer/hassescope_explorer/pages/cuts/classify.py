@@ -18,9 +18,9 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
     if study.settings.target is None:
         st.info("Choose a target in the sidebar: its values are the classes to tell apart.")
         return
-    rows = len(workspace.table())
+    rows = len(study.table.cells)
     choices.row = min(choices.row, rows)
-    paths = PATHS if choices.voting else 1
+    row, paths = choices.row - 1, PATHS if choices.voting else 1
     left, right = st.columns([1, 1.4], gap="medium")
     with left:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -38,13 +38,10 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
                 help="A lattice has many ways to a row. Off, only the first is taken.",
                 **choices.bound("voting"),
             )
-        row = _position(study, workspace.table().places[choices.row - 1])
-        if row is None:
-            return
         found = workspace.stage(
             "explanation", (study, row, paths), lambda _: explain_row(study, row, paths)
         )
-        st.markdown(_answer(study, found, row))
+        st.markdown(_answer(study, found))
         chosen = _show_paths(study, found, f"cuts-paths-{row}-{paths}")
     answer = found.shares.argmax()
     rates = found.counts[:, answer] / found.lattice.sizes
@@ -65,21 +62,15 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
         show_concept(found.lattice.context, selected, "explanation")
 
 
-def _position(study: Study, place: int) -> int | None:
-    """Where a row of the table is among those of the study. If it is not, say why."""
-    if (found := study.table.places == place).any():
-        return int(found.argmax())
-    if place in study.whole.places:
-        st.info(f"This row is not among the {len(study.table):,} on which the cuts were made.")
-    else:
-        st.info(f"This row has no {literal(study.settings.target)}, so it is left out.")
-    return None
-
-
-def _answer(study: Study, found: Explanation, row: int) -> str:
+def _answer(study: Study, found: Explanation) -> str:
     names, shares = study.classes.names, found.shares
-    answer, truth = int(shares.argmax()), int(study.classes.labels[row])
-    outcome = "That is right." if answer == truth else f"In truth it is {literal(names[truth])}."
+    answer, truth = int(shares.argmax()), found.truth
+    if truth is None:
+        outcome = f"The row has no value for {literal(study.settings.target)}."
+    else:
+        outcome = (
+            "That is right." if answer == truth else f"In truth it is {literal(names[truth])}."
+        )
     return f"**{literal(names[answer])}** gets {shares[answer]:.0%} of the vote. {outcome}"
 
 

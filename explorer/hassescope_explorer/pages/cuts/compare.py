@@ -6,10 +6,7 @@ import streamlit as st
 
 from hassescope.classification.comparison import Comparison, compare
 from hassescope.classification.navigation import PATHS
-from hassescope.discretization.classes import all_classes
-from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import labelled_rows
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY
 from hassescope_explorer.session.jobs import show_job
@@ -18,7 +15,6 @@ from hassescope_explorer.session.wording import VALUES
 from hassescope_explorer.session.workspace import Workspace
 
 NAMES = VALUES | {"chaid": "CHAID tree", "cart": "CART tree"}
-_MOST_NAMED = 8
 
 
 def show_compare(workspace: Workspace, table: Table) -> None:
@@ -31,8 +27,6 @@ def show_compare(workspace: Workspace, table: Table) -> None:
         mode="local", positive=None, direction="high", add_quantiles=True
     )
     inputs = (table, settings)
-    if settings.target is not None:
-        st.caption(workspace.stage("compare-task", inputs, lambda _: _task(table, settings)))
 
     def start() -> None:
         workspace.start("compare", inputs, lambda on: compare(table, settings, progress=on))
@@ -51,15 +45,8 @@ def show_compare(workspace: Workspace, table: Table) -> None:
         _show_result(comparison)
 
 
-def _task(table: Table, settings: Settings) -> str:
-    names = all_classes(labelled_rows(table, settings.target), settings).names
-    listed = "; ".join(map(literal, names[:_MOST_NAMED])) + "; …" * (len(names) > _MOST_NAMED)
-    target = literal(settings.target)
-    return f"Each method sorts the rows into {len(names):,} classes of **{target}**: {listed}."
-
-
 def _show_result(comparison: Comparison) -> None:
-    st.markdown(comparison.verdict)
+    st.markdown(f"{literal(comparison.task)}  \n{comparison.verdict}")
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(_sizes(comparison), "compare-sizes", height=250, alt="Concepts by mode")
