@@ -38,10 +38,11 @@ def random_table(n_rows, n_columns):
 def growth(file, target):
     adult = load_table(file)
     rows = np.arange(len(adult))
+    noise = random_table(50_000, 12), random_table(500_000, 12)
     pairs = {
         "A tenth of adult, and all of it": (adult.take(rows[::10]), adult, target),
         "Adult, and each row ten times": (adult, adult.take(rows.repeat(10)), target),
-        "50,000 and 500,000 random rows": (random_table(50_000, 6), random_table(500_000, 6), "y"),
+        "50,000 and 500,000 random rows": (*noise, "y"),
     }
     for title, (small, large, column) in pairs.items():
         for mode in MODES:

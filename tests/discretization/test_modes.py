@@ -112,11 +112,12 @@ def test_the_order_of_the_rows_does_not_matter(mode):
         )
 
 
+@pytest.mark.parametrize("limit", ["_ENTRIES_A_CALL", "_ENTRIES_FOR_THREADS"])
 @pytest.mark.parametrize("mode", MODES)
-def test_slicing_the_work_by_column_changes_nothing(mode, monkeypatch):
+def test_sharing_out_the_columns_changes_nothing(mode, limit, monkeypatch):
     tables = [random_table(seed, gaps=True) for seed in range(10)]
     whole = [discretize(table, target="y", mode=mode, alpha=0.5) for table in tables]
-    monkeypatch.setattr(grid, "_ENTRIES_A_CALL", 1)
+    monkeypatch.setattr(grid, limit, 1)
     assert [discretize(table, target="y", mode=mode, alpha=0.5) for table in tables] == whole
 
 

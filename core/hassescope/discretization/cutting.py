@@ -9,8 +9,7 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
-from hassescope.discretization.grid import Grid, line_up, propose_stretch
-from hassescope.discretization.kernels import Work
+from hassescope.discretization.grid import Grid, Work, line_up, propose_stretch
 from hassescope.discretization.modes import GRIDS
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table

@@ -1,6 +1,8 @@
 """The grid of the cuts made so far, whose cells are the paper's meet-irreducible concepts."""
 
+import os
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +11,53 @@ from hassescope.base import limits
 from hassescope.base.bits import Floats, Ints
 from hassescope.discretization import kernels
 from hassescope.discretization.axis import Axis
-from hassescope.discretization.kernels import CELL, CLOSED, MISSING, RANK_SHIFT, Cells, Work
+from hassescope.discretization.kernels import (
+    CELL,
+    CLOSED,
+    MISSING,
+    RANK_SHIFT,
+    Cells,
+    Places,
+    Tally,
+)
 
 _ENTRIES_A_CALL = 16_000_000
 """Entries times classes in one compiled call; the work can be stopped between two calls."""
+_ENTRIES_FOR_THREADS = 1_000_000
+"""A smaller pass ends within milliseconds, and is often one of many folds or shuffles at once."""
+_THREADS = min(os.cpu_count() or 1, 4)
+
+
+class Room(NamedTuple):
+    """The arrays that the kernels of one thread work in."""
+
+    places: Places
+    gains: Floats
+    tally: Tally | None
+    spare: Ints
+
+    @classmethod
+    def of(cls, n_rows: int, n_classes: int) -> "Room":
+        totals, below = np.zeros((2, n_classes), np.int64)
+        tally = Tally(totals, below, np.zeros(n_classes)) if n_classes > 2 else None
+        spare = np.empty((2, n_rows), np.int64)
+        return cls(np.empty(n_rows, np.uint32), np.empty(n_rows), tally, spare)
+
+
+class Work(NamedTuple):
+    lines: Ints
+    critical: Floats
+    """For each number of classes, the least χ² that passes."""
+    room: Room
+
+    def propose(self, cells: Cells, columns: Places, room: Room) -> None:
+        kernels.propose(
+            self.lines, cells, columns, room.places, room.gains, room.tally, self.critical
+        )
+
+
+Pass = Callable[[Cells, Places, Room], None]
+"""Runs a kernel on some cells in some columns."""
 
 
 class Proposal(NamedTuple):
@@ -29,16 +74,22 @@ class Proposal(NamedTuple):
 class Grid:
     """The cells that may still propose a cut. A cut redoes only those that it runs through."""
 
+    _held: Ints | None = None
+    """A number for each entry of the lines, which a cut moves along with it."""
+
     def __init__(self, work: Work, columns: Ints, pause: Callable[[], None]) -> None:
-        n_rows = work.lines.shape[1]
+        n_rows, n_classes = work.lines.shape[1], len(work.critical) - 1
         self.work = work
-        self.columns = columns
+        self.columns = columns.astype(np.uint32)
         """The columns that may get more cuts."""
         self._pause = pause
-        self._columns_a_call = max(1, _ENTRIES_A_CALL // (n_rows * len(work.totals)))
+        self._columns_a_call = max(1, _ENTRIES_A_CALL // (n_rows * n_classes))
         self._has_missing = work.lines[:, -1] >> RANK_SHIFT == MISSING
         self._store = np.zeros(n_rows + 1, CELL)
         self._crossed = np.zeros(n_rows, CELL)
+        self._is_above = np.empty(n_rows, np.uint8)
+        """For each row, its side of the latest cut."""
+        self._rooms = [Room.of(n_rows, n_classes) for _ in range(_THREADS)]
         self._store[0]["stop"] = n_rows
         self.cells = self._store[:1]
         self._enter(self.cells)
@@ -58,10 +109,10 @@ class Grid:
         if self._has_missing[column]:
             self._has_missing[column] = False
             self.cut(column, MISSING - 1)
-        left, count = kernels.take_crossed(self.work, self.cells, self._crossed, column, rank)
+        line = self.work.lines[column]
+        left, count = kernels.take_crossed(line, self.cells, self._crossed, rank, self._is_above)
         crossed = self._crossed.take(self._crossed["start"][:count].argsort())  # In memory order.
-        self._leave(crossed)
-        self._run(kernels.partition, crossed)
+        self._run(self._partition, crossed)
         self.cells = self._store[: left + 2 * count]
         lower, upper = self.cells[left::2], self.cells[left + 1 :: 2]
         lower["start"], upper["stop"] = crossed["start"], crossed["stop"]
@@ -73,21 +124,39 @@ class Grid:
         self.columns = self.columns[self.columns != column]
         stale = np.flatnonzero(self.cells["column"] == column)
         cells = self.cells[stale]
-        self._leave(cells)
         self._enter(cells)
         self.cells[stale] = cells
 
     def _enter(self, cells: Cells) -> None:
         cells["gain"] = CLOSED
-        self._run(kernels.propose, cells)
+        self._run(self.work.propose, cells)
 
-    def _leave(self, cells: Cells) -> None:
-        """These cells are about to change."""
+    def _partition(self, cells: Cells, columns: Places, room: Room) -> None:
+        kernels.partition(self.work.lines, cells, columns, room.spare, self._is_above, self._held)
 
-    def _run(self, kernel: Callable[..., None], cells: Cells, *more: Any) -> None:
+    def _run(self, run: Pass, cells: Cells) -> None:
         for first in range(0, len(self.columns), self._columns_a_call):
             self._pause()
-            kernel(self.work, cells, self.columns[first : first + self._columns_a_call], *more)
+            columns = self.columns[first : first + self._columns_a_call]
+            is_large = len(columns) * len(self._is_above) >= _ENTRIES_FOR_THREADS  # Quick to tell.
+            if is_large and len(columns) * _rows(cells) >= _ENTRIES_FOR_THREADS:
+                self._run_on_threads(run, cells, columns)
+            else:
+                run(cells, columns, self.work.room)
+
+    def _run_on_threads(self, run: Pass, cells: Cells, columns: Places) -> None:
+        """Each thread takes some columns. As with one thread, a tie goes to the earlier column."""
+        shares = np.array_split(columns, len(self._rooms))
+        copies = [cells.copy() for _ in shares]
+        with ThreadPoolExecutor(len(shares)) as threads:
+            list(threads.map(run, copies, shares, self._rooms))
+        for copy in copies:
+            better = copy["gain"] > cells["gain"]
+            cells[better] = copy[better]
+
+
+def _rows(cells: Cells) -> int:
+    return int((cells["stop"] - cells["start"]).sum())
 
 
 def proposal(work: Work, cell: Any) -> Proposal | None:
@@ -102,7 +171,7 @@ def proposal(work: Work, cell: Any) -> Proposal | None:
 def propose_stretch(work: Work, column: int, start: int, stop: int) -> Proposal | None:
     """The best cut that passes in one stretch of one line."""
     cells = np.array([(start, start, stop, column, start, 0, CLOSED)], CELL)
-    kernels.propose(work, cells, np.array([column]))
+    work.propose(cells, np.array([column], np.uint32), work.room)
     return proposal(work, cells[0])
 
 
@@ -120,10 +189,7 @@ def line_up(
         line[len(axis.values) :] = MISSING
         line <<= RANK_SHIFT
         line |= tags[numbers.argsort()]
-    (totals, below), weights = np.zeros((2, n_classes), np.int64), np.zeros(n_classes)
-    places, gains = np.empty(n_rows, np.int64), np.empty(n_rows)
-    critical = critical_values(alpha, n_classes)
-    return Work(lines, critical, totals, below, weights, places, gains, np.empty(n_rows, np.uint8))
+    return Work(lines, critical_values(alpha, n_classes), Room.of(n_rows, n_classes))
 
 
 def critical_values(alpha: float, n_classes: int) -> Floats:

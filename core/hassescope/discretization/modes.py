@@ -8,36 +8,39 @@ import numpy as np
 
 from hassescope.base.bits import Ints
 from hassescope.discretization import kernels
-from hassescope.discretization.grid import Grid, Proposal, proposal, propose_stretch
-from hassescope.discretization.kernels import BLOCK, MISSING, Cells, Sums, Work
+from hassescope.discretization.grid import Grid, Proposal, Room, Work, proposal, propose_stretch
+from hassescope.discretization.kernels import BLOCK, MISSING, Cells, Places, Sums
 
 
 class LinearLocalGrid(Grid):
     """Scores each cell's proposal by its gain in all unfinished cells, weighted by their rows."""
 
     def __init__(self, work: Work, columns: Ints, pause: Callable[[], None]) -> None:
-        changes = np.zeros(work.lines.size, np.int64)
-        block_changes = np.zeros(len(changes) // BLOCK + 2, np.int64)
-        n_rows = work.lines.shape[1]
-        self._sums = Sums(changes, block_changes, n_rows**2 / 2**60, np.empty(n_rows, np.int64))
+        n_columns, n_rows = work.lines.shape
+        changes, self._held = np.zeros((2, n_columns, n_rows), np.int64)
+        block_changes = np.zeros((n_columns, n_rows // BLOCK + 1), np.int64)
+        self._sums = Sums(changes, block_changes, self._held, n_rows**2 / 2**60)
         super().__init__(work, columns, pause)
 
     def best(self) -> Proposal | None:
         changes, block_changes, *_ = self._sums
-        number = kernels.best_sum(self.work, self.cells, changes, block_changes.cumsum())
+        number = kernels.best_sum(self.cells, changes, block_changes.cumsum(axis=1))
         if number < 0 or not (best := proposal(self.work, self.cells[number])):
             return None
         # Another cell may have values inside this cell's gap: stop before the sum changes.
-        above = changes.reshape(self.work.lines.shape)[best.column, best.lower + 1 : best.upper]
+        above = changes[best.column, best.lower + 1 : best.upper]
         changing = np.flatnonzero(above)
         return best._replace(upper=best.lower + 1 + int(changing[0])) if len(changing) else best
 
     def _enter(self, cells: Cells) -> None:
         super()._enter(cells)
-        self._run(kernels.add_gains, cells, self._sums, 1)
+        self._run(self._add_gains, cells)
 
-    def _leave(self, cells: Cells) -> None:
-        self._run(kernels.add_gains, cells, self._sums, -1)
+    def _add_gains(self, cells: Cells, columns: Places, room: Room) -> None:
+        places, gains, tally, spare = room
+        kernels.add_gains(
+            self.work.lines, cells, columns, places, gains, tally, spare[0], self._sums
+        )
 
 
 class GlobalGrid(Grid):

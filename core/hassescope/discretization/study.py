@@ -164,7 +164,7 @@ def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
     work = line_up([(numbers, axis)], 1, labels, alpha)
     propose_stretch(work, 0, 0, len(labels))
     gaps = axis.gaps()
-    gains = work.gains[: len(gaps)]
+    gains = work.room.gains[: len(gaps)]
     peak = np.minimum(gains.argmax() + np.arange(2), len(gaps) - 1)
     kept = np.union1d(_spread(len(gaps), CURVE_POINTS), peak)
     critical = work.critical[len(np.unique(labels[~np.isnan(numbers)]))]
