@@ -25,7 +25,7 @@ def test_coverage_says_how_much_is_shown():
 def test_each_threshold_leaves_the_concepts_that_a_search_for_it_finds():
     context = random_context(0, 300, 8)
     concepts = stable_concepts(context, 100)
-    for theta, count in parts.thresholds(concepts).items():
+    for theta, count in parts.thresholds(concepts.deltas).items():
         part = parts.stable_part(concepts, theta)
         assert len(part) == count
         assert set(part) == set(stable_concepts(context, theta=theta))
@@ -122,3 +122,11 @@ def test_a_discovery_is_drawn_as_it_was_dragged_and_with_added_concepts():
     ] == places
     added = concept_of(lattice.context, [0, 2, 4])
     assert set(subgroup_lattice(found, [added.intent])) == {*lattice, added}
+
+
+@pytest.mark.parametrize("most", [1, 10, 60, 10_000])
+def test_the_iceberg_goes_as_deep_as_so_many_concepts_allow(most):
+    context = random_context(0, 70, 8)
+    sizes = build_lattice(context).sizes
+    least = sizes[most] + 1 if most < len(sizes) else 1
+    assert parts.largest_sizes(context, most).tolist() == sizes[sizes >= least].tolist()

@@ -35,6 +35,12 @@ def test_theta_rises_only_after_a_scene_in_which_the_queue_is_too_long(seed):
     assert scenes[-1].theta > 1
 
 
+def test_a_concept_without_the_class_has_the_estimate_of_the_quality_lesson():
+    scenes = narrate(Sheet.of_sample("fliers"), 20)
+    story = " ".join(line.working for scene in scenes for line in scene.story)
+    assert "so its estimate is 0." in story and "estimate −" not in story
+
+
 def test_every_line_of_the_algorithm_is_shown_and_every_preimage_has_a_reason():
     scenes = narrate(random_sheet(0), 3)
     assert {move for scene in scenes for move in scene.moves} == set(ALGORITHM)

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from hassescope import InputError, LimitError
-from hassescope.lessons.sheet import Sheet, drawable, including
+from hassescope import InputError
+from hassescope.drawing.parts import including
+from hassescope.lessons.sheet import Sheet, drawable
+from hassescope.reading import Upload, write_cxt
 from lattice.twins import not_equal
 from lessons.animals import ANIMALS, COLUMNS
 
@@ -27,12 +29,23 @@ def test_attributes_need_names_of_their_own(columns, cause):
         Sheet.of(["1"], columns, [[0, 1]])
 
 
-def test_a_table_too_large_to_edit_is_sent_to_explore():
-    with pytest.raises(LimitError, match="Explore"):
-        Sheet.of([str(number) for number in range(501)], ["a"], np.zeros(501))
+@pytest.mark.parametrize("rows, is_small", [(500, True), (501, False)])
+def test_a_table_of_over_500_objects_is_not_for_editing(rows, is_small):
+    assert Sheet.of([*map(str, range(rows))], ["a"], np.zeros(rows)).is_small == is_small
 
 
 def test_a_huge_lattice_with_no_stable_part_still_shows_its_top_and_the_selection():
     part = drawable(not_equal(25))
     assert [each.intent for each in including(part, [(3, 4)])] == [(), (3, 4)]
     assert including(part, [()]) is part
+
+
+@pytest.mark.parametrize("suffix, write", [(".cxt", write_cxt)])
+@pytest.mark.parametrize("has_class", [True, False])
+@pytest.mark.parametrize("last", ["flies", "x (class)", "x (attribute)"])
+def test_a_saved_sheet_comes_back_with_its_class_and_its_names(suffix, write, has_class, last):
+    objects, columns = ["a", "A", "Total", "10%"], ["+voice", "10%", last]
+    sheet = Sheet.of(objects, columns, [[1, 0, 1], [0, 1, 0], [1, 1, 1], [0, 0, 1]], has_class)
+    again = Sheet.read(Upload(f"table{suffix}", write(sheet.to_save()).encode()))
+    assert (again.objects, again.columns, again.has_class) == (objects, columns, has_class)
+    assert (again.whole.cells == sheet.whole.cells).all()

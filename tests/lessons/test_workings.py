@@ -1,5 +1,6 @@
 from hassescope.lattice import canonical_basis
 from hassescope.lessons import workings
+from hassescope.lessons.implications import implication_marks, implication_text
 from lessons.animals import ANIMALS
 
 CONTEXT = ANIMALS.context
@@ -55,5 +56,5 @@ def test_quality_and_its_estimate_are_worked_out():
 
 def test_implications_read_as_rules():
     (only,) = canonical_basis(CONTEXT)
-    assert workings.implication_text(CONTEXT, only) == "perches → feathers"
-    assert workings.implication_marks(CONTEXT, only) == {(0,): "so", (0, 1): "if"}
+    assert implication_text(only) == "perches → feathers"
+    assert implication_marks(CONTEXT, *only[:2]) == {(0,): "so", (0, 1): "if"}

@@ -3,6 +3,7 @@
 from hassescope.drawing.diagram import Diagram, Key, Shading, draw, fingerprint
 from hassescope.drawing.formats import FORMATS, export, to_graphml, to_pdf, to_png, to_svg, to_tikz
 from hassescope.drawing.layouts import layout
+from hassescope.drawing.nested import draw_nested
 from hassescope.drawing.subgroups import draw_subgroups
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Key",
     "Shading",
     "draw",
+    "draw_nested",
     "draw_subgroups",
     "export",
     "fingerprint",

@@ -1,20 +1,25 @@
 """The parts of a large lattice that are worth drawing, and how concepts are found in it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.base.bits import pack
+from hassescope.base import limits
+from hassescope.base.bits import Ints, pack
+from hassescope.base.progress import Progress, silent
 from hassescope.drawing.concept_summary import neighbours, rule_phrases, step_phrases
 from hassescope.drawing.labels import Names, abridged, counted, noun, object_names
 from hassescope.lattice import (
     Concepts,
     Intent,
     Lattice,
+    aoc_poset,
     concept_of,
     count_concepts,
+    iceberg_lattice,
     order,
     poset,
 )
@@ -55,7 +60,7 @@ def neighbourhood(
     """A concept between its largest upper and lower neighbours, each named by the step to it."""
     above, below = neighbours(context, intent)
     shown = [*above[:_MOST_ABOVE], *below[:_MOST_BELOW]]
-    words = {
+    words: dict[Intent, list[str]] = {
         concept_of(context, link.attributes).intent: abridged(link.phrases, 3) for link in shown
     }
     if came_from is None:
@@ -77,10 +82,28 @@ def nearest(context: Context, intent: Intent, count: int = 2) -> list[tuple[int,
     return [link.attributes for links in neighbours(context, intent) for link in links[:count]]
 
 
-def thresholds(concepts: Concepts) -> dict[int, int]:
-    """For each θ that changes the part, by rising θ, how many of the concepts reach it."""
-    deltas, counts = np.unique(concepts.deltas, return_counts=True)
-    return dict(zip(deltas.tolist(), counts[::-1].cumsum()[::-1].tolist(), strict=True))
+def thresholds(figures: Ints) -> dict[int, int]:
+    """For each of the concepts' figures, such as their Δ, rising, how many reach it."""
+    values, counts = np.unique(figures, return_counts=True)
+    return dict(zip(values.tolist(), counts[::-1].cumsum()[::-1].tolist(), strict=True))
+
+
+def largest_sizes(context: Context, most: int, progress: Progress = silent) -> Ints:
+    """The sizes of the concepts in the deepest iceberg lattice that has at most so many."""
+
+    def fits(support: int) -> bool:
+        return count_concepts(context, most, progress, support) is not None
+
+    support = bisect_left(range(context.n_objects), True, lo=1, key=fits)
+    return iceberg_lattice(context, support, progress).sizes
+
+
+def named_part(context: Context, most: int, progress: Progress = silent) -> Lattice:
+    """The AOC poset, unless it has more than `most` concepts."""
+    advice = "The AOC poset has a concept for each, which is too many to draw."
+    limits.check(len(np.unique(pack(context.cells), axis=0)), most, "different rows", advice)
+    limits.check(context.n_attributes, most, "attributes", advice)
+    return aoc_poset(context, progress)
 
 
 def stable_part(concepts: Concepts, theta: int) -> Lattice:

@@ -128,7 +128,9 @@ def _reason(preimage: Preimage, theta: int) -> str:
         "unstable": f"Δ = {delta} is below θ = {theta}, and more attributes can only lower it.",
         "registered": f"Δ = {delta} is final, and its quality {quality} beats {rival}.",
         "dominated": f"Δ = {delta} is final, but its quality {quality} does not beat {rival}.",
-        "unpromising": f"its estimate {estimate} does not beat {rival}, so nothing below it can.",
+        "unpromising": f"its estimate {estimate} does not beat {rival}, so nothing below it can."
+        if concept.estimate > 0
+        else "it has no object of the class, so its estimate is 0.",
         "queued": f"Δ = {delta} reaches θ = {theta}, and its estimate {estimate} beats {rival}.",
     }[preimage.fate]
 

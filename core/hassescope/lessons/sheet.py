@@ -1,4 +1,4 @@
-"""A cross table that is small enough to edit by hand."""
+"""The cross table of the lessons, which may have a class column."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,14 +13,17 @@ from hassescope.base import limits
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError, LimitError
 from hassescope.discretization.conceptual import context_of
+from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, build_lattice, poset, stable_concepts
 from hassescope.model.context import Context
-from hassescope.model.target import choose_target
-from hassescope.reading import load_table
+from hassescope.reading import Source, load_table, read_context
 from hassescope.reading.samples import SAMPLES
 
 MOST_WHOLE = 600
 MOST_STABLE = 40
+
+_CLASS, _NO_CLASS = " (class)", " (attribute)"
+"""No file format has a place for the class, so the last column's name tells it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +31,6 @@ class Sheet:
     whole: Context
     has_class: bool = False
     """Whether the last column is the class to look for, and so no attribute."""
-
-    def __post_init__(self) -> None:
-        advice = "Load so large a table in the sidebar, and see its lattice under Explore."
-        limits.check(self.whole.n_objects, limits.LESSON_OBJECTS, "objects", advice)
-        limits.check(self.whole.n_attributes, limits.LESSON_ATTRIBUTES, "attributes", advice)
 
     @classmethod
     def of(
@@ -48,8 +46,7 @@ class Sheet:
         if repeated := [name for name in columns if columns.count(name) > 1]:
             raise InputError(f"There is already an attribute {repeated[0]!r}.")
         cells = np.array(crosses, np.bool_).reshape(len(objects), len(columns))
-        frame = pd.DataFrame(cells, pd.Index(objects, dtype=str), list(columns))
-        return cls(Context.from_frame(frame), has_class)
+        return cls(Context.from_cells(cells, pd.Index(objects, dtype=str), columns), has_class)
 
     @classmethod
     def of_sample(cls, name: str) -> Self:
@@ -59,8 +56,18 @@ class Sheet:
         context = context_of(table, settings)
         if settings.target is None:
             return cls(context)
-        labels = {settings.target: choose_target(table, settings).values}
+        labels = {settings.target: (table.frame[settings.target] == settings.positive).to_numpy()}
         return cls(Context.from_frame(context.to_frame().assign(**labels)), has_class=True)
+
+    @classmethod
+    def read(cls, source: Source) -> Self:
+        """Any cross table. One that was written from `to_save` has its class again."""
+        context = read_context(source)
+        last = context.attributes[-1].name
+        for suffix in (_CLASS, _NO_CLASS):
+            if last.endswith(suffix) and context.n_attributes > (suffix == _CLASS):
+                return cls(_last_named(context, last.removesuffix(suffix)), suffix == _CLASS)
+        return cls(context)
 
     @classmethod
     def blank(cls) -> Self:
@@ -77,11 +84,23 @@ class Sheet:
 
     @cached_property
     def objects(self) -> list[str]:
-        return [str(name) for name in self.whole.objects]
+        return [str(name) for name in object_names(self.whole)]
 
     @cached_property
     def columns(self) -> list[str]:
         return self.whole.names(range(self.whole.n_attributes))
+
+    @property
+    def attributes(self) -> list[str]:
+        return self.columns[: self.context.n_attributes]
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it can be shown in full, and edited by hand."""
+        return (
+            self.whole.n_objects <= limits.LESSON_OBJECTS
+            and self.whole.n_attributes <= limits.LESSON_ATTRIBUTES
+        )
 
     @property
     def class_name(self) -> str | None:
@@ -103,11 +122,17 @@ class Sheet:
         order = sorted(range(len(self.columns)), key=lambda column: self.columns[column] == name)
         return Sheet(projected(self.whole, order), has_class=name is not None)
 
+    def to_save(self) -> Context:
+        """All columns, for writing in any format that `read` takes."""
+        last = self.columns[-1]
+        if self.has_class or last.endswith((_CLASS, _NO_CLASS)):
+            return _last_named(self.whole, last + (_CLASS if self.has_class else _NO_CLASS))
+        return self.whole
+
 
 def projected(context: Context, attributes: Iterable[int]) -> Context:
     """The context of these attributes alone, numbered in the order given."""
-    kept = list(attributes)
-    return Context(context.columns[kept], context.objects, [context.attributes[m] for m in kept])
+    return context.select(attributes=np.array(list(attributes), np.int64))
 
 
 def drawable(context: Context) -> Lattice:
@@ -117,3 +142,8 @@ def drawable(context: Context) -> Lattice:
     except LimitError:
         stable = stable_concepts(context, MOST_STABLE)
         return poset(context, [(), *(concept.intent for concept in stable)])
+
+
+def _last_named(context: Context, name: str) -> Context:
+    names = [*context.names(range(context.n_attributes - 1)), name]
+    return Context.from_cells(context.cells, context.objects, names)

@@ -8,9 +8,8 @@ import numpy as np
 
 from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
-from hassescope.drawing.labels import counted
+from hassescope.drawing.labels import counted, object_names
 from hassescope.lattice import (
-    Implication,
     Intent,
     concept_of,
     exact_stability,
@@ -39,7 +38,7 @@ class Line(NamedTuple):
 def reading(context: Context, intent: Intent) -> list[Line]:
     extent = context.extent(intent)
     return [
-        Line("Extent", f"{counted(int(sizes(extent)), 'object')}:", _objects(context, extent)),
+        Line("Extent", f"{counted(int(sizes(extent)), 'object')}:", named_objects(context, extent)),
         Line("Intent", f"{counted(len(intent), 'attribute')}:", _attributes(context, intent)),
         Line("Rectangle", "No further row or column can join it without bringing in a blank."),
     ]
@@ -47,7 +46,7 @@ def reading(context: Context, intent: Intent) -> list[Line]:
 
 def pair(context: Context, first: Intent, second: Intent) -> list[Line]:
     below, above = meet(context, first, second), join(context, first, second)
-    shared = _objects(context, context.extent(below.intent))
+    shared = named_objects(context, context.extent(below.intent))
     return [
         Line("Meet", "The highest concept below both has the objects they share:", shared),
         Line(
@@ -66,16 +65,16 @@ def from_objects(context: Context, objects: Sequence[int]) -> list[Line]:
     picked = extent_of(context, objects)
     intent = context.intent(picked)
     closure = context.extent(intent)
-    gained = _objects(context, closure & ~picked)
+    gained = named_objects(context, closure & ~picked)
     verdict = (
         f"Closing adds {gained}, so A alone is no extent."
         if (closure != picked).any()
         else "Nothing is added, so A is closed: it is an extent."
     )
     return [
-        Line("Picked A", "", _objects(context, picked)),
+        Line("Picked A", "", named_objects(context, picked)),
         Line("Derived A↑", "They all have:", _attributes(context, intent)),
-        Line("Closure A↑↓", "All the objects with that:", _objects(context, closure)),
+        Line("Closure A↑↓", "All the objects with that:", named_objects(context, closure)),
         Line("So", verdict),
     ]
 
@@ -93,7 +92,7 @@ def from_attributes(context: Context, attributes: Sequence[int]) -> list[Line]:
         )
     return [
         Line("Picked B", "", _attributes(context, attributes)),
-        Line("Derived B↓", "The objects with all of that:", _objects(context, extent)),
+        Line("Derived B↓", "The objects with all of that:", named_objects(context, extent)),
         Line("Closure B↓↑", "They all have:", _attributes(context, closure)),
         Line("So", verdict),
     ]
@@ -117,7 +116,7 @@ def stability(context: Context, intent: Intent) -> list[Line]:
     lower = f"1 − ({misses}) {'=' if low else 'gives only'}"
     steps = f"Of its {counted(concept.size, 'object')}, "
     if len(losses) > 1:
-        steps += f"the {len(losses)} steps down lose {_listed(map(str, losses))}; the least is"
+        steps += f"the {len(losses)} steps down lose {listed(map(str, losses))}; the least is"
     else:
         steps += "the one step down loses"
     return [
@@ -166,29 +165,6 @@ def subgroup_quality(sheet: Sheet, intent: Intent) -> list[Line]:
     ]
 
 
-def implication_text(context: Context, implication: Implication) -> str:
-    premise = ", ".join(context.names(implication.premise)) or "any object"
-    conclusion = ", ".join(context.names(implication.conclusion))
-    return f"{premise} → {conclusion if implication.support else 'everything'}"
-
-
-def implication_marks(context: Context, implication: Implication) -> dict[Intent, str]:
-    """A word for the concept of each of its attributes."""
-    sides = {"so": implication.conclusion if implication.support else (), "if": implication.premise}
-    return {concept_of(context, [each]).intent: word for word in sides for each in sides[word]}
-
-
-def implication_reading(context: Context, implication: Implication) -> list[Line]:
-    if not implication.support:
-        return [Line("Why", "No object has the whole premise: its concepts meet at the bottom.")]
-    having = _objects(context, context.extent(implication.premise))
-    where = "The concepts marked ‘if’ meet below those marked ‘so’."
-    return [
-        Line("Support", "It holds for", having),
-        Line("Diagram", where if implication.premise else "What all objects have is at the top."),
-    ]
-
-
 def figure(value: float) -> str:
     """A quality, as the lessons print it."""
     return f"{value:z.3f}".replace("-", "−")
@@ -206,15 +182,15 @@ def _power(exponent: int) -> str:
     return "2" + str(exponent).translate(_SUPERSCRIPTS)
 
 
-def _objects(context: Context, extent: Bits) -> str:
-    return _listed(map(str, context.objects[unpack(extent, context.n_objects)])) or "none"
+def named_objects(context: Context, extent: Bits) -> str:
+    return listed(map(str, object_names(context)[unpack(extent, context.n_objects)])) or "none"
 
 
 def _attributes(context: Context, intent: Iterable[int]) -> str:
-    return _listed(context.names(intent)) or "no attribute"
+    return listed(context.names(intent)) or "no attribute"
 
 
-def _listed(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = len(listed) - _MOST_NAMES
-    return ", ".join(listed[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+def listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = len(every) - _MOST_NAMES
+    return ", ".join(every[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

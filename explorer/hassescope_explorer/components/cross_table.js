@@ -6,14 +6,14 @@ const FRAME = `
     <button data-mode="gathered" title="Sort rows and columns so that the concept is one rectangle">Gather</button>
     <button data-mode="editing" title="Rename, add and remove objects and attributes">Edit</button>
   </header>
-  <div class="scroll"><table aria-label="Cross table. Arrow keys move, and Enter presses."></table></div>
+  <div class="scroll"><table aria-label="Cross table. Arrow keys move, Enter presses, and Delete removes a name while editing."></table></div>
   <footer>
     <button data-add="objects" title="Add a row">+ object</button>
     <button data-add="columns" title="Add a column">+ attribute</button>
     <span>Click a name to change it.</span>
   </footer>`;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const LETTER = 7.2; // The width of a letter in pixels, roughly.
+const LETTER = 6.6; // The width of a letter in pixels, roughly.
 
 function append(parent, tag, properties = {}) {
   return Object.assign(parent.appendChild(document.createElement(tag)), properties);
@@ -54,6 +54,7 @@ class CrossTable {
     // An answer to an earlier click would undo the later ones.
     if (data.heard < this.serial && performance.now() - this.sentAt < 3000) return;
     Object.assign(this, structuredClone(data), { serial: data.heard });
+    this.modes.editing &&= data.canEdit;
     this.root.style.maxHeight = data.height;
     this.show();
   }
@@ -91,9 +92,7 @@ class CrossTable {
       crosses.forEach((row) => row.splice(at, 0, false));
     }
     this.send("edit", this.table);
-    const name = this.places.get(`${list} ${at}`).querySelector(".name");
-    name.focus();
-    getSelection().selectAllChildren(name);
+    this.places.get(`${list} ${at}`).firstChild.click();
   }
 
   remove(list, number) {
@@ -101,12 +100,33 @@ class CrossTable {
     for (const items of [this.table[list], ...(list === "objects" ? [crosses] : crosses)]) {
       items.splice(number, 1);
     }
-    this.marking = { extent: [], intent: [], picked: {}, hidden: [], losses: [] };
+    this.marking = { extent: [], intent: [], implied: [], picked: {}, faded: {}, losses: [], signs: [] };
     this.send("edit", this.table);
   }
 
-  rename(list, number, element) {
-    const name = element.textContent.replace(/\s+/g, " ").trim();
+  /** Let a name be typed over. Enter, or leaving it, keeps the new one; Escape the old. */
+  typeOver(list, number, element) {
+    if (element.isContentEditable) return;
+    const finish = (text) => {
+      element.onblur = element.onkeydown = null;
+      element.removeAttribute("contenteditable");
+      this.rename(list, number, (element.textContent = text.replace(/\s+/g, " ").trim()));
+    };
+    element.contentEditable = "plaintext-only";
+    element.onblur = () => finish(element.textContent);
+    element.onkeydown = (event) => {
+      event.stopPropagation(); // Streamlit would take some letters as its shortcuts.
+      if (event.key !== "Enter" && event.key !== "Escape") return;
+      event.preventDefault();
+      finish(event.key === "Enter" ? element.textContent : this.table[list][number]);
+      getSelection().removeAllRanges();
+      element.focus();
+    };
+    element.focus();
+    getSelection().selectAllChildren(element);
+  }
+
+  rename(list, number, name) {
     if (name === this.table[list][number]) return;
     this.table[list][number] = name;
     this.built = this.plan(); // The names are on screen already, and the next click must land.
@@ -120,7 +140,7 @@ class CrossTable {
     const gather = this.modes.gathered && !this.modes.editing;
     this.rows = sorted(objects.length, gather ? extent : []);
     this.columns = sorted(columns.length, gather ? intent : []);
-    return JSON.stringify([objects, columns, this.rows, this.columns, this.hasClass, this.modes]);
+    return JSON.stringify([objects, columns, this.rows, this.columns, this.hasClass, this.modes, this.canEdit, this.canPick]);
   }
 
   show() {
@@ -136,7 +156,7 @@ class CrossTable {
     const focused = [...this.places].find(([, cell]) => cell.contains(active))?.[0];
     const slides = this.places.size < 1000 && !matchMedia("(prefers-reduced-motion)").matches;
     const before = new Map(slides ? [...this.places].map(([key, cell]) => [key, corner(cell)]) : []);
-    if (active?.isContentEditable) active.onblur = null;
+    if (active) active.onblur = null;
     this.build();
     this.places.get(focused)?.firstChild.focus();
     const moves = [...before].flatMap(([key, [x, y]]) => {
@@ -150,7 +170,7 @@ class CrossTable {
 
   build() {
     const { objects, columns } = this.table;
-    const longest = (names) => Math.max(0, ...names.map((name) => name.length)) * LETTER + 14;
+    const longest = (names) => Math.max(0, ...names.map((name) => name.length)) * LETTER + 13;
     const needed = longest(objects) + columns.reduce((sum, name) => sum + longest([name]), 0);
     this.root.classList.toggle("upright", needed > (this.root.clientWidth || 440));
     this.grid.replaceChildren();
@@ -167,7 +187,8 @@ class CrossTable {
         append(place(`${row} ${column}`, line, "td"), "button", {
           role: "checkbox",
           tabIndex: row || column ? -1 : 0,
-          onclick: () => this.flip(row, column),
+          ariaReadOnly: !this.canEdit,
+          onclick: () => this.canEdit && this.flip(row, column),
         });
       }
     }
@@ -181,12 +202,14 @@ class CrossTable {
     const isLast = (list === "objects" ? this.table.objects.length : this.width) === 1;
     const text = { className: "name", textContent: this.table[list][number] };
     if (this.modes.editing) {
-      const name = append(cell, "span", { ...text, contentEditable: "plaintext-only", spellcheck: false });
-      name.onblur = () => this.rename(list, number, name);
+      const name = append(cell, "span", { ...text, role: "button", tabIndex: -1, spellcheck: false });
+      name.onclick = () => this.typeOver(list, number, name);
       if (isClass || isLast) return;
       const title = `Remove ${text.textContent}`;
       const onclick = () => this.remove(list, number);
-      append(cell, "button", { className: "remove", title, ariaLabel: title, onclick });
+      append(cell, "button", { className: "remove", title, ariaLabel: title, tabIndex: -1, onclick });
+    } else if (!this.canPick) {
+      append(cell, "span", { ...text, title: text.textContent });
     } else {
       const side = list === "objects" ? list : "attributes";
       const title = isClass ? "The class to look for: it is no attribute" : `Pick ${text.textContent}`;
@@ -196,8 +219,8 @@ class CrossTable {
 
   paint() {
     const { objects, columns, crosses } = this.table;
-    const { picked, losses } = this.marking;
-    const [extent, intent, hidden] = ["extent", "intent", "hidden"].map((set) => new Set(this.marking[set]));
+    const { picked, faded, losses, signs } = this.marking;
+    const [extent, intent, implied] = ["extent", "intent", "implied"].map((set) => new Set(this.marking[set]));
     const delta = Math.min(...losses.filter(Boolean));
     const style = (key, classes) => {
       const cell = this.places.get(key);
@@ -206,34 +229,40 @@ class CrossTable {
     };
     const isPicked = (side, number) => picked[side]?.includes(number) ?? false;
     for (const row of this.rows) {
-      style(`objects ${row}`, { held: extent.has(row) }).firstChild.ariaPressed = isPicked("objects", row);
+      const { firstChild } = style(`objects ${row}`, { held: extent.has(row), faded: faded.objects?.includes(row) });
+      firstChild.ariaPressed = isPicked("objects", row);
     }
     for (const [across, column] of this.columns.entries()) {
-      const ofColumn = { class: column === this.width, faded: hidden.has(column) };
-      const { firstChild } = style(`columns ${column}`, { ...ofColumn, held: intent.has(column) });
+      const ofColumn = { class: column === this.width, faded: faded.attributes?.includes(column) };
+      const { firstChild } = style(`columns ${column}`, { ...ofColumn, held: intent.has(column) || implied.has(column) });
       firstChild.ariaPressed = isPicked("attributes", column);
       const least = losses[column] === delta;
       style(`loss ${column}`, { least }).textContent = losses[column] || "";
       for (const [down, row] of this.rows.entries()) {
         const inside = extent.has(row) && intent.has(column);
+        const claimed = extent.has(row) && implied.has(column);
         const button = style(`${row} ${column}`, {
           ...ofColumn,
           inside,
           band: extent.has(row) || intent.has(column),
-          lost: extent.has(row) && losses[column] && !crosses[row][column],
-          least,
+          faded: ofColumn.faded || faded.objects?.includes(row),
+          claimed: claimed && crosses[row][column],
+          lost: (claimed || (extent.has(row) && losses[column])) && !crosses[row][column],
+          least: least || claimed,
           top: inside && !extent.has(this.rows[down - 1]),
           bottom: inside && !extent.has(this.rows[down + 1]),
           left: inside && !intent.has(this.columns[across - 1]),
           right: inside && !intent.has(this.columns[across + 1]),
         }).firstChild;
         button.ariaChecked = crosses[row][column];
+        button.textContent = crosses[row][column] ? "" : (signs[row]?.[column] ?? "");
         button.ariaLabel = `${objects[row]}: ${columns[column]}`;
       }
     }
     this.grid.tFoot.hidden = !losses.length;
-    this.root.querySelector(".caption").textContent = `${objects.length} objects × ${this.width} attributes`;
+    this.root.querySelector(".caption").textContent = `${counted(objects.length, "object")} × ${counted(this.width, "attribute")}`;
     this.root.querySelector("footer").hidden = !this.modes.editing;
+    this.root.querySelector("[data-mode=editing]").hidden = !this.canEdit;
     for (const button of this.root.querySelectorAll("[data-mode]")) {
       button.ariaPressed = this.modes[button.dataset.mode];
     }
@@ -241,10 +270,10 @@ class CrossTable {
 
   onKey(event) {
     const cell = event.target.closest("th, td");
-    if (event.target.isContentEditable) {
-      event.stopPropagation(); // Streamlit would take some letters as its shortcuts.
-      if (event.key !== "Enter") return;
-      event.target.blur();
+    if (event.key === "Enter" && event.target.role === "button") {
+      event.target.click();
+    } else if (event.key === "Delete") {
+      cell.querySelector(".remove")?.click();
     } else if (event.key in ARROWS) {
       const [down, across] = ARROWS[event.key];
       const next = this.grid.rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + across];
@@ -256,6 +285,7 @@ class CrossTable {
   }
 }
 
+const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 const corner = (cell) => [cell.offsetLeft, cell.offsetTop];
 const tables = new WeakMap();
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import partial
+from typing import Literal
 
 import msgspec
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from hassescope.lessons.sheet import Sheet
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram import fluid
+from hassescope_explorer.session import state
 
 Side = Literal["objects", "attributes"]
 _KEY = "cross-table"
@@ -21,44 +23,59 @@ class Marking:
 
     extent: Sequence[int] = ()
     intent: Sequence[int] = ()
+    implied: Sequence[int] = ()
+    """The attributes that an implication claims for the extent."""
     picked: Mapping[Side, Sequence[int]] = field(default_factory=dict)
-    hidden: Sequence[int] = ()
-    """The attributes outside a projection."""
+    faded: Mapping[Side, Sequence[int]] = field(default_factory=dict)
     losses: Sequence[int] = ()
     """For each attribute, the objects of the extent that lack it."""
+    signs: Sequence[Sequence[str]] = ()
+    """What stands in the cells that have no cross, one row an object."""
+
+
+@dataclass
+class _Heard:
+    serial: int = 0
+    """That of the browser's last message."""
 
 
 def show_cross_table(
     sheet: Sheet,
     marking: Marking,
-    on_edit: Callable[..., object],
-    on_pick: Callable[[Mapping[Side, Sequence[int]]], object],
     height: int,
+    on_edit: Callable[..., object] | None = None,
+    on_pick: Callable[[Mapping[Side, Sequence[int]]], object] | None = None,
 ) -> None:
     """`on_edit` gets the new `objects`, `columns` and `crosses`.
 
     The browser sends the whole table or pick each time, so quick clicks cannot be lost.
     """
+    heard = state.current().page_state(_Heard)
 
-    def heard(event: str) -> Any:
+    def hear(event: str) -> None:
         told = st.session_state[_KEY][event]
-        st.session_state[f"{_KEY}-heard"] = told["serial"]
-        return told["value"]
+        heard.serial = told["serial"]
+        if event == "edit" and on_edit:
+            on_edit(**told["value"])
+        elif event == "pick" and on_pick:
+            on_pick(told["value"])
 
     data = {
         "table": {
             "objects": sheet.objects,
             "columns": sheet.columns,
-            "crosses": sheet.whole.to_frame().to_numpy().tolist(),
+            "crosses": sheet.whole.cells.tolist(),
         },
         "hasClass": sheet.has_class,
+        "canEdit": on_edit is not None,
+        "canPick": on_pick is not None,
         "marking": msgspec.to_builtins(marking),
-        "heard": st.session_state.get(f"{_KEY}-heard", 0),
+        "heard": heard.serial,
         "height": fluid(height),
     }
     component("cross_table")(
         key=_KEY,
         data=data,
-        on_edit_change=lambda: on_edit(**heard("edit")),
-        on_pick_change=lambda: on_pick(heard("pick")),
+        on_edit_change=partial(hear, "edit"),
+        on_pick_change=partial(hear, "pick"),
     )

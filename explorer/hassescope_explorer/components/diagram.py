@@ -181,7 +181,9 @@ def _positions(
     if memory.dragged.get(shape) in workspace.positions:  # Perhaps under names since changed.
         workspace.positions[name] = workspace.positions.pop(memory.dragged[shape])
         memory.dragged[shape] = name
-    intents = [concept.intent for concept in lattice] if len(lattice) <= MOST_ANNEALED else []
+    intents: list[Intent] = (
+        [each.intent for each in lattice] if len(lattice) <= MOST_ANNEALED else []
+    )
     if steady and set() < memory.places.keys() < set(intents):
         kept = {intents.index(intent): point for intent, point in memory.places.items()}
         workspace.positions[name] = laid_out(kept)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -57,10 +56,6 @@ def show_finder(
 def show_display(
     look: Look, colours: tuple[str, ...], colour: str, fingerprint: str, key: str
 ) -> None:
-    def edits(name: str) -> dict[str, Any]:
-        change = partial(setattr, look, name)
-        return state.controlled(f"{key}-{name}", getattr(look, name), change, in_popover=True)
-
     def recolour(title: str) -> None:
         look.colours[colours] = title
 
@@ -75,16 +70,20 @@ def show_display(
             format_func=str.capitalize,
             required=True,
             help="Reduced: each name once. Full: every name at every concept. Counts: sizes.",
-            **edits("labels"),
+            **state.bound_to(look, "labels", f"{key}-labels"),
         )
         st.radio(
             "Colour by",
             [*colours, NO_COLOUR],
             format_func=literal,
             help="The legend under the diagram gives the scale.",
-            **state.controlled(f"{key}-colour", colour, recolour, in_popover=True),
+            **state.controlled(f"{key}-colour", colour, recolour),
         )
-        st.toggle("Size by extent", help="Larger discs hold more.", **edits("sized"))
+        st.toggle(
+            "Size by extent",
+            help="Larger discs hold more.",
+            **state.bound_to(look, "sized", f"{key}-sized"),
+        )
         moved = fingerprint in positions
         st.button(
             "Tidy up",

@@ -8,10 +8,12 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hassescope.base.bits import Ints
 from hassescope.base.errors import LimitError
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.drawing import parts
+from hassescope.drawing.labels import counted, noun
 from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
 from hassescope.lattice import (
     Intent,
@@ -19,6 +21,7 @@ from hassescope.lattice import (
     build_lattice,
     concept_of,
     count_concepts,
+    iceberg_lattice,
     stable_concepts,
 )
 from hassescope.model.context import Context
@@ -26,9 +29,10 @@ from hassescope_explorer.components.diagram import HEIGHT, Selection, show_latti
 from hassescope_explorer.session import state
 
 MOST_ON_SCREEN = 5_000
-BEST, STABLE, WHOLE, WALK = "Best", "Stable", "Whole", "Walk"
+BEST, STABLE, ICEBERG, AOC, WHOLE, WALK = "Best", "Stable", "Iceberg", "AOC poset", "Whole", "Walk"
 _CONTROLS = 48
 """The height of a view's own row of controls."""
+_BELOW_SLIDER = HEIGHT - _CONTROLS - 32
 _AT_FIRST_SIGHT = 150
 """A lattice of more concepts opens on its stable part."""
 _HEAVY = 200_000
@@ -45,6 +49,7 @@ class Views:
     discovery: Discovery | None
     view: str
     theta: int | None = None
+    support: int | None = None
     added: tuple[Intent, ...] = ()
     """The concepts that have joined the diagram of the best subgroups."""
     trail: list[Intent] = field(default_factory=list)
@@ -59,7 +64,14 @@ class Views:
 
     def show(self, with_choice: bool = True) -> None:
         """The chosen view; or, without the choice, that of the best subgroups."""
-        shows = {BEST: self._best, STABLE: self._stable, WHOLE: self._whole, WALK: self._walk}
+        shows = {
+            BEST: self._best,
+            STABLE: self._stable,
+            ICEBERG: self._iceberg,
+            AOC: self._aoc,
+            WHOLE: self._whole,
+            WALK: self._walk,
+        }
         toolbar = tool_row()
         if with_choice:
             toolbar.selectbox(
@@ -67,7 +79,8 @@ class Views:
                 [view for view in shows if view != BEST or self.discovery],
                 width=118,
                 label_visibility="collapsed",
-                help="The best subgroups, the most stable concepts, all, or a neighbourhood.",
+                help="The best subgroups; the most stable concepts; the largest; those with a "
+                "label; all; or a neighbourhood.",
                 **state.controlled("view", self.view, self._turn_to),
             )
         shows[self.view if with_choice else BEST](toolbar)
@@ -134,32 +147,64 @@ class Views:
         self.select(())
 
     def _stable(self, toolbar: DeltaGenerator) -> None:
-        workspace, context = state.current(), self.context
-        most = 100 if context.columns.size > _HEAVY else 2_000
-        concepts = workspace.stage(
-            STABLE, (context,), lambda on: stable_concepts(context, most, progress=on)
+        context = self.context
+        concepts = state.current().stage(
+            STABLE, (context,), lambda on: stable_concepts(context, self._most, progress=on)
         )
-        if not (counts := parts.thresholds(concepts)):
+        label = "Stability threshold θ"
+        purpose = "Show the concepts that lose at least θ objects to any further attribute."
+        if theta := self._threshold(concepts.deltas, "theta", label, purpose):
+            lattice = state.current().cached(
+                "part", (concepts, theta), lambda: parts.stable_part(concepts, theta)
+            )
+            self._draw(lattice, toolbar, caption=f"those with Δ ≥ {theta:,}", height=_BELOW_SLIDER)
+
+    def _iceberg(self, toolbar: DeltaGenerator) -> None:
+        context, thing = self.context, noun(self.context)
+        sizes = state.current().stage(
+            ICEBERG, (context,), partial(parts.largest_sizes, context, self._most)
+        )
+        purpose = f"Show the tip of the lattice: the concepts with at least so many {thing}s."
+        if support := self._threshold(sizes, "support", "Minimum support", purpose):
+            lattice = state.current().stage(
+                "tip", (context, support), partial(iceberg_lattice, context, support)
+            )
+            caption = f"those with at least {counted(support, thing)}"
+            self._draw(lattice, toolbar, caption=caption, height=_BELOW_SLIDER)
+
+    @property
+    def _most(self) -> int:
+        """The concepts that a slider reaches."""
+        return 100 if self.context.columns.size > _HEAVY else 2_000
+
+    def _threshold(self, figures: Ints, name: str, label: str, purpose: str) -> int | None:
+        """A slider for the field of this name. It starts where the diagram can be read."""
+        if not (counts := parts.thresholds(figures)):
             st.info(
-                f"More than {most:,} concepts are equally stable, so no threshold leaves "
+                f"More than {self._most:,} concepts are equally stable, so no threshold leaves "
                 "few enough to draw. Take a walk through them instead."
             )
-            return
-        readable = (theta for theta, count in counts.items() if count <= parts.READABLE)
-        theta = self.theta or next(readable, max(counts))
+            return None
+        readable = (value for value, count in counts.items() if count <= parts.READABLE)
+        value: int = getattr(self, name) or next(readable, max(counts))
         if len(counts) > 1:
+            change = partial(setattr, self, name)
             st.select_slider(
-                "Stability threshold θ",
-                list(counts),
-                help="Show the concepts that lose at least θ objects to any further attribute.",
-                **state.controlled("theta", theta, partial(setattr, self, "theta")),
+                label, list(counts), help=purpose, **state.controlled(name, value, change)
             )
-        lattice = workspace.cached(
-            "part", (concepts, theta), lambda: parts.stable_part(concepts, theta)
-        )
-        self._draw(
-            lattice, toolbar, caption=f"those with Δ ≥ {theta:,}", height=HEIGHT - _CONTROLS - 32
-        )
+        return value
+
+    def _aoc(self, toolbar: DeltaGenerator) -> None:
+        context = self.context
+        try:
+            lattice = state.current().stage(
+                AOC, (context,), partial(parts.named_part, context, MOST_ON_SCREEN)
+            )
+        except LimitError as error:
+            st.info(str(error))
+        else:
+            caption = f"those at which an attribute or one {noun(context)} stands"
+            self._draw(lattice, toolbar, caption=caption)
 
     def _whole(self, toolbar: DeltaGenerator) -> None:
         try:
@@ -185,7 +230,7 @@ class Views:
             )
             st.caption(f"Step {len(self.trail)}. Click a neighbour to go there.")
         with st.spinner("Finding the neighbours…"):
-            step = (context, here, *self.trail[-2:-1])
+            step = (context, here, self.trail[-2] if len(self.trail) > 1 else None)
             near = workspace.cached("walk", step, lambda: parts.neighbourhood(*step))
         self._draw(
             near.lattice, toolbar, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS

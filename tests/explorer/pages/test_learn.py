@@ -1,18 +1,21 @@
 import html
+import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
-from hassescope.lattice import all_concepts
-from hassescope.lessons.sheet import Sheet
+from hassescope.lattice import all_concepts, canonical_basis
+from hassescope.lessons.exercises import make_exercise
 from hassescope.reading import write_cxt
-from hassescope_explorer.pages.learn.page import CLASSICS, TOPICS
+from hassescope.reading.samples import SAMPLES
+from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
+from hassescope_explorer.pages.learn.page import TOPICS
 
 
 def lesson_of(app):
-    return app.workspace.cached("learn", (), None)
+    return app.workspace.page_state(Lesson)
 
 
 def turn_to(app, topic):
@@ -122,66 +125,146 @@ def test_a_class_without_members_is_explained_and_can_be_mended(explorer):
     assert app.selectbox("learn-class").select(None).run().errors == []
 
 
-def open_learn(tab):
-    tab.go_to("learn")
-    tab.page.locator("[data-node]").first.wait_for()
-    return tab.page, tab.page.locator(".sheet")
+def sent(app, name):
+    (found,) = (each for each in app.get("bidi_component") if each.proto.component_name == name)
+    return json.loads(found.proto.json)
 
 
-@pytest.mark.browser
-def test_table_and_diagram_select_each_other_and_a_cross_redraws(tab):
-    page, sheet = open_learn(tab)
-    tab.button("Which animals fly?").click()
-    page.get_by_role("menuitem", name="Planets").click()
-    expect(page.locator("[data-node]")).to_have_count(12)
-    for name in ("Earth", "Pluto"):
-        sheet.get_by_role("button", name=name).click()
-    expect(page.locator(".learn-working")).to_contain_text("Closing adds Mars")
-    expect(page.locator(".node.selected")).to_have_count(1)
-    expect(sheet.locator("td.inside")).to_have_count(3 * 2)
-    sheet.get_by_role("button", name="Gather").click()
-    expect(sheet.locator("td.top.left")).to_have_count(1)
-
-    page.locator("[data-node='1'] circle").first.click(force=True)
-    expect(sheet.locator("td.inside")).to_have_count(7)
-    sheet.get_by_role("checkbox", name="Pluto: far").press("Enter")
-    expect(page.locator("[data-node]")).to_have_count(11)
+def test_reducing_shrinks_the_table_and_moves_no_concept(explorer):
+    app = turn_to(explorer("learn"), "Reducing")
+    places, rows = [], []
+    for stage in ("whole", "clarified", "reduced"):
+        app.button_group("learn-stage").set_value(stage).run()
+        places.append([(node["x"], node["y"]) for node in sent(app, "diagram")["nodes"]])
+        rows.append(len(sent(app, "cross_table")["table"]["objects"]))
+    assert rows == [12, 10, 6]
+    assert places[0] == places[1] == places[2]
+    signs = sent(app.toggle("learn-arrows").set_value(True).run(), "cross_table")["marking"][
+        "signs"
+    ]
+    assert all("↕" in row for row in signs)
 
 
-@pytest.mark.browser
-def test_a_table_is_typed_quickly_and_saved_with_its_names_as_text(tab):
-    page, sheet = open_learn(tab)
-    name = "<img src=x> ![](//a.invalid)"
-    file = write_cxt(Sheet.of(["1", "2"], ["a", "b"], [[1, 0], [0, 0]]).whole).encode()
-    tab.button("File").click()
-    page.locator(".st-key-learn-upload input[type=file]").set_input_files(
-        {"name": "two.cxt", "mimeType": "text/plain", "buffer": file}
-    )
-    expect(sheet).to_contain_text("2 objects × 2 attributes")
-    page.keyboard.press("Escape")
-    sheet.get_by_role("button", name="Edit").click()
-    sheet.get_by_role("button", name="+ attribute").click()
-    page.keyboard.type(f"{name}\n")
-    for cell in (f"1: {name}", f"2: {name}", "2: b"):
-        sheet.get_by_role("checkbox", name=cell, exact=True).click()
-    sheet.get_by_role("button", name="Remove a", exact=True).click()
-    expect(page.locator("[data-node]")).to_have_count(2)
-    page.locator("[data-node='0'] circle").first.click(force=True)
-    expect(page.locator(".learn-working")).to_contain_text(name)
-    tab.button("File").click()
-    with page.expect_download() as download:
-        tab.button(".cxt").click()
-    assert download.value.path().read_text().splitlines()[-4:] == ["b", name, ".X", "XX"]
+@pytest.mark.parametrize("text", [",a,b\nx,X,X\ny,X,X", ",a\nx,\ny,X"])
+def test_every_lesson_takes_a_table_with_nothing_to_tell(explorer, text):
+    app = type_table(explorer("learn"), text)
+    turn_to(app, "Reducing").button_group("learn-stage").set_value("reduced").run()
+    for topic in TOPICS:
+        assert all("failed" not in error for error in turn_to(app, topic).errors)
 
 
-@pytest.mark.browser
-def test_the_search_steps_by_key_and_fits_a_small_window(tab):
-    page, _ = open_learn(tab)
-    page.locator(".st-key-learn-topic").get_by_text("SD-SOFIA").click()
-    for key, line in (("PageDown", "Take the entry"), ("PageDown", "Add the"), ("PageUp", "Take")):
-        page.locator("[aria-current=step]").first.wait_for()
-        tab.wait()
-        page.keyboard.press(key)
-        expect(page.locator("[aria-current=step]").first).to_contain_text(line)
-    for part in (".sheet", ".learn-state", ".viewer"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+def test_a_column_is_scaled_and_becomes_the_table(explorer):
+    app = turn_to(explorer("learn", "penguins"), "Scaling")
+    for scale, concepts in [("nominal", 6), ("ordinal", 4), ("interordinal", 11), ("own", 6)]:
+        app.selectbox("learn-scale").select(scale).run()
+        assert sent(app, "diagram")["caption"] == f"All {concepts} concepts"
+    app.selectbox("learn-scale").select("dichotomic").run()
+    app.selectbox("learn-mode").select("global").run()
+    app.selectbox("learn-column").select("island").run()
+    assert "needs an order" in app.selectbox("learn-scale").select("ordinal").run().errors[0]
+    app.selectbox("learn-scale").select("nominal").run().button("learn-take").click().run()
+    whole = lesson_of(app).sheet.whole
+    assert (whole.n_objects, whole.n_attributes, lesson_of(app).topic) == (344, 2 + 3, "Concepts")
+
+
+def test_an_attribute_is_in_one_group_of_a_nested_diagram(explorer):
+    app = turn_to(explorer("learn"), "Nested diagrams")
+    assert sent(app, "diagram")["caption"] == "15 concepts in 21 places"
+    app.button_group("learn-outer").set_value(["swims", "hunts"]).run()
+    assert app.button_group("learn-inner").value == ["perches"]
+    assert len(sent(app, "diagram")["ovals"]) == 4
+
+
+def test_an_implication_is_derived_or_refuted(explorer):
+    app = turn_to(explorer("learn"), "Does it follow?")
+    app.button_group("learn-follows-premise").set_value(["perches"]).run()
+    app.button_group("learn-follows-conclusion").set_value(["lays eggs"]).run()
+    assert "Yes Start with perches Step 1" in board(app)
+    app.button_group("learn-follows-conclusion").set_value(["hunts"]).run()
+    assert "does not give hunts Because of dove, sparrow" in board(app)
+
+
+def refute(app, name, has, unknown=()):
+    app.button("learn-no").click().run().text_input("learn-example").input(name).run()
+    app.button_group("learn-has").set_value(has).run()
+    app.button_group("learn-unknown").set_value(list(unknown)).run()
+    return app.button("learn-refute").click().run()
+
+
+def test_answering_from_a_hidden_table_ends_with_its_lattice(explorer):
+    app = turn_to(explorer("learn", "numbers"), "Exploration").button("learn-start").click().run()
+    lesson = lesson_of(app)
+    hidden = lesson.sheet.context
+    while question := lesson.exploration.question:
+        breaking = hidden.objects[hidden.mask(question.premise) & ~hidden.mask(question.conclusion)]
+        if len(breaking):
+            refute(app, breaking[0], hidden.attributes_of([breaking[0]]))
+        else:
+            app.button("learn-yes").click().run()
+    assert sent(app, "diagram")["caption"] == "All 14 concepts"
+    app.button("learn-take").click().run()
+    assert lesson.sheet.context.n_objects < hidden.n_objects
+
+
+def test_a_counterexample_may_have_unknown_cells_but_not_break_the_background(explorer):
+    app = turn_to(explorer("learn"), "Exploration")
+    app.button_group("learn-background-premise").set_value(["feathers"]).run()
+    app.button_group("learn-background-conclusion").set_value(["lays eggs"]).run()
+    app.button("learn-add").click().run().button("learn-start").click().run()
+    assert "breaks the implication feathers → lays eggs" in refute(app, "x", ["feathers"]).errors[0]
+    refute(app.button("learn-cancel").click().run(), "cow", [], ["swims"])
+    assert sent(app, "cross_table")["marking"]["signs"] == [["", "", "?", "", ""]]
+    app.button("learn-new").click().run().button("learn-undo").click().run()
+    assert len(lesson_of(app).exploration.answers) == 1
+    assert lesson_of(app.button("learn-undo").click().run()).exploration.answers == ()
+
+
+def test_a_lesson_comes_back_from_its_text(explorer):
+    app = explorer("learn")
+    assert lesson_of(app).saved() is None
+    type_table(app, ",+a,b (class)\nTotal,X,\n10%,X,X")
+    turn_to(app, "Exploration").button("learn-start").click().run().button(
+        "learn-yes"
+    ).click().run()
+    again = lesson_of(explorer("learn"))
+    again.restore(lesson_of(app).saved())
+    assert (again.sheet.objects, again.sheet.class_name) == (["Total", "10%"], "b")
+    assert len(again.exploration.answers) == 1
+
+
+def test_rules_are_sorted_filtered_and_worked_out(explorer):
+    app = turn_to(explorer("learn"), "Association rules")
+    app.selectbox("learn-measure").select("lift").run()
+    assert app.radio("learn-rule").options[0].startswith("perches → feathers")
+    app.button_group("learn-rules-premise").set_value(["swims"]).run()
+    assert "1 of 6 rules" in app.words
+    assert "4/5 = 80.0%" in board(app.radio("learn-rule").set_value(0).run())
+    assert "Exceptions shark" in board(app)
+
+
+def test_a_large_table_reaches_implications_and_rules(explorer):
+    cells = np.random.default_rng(0).random((600, 12)) < 0.4
+    app = explorer("learn", pd.DataFrame(cells, columns=list("abcdefghijkl")))
+    assert "at most 500 objects" in app.words
+    app.button("learn-Implications").click().run().radio("learn-implication").set_value(0).run()
+    assert f"{len(canonical_basis(lesson_of(app).sheet.context))} implications" in app.words
+    assert "those of this implication" in sent(app, "diagram")["caption"]
+    turn_to(app, "Association rules").slider("learn-support").set_value(1).run()
+    assert len(app.radio("learn-rule").options) == 50
+
+
+def test_any_loaded_table_can_be_asked_for_but_none_hides_an_edit(explorer):
+    app = explorer("learn", "penguins").menu_button("learn-title").click("The loaded data").run()
+    assert "species = Gentoo" in lesson_of(app).sheet.columns
+    type_table(app, ",a\nx,X\ny,")
+    app.workspace.load(SAMPLES["planets"].path)
+    assert lesson_of(app.run()).sheet.columns == ["a"]
+
+
+def test_an_exercise_is_checked_once_and_counted(explorer):
+    app = turn_to(explorer("learn"), "Exercises")
+    solution = make_exercise(lesson_of(app).sheet.context, "extent").solution
+    app.button_group("learn-answer").set_value(list(solution)).run()
+    assert "Right." in app.button("learn-Check").click().run().words
+    app.button_group("learn-kind").set_value("meet").run().button("learn-Check").click().run()
+    assert "Missing:" in app.words and "1 of 2 right" in app.words

@@ -1,13 +1,15 @@
 """What all lessons put on the board: the table, the diagram, and lines of working."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jinja2
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from hassescope.base.progress import Progress
 from hassescope.drawing.parts import including
 from hassescope.lattice import Intent, Lattice
 from hassescope.lessons.narration import title
@@ -17,16 +19,45 @@ from hassescope.model.context import Context
 from hassescope_explorer.components.cross_table import Marking, show_cross_table
 from hassescope_explorer.components.diagram import show_lattice
 from hassescope_explorer.pages.learn.lesson import Lesson
-from hassescope_explorer.session import state
+from hassescope_explorer.session import jobs, state
+from hassescope_explorer.session.text import literal
+
+T = TypeVar("T")
+
+WIDTH, HEIGHT = 520, 590
+"""Of the diagram in the right half of a small window."""
+_MOST_PILLS = 16
 
 
-def show_table(lesson: Lesson, intent: Intent | None, height: int = 360, **marks: Any) -> None:
+def halves() -> list[DeltaGenerator]:
+    return [column.container(gap="xsmall") for column in st.columns([9, 11])]
+
+
+def rectangle(context: Context, intent: Sequence[int] | None, **marks: Any) -> Marking:
+    """The marking of some attributes, if any, and of the objects that have them."""
+    if intent is None:
+        return Marking(**marks)
+    return Marking(context.mask(intent).nonzero()[0].tolist(), list(intent), **marks)
+
+
+def show_table(
+    lesson: Lesson,
+    intent: Sequence[int] | None,
+    height: int = 390,
+    *,
+    can_pick: bool = True,
+    **marks: Any,
+) -> None:
     """The cross table, with a concept as a rectangle."""
-    marking = Marking(picked=lesson.picked, **marks)
-    if intent is not None:
-        marking.intent = intent
-        marking.extent = lesson.sheet.context.mask(intent).nonzero()[0].tolist()
-    show_cross_table(lesson.sheet, marking, lesson.edit, lesson.pick, height)
+    sheet = lesson.sheet
+    if sheet.is_small:
+        marking = rectangle(
+            sheet.context, intent, picked=lesson.picked if can_pick else {}, **marks
+        )
+        show_cross_table(sheet, marking, height, lesson.edit, lesson.pick if can_pick else None)
+    else:
+        size = f"{sheet.whole.n_objects:,} objects × {sheet.whole.n_attributes:,} attributes"
+        st.caption(f"The table has {size}, too many to show.")
 
 
 def lattice_with(context: Context, intents: Sequence[Intent]) -> Lattice:
@@ -45,8 +76,8 @@ def show_diagram(
         "selection": lesson.selection,
         "on_select": lesson.select,
         "caption": "" if lattice.complete else "the most stable",
-        "width": 540,
-        "height": 580,
+        "width": WIDTH,
+        "height": HEIGHT,
     }
     show_lattice(lattice, "learn-diagram", **usual | options)
 
@@ -64,6 +95,45 @@ def show_part(macro: str, *values: object) -> None:
 def _template() -> jinja2.Template:
     text = Path(__file__).with_name("board.html.jinja").read_text(encoding="utf-8")
     return jinja2.Environment(autoescape=True).from_string(text, {"figure": figure, "title": title})
+
+
+def choose_names(
+    label: str,
+    names: Sequence[str],
+    chosen: Sequence[str],
+    on_change: Callable[[list[str]], object],
+    key: str,
+    purpose: str,
+) -> None:
+    """Any number of names: few are buttons, and many a list to search."""
+    binding = state.controlled(key, [name for name in chosen if name in names], on_change)
+    if len(names) <= _MOST_PILLS:
+        st.pills(
+            label,
+            names,
+            selection_mode="multi",
+            format_func=literal,
+            help=purpose,
+            wrap=True,
+            **binding,
+        )
+    else:
+        st.multiselect(label, names, help=purpose, **binding)
+
+
+def stoppable(name: str, inputs: tuple[object, ...], work: Callable[[Progress], T]) -> T | None:
+    """The value of some work or, until there is one, its progress with Stop."""
+    workspace = state.current()
+    job = workspace.job(name, inputs) or workspace.start(name, inputs, work)
+    job.wait(jobs.PATIENCE)
+    value: T | None = jobs.show_job(job, name)
+    if job.stopped and not job.running and value is None:
+
+        def again() -> None:
+            workspace.start(name, inputs, work)
+
+        st.button("Start again", f"{name}-again", "Do this work from its beginning.", again)
+    return value
 
 
 def show_class(lesson: Lesson, **options: Any) -> bool:

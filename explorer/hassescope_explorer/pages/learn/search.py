@@ -1,5 +1,6 @@
 """The lesson that follows textbook SD-SOFIA, forwards and backwards."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -20,19 +21,36 @@ from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown
 
 
+@dataclass
+class _Limit:
+    entries: int = 4
+
+
+@dataclass
+class _Place:
+    scene: int = 0
+
+
 def show_search(lesson: Lesson) -> None:
-    sheet, limit, scenes = lesson.sheet, lesson.memory_limit, []
+    workspace, sheet, scenes = state.current(), lesson.sheet, []
+    limit = workspace.page_state(_Limit)
+    place = workspace.page_state(_Place, sheet, limit.entries)
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         show_class(lesson, width=150)
-        _show_limit(lesson)
+        st.number_input(
+            "Memory limit L",
+            1,
+            1_000,
+            help="The most entries that the queue may hold. A smaller L forces a higher θ.",
+            width=140,
+            **state.bound_to(limit, "entries", "learn-limit"),
+        )
     with st.container(key="learn-story"), input_errors_shown():
         if sheet.has_class:
-            scenes = state.current().stage(
-                "learn-scenes", (sheet, limit), lambda _: narrate(sheet, limit)
-            )
-            lesson.scene = min(lesson.scene, len(scenes) - 1)
-            show_lines(scenes[lesson.scene].story)
+            inputs = (sheet, limit.entries)
+            scenes = workspace.stage("learn-scenes", inputs, lambda _: narrate(*inputs))
+            show_lines(scenes[place.scene].story)
         else:
             st.markdown("SD-SOFIA looks for the concepts in which a class is common. Choose one.")
     if not scenes:
@@ -40,44 +58,24 @@ def show_search(lesson: Lesson) -> None:
             show_table(lesson, None)
         return
     with controls:
-        _show_steering(lesson, len(scenes) - 1)
-    _show_scene(lesson, scenes[lesson.scene])
+        _show_steering(lesson, place, len(scenes) - 1)
+    _show_scene(lesson, scenes[place.scene], limit.entries)
 
 
-def _show_limit(lesson: Lesson) -> None:
-    def change(limit: int) -> None:
-        lesson.memory_limit, lesson.scene = limit, 0
-
-    st.number_input(
-        "Memory limit L",
-        1,
-        1_000,
-        help="The most entries that the queue may hold. A smaller L forces a higher θ.",
-        width=140,
-        **state.controlled("learn-limit", lesson.memory_limit, change),
-    )
-
-
-def _show_steering(lesson: Lesson, last: int) -> None:
+def _show_steering(lesson: Lesson, place: _Place, last: int) -> None:
     def go(scene: int) -> None:
-        lesson.scene = max(scene, 0)
+        place.scene = min(max(scene, 0), last)
         lesson.select(())
 
-    def slide(scene: int) -> None:
-        # With a quick press of a button comes the slider's place before the previous press.
-        if not (st.session_state["learn-Back"] or st.session_state["learn-Next"]):
-            go(scene)
-
-    for label, step, key, end in (("Back", -1, "PageUp", 0), ("Next", 1, "PageDown", last)):
-        stuck = lesson.scene == end
+    for label, step, key, end in (("Back", -1, "Page Up", 0), ("Next", 1, "Page Down", last)):
+        stuck = place.scene == end
         st.button(
             label,
             f"learn-{label}",
-            "There is no step to take." if stuck else "One step. A presenter's clicker works too.",
-            partial(lambda step: go(lesson.scene + step), step),
+            "There is no step to take." if stuck else f"One step. {key}, or a clicker, works too.",
+            partial(lambda step: go(place.scene + step), step),
             type="primary" if step > 0 else "secondary",
             disabled=stuck,
-            shortcut=key,
         )
     if last:
         st.slider(
@@ -85,11 +83,11 @@ def _show_steering(lesson: Lesson, last: int) -> None:
             0,
             last,
             help="Drag to any point of the search.",
-            **state.controlled("learn-scene", lesson.scene, slide),
+            **state.controlled("learn-scene", place.scene, go),
         )
 
 
-def _show_scene(lesson: Lesson, scene: Scene) -> None:
+def _show_scene(lesson: Lesson, scene: Scene, memory_limit: int) -> None:
     """The diagram is that of the projection, whose attributes have numbers of their own."""
     context, shown = lesson.sheet.context, sorted(scene.attributes)
     projection = state.current().cached(
@@ -107,9 +105,11 @@ def _show_scene(lesson: Lesson, scene: Scene) -> None:
     table, middle, diagram = st.columns([28, 33, 39])
     with table:
         hidden = [m for m in range(context.n_attributes) if m not in shown]
-        show_table(lesson, widened(focus[0]) if focus else None, hidden=hidden, height=470)
+        show_table(
+            lesson, widened(focus[0]) if focus else None, faded={"attributes": hidden}, height=470
+        )
     with middle:
-        show_part("algorithm", ALGORITHM, scene, context, lesson.memory_limit)
+        show_part("algorithm", ALGORITHM, scene, context, memory_limit)
     with diagram:
         show_diagram(
             lesson,

@@ -1,0 +1,59 @@
+"""One column scaled as a student chooses: where it is cut, and by which scale."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hassescope.base.progress import Progress, silent
+from hassescope.discretization import discretize
+from hassescope.discretization.scales import ColumnScale, ScaleName, scale_column
+from hassescope.model.context import Context
+from hassescope.model.settings import Mode, Settings
+from hassescope.model.table import Table
+
+MEANINGS: dict[ScaleName | Literal["own"], str] = {
+    "nominal": "Values exclude each other, as colours do. Each is an attribute of its own.",
+    "ordinal": "Values are ranked, and each implies the next: ‘at most’. The lattice is a chain.",
+    "interordinal": "‘At most’ and ‘at least’ together. Every range of values is a concept.",
+    "biordinal": "Two opposite poles, as in very low, low, high, very high. Each side is a chain.",
+    "dichotomic": "Two values that exclude each other, as yes and no, or the sides of one cut.",
+    "own": "Click cells to say which values have which attributes. Edit names and adds those.",
+}
+
+
+@dataclass(frozen=True)
+class Scaling:
+    scale: ScaleName | Literal["own"] = "nominal"
+    mode: Mode | None = "quantile"
+    """How a number or date column is cut into bins. With None, each value stands for itself."""
+    bins: int = 4
+    """At most."""
+    own: Context | None = None
+
+
+def is_cut(table: Table, column: str) -> bool:
+    return table.column(column).kind in ("number", "date")
+
+
+def own_scale(scaling: Scaling, nominal: Context) -> Context:
+    """The student's own scale if it is for these values, or else one to start from."""
+    if scaling.own is not None and scaling.own.objects.tolist() == nominal.objects.tolist():
+        return scaling.own
+    names = [f"kind {number + 1}" for number in range(nominal.n_attributes)]
+    return Context.from_cells(nominal.cells, nominal.objects, names)
+
+
+def scaled(
+    table: Table, settings: Settings, column: str, scaling: Scaling, progress: Progress = silent
+) -> ColumnScale:
+    """The χ² modes cut by the target of `settings`, and all keep its `own_cuts`."""
+    cuts = None
+    if scaling.mode and is_cut(table, column):
+        bins = 2 if scaling.scale == "dichotomic" else scaling.bins
+        settings = settings.replace(mode=scaling.mode, quantiles=bins, max_cuts=bins - 1)
+        if scaling.mode == "quantile":
+            settings = settings.replace(target=None, positive=None)
+        cuts = discretize(table, settings, progress=progress).get(column, ())
+    if scaling.scale != "own":
+        return scale_column(table, column, scaling.scale, cuts)
+    own = own_scale(scaling, scale_column(table, column, "nominal", cuts).scale)
+    return scale_column(table, column, own, cuts)._replace(scale=own)

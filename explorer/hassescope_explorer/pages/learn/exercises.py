@@ -1,0 +1,99 @@
+"""Exercises on the table at hand, checked with a reason."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import streamlit as st
+
+from hassescope.lessons.exercises import Exercise, Kind, Verdict, make_exercise
+from hassescope_explorer.components.cross_table import show_cross_table
+from hassescope_explorer.pages.learn.board import (
+    choose_names,
+    halves,
+    lattice_with,
+    rectangle,
+    show_diagram,
+)
+from hassescope_explorer.pages.learn.lesson import Lesson
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal
+
+_KINDS: dict[Kind, str] = {
+    "extent": "Extent",
+    "concept": "Concept?",
+    "meet": "Meet",
+    "implication": "Implication?",
+}
+
+
+@dataclass
+class _Course:
+    kind: Kind = "extent"
+    seed: int = 0
+    right: int = 0
+    answered: int = 0
+
+
+@dataclass
+class _Attempt:
+    names: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None
+
+
+def show_exercises(lesson: Lesson) -> None:
+    workspace, context = state.current(), lesson.sheet.context
+    course = workspace.page_state(_Course)
+    exercise = make_exercise(context, course.kind, course.seed)
+    attempt = workspace.page_state(_Attempt, context, course.kind, course.seed)
+    left, right = halves()
+    with left:
+        st.segmented_control(
+            "Kind of exercise",
+            list(_KINDS),
+            format_func=_KINDS.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            help="Each kind has as many exercises as you like, made from the table.",
+            **state.bound_to(course, "kind", "learn-kind"),
+        )
+        with st.container(border=True, key="learn-exercise"):
+            st.markdown(f"**{literal(exercise.question)}**")
+            _show_answer(exercise, attempt, course)
+        if course.answered:
+            st.caption(f"{course.right} of {course.answered} right so far.")
+    solved = exercise.intent if attempt.verdict else None
+    with right:
+        if exercise.given:
+            lattice = lattice_with(context, (*exercise.given, exercise.intent))
+            selection = lesson.selection[:1] if solved is None else (solved,)
+            show_diagram(
+                lesson, lattice, dict(zip(exercise.given, "ab", strict=True)), selection=selection
+            )
+        else:
+            marking = rectangle(context, solved, implied=exercise.implied)
+            show_cross_table(lesson.sheet, marking, 590)
+
+
+def _show_answer(exercise: Exercise, attempt: _Attempt, course: _Course) -> None:
+    def check(answer: bool | None) -> None:
+        if attempt.verdict is None:
+            attempt.verdict = exercise.check(attempt.names if answer is None else answer)
+            course.answered += 1
+            course.right += attempt.verdict.correct
+
+    if exercise.options:
+        change, purpose = partial(setattr, attempt, "names"), "Choose all that belong, or none."
+        choose_names(
+            "Your answer", exercise.options, attempt.names, change, "learn-answer", purpose
+        )
+    if verdict := attempt.verdict:
+        show, word = (st.success, "Right.") if verdict.correct else (st.warning, "Not quite.")
+        show(f"**{word}** {literal(verdict.reason)}")
+    answers = {"Check": None} if exercise.options else {"Yes": True, "No": False}
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, answer in () if verdict else answers.items():
+            st.button(
+                label, f"learn-{label}", "Answer, and see the reason.", partial(check, answer)
+            )
+        following = partial(setattr, course, "seed", course.seed + 1)
+        st.button("Another", "learn-another", "Draw another exercise of this kind.", following)

@@ -1,0 +1,171 @@
+"""Conceptual scaling: each column of an ordinary table becomes attributes, by a scale."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, get_args
+
+import streamlit as st
+
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
+from hassescope.discretization.scales import side_by_side
+from hassescope.lessons.scaling import MEANINGS, Scaling, is_cut, scaled
+from hassescope.lessons.sheet import Sheet
+from hassescope.model.context import Context
+from hassescope.model.settings import Mode, Settings
+from hassescope.model.table import Table
+from hassescope.reading import as_context, load_table
+from hassescope.reading.samples import SAMPLES
+from hassescope_explorer.components.cross_table import show_cross_table
+from hassescope_explorer.components.diagram import Selection
+from hassescope_explorer.pages.learn.board import halves, lattice_with, rectangle, show_diagram
+from hassescope_explorer.pages.learn.lesson import Lesson
+from hassescope_explorer.pages.learn.tables import show_downloads
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import input_errors_shown, literal
+
+_EVERY_VALUE = "none"
+_CUTS = {
+    _EVERY_VALUE: "None: each value",
+    "quantile": "Equal parts",
+    "global": "χ², global",
+    "local": "χ², local",
+    "linear-local": "χ², linear local",
+}
+
+
+@dataclass
+class _Scales:
+    column: str | None = None
+    of_columns: dict[str, Scaling] = field(default_factory=dict)
+    """The columns of the scaled context: at first, all that have been looked at."""
+    left_out: set[str] = field(default_factory=set)
+
+
+def show_scaling(lesson: Lesson) -> None:
+    workspace = state.current()
+    table, settings = _many_valued()
+    scales, columns = workspace.page_state(_Scales, table), table.features(None)
+    if not columns:
+        raise InputError("The loaded data have no column to scale.")
+    column = scales.column or next((each for each in columns if is_cut(table, each)), columns[0])
+    scaling = scales.of_columns.setdefault(column, Scaling())
+    left, right = halves()
+    with left:
+        st.markdown(
+            "A **scale** is a small cross table that turns the values of one column into "
+            f"attributes. These columns are from {literal(table.name)}."
+        )
+        _show_choices(table, settings, scales, column)
+        st.caption(MEANINGS[scaling.scale])
+        board = st.container()
+        _show_outcome(lesson, table, settings, scales)
+    with board, input_errors_shown():
+        inputs = (table, settings, column, scaling)
+        scale = workspace.stage("learn-scale", inputs, partial(scaled, *inputs)).scale
+        if not Sheet(scale).is_small:
+            raise InputError(
+                f"{column!r} has {scale.n_objects:,} values, too many to show. Cut it."
+            )
+        selection = workspace.page_state(_Selected, scale)
+
+        def edit(objects: list[str], columns: list[str], crosses: list[list[bool]]) -> None:
+            with workspace.complaining():
+                if objects != Sheet(scale).objects:
+                    raise InputError("The rows of a scale are the column's values, and must stay.")
+                own = Sheet.of(objects, columns, crosses).context
+                scales.of_columns[column] = replace(scaling, own=own)
+
+        marking = rectangle(scale, next(iter(selection.intents), None))
+        show_cross_table(Sheet(scale), marking, 300, edit if scaling.scale == "own" else None)
+        with right:
+            show_diagram(
+                lesson,
+                lattice_with(scale, selection.intents),
+                selection=selection.intents,
+                on_select=partial(setattr, selection, "intents"),
+            )
+
+
+@dataclass
+class _Selected:
+    intents: Selection = ()
+
+
+def _many_valued() -> tuple[Table, Settings]:
+    """The loaded data or, if those are a cross table already, the penguins."""
+    workspace, sample = state.current(), SAMPLES["penguins"]
+    table = workspace.table()
+    if not workspace.cached("learn-crossed", (table,), lambda: as_context(table) is not None):
+        return table, workspace.settings
+    load = partial(load_table, sample.path, sample.settings)
+    return workspace.stage("learn-penguins", (), load), sample.settings
+
+
+def _show_choices(table: Table, settings: Settings, scales: _Scales, column: str) -> None:
+    scaling = scales.of_columns[column]
+
+    def edits(name: str) -> dict[str, Any]:
+        def change(value: Any) -> None:
+            changes: dict[str, Any] = {name: None if value == _EVERY_VALUE else value}
+            scales.of_columns[column] = replace(scales.of_columns[column], **changes)
+
+        return state.controlled(f"learn-{name}", getattr(scaling, name) or _EVERY_VALUE, change)
+
+    with st.container(horizontal=True, gap="xsmall"):
+        st.selectbox(
+            "Column",
+            table.features(None),
+            help="Each column keeps the scale that you give it.",
+            **state.controlled("learn-column", column, partial(setattr, scales, "column")),
+        )
+        st.selectbox(
+            "Scale",
+            list(MEANINGS),
+            format_func=str.capitalize,
+            help="What the values mean to each other. The Data page can give categories an order.",
+            **edits("scale"),
+        )
+    if not is_cut(table, column):
+        return
+    supervised = settings.target not in (None, column)
+    with st.container(horizontal=True, gap="xsmall"):
+        st.selectbox(
+            "Cuts",
+            [_EVERY_VALUE, *(get_args(Mode) if supervised else ["quantile"])],
+            format_func=_CUTS.__getitem__,
+            help="The modes of the Cuts page; the χ² ones need a target. Its ‘bins’ are a "
+            "nominal scale, and its ‘ranges’ an interordinal one.",
+            **edits("mode"),
+        )
+        if scaling.mode and scaling.scale != "dichotomic":
+            purpose = "The bins take the place of the values."
+            st.number_input("Bins, at most", 2, 30, help=purpose, **edits("bins"))
+
+
+def _show_outcome(lesson: Lesson, table: Table, settings: Settings, scales: _Scales) -> None:
+    chosen = {name: each for name, each in scales.of_columns.items() if name not in scales.left_out}
+
+    def whole(progress: Progress) -> Context:
+        parts = (scaled(table, settings, *each, progress).context for each in chosen.items())
+        return side_by_side(parts)
+
+    def choose(names: list[str]) -> None:
+        scales.of_columns = {name: Scaling() for name in names} | scales.of_columns
+        scales.left_out = set(scales.of_columns).difference(names)
+
+    with st.popover("The scaled context", help="All rows, with the attributes of their values."):
+        st.multiselect(
+            "Its columns",
+            table.features(None),
+            help="At first those that you have looked at, each by its scale.",
+            **state.controlled("learn-scaled", list(chosen), choose),
+        )
+        with input_errors_shown():
+            if chosen:
+                context = state.current().stage("learn-scaled", (table, settings, chosen), whole)
+                st.caption(f"{context.n_objects:,} objects × {context.n_attributes:,} attributes")
+                show_downloads(lambda: context, "learn-scaled")
+                purpose = "Study it in the other lessons. Undo brings the present table back."
+                study = partial(lesson.study, Sheet(context))
+                st.button("Use as the lessons' table", "learn-take", purpose, study)

@@ -1,0 +1,119 @@
+"""Where the lessons' table comes from, and where it goes: classics, the loaded data and files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from hassescope.discretization.conceptual import context_of
+from hassescope.lessons.sheet import Sheet
+from hassescope.model.context import Context
+from hassescope.model.table import Table
+from hassescope.reading import Upload, as_context, write_cross_csv, write_cxt, write_latex
+from hassescope_explorer.components.uploader import uploader
+from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import input_errors_shown, literal
+
+LOADED = "The loaded data"
+_FORMATS: dict[str, tuple[str, Callable[[Context], str], str]] = {
+    ".cxt": ("context.cxt", write_cxt, "Burmeister's format, for other FCA tools."),
+    "CSV of X": ("context.csv", write_cross_csv, "For spreadsheets."),
+    "CSV of 0 and 1": (
+        "context.csv",
+        partial(write_cross_csv, cross="1", blank="0"),
+        "For programs.",
+    ),
+    "LaTeX": ("context.tex", write_latex, "A tabular that needs no package."),
+}
+
+
+@dataclass
+class _Loaded:
+    """What Learn has done about the data of the other pages."""
+
+    is_seen: bool = False
+    is_wanted: bool = False
+
+
+def follow_loaded_data(lesson: Lesson) -> None:
+    """Turn to any data on request, and to a newly loaded cross table unless that hides an edit."""
+    workspace = state.current()
+    loaded = workspace.page_state(_Loaded, workspace.source)
+    if not loaded.is_seen and lesson.title is not None:
+        if workspace.sample and workspace.sample.title in CLASSICS:
+            lesson.open_classic(workspace.sample.title)
+        elif as_context(table := workspace.table()):
+            lesson.open(Sheet.read(table), table.name)
+    loaded.is_seen = True
+    if loaded.is_wanted:
+        with workspace.complaining():
+            table = workspace.table()
+            lesson.open(Sheet(_scaled(table)), table.name)
+        loaded.is_wanted = False
+
+
+def _scaled(table: Table) -> Context:
+    """The target is a column like any other here, so that rules can conclude it."""
+    settings = state.current().settings.replace(target=None, positive=None)
+    return state.current().stage(
+        "learn-loaded", (table, settings), lambda on: context_of(table, settings, progress=on)
+    )
+
+
+def show_menu(lesson: Lesson) -> None:
+    workspace = state.current()
+    chosen = st.menu_button(
+        literal(lesson.title or "Your own table"),
+        [*CLASSICS, LOADED],
+        key="learn-title",
+        help="Start from a classic, a blank table or the data of the other pages.",
+        icon=":material/grid_on:",
+    )
+    if chosen == LOADED:
+        workspace.page_state(_Loaded, workspace.source).is_wanted = True
+    elif chosen:
+        lesson.open_classic(chosen)
+    if chosen:
+        st.rerun()
+
+
+def show_files(lesson: Lesson) -> None:
+    def take(file: Upload) -> None:
+        lesson.open(Sheet.read(file))
+
+    sheet = lesson.sheet
+    with st.popover("File", icon=":material/folder_open:", help="Open, type or save a table."):
+        uploader(
+            "learn-upload",
+            "Open a cross table",
+            "Burmeister .cxt, ConExp .cex, FIMI .dat, or a CSV or workbook of X or of 0 and 1.",
+            take,
+        )
+        with st.form("learn-typed", border=False), input_errors_shown():
+            text = st.text_area(
+                "Or type or paste one",
+                write_cross_csv(sheet.to_save()) if sheet.is_small else "",
+                height=170,
+                help="A line of attributes, then a line an object. Spreadsheet cells work too.",
+            )
+            if st.form_submit_button("Use this text", "Replace the table.", key="learn-use"):
+                take(Upload("The typed text", text.encode()))
+                st.rerun()
+        st.caption("Save this table")
+        show_downloads(sheet.to_save, "learn-save")
+
+
+def show_downloads(context: Callable[[], Context], key: str) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (name, write, purpose) in _FORMATS.items():
+            st.download_button(
+                label,
+                partial(lambda write: write(context()), write),
+                name,
+                key=f"{key}-{label}",
+                help=purpose,
+                on_click="ignore",
+                icon=":material/download:",
+            )
