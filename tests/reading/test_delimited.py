@@ -92,7 +92,7 @@ def test_one_accent_at_the_end_of_a_long_file(load, encoding):
         ("cp1251", "город Москва Казань Омск"),
         ("cp1252", "età Forlì Roma Cantù"),
         ("cp1252", "city Genève Bern Basel"),
-        ("cp1252", "m² £a £b £c"),
+        ("cp1252", "año España Perú México"),
         ("cp1253", "πόλη Αθήνα Πάτρα Βόλος"),
         ("cp1254", "şehir İstanbul Muğla Diyarbakır"),
         ("cp932", "都市 東京 大阪 さいたま"),

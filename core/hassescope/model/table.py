@@ -10,7 +10,7 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError, suggestion
-from hassescope.model.settings import Kind
+from hassescope.model.settings import Form, Kind
 
 _EPOCH = pd.Timestamp("1970-01-01").as_unit("s")
 _DAY = pd.Timedelta(days=1).as_unit("s")
@@ -48,6 +48,14 @@ class Table:
     """All rows of the source as it has them, under the index and column names of `frame`."""
     taken: Ints | None = None
     """The positions in `cells` of the rows of `frame`, unless it has them all."""
+    skipped: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The source's rows below its header that are no data, such as totals and footnotes."""
+    separator: str | None = None
+    """What a delimited file was split at."""
+    encoding: str | None = None
+    """The codec that a text file was decoded with."""
+    read_as: Form | None = None
+    """What the user said that the source is."""
 
     def __len__(self) -> int:
         return len(self.frame)

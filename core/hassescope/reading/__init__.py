@@ -3,6 +3,7 @@
 file → grid of cells → RawTable (named columns) → Table (typed columns) → Context
 """
 
+from hassescope.reading.alike import read_alike
 from hassescope.reading.cross_tables import (
     as_context,
     context_notices,
@@ -12,7 +13,8 @@ from hassescope.reading.cross_tables import (
     write_latex,
 )
 from hassescope.reading.files import Upload
-from hassescope.reading.raw import RawTable, Source, read_raw
+from hassescope.reading.raw import RawTable
+from hassescope.reading.sources import Source, read_raw
 from hassescope.reading.tables import load_table, read_table, type_table
 
 __all__ = [
@@ -22,6 +24,7 @@ __all__ = [
     "as_context",
     "context_notices",
     "load_table",
+    "read_alike",
     "read_context",
     "read_raw",
     "read_table",

@@ -1,9 +1,11 @@
 """Categories: the spellings of one value are merged, and the values get a fixed order."""
 
 import re
+import string
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,43 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from hassescope.base.errors import InputError
+from hassescope.base.escaping import from_spreadsheet_text
 from hassescope.model.target import NO, YES
-from hassescope.reading.cells import Cells, Typed, as_text, listed, tidy
+from hassescope.reading.cells import Cells, Typed, as_text, listed, one_line, tidy
 
-_CROSSES = frozenset("xX×✓✔✗")
-_NO_CROSS = frozenset(["", ".", "-"])
+CROSSES = frozenset("xX×✓✔✗")
+NO_CROSS = frozenset(["", ".", "-"])
 _ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
+_MARKS = CROSSES | NO_CROSS | set(_ANSWERS)
 _MOST_COMPARED = 20_000
+_MOST_ORDERED = 100
+_SCALES = [
+    "none; very low, lowest; low; lower middle; medium, med, mid, middle, moderate, normal, "
+    "average; upper middle; high; very high, vhigh, highest; critical, urgent, extreme",
+    "xxs; xs, tiny, extra small; s, small; m, med, medium; l, large, big; "
+    "xl, extra large, very large, huge; xxl; xxxl",
+    "terrible, very bad, very poor; bad, poor; fair; average, ok, okay, neutral; good; very good; "
+    "better; great, excellent; best, outstanding",
+    "strongly disagree; disagree; somewhat disagree, slightly disagree; neutral, undecided, "
+    "neither agree nor disagree; somewhat agree, slightly agree; agree; strongly agree",
+    "very dissatisfied; dissatisfied; somewhat dissatisfied; neutral; somewhat satisfied; "
+    "satisfied; very satisfied",
+    "very unlikely; unlikely; neutral; likely; very likely",
+    "never; rarely, seldom; occasionally; sometimes; often, frequently; "
+    "very often, usually; always",
+    "never; rarely; yearly; quarterly; monthly; weekly; daily",
+    "none; mild; moderate; severe; very severe, critical",
+    "bronze; silver; gold; platinum; diamond",
+    "i; ii; iii; iv; v; vi; vii; viii; ix; x",
+    "mon, monday; tue, tuesday; wed, wednesday; thu, thur, thursday; fri, friday; sat, saturday; "
+    "sun, sunday",
+    "jan, january; feb, february; mar, march; apr, april; may; jun, june; jul, july; aug, august; "
+    "sep, september; oct, october; nov, november; dec, december",
+]
+"""Steps from low to high, each with its synonyms."""
+_BELOW = re.compile(r"[<≤]|\b(under|below|less|fewer|up to|younger)\b")
+_ABOVE = re.compile(r"[>≥+]|\b(over|above|more|older)\b")
+_AMOUNT = re.compile(r"((?<![\w.%])(?<![\w%] )-)?(\d+(?:,\d{3})*(?:\.\d+)?)(k\b)?")
 
 
 def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) -> Typed:
@@ -26,10 +58,19 @@ def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) ->
         places, labels = pd.factorize(pc.if_else(missing, None, cells.texts).to_pandas())
         values = pd.Categorical.from_codes(places[cells.codes], labels)
         return Typed(values, [], cells.marks(missing))
-    texts = [tidy(text) for text in pc.if_else(missing, "", cells.texts).to_pylist()]
+    texts = [*map(as_name, pc.if_else(missing, "", cells.texts).to_pylist())]
     merged, changes = _merge(texts, cells.counts.tolist()) if merge else ({}, [])
     values = labelled(cells, [merged.get(text, text) for text in texts])
     return Typed(values, changes, cells.marks(missing))
+
+
+def as_name(cell: str) -> str:
+    """On one line, and without the apostrophe that keeps a spreadsheet from running it."""
+    return one_line(from_spreadsheet_text(cell))
+
+
+def is_cross_or_blank(cell: str) -> bool:
+    return cell.strip().lower() in _MARKS
 
 
 def read_crosses(cells: Cells) -> Typed | None:
@@ -37,9 +78,9 @@ def read_crosses(cells: Cells) -> Typed | None:
     if len(cells.texts) > 8:
         return None
     texts = cells.texts.to_pylist()
-    if not _CROSSES & set(texts) or set(texts) - _CROSSES - _NO_CROSS:
+    if not CROSSES & set(texts) or set(texts) - CROSSES - NO_CROSS:
         return None
-    values = labelled(cells, ["true" if text in _CROSSES else "false" for text in texts])
+    values = labelled(cells, ["true" if text in CROSSES else "false" for text in texts])
     return Typed(values, ["Crosses were read as true, and blanks as false."])
 
 
@@ -65,6 +106,59 @@ def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> 
     return values.reorder_categories(pd.Index(ranked, dtype="str"), ordered=True)
 
 
+def natural_order(categories: Iterable[str]) -> tuple[str, ...] | None:
+    """From low to high, if they are steps of a scale, ranges, or codes such as A1 … G5.
+
+    Two categories gain nothing from an order, and so have none.
+    """
+    labels = list(categories)
+    if not 3 <= len(labels) <= _MOST_ORDERED:
+        return None
+    words = [_fold(label).replace("_", " ") for label in labels]
+    for ranks in (*_ranks_on_scales(words), _ranks_of_ranges(words), _ranks_of_codes(words)):
+        if ranks and len(set(ranks)) == len(labels):
+            return tuple(label for _, label in sorted(zip(ranks, labels, strict=True)))
+    return None
+
+
+def _ranks_on_scales(words: list[str]) -> Iterator[list[Any]]:
+    words = [word.replace("-", " ") for word in words]
+    for scale in _SCALES:
+        steps = enumerate(scale.split("; "))
+        rank = {word: at for at, step in steps for word in step.split(", ")}
+        if all(word in rank for word in words):
+            yield [rank[word] for word in words]
+
+
+def _ranks_of_ranges(words: list[str]) -> list[Any] | None:
+    """Such as "<10", "10-19", "20" and "21+", if they share one unit and do not overlap."""
+    spans = []
+    for word in words:
+        ends = [
+            float(sign + digits.replace(",", "")) * (1000 if kilo else 1)
+            for sign, digits, kilo in _AMOUNT.findall(word)
+        ]
+        if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+            return None
+        is_open = len(ends) == 1
+        low = -np.inf if is_open and _BELOW.search(word) else ends[0]
+        spans.append((low, np.inf if is_open and _ABOVE.search(word) else ends[-1]))
+    units = set(re.findall(r"[^\W\d]+", _ABOVE.sub("", _BELOW.sub("", " ".join(words)))))
+    units = {unit.removesuffix("s") for unit in units - {"to", "or", "and", "than", "k", "x"}}
+    apart = all(first[1] <= second[0] for first, second in pairwise(sorted(spans)))
+    return spans if apart and len(units) <= 1 and any(low < high for low, high in spans) else None
+
+
+def _ranks_of_codes(words: list[str]) -> list[Any] | None:
+    """Letters from A on, with or without a digit, or the same words around a small number."""
+    if all(re.fullmatch(r"[a-z]\d?", word) for word in words):
+        letters = "".join(sorted({word[0] for word in words}))
+        if len(letters) == 1 or string.ascii_lowercase.startswith(letters):
+            return words
+    shapes = {re.sub(r"(?<!\d)\d\d?(st|nd|rd|th)?(?!\d)", "#", word, count=1) for word in words}
+    return [*map(_natural, words)] if len(shapes) == 1 else None
+
+
 def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]":
     """Another table's categories in the known spellings: YES as Yes, and 1.0 as 1."""
 
@@ -81,23 +175,45 @@ def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]"
 
 
 def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:
-    """For each spelling the commonest of those alike, and a sentence on it."""
+    """For each spelling the commonest of those alike, and sentences on it."""
     keys = [_fold(text) for text in texts]
     if set(keys) <= {"", *_ANSWERS}:
         keys = [_ANSWERS.get(key, "") for key in keys]
+    elif symbols := _symbols_apart(texts, keys):
+        notice = f"{listed(symbols)} differ only in case, and were kept apart."
+        return {}, [notice]
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, text, count in zip(keys, texts, counts, strict=True):
         groups[key][text] += count
     alike = {key: sorted(group) for key, group in groups.items() if len(group) > 1}
-    # In genotypes, such as AA, Aa and aa, the case is the meaning.
-    if alike and all(re.fullmatch(r"(([a-z])\2)+", key) for key in alike):
-        return {}, [f"{listed(min(alike.values()))} differ only in case, and were kept apart."]
     usual = {key: _usual(group) for key, group in groups.items()}
     merged = {text: usual[key] for text, key in zip(texts, keys, strict=True)}
     changes = [f"{listed(each)} were merged into {merged[each[0]]!r}." for each in alike.values()]
     if len(changes) > 3:
         changes[2:] = [f"The spellings of {len(changes) - 2:,} more values were merged."]
     return merged, changes
+
+
+def _symbols_apart(texts: list[str], keys: list[str]) -> list[str]:
+    """Spellings of one key that show case to have a meaning in their column, if there are any."""
+    if set(keys) <= {"", "m", "f"}:
+        return []
+    spellings = defaultdict(set)
+    for key, text in zip(keys, texts, strict=True):
+        spellings[key].add("".join(filter(str.isalpha, text)))
+    for key, group in spellings.items():
+        if len(group) > 1 and key not in _ANSWERS and any(map(_is_symbol, group)):
+            return sorted({text for text, own in zip(texts, keys, strict=True) if own == key})
+    return []
+
+
+def _is_symbol(letters: str) -> bool:
+    """Words are typed as red, Red or RED. Units, grades and genotypes are mW, Mb, a or AaBb."""
+    is_mixed = not (letters.islower() or letters.isupper())
+    if len(letters) <= 2:
+        return is_mixed or len(letters) == 1
+    is_genotype = re.fullmatch(r"(([a-z])\2)+", letters.lower())
+    return bool(is_genotype or (len(letters) <= 4 and is_mixed and not letters.istitle()))
 
 
 def _usual(spellings: Counter[str]) -> str:
@@ -108,7 +224,7 @@ def _usual(spellings: Counter[str]) -> str:
 
 
 def _fold(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", tidy(text)).casefold().replace("’", "'")
+    folded = unicodedata.normalize("NFKC", tidy(text)).lower().replace("’", "'")
     return folded.removesuffix(".") or folded
 
 

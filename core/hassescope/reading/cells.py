@@ -1,11 +1,12 @@
 """A column of text as its distinct cells, so that each is looked at only once."""
 
 import datetime
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from hassescope.model.conditions import format_value
 
 Texts = Any
 """An Arrow array of strings."""
+Decimal = Literal[".", ","]
 
 _SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 
@@ -34,7 +36,23 @@ NO_VALUE = _in_any_case(
 """Cells that mean "no value" in any column."""
 
 NO_FIGURE = NO_VALUE | _in_any_case(
-    *("na", "n.a.", "NaT", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", "..", "*")
+    *(
+        "na",
+        "n.a.",
+        "NaT",
+        "none",
+        "nil",
+        "missing",
+        "unknown",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "..",
+        "*",
+    ),
+    *("...", "…", ":", *(f": {flag}" for flag in "bcdenpuz"), "[c]", "[x]", "[z]"),
 )
 """Cells that mean "no value" among numbers or dates, but may be a category elsewhere."""
 
@@ -46,10 +64,16 @@ class Cells:
     codes: Ints
     """For each row, the place of its cell in `texts`."""
 
+    typed: tuple[str, ...] = ()
+    """The texts that stand for numbers and durations, in a column that mixes types."""
+
     @classmethod
     def of(cls, column: "pd.Series[Any]") -> Self:
+        typed: tuple[str, ...] = ()
         if column.dtype == object:  # Cells may be unhashable, and True equals 1.
+            is_typed = [isinstance(cell, float | datetime.timedelta) for cell in column.tolist()]
             column = column.map(as_text, na_action="ignore").astype("str")
+            typed = tuple(column[np.array(is_typed, np.bool_)].dropna().unique())
         codes, values = pd.factorize(column, use_na_sentinel=False)
         if isinstance(column.dtype, pd.StringDtype):
             texts = pc.fill_null(pa.array(values), "")
@@ -57,7 +81,7 @@ class Cells:
             texts = pa.array(
                 ["" if pd.isna(value) else as_text(value) for value in values.tolist()]
             )
-        return cls(pc.utf8_trim(texts, _SPACES), codes)
+        return cls(pc.utf8_trim(texts, _SPACES), codes, typed)
 
     @cached_property
     def counts(self) -> Ints:
@@ -65,7 +89,7 @@ class Cells:
 
     def are(self, marks: Collection[str]) -> Bools:
         """Which distinct cells are empty, or one of the marks."""
-        return flags(pc.is_in(self.texts, pa.array(["", *map(str.strip, marks)], self.texts.type)))
+        return are_among(self.texts, ["", *map(str.strip, marks)])
 
     def marks(self, missing: Bools) -> tuple[str, ...]:
         """These distinct cells, without the empty one."""
@@ -80,10 +104,16 @@ class Typed:
     """An array of numbers or dates, or a Categorical."""
     changes: list[str] = field(default_factory=list)
     missing_marks: tuple[str, ...] = ()
+    decimal: Decimal | None = None
+    day_first: bool | None = None
 
 
 def flags(booleans: Any) -> Bools:
     return np.asarray(booleans.to_numpy(zero_copy_only=False), np.bool_)
+
+
+def are_among(texts: Texts, others: Collection[str]) -> Bools:
+    return flags(pc.is_in(texts, pa.array(list(others), texts.type)))
 
 
 def matches(texts: Texts, pattern: str) -> Bools:
@@ -108,14 +138,29 @@ def as_text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return _as_clock(value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return format_value(value) if isinstance(value, float) else str(value)
 
 
+def _as_clock(duration: datetime.timedelta) -> str:
+    """As a sheet shows it: 40:15:00."""
+    hours, rest = divmod(abs(duration), datetime.timedelta(hours=1))
+    clock = (datetime.datetime.min + datetime.timedelta(seconds=rest.total_seconds())).time()
+    return f"{'-' * (duration.total_seconds() < 0)}{hours:02}{str(clock)[2:]}"
+
+
+def one_line(text: str) -> str:
+    """With accents joined to their letters. Inner spaces stay, but line breaks become one."""
+    text = unicodedata.normalize("NFC", text).replace("\0", "").strip()
+    return text if text.isprintable() else re.sub(r"\s*[^\S ]\s*", " ", text)
+
+
 def tidy(text: str) -> str:
     """With single spaces, and accents joined to their letters."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+    return " ".join(one_line(text).split())
 
 
 def clipped(text: str, most: int = 40) -> str:

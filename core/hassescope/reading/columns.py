@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,25 +18,38 @@ from hassescope.reading.cells import (
     NO_FIGURE,
     NO_VALUE,
     Cells,
+    Decimal,
     Texts,
     Typed,
+    are_among,
+    flags,
     listed,
     matches,
     spread,
 )
-from hassescope.reading.dates import CLOCK, DATE, dates_of_numbers, parse_dates, parse_times
-from hassescope.reading.numbers import CURRENCY, Decimal, parse_numbers, without_bounds
+from hassescope.reading.dates import CLOCK, DATE, SERIAL, dates_of_numbers, parse_dates, parse_times
+from hassescope.reading.months import with_english_months
+from hassescope.reading.numbers import (
+    CURRENCY,
+    in_one_notation,
+    parse_numbers,
+    plain_numbers,
+    without_bounds,
+    without_flags,
+)
 
 _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(
     rf"\W{{0,4}}(({CURRENCY})\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
 )
 _LOOKS_LIKE_TIME = re.compile(CLOCK)
+_LOOKS_LIKE_SERIAL = re.compile(SERIAL)
+_NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
 _FEW_VALUES = 20
 """Up to so many distinct cells do well as categories."""
 
 
-class Habits(NamedTuple):
+class Conventions(NamedTuple):
     """How the whole file writes its values. This settles columns that prove nothing themselves."""
 
     decimal: Decimal | None
@@ -45,26 +59,30 @@ class Habits(NamedTuple):
 
 
 def read_column(
-    column: "pd.Series[Any]", kind: Kind | None, marks: Collection[str] | None, habits: Habits
+    column: "pd.Series[Any]",
+    kind: Kind | None,
+    marks: Collection[str] | None,
+    conventions: Conventions,
 ) -> Typed:
     """The column as the given kind, or as the one that fits. `marks` are the user's own."""
     name = str(column.name)
-    if kind in ("category", "ordered", "text") or (kind is None and _is_categorical(column)):
-        return _read_words(Cells.of(column), kind, marks, habits)
-    typed = _read_native(column) or _read_text(Cells.of(column), name, kind, marks, habits)
+    declares = isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b"
+    if kind in ("category", "ordered", "text") or (kind is None and declares):
+        return _read_words(Cells.of(column), kind, marks, conventions, declared=declares)
+    typed = (
+        _read_native(column)
+        or _read_plain(column, conventions)
+        or _read_text(Cells.of(column), name, kind, marks, conventions)
+    )
     if isinstance(typed.values, pd.Categorical):
         return typed
     if typed.values.dtype.kind == "M" and kind == "number":
         raise InputError(f"Column {name!r} holds dates, so it cannot be read as numbers.")
     if marks:
-        _blank_marked(typed, marks, habits)
+        _blank_marked(typed, marks, conventions)
     if typed.values.dtype.kind == "f":
         _refine_numbers(typed, name, kind, marks)
     return typed
-
-
-def _is_categorical(column: "pd.Series[Any]") -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b"
 
 
 def _read_native(column: "pd.Series[Any]") -> Typed | None:
@@ -83,71 +101,129 @@ def _read_native(column: "pd.Series[Any]") -> Typed | None:
     return Typed(column.to_numpy(np.float64, na_value=np.nan))
 
 
+def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:
+    """A short cut to what `_read_text` makes of numbers as programs write them."""
+    if column.dtype != "str" or conventions.decimal == ",":
+        return None
+    texts = pa.array(column)
+    for part in (texts[:_FEW_VALUES], texts):
+        blank = pc.is_in(part, _NO_FIGURE)
+        has_blanks = pc.any(blank).as_py()
+        if (
+            numbers := plain_numbers(pc.if_else(blank, None, part) if has_blanks else part)
+        ) is None:
+            return None
+    missing = np.isnan(numbers)
+    if missing.all():
+        return None
+    present = (texts.filter(~missing), numbers[~missing]) if missing.any() else (texts, numbers)
+    has_points = not roles.are_whole(present[1])
+    if (has_points and not conventions.decimal) or _are_codes(str(column.name), *present):
+        return None
+    marks = set(texts.filter(missing).unique().to_pylist()) - {"", None} if has_blanks else ()
+    return Typed(numbers, [], tuple(sorted(marks)), "." if has_points else None)
+
+
 def _read_text(
-    cells: Cells, name: str, kind: Kind | None, marks: Collection[str] | None, habits: Habits
+    cells: Cells,
+    name: str,
+    kind: Kind | None,
+    marks: Collection[str] | None,
+    conventions: Conventions,
 ) -> Typed:
     """As numbers or dates if nearly all cells are, or if the user says so; else as categories."""
     missing = cells.are({*NO_FIGURE, *(marks or ())})
     texts, counts = cells.texts.filter(~missing), cells.counts[~missing]
-    if (figures := _parse(texts, kind, habits)) is None:
-        return _read_words(cells, kind, marks, habits)
-    parsed, changes = figures
+    if (figures := _parse(texts, are_among(texts, cells.typed), kind, conventions)) is None:
+        return _read_words(cells, kind, marks, conventions)
+    parsed, changes = figures.values, figures.changes
     stray = pd.isna(parsed)
     if kind and stray.any() and stray.all():
         raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {_some(texts)}.")
     noun = "dates" if parsed.dtype.kind == "M" else "numbers"
     if not kind and noun == "numbers" and _are_codes(name, texts, parsed):
-        return _read_words(cells, kind, marks, habits, "The digits are codes, not amounts.")
+        return _read_words(cells, kind, marks, conventions, "The digits are codes, not amounts.")
     if stray.any():
         examples = _some(texts.filter(stray))
         if not kind and not _are_slips(stray, counts):
             mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
             mostly = 2 * counts[stray].sum() < counts.sum()
-            return _read_words(cells, kind, marks, habits, mixed if mostly else "")
+            return _read_words(cells, kind, marks, conventions, mixed if mostly else "")
         count = f"{counts[stray].sum():,}, such as {examples}"
         changes.append(f"Cells that are not {noun} were read as missing: {count}.")
     values = np.full(len(missing), None, parsed.dtype)
     values[~missing] = parsed
-    return Typed(values[cells.codes], changes, cells.marks(missing))
+    return replace(figures, values=values[cells.codes], missing_marks=cells.marks(missing))
 
 
 def _some(texts: Texts) -> str:
     return listed(texts[:3].to_pylist())
 
 
-def _parse(texts: Texts, kind: Kind | None, habits: Habits) -> tuple[Any, list[str]] | None:
+def _parse(texts: Texts, typed: Bools, kind: Kind | None, conventions: Conventions) -> Typed | None:
     """A small sample decides which parser, if any, is worth running."""
-    sample = spread(texts, 20).to_pylist()
-    dates = sum(bool(_LOOKS_LIKE_DATE.fullmatch(text)) for text in sample)
-    numbers = sum(bool(_LOOKS_LIKE_NUMBER.fullmatch(text)) for text in sample)
-    if 2 * dates > len(sample) or (dates and kind == "date"):
-        return parse_dates(texts, habits.day_first)
-    times = sum(bool(_LOOKS_LIKE_TIME.fullmatch(text)) for text in sample)
-    if 2 * times > len(sample) and (kind == "number" or len(texts) > _FEW_VALUES):
+    sample = with_english_months(spread(texts, 20)).to_pylist()
+    dates, serials, times, numbers = (
+        sum(bool(looks.fullmatch(text)) for text in sample)
+        for looks in (_LOOKS_LIKE_DATE, _LOOKS_LIKE_SERIAL, _LOOKS_LIKE_TIME, _LOOKS_LIKE_NUMBER)
+    )
+    # One date among amounts is a slip, and does not make days of them.
+    if 2 * (dates + min(serials, 4 * dates)) > len(sample) or (dates and kind == "date"):
+        return parse_dates(texts, conventions.day_first)
+    if 2 * times > len(sample) and (kind == "number" or typed.any() or _are_measured(texts)):
         return parse_times(texts)
-    return _numbers(texts, habits) if kind or 2 * numbers > len(sample) else None
+    if not kind and 2 * numbers <= len(sample):
+        return None
+    if typed.any():
+        return _numbers(*in_one_notation(texts, typed, conventions.decimal))
+    return _numbers(texts, conventions.decimal)
 
 
-def _numbers(texts: Texts, habits: Habits) -> tuple[Floats, list[str]]:
+def _are_measured(times: Texts) -> bool:
+    """A few times of day name shifts or slots. More than a day's hours are a duration."""
+    return len(times) > _FEW_VALUES or matches(times, r"(2[4-9]|[3-9]\d|\d{3,}):.*:.*").any()
+
+
+def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
     """Among plain numbers, <0.5 and 90+ are the lowest and the highest values, and not gaps."""
-    numbers, changes = parse_numbers(texts, habits.decimal)
-    stray = np.isnan(numbers)
-    if not 0 < 2 * stray.sum() < len(stray):
-        return numbers, changes
-    bounds, all_changes = parse_numbers(without_bounds(texts), habits.decimal)
-    if not (bounded := stray & ~np.isnan(bounds)).any():
-        return numbers, changes
-    if len(texts) <= _FEW_VALUES and np.isin(bounds[bounded], numbers).any():
-        return numbers, changes  # The steps of a scale stay apart: "< 1 year" and "1 year".
-    examples = _some(texts.filter(bounded))
-    return bounds, [*all_changes, f"Cells such as {examples} were read as their bounds."]
+    texts, changes = without_flags(texts)
+    numbers = parse_numbers(texts, decimal)
+    stray = np.isnan(numbers.values)
+    if 0 < 2 * stray.sum() < len(stray):
+        bounds = parse_numbers(without_bounds(texts), decimal)
+        bounded = stray & ~np.isnan(bounds.values)
+        # The steps of a scale stay apart: "< 1 year" and "1 year".
+        steps = len(texts) <= _FEW_VALUES and np.isin(bounds.values[bounded], numbers.values).any()
+        if bounded.any() and not steps:
+            numbers = bounds
+            changes.append(
+                f"Cells such as {_some(texts.filter(bounded))} were read as their bounds."
+            )
+    return replace(numbers, changes=[*numbers.changes, *changes])
 
 
 def _are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
-    """Leading zeros, unless they pad an hour or an age, or more digits than a number can hold."""
-    whole = (numbers == np.round(numbers)) | np.isnan(numbers)
-    codes = r"\d{17,}" if roles.is_measure(name) else r"0\d+|\d{17,}"
-    return bool(whole.all() and matches(texts, codes).any())
+    """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
+    present = numbers[~np.isnan(numbers)]
+    if (present[:100] % 1).any() or (present % 1).any():
+        return _are_versions(name, texts)
+    suspects = texts.filter(flags(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
+    codes = r"\d{17,}" if roles.is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.
+    return bool(matches(suspects.unique(), codes).any())
+
+
+def _are_versions(name: str, texts: Texts) -> bool:
+    """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
+    is_named = roles.is_version(name)
+    version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
+    if not all(re.fullmatch(version, text) for text in texts[:_FEW_VALUES].to_pylist()):
+        return False
+    if not matches(texts := texts.unique(), version).all():
+        return False
+    tens = texts.filter(matches(texts, r".*\.\d+0"))
+    return bool(
+        len(tens) and (is_named or are_among(texts, pc.utf8_rtrim(tens, "0").to_pylist()).any())
+    )
 
 
 def _are_slips(stray: Bools, counts: Ints) -> bool:
@@ -158,13 +234,13 @@ def _are_slips(stray: Bools, counts: Ints) -> bool:
     return bool(figures > 1 and (share <= 0.01 or counts[stray].sum() == 1))
 
 
-def _blank_marked(typed: Typed, marks: Collection[str], habits: Habits) -> None:
+def _blank_marked(typed: Typed, marks: Collection[str], conventions: Conventions) -> None:
     """Marks count by value too: -99 also stands for -99.0."""
     values, texts = typed.values, pa.array(list(marks))
     if values.dtype.kind == "M":
-        marked = np.isin(values, parse_dates(texts, habits.day_first)[0])
+        marked = np.isin(values, parse_dates(texts, conventions.day_first).values)
     else:
-        marked = np.isin(values, parse_numbers(texts, habits.decimal or ".")[0])
+        marked = np.isin(values, parse_numbers(texts, conventions.decimal or ".").values)
     if marked.any():
         typed.values = np.where(marked, np.array(None, values.dtype), values)
         typed.missing_marks = tuple(sorted({*typed.missing_marks, *marks}))
@@ -175,7 +251,7 @@ def _refine_numbers(
 ) -> None:
     """Numbers may stand for dates or for categories. Whole ones become integers."""
     numbers = typed.values
-    present = numbers[~np.isnan(numbers)]
+    present = numbers[~missing] if (missing := np.isnan(numbers)).any() else numbers
     if kind == "date" or (kind is None and roles.are_dates(name, present)):
         typed.values = dates_of_numbers(numbers)
         typed.changes.append("Numbers were read as dates.")
@@ -197,19 +273,26 @@ def _as_categories(numbers: Floats) -> pd.Categorical:
 
 
 def _read_words(
-    cells: Cells, kind: Kind | None, marks: Collection[str] | None, habits: Habits, why: str = ""
+    cells: Cells,
+    kind: Kind | None,
+    marks: Collection[str] | None,
+    conventions: Conventions,
+    why: str = "",
+    declared: bool = False,
 ) -> Typed:
+    """Categories that are `declared`, as those of a pandas categorical are, stay apart."""
     if kind is None and marks is None and (crosses := categories.read_crosses(cells)):
         return crosses
     changes = [why] if why else []
     if marks is None and pc.any(pc.equal(cells.texts, "NA")).as_py():
         among_codes = matches(cells.texts, "[A-Z]{2,5}").sum() > 1
-        if habits.writes_na and not among_codes:
+        if conventions.writes_na and not among_codes:
             marks = NO_VALUE | {"NA"}
         else:
             changes.append(
                 "'NA' stays a category. If it means 'no value', set it as a missing mark."
             )
-    typed = categories.read_categories(cells, NO_VALUE if marks is None else marks, kind != "text")
+    merge = kind != "text" and not declared
+    typed = categories.read_categories(cells, NO_VALUE if marks is None else marks, merge)
     typed.changes += changes
     return typed

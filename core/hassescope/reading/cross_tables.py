@@ -14,45 +14,53 @@ from hassescope.model.conditions import Attribute
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
+from hassescope.model.target import NO, YES
 from hassescope.reading import roles
-from hassescope.reading.cells import tidy
-from hassescope.reading.raw import Source
+from hassescope.reading.categories import CROSSES, NO_CROSS, as_name
+from hassescope.reading.cells import Cells, as_text, one_line
+from hassescope.reading.lists import advice, named
+from hassescope.reading.sources import Source
 from hassescope.reading.tables import left_out_notices, load_table
+
+_YES = {*YES, *CROSSES}
+_NO = {*NO, *NO_CROSS}
 
 
 def read_context(source: Source, settings: Settings | None = None, **options: Any) -> Context:
-    """The context in a .cxt, .cex or .dat file, or in a table of crosses or of 0 and 1."""
+    """The context in a context file, in pairs or baskets, or in a table of crosses."""
     table = load_table(source, merge_settings(settings, options))
-    if (context := as_context(table)) is None:
+    if (context := _context(table, may_be_numbered=True)) is None:
         raise InputError(
-            f"{table.name} is not a cross table. Beside a first column of names, every cell "
-            "must be X or blank, 0 or 1, or true or false."
+            f"{table.name} is not a cross table. Beside a first column of names, every cell must "
+            "be X or blank, 0 or 1, yes or no, or true or false. If its rows list what each object "
+            f"has, {advice('pairs')} or baskets."
         )
     return context
 
 
 def as_context(table: Table) -> Context | None:
-    """The table as it is, if it holds only crosses; a first column may name the objects."""
-    objects = table.frame.index
-    crosses = {}
-    for at, (name, column) in enumerate(table.columns.items()):
-        cells = table.frame[name]
-        if column.left_out == roles.IGNORED:
-            continue
-        if (crossed := _crossed(cells)) is not None:
-            crosses[name] = crossed
-        elif at == 0 and _are_names(table, name):
-            objects = pd.Index(cells.astype("str").fillna("").array)
-        else:
-            return None
-    return Context.from_frame(pd.DataFrame(crosses).set_axis(objects)) if crosses else None
+    """The table as it is, if it holds only crosses; a first column may name the objects.
+
+    Distinct numbers name them beside X and blanks. Beside 0 and 1 they are a measurement.
+    """
+    if table.read_as == "table":
+        return None
+    return _context(table, may_be_numbered=_has_drawn_crosses(table))
 
 
 def context_notices(table: Table, context: Context) -> list[str]:
-    """The table's notices that hold for its context: a cross table leaves no column out."""
+    """The table's notices that hold for its context, and one if that could be another."""
     is_cross_table = any(each == Attribute.named(each.name) for each in context.attributes[:1])
     untrue = left_out_notices(table.columns.values()) if is_cross_table else []
-    return [notice for notice in table.notices if notice not in untrue]
+    notices = [notice for notice in table.notices if notice not in untrue]
+    first = next(iter(table.columns))
+    if table.read_as or _are_names(table, first, False) or not _are_names(table, first, True):
+        return notices
+    if is_cross_table:
+        return [*notices, f"{first!r} names the objects. If it is a measure, {advice('table')}."]
+    if _context(table, may_be_numbered=True) is not None:
+        return [*notices, f"{first!r} was cut. If it names the objects, {advice('crosses')}."]
+    return notices
 
 
 def write_cxt(context: Context) -> str:
@@ -82,25 +90,60 @@ def write_latex(context: Context) -> str:
     return f"\\begin{{tabular}}{{|l||{'c|' * len(attributes)}}}\n\\hline\n{body}\\end{{tabular}}\n"
 
 
-def _crossed(cells: "pd.Series[Any]") -> Bools | None:
-    """Among zeros and ones a blank is a gap, but among ones alone it is a zero."""
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        values = set(cells.cat.categories[:3])
-    else:
-        values = set(cells.dropna().unique()[:3])
-    for yes, no in (("true", "false"), ("1", "0"), (1, 0), ("true", ".")):
-        if values <= {yes, no} and not (no in values and cells.hasnans):
-            return np.asarray(cells == yes)
-    return None
+def _context(table: Table, may_be_numbered: bool) -> Context | None:
+    """Names are the source's own cells, since typing would make 10 of "10%" and A of "a"."""
+    objects, is_told = table.frame.index, table.read_as == "crosses"
+    spelled = as_name if table.separator else one_line
+    attributes, crosses = [], []
+    for at, (name, column) in enumerate(table.columns.items()):
+        if column.left_out == roles.IGNORED:
+            continue
+        is_corner = at == 0 and column.header == "" and _are_names(table, name, True)
+        crossed = None if is_corner and table.separator else _crossed(table.frame[name], is_told)
+        if crossed is not None:
+            attributes.append(spelled(column.header or name))
+            crosses.append(crossed)
+        elif at == 0 and (is_told or _are_names(table, name, may_be_numbered)):
+            cells = Cells.of(table.cells[name].iloc[table.places])
+            names = np.array([*map(spelled, cells.texts.to_pylist())], object)[cells.codes]
+            objects = pd.Index(named(names), dtype="str")
+        elif column.left_out in (roles.DECLARED, roles.WEIGHTS):
+            continue
+        elif is_told:
+            raise InputError(f"Column {name!r} holds more than crosses and blanks, or 0 and 1.")
+        else:
+            return None
+    if not crosses:
+        return None
+    return Context.from_frame(pd.DataFrame(np.array(crosses).T, objects, attributes))
 
 
-def _are_names(table: Table, name: str) -> bool:
+def _crossed(cells: "pd.Series[Any]", is_told: bool) -> Bools | None:
+    """Among yes and no a blank is a gap, but among yes alone it is a no."""
+    values = cells.dropna().unique()[: len(_YES | _NO)]
+    marks = {value: as_text(value).lower() for value in values.tolist()}
+    has_gaps = cells.hasnans and not set(NO).isdisjoint(marks.values())
+    if not set(marks.values()) <= _YES | _NO or (has_gaps and not is_told):
+        return None
+    return np.asarray(cells.isin([value for value, mark in marks.items() if mark in _YES]))
+
+
+def _has_drawn_crosses(table: Table) -> bool:
+    last = table.cells[next(reversed([*table.columns]))] if table.columns else pd.Series()
+    return bool(last.dtype.kind == "O" and last.isin(CROSSES).any())
+
+
+def _are_names(table: Table, name: str, may_be_numbered: bool) -> bool:
     """Numbers are a measurement, unless they are IDs or count the rows of several attributes."""
     cells, column = table.frame[name], table.columns[name]
-    if isinstance(cells.dtype, pd.CategoricalDtype) or column.header == "":
-        return cells.nunique() >= 0.75 * len(cells)
+    is_distinct = len(Cells.of(table.cells[name]).texts) >= 0.75 * len(table.cells)
+    if column.header == "":
+        return is_distinct or _crossed(cells, False) is None
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return is_distinct
     counts_rows = cells.dtype.kind == "i" and (np.diff(cells) == 1).all() and len(table.columns) > 2
-    return bool(counts_rows) or column.left_out == roles.IDENTIFIER
+    is_numbered = may_be_numbered and cells.dtype.kind in "iM" and cells.is_unique
+    return bool(counts_rows or is_numbered) or column.left_out == roles.IDENTIFIER
 
 
 def _spelled(
@@ -109,7 +152,7 @@ def _spelled(
     """The names, each on one line that is not empty, and the cells."""
 
     def lines(names: Any) -> list[str]:
-        return [tidy(str(name)) or str(number) for number, name in enumerate(names, 1)]
+        return named(one_line(str(name)) for name in names)
 
     crossed = unpack(context.columns, context.n_objects).T.tolist()
     cells = [[cross if has else blank for has in row] for row in crossed]

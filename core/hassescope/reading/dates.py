@@ -1,5 +1,7 @@
 """Dates as people write them: 2024-01-31, 31.01.2024, 1/31/24 2:05 PM, 31 Jan 2024."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hassescope.base.bits import Floats
-from hassescope.reading.cells import Texts, groups, matches
+from hassescope.reading.cells import Texts, Typed, groups, matches
+from hassescope.reading.months import with_english_months
 
 Dates = NDArray[np.datetime64]
 
@@ -23,7 +26,9 @@ _NAMED = (
     rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH}|{_MONTH} {_DAY}),?[- /]?(?:\d\d){{1,2}}"
     rf"|{_MONTH}(?:[- ]\d{{4}}|-\d\d)"
 )
-CLOCK = rf"^(?P<hour>\d{{1,3}}){_MINUTES}$"
+CLOCK = rf"^(?P<hour>\d{{1,5}}){_MINUTES}$"
+SERIAL = r"[2-5]\d{4}(\.\d+)?"
+"""A spreadsheet's count of days, from 1954 to 2064."""
 DATE = rf"^(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_YEAR}|{_NAMED})(?:{_TIME})?$"
 
 _TOWARDS_ISO = {
@@ -42,21 +47,26 @@ def day_comes_first(texts: Texts) -> bool | None:
     return bool(days_first >= days_second) if days_first or days_second else None
 
 
-def parse_dates(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
-    """Each cell's date or NaT, and what was changed. `usual` settles cells like 01/02/2024."""
-    day, hour, minute, second, half, zone = groups(texts, DATE)
+def parse_dates(texts: Texts, usual: bool | None) -> Typed:
+    """Each cell's date or NaT. `usual` settles cells like 01/02/2024."""
+    day, hour, minute, second, half, zone = groups(with_english_months(texts), DATE)
     distinct = pc.dictionary_encode(day)
-    days, changes = _parse_days(distinct.dictionary, usual)
+    days = _parse_days(distinct.dictionary, usual)
     if not matches(zone, "").all():
-        changes.append("Time zones were dropped; the times are those on the clock.")
+        days.changes.append("Time zones were dropped; the times are those on the clock.")
     clock = (_seconds(hour, minute, second, half) * 1e6).round().astype("timedelta64[us]")
-    return days[distinct.indices.to_numpy()] + clock, changes
+    dates = days.values[distinct.indices.to_numpy()] + clock
+    if (serial := matches(texts, SERIAL)).any():
+        dates[serial] = dates_of_numbers(np.asarray(pc.cast(texts.filter(serial), pa.float64())))
+        example = texts.filter(serial)[0].as_py()
+        days.changes.append(f"Numbers like {example!r} were read as a spreadsheet's dates.")
+    return replace(days, values=dates)
 
 
-def parse_times(texts: Texts) -> tuple[Floats, list[str]]:
+def parse_times(texts: Texts) -> Typed:
     """Times of day and durations, as numbers in the unit of their first part."""
     hours = np.where(matches(texts, CLOCK), _seconds(*groups(texts, CLOCK)) / 3600, np.nan)
-    return hours, ["Times were read as numbers, so that 8:30 is 8.5."]
+    return Typed(hours, ["Times were read as numbers, so that 8:30 is 8.5."])
 
 
 def dates_of_numbers(numbers: Floats) -> Dates:
@@ -79,9 +89,10 @@ def _seconds(hour: Texts, minute: Texts, second: Texts, half: Texts) -> Floats:
     return np.asarray(hours * 3600 + minutes * 60 + seconds)
 
 
-def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
+def _parse_days(texts: Texts, usual: bool | None) -> Typed:
     year_last = texts.filter(matches(texts, _YEAR_LAST))
     texts, changes = _with_centuries(texts)
+    day_first = None
     if len(year_last):
         day_first = day_comes_first(year_last)
         day_first = usual if day_first is None else day_first
@@ -101,7 +112,7 @@ def _parse_days(texts: Texts, usual: bool | None) -> tuple[Dates, list[str]]:
         days[chosen] = pd.to_datetime(
             texts.filter(chosen).to_pylist(), format=form, errors="coerce"
         )
-    return days, changes
+    return Typed(days, changes, day_first=day_first)
 
 
 def _with_centuries(texts: Texts) -> tuple[Texts, list[str]]:

@@ -1,15 +1,14 @@
 """A file's bytes: fetched, unpacked within bounds, and decoded."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
-import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -17,26 +16,23 @@ from typing import IO, Any
 import chardet
 
 from hassescope.base import limits
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, LimitError
 from hassescope.base.progress import StoppedError
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_CODE_PAGES = {
-    "cp1250": "Windows-1250 (Central European)",
-    "cp1251": "Windows-1251 (Cyrillic)",
-    "cp1252": "Windows-1252 (Western)",
-    "cp1253": "Windows-1253 (Greek)",
-    "cp1254": "Windows-1254 (Turkish)",
-    "cp1255": "Windows-1255 (Hebrew)",
-    "cp1256": "Windows-1256 (Arabic)",
-    "cp874": "Windows-874 (Thai)",
-    "cp932": "Shift JIS (Japanese)",
-    "cp949": "Windows-949 (Korean)",
-    "gb18030": "GBK (Chinese)",
-    "big5hkscs": "Big5 (Chinese)",
+CODE_PAGES = {
+    "cp1252": "Western",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Chinese",
 }
-_FAVOURED: dict[str | None, float] = {"cp1252": 1.5}
-"""Without this weight, a few accents in a Western file pass for another language."""
+"""What spreadsheets write besides Unicode. Each rarer one would be taken for these now and then."""
 _BLOCK = 1 << 24
 
 
@@ -64,21 +60,39 @@ def open_file(source: str | PathLike[str] | Upload) -> Upload:
     return file
 
 
-def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, list[str]]:
-    """The file in UTF-8, and a notice if its encoding could only be guessed."""
-    if (found := encoding or _encoding(file.data)) is None:
-        raise InputError(f"{file.name} is not text, a workbook or a Parquet file.")
+def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, str, list[str]]:
+    """The file in UTF-8, its own encoding, and a notice if its encoding could only be guessed."""
+    guess = chardet.detect(
+        file.data,
+        max_bytes=len(file.data),
+        include_encodings=[*_UNICODE, *CODE_PAGES],
+        compat_names=False,
+    )
+    if (found := encoding or guess["encoding"]) is None:
+        raise InputError(f"{file.name} is not text, a workbook, or a Parquet, SPSS or Stata file.")
     with reading_as(file, f"{found} text"):
         file = Upload(file.name, file.data.decode(found).removeprefix("\ufeff").encode())
-    if encoding or found not in _CODE_PAGES or file.data.isascii():
-        return file, []
-    return file, [f"The text was read as {_CODE_PAGES[found]}. If that is wrong, set the encoding."]
+    if encoding or found not in CODE_PAGES or file.data.isascii():
+        return file, found, []
+    notice = (
+        f"The text was read as {CODE_PAGES[found]} ({found}). If that is wrong, set the encoding."
+    )
+    return file, found, [notice]
+
+
+def is_code_page(encoding: str | None) -> bool:
+    """Whether a file cannot prove to be in this encoding, as it can with those of Unicode."""
+    return encoding is not None and not codecs.lookup(encoding).name.startswith("utf")
 
 
 def check_shape(rows: int, columns: int) -> None:
     limits.check(rows, limits.ROWS, "rows")
     limits.check(columns, limits.COLUMNS, "columns")
     limits.check(rows * columns, limits.CELLS, "cells")
+
+
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") or data.count(b"\r")
 
 
 def blocks(stream: IO[bytes]) -> Iterator[bytes]:
@@ -102,25 +116,6 @@ def reading_as(file: Upload, form: str) -> Iterator[None]:
         raise InputError(f"{file.name} cannot be read as {form}: {cause}.") from None
 
 
-def _encoding(data: bytes) -> str | None:
-    guesses = chardet.detect_all(
-        data if b"\0" in data[:1000] else _foreign_words(data),  # UTF-16 must stay in step.
-        ignore_threshold=True,
-        include_encodings=[*_UNICODE, *_CODE_PAGES],
-        empty_input_encoding="cp1252",
-        compat_names=False,
-    )
-    best = max(guesses, key=lambda each: each["confidence"] * _FAVOURED.get(each["encoding"], 1))
-    return best["encoding"]
-
-
-def _foreign_words(data: bytes) -> bytes:
-    """The cells with letters beyond ASCII. Figures, and signs such as £, mislead the detector."""
-    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
-    cells = dict.fromkeys(re.split(rb'[\d,;\t\r\n"]+', b"".join(lines)))
-    return b",".join(cell for cell in cells if re.search(rb"[\xc0-\xff]|[\x80-\xff]{3}", cell))
-
-
 def _fetch(path: Path) -> Upload:
     try:
         path = path.expanduser()
@@ -134,7 +129,11 @@ def _fetch(path: Path) -> Upload:
 def _unpack(file: Upload) -> Upload:
     with _UNPACKERS[file.suffix](io.BytesIO(file.data)) as stream:
         # A first pass keeps nothing, so that refusing an oversized file takes no memory.
-        size = sum(map(len, blocks(stream)))
+        size = lines = 0
+        for block in blocks(stream):
+            size, lines = size + len(block), lines + count_lines(block)
+            if lines > limits.ROWS + 1:
+                raise LimitError(f"{file.name} has more rows than the limit of {limits.ROWS:,}.")
         stream.seek(0)
         name = Path(stream.name).name if file.suffix == ".zip" else Path(file.name).stem
         return Upload(name, stream.read(size))

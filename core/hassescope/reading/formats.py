@@ -1,12 +1,18 @@
-"""Parquet and ARFF: formats whose columns come with names and types."""
+"""Parquet, SPSS and Stata: binary formats whose columns come with names and types."""
 
-import re
+import io
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from hassescope.base import limits
+from hassescope.model.table import Column
+from hassescope.reading.cells import as_text, listed
 from hassescope.reading.files import Upload, check_shape, reading_as
+from hassescope.reading.raw import RawTable
+
+LABELLED = {".sav": "SPSS", ".zsav": "SPSS", ".dta": "Stata"}
 
 
 def read_parquet(file: Upload) -> pd.DataFrame:
@@ -24,19 +30,25 @@ def read_parquet(file: Upload) -> pd.DataFrame:
     return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
 
 
-def read_arff(file: Upload) -> pd.DataFrame:
-    """Nominal attributes become categoricals, so that numeric codes stay categories."""
-    import arff
+def read_labelled(file: Upload) -> RawTable:
+    """Codes that have value labels become categories, and declared missing values are missing."""
+    import pyreadstat
 
-    # The library knows no date attributes, and would cut the fraction off an "integer".
-    text = b"\n".join(file.data.splitlines()).decode()
-    attribute = r"""(?im)^( *@attribute\s+('.*?'|".*?"|[^\s'"]+)\s+)"""
-    text = re.sub(rf"{attribute}date\b.*", r"\1string", text)
-    text = re.sub(rf"{attribute}integer\b.*", r"\1numeric", text)
-    with reading_as(file, "ARFF"):
-        content = arff.loads(text, return_type=arff.DENSE_GEN)
-        attributes = content["attributes"]
-        lines = text.count("\n") - len(attributes)
-        limits.check(lines * len(attributes), limits.SHEET_CELLS, "cells in an ARFF file")
-        frame = pd.DataFrame(content["data"], columns=[name for name, _ in attributes])
-    return frame.astype({name: "category" for name, kind in attributes if isinstance(kind, list)})
+    read: Any = pyreadstat.read_dta if file.suffix == ".dta" else pyreadstat.read_sav
+    with reading_as(file, f"a file from {LABELLED[file.suffix]}"):
+        _, about = read(io.BytesIO(file.data), metadataonly=True)
+        check_shape(about.number_rows or 0, about.number_columns)
+        frame, about = read(io.BytesIO(file.data))
+    declared, partly = {}, []
+    for name, labels in about.variable_value_labels.items():
+        codes, measure = sorted(frame[name].dropna().unique()), about.variable_measure[name]
+        if measure in ("nominal", "ordinal") or all(code in labels for code in codes):
+            names = {code: labels.get(code) or as_text(code) for code in codes}
+            kind = pd.CategoricalDtype([*dict.fromkeys(names.values())], measure == "ordinal")
+            frame[name] = frame[name].map(names).astype(kind)
+            declared[name] = Column(name, "ordered" if kind.ordered else "category")
+        elif any(code in labels for code in codes):
+            partly.append(name)
+    notice = "Only some values have labels in {}, so the numbers were kept."
+    notices = (notice.format(listed(partly)),) if partly else ()
+    return RawTable(frame, file.name, notices, declared=declared)

@@ -1,15 +1,21 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 12 %, (8.00), € 3."""
 
-from typing import Literal
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hassescope.base.bits import Floats
-from hassescope.reading.cells import Texts, flags, groups, listed, matches, spread
-
-Decimal = Literal[".", ","]
+from hassescope.base.bits import Bools, Floats
+from hassescope.reading.cells import (
+    Decimal,
+    Texts,
+    Typed,
+    are_among,
+    flags,
+    groups,
+    listed,
+    matches,
+    spread,
+)
 
 CURRENCY = (
     r"[A-Z]{0,3}[$€£¥₹₽₩₺₪₫₱₦₴฿]|(?:[Kk]r|R[sp]|Fr)\.?|zł|Kč|[元円원]"
@@ -25,6 +31,7 @@ _PARTS = (
 )
 _DASH = rf"^(?:(?:{CURRENCY}) *-|- *(?:{CURRENCY}))$"
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?(.+)$|^([\d.,]+)\+(.*)$"
+_FLAG = r"^(.*[\d%])(?: ([bcdefnpruz]{1,3})| ?([*†‡]+|\([a-z]{1,2}\)|\[[a-z]{1,2}\]))$"
 _OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
 
 
@@ -43,28 +50,59 @@ def decimal_mark(texts: Texts) -> Decimal | None:
     return "," if commas > points else "." if points else None
 
 
-def parse_numbers(texts: Texts, usual: Decimal | None) -> tuple[Floats, list[str]]:
-    """Each cell's number or NaN, and what was changed. `usual` settles cells like 1,234."""
+def parse_numbers(texts: Texts, usual: Decimal | None) -> Typed:
+    """Each cell's number or NaN. `usual` settles cells like 1,234."""
     has_points = flags(pc.match_substring(texts, ".")).any()
-    if (usual == "." or not has_points) and (numbers := _plain(texts)) is not None:
-        return numbers, []
+    if (usual == "." or not has_points) and (numbers := plain_numbers(texts)) is not None:
+        return Typed(numbers, decimal="." if has_points else None)
     decimal = decimal_mark(spread(texts, 1000)) or decimal_mark(texts) or usual
     changes = ["The comma was read as the decimal mark."] if decimal == "," else []
-    if changes and not has_points and (numbers := _plain(_swap(texts, ",", "."))) is not None:
-        return numbers, changes
+    if (
+        changes
+        and not has_points
+        and (numbers := plain_numbers(_swap(texts, ",", "."))) is not None
+    ):
+        return Typed(numbers, changes, decimal=decimal)
     numbers, units, grouped = _dressed(texts, decimal or ".")
     if units:
         changes.append(f"The unit {listed(units)} was dropped.")
     if decimal is None and (doubt := _doubt(texts.filter(~np.isnan(numbers)))):
+        decimal = "."
         changes.append(doubt)
     elif grouped:
         changes.append("Separators between thousands were dropped.")
-    return numbers, changes
+    return Typed(numbers, changes, decimal=decimal)
 
 
 def without_bounds(texts: Texts) -> Texts:
     """Cells such as <0.5 and 90+ as the numbers that bound them."""
     return pc.replace_substring_regex(texts, _BOUND, r"\1\2\3")
+
+
+def without_flags(texts: Texts) -> tuple[Texts, list[str]]:
+    """Statistical offices mark some numbers: 12.8 p, 7*. What all cells end in is their unit."""
+    flagged = matches(texts, _FLAG)
+    if not flagged.any():
+        return texts, []
+    marks = pc.replace_substring_regex(texts.filter(flagged), _FLAG, r"\2\3").unique().to_pylist()
+    if flagged.all() and all(mark.isalpha() for mark in marks):
+        return texts, []
+    notice = f"Flags after numbers were dropped: {listed(sorted(marks))}."
+    return pc.replace_substring_regex(texts, _FLAG, r"\1"), [notice]
+
+
+def in_one_notation(texts: Texts, typed: Bools, usual: Decimal | None) -> tuple[Texts, Decimal]:
+    """A number cell has no decimal mark of its own, so it takes that of the texts beside it."""
+    decimal = decimal_mark(texts.filter(~typed)) or usual or "."
+    return pc.if_else(typed, _swap(texts, ".", decimal), texts), decimal
+
+
+def plain_numbers(texts: Texts) -> Floats | None:
+    """The numbers, if all cells are written as a program would write them."""
+    try:
+        return np.asarray(pc.cast(texts, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
 
 
 def _doubt(texts: Texts) -> str | None:
@@ -76,13 +114,6 @@ def _doubt(texts: Texts) -> str | None:
         "comma was taken to separate thousands" if "," in example else "point was taken as decimal"
     )
     return f"In cells like {example!r} the {guess}. If that is wrong, set the decimal mark."
-
-
-def _plain(texts: Texts) -> Floats | None:
-    try:
-        return np.asarray(pc.cast(texts, pa.float64()))
-    except pa.ArrowInvalid:
-        return None
 
 
 def _swap(texts: Texts, old: str, new: str) -> Texts:
@@ -110,7 +141,7 @@ def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     commonest = [max(tally, key=lambda each: each["counts"])["values"]] if tally else []
     singular = [unit.removesuffix("s") for unit in commonest if len(unit) > 3]  # 1 year, 2 years
     spellings = [*commonest, *singular, *(f"{unit}s" for unit in singular)]
-    valid &= bare | flags(pc.is_in(units, pa.array(spellings, units.type)))
+    valid &= bare | are_among(units, spellings)
     plain = _swap(pc.replace_substring_regex(digits, group, ""), decimal, ".")
     numbers = np.asarray(pc.cast(pc.if_else(valid, plain, "nan"), pa.float64()))
     negative = bracketed | matches(sign, "-") | matches(inner, "-") | matches(minus, "-")

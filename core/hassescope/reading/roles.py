@@ -9,6 +9,8 @@ import pandas as pd
 from hassescope.base.bits import Floats
 
 IGNORED = "you chose so"
+DECLARED = "the file says so"
+WEIGHTS = "the numbers are the weights of the rows"
 EMPTY = "there are no values"
 CONSTANT = "all rows have the same value"
 IDENTIFIER = "the numbers look like IDs"
@@ -16,11 +18,14 @@ UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
 
 _ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
 _NUMBERED = re.compile(r"\w (number|num)$|phone|(cust|customer|user|order|patient|employee|emp)id$")
+_COUNTED = ("record", "case", "subject", "respondent", "participant", "serial")
 _CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
+_VERSION = re.compile(r"(^| )(version|ver|release|firmware|build|section|chapter)$")
 _DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
 _MEASURE = re.compile(
-    r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose)s?( |$)"
+    r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose"
+    r"|level|size|count|depth|height|length|distance|speed|weight|temp|temperature|pressure)s?( |$)"
 )
 _MOST_CLASSES = 30
 
@@ -38,7 +43,7 @@ def why_left_out(name: str, values: Any, leads: bool) -> str | None:
             return UNIQUE
         values = values.codes
     elif values.dtype.kind != "M":
-        present = values[~missing]
+        present = values[~missing] if missing.any() else values
         if _are_identifiers(name, present) or (leads and _counts_rows(name, present)):
             return IDENTIFIER
     return CONSTANT if (values == values[0]).all() else None
@@ -51,11 +56,16 @@ def is_text(values: pd.Categorical) -> bool:
 
 
 def are_whole(numbers: Floats) -> bool:
-    return bool((numbers == np.round(numbers)).all() and (np.abs(numbers) < 2**63).all())
+    parts = (numbers[:100], numbers)  # Fractions mostly show at once.
+    return all(((part == np.round(part)) & (np.abs(part) < 2**63)).all() for part in parts)
 
 
 def is_measure(name: str) -> bool:
     return bool(_MEASURE.search(_words(name)))
+
+
+def is_version(name: str) -> bool:
+    return bool(_VERSION.search(_words(name)))
 
 
 def is_flag(numbers: Floats) -> bool:
@@ -63,8 +73,8 @@ def is_flag(numbers: Floats) -> bool:
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     if low == high:
         return bool(np.isnan(numbers).any())
-    between = (low < numbers) & (numbers < high)
-    return len(numbers) > 2 and (low, high) in ((0, 1), (1, 2), (-1, 1)) and not between.any()
+    are_ends = len(numbers) > 2 and (low, high) in ((0, 1), (1, 2), (-1, 1))
+    return are_ends and not ((low < numbers) & (numbers < high)).any()
 
 
 def are_labels(name: str, numbers: Floats) -> bool:
@@ -99,9 +109,11 @@ def missing_code(numbers: Floats) -> int | None:
 
 
 def _counts_rows(name: str, numbers: Floats) -> bool:
+    """A count starts at 0, 1 or such as 1001. Numbers that rise from elsewhere are sorted."""
     if len(numbers) < 20 or is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
         return False
-    return are_whole(numbers) and bool((np.diff(numbers) == 1).all())
+    starts = _words(name) in _COUNTED or re.fullmatch(r"0|1|10+1|10{3,}", f"{numbers[0]:.0f}")
+    return bool(starts and (np.diff(numbers) == 1).all() and are_whole(numbers))
 
 
 def _are_identifiers(name: str, numbers: Floats) -> bool:

@@ -1,7 +1,9 @@
 """A raw table becomes a typed one, with a notice of everything that was done to it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,12 +19,14 @@ from hassescope.model.table import Column, Table
 from hassescope.reading import roles
 from hassescope.reading.categories import in_order
 from hassescope.reading.cells import as_text, listed, matches
-from hassescope.reading.columns import Habits, read_column
+from hassescope.reading.columns import Conventions, read_column
 from hassescope.reading.dates import day_comes_first
 from hassescope.reading.numbers import decimal_mark
-from hassescope.reading.raw import RawTable, Source, read_raw
+from hassescope.reading.raw import RawTable
+from hassescope.reading.sources import Source, read_raw
 
 _SAMPLE_CELLS = 50_000
+_ROWS_FOR_THREADS = 50_000
 
 
 class _History(msgspec.Struct):
@@ -30,6 +34,9 @@ class _History(msgspec.Struct):
 
     name: str
     notices: tuple[str, ...] = ()
+    separator: str | None = None
+    encoding: str | None = None
+    declared: dict[str, Column] = {}
     kinds: dict[str, Kind] = {}
     columns: dict[str, Column] = {}
 
@@ -54,37 +61,56 @@ def read_table(source: Source, settings: Settings | None = None, **options: Any)
     table = type_table(raw, settings)
     frame = pd.DataFrame({name: _natural(table.frame[name]) for name in table.columns})
     before = _history(raw)
-    history = _History(
-        before.name, before.notices, before.kinds | settings.kinds, dict(table.columns)
+    history = msgspec.structs.replace(
+        before, kinds=before.kinds | settings.kinds, columns=dict(table.columns)
     )
     frame.attrs["hassescope"] = msgspec.json.encode(history).decode()
     return frame
 
 
 def type_table(
-    raw: RawTable, settings: Settings | None = None, progress: Progress = silent
+    raw: RawTable,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    conventions: Mapping[str, Conventions] | None = None,
 ) -> Table:
+    """Each column follows its own `conventions`, or else those of the settings and the file."""
     settings = settings or Settings()
     names = raw.frame.columns.tolist()
     for name in _overridden(settings):
         if name not in raw.frame:
             raise InputError(f"There is no column {name!r}. {suggestion(name, names)}")
-    history, habits = _history(raw), _habits(raw.frame, settings)
+    history, usual = _history(raw), conventions_of(raw.frame, settings)
     settings = msgspec.structs.replace(settings, kinds=history.kinds | settings.kinds)
-    values, columns = {}, {}
-    for done, name in enumerate(names):
-        progress("Typing the columns", done / len(names))
+    sources = dict(raw.frame.items())
+
+    def type_one(name: str) -> tuple[Any, Column]:
+        own = conventions[name] if conventions else usual
         blank = Column(name, "text", header=raw.headers.get(name))
-        before = history.columns.get(name, blank)
-        marks = settings.missing.get(name, None if before is blank else ())
-        values[name], column = _type_column(raw.frame[name], before, marks, settings, habits)
-        leads = done == 0 and len(names) > 2
-        left_out = _why_left_out(column, values[name], leads, settings)
-        columns[name] = replace(column, left_out=left_out)
+        values, column = _type_column(sources[name], blank, history, settings, own)
+        leads = name == names[0] and len(names) > 2
+        left_out = _why_left_out(column, values, leads, history, settings)
+        return values, replace(column, left_out=left_out)
+
+    values, columns = {}, {}
+    with _mapping(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
+        for name, typed in zip(names, each(type_one, names), strict=True):
+            progress("Typing the columns", len(values) / len(names))
+            values[name], columns[name] = typed
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
     described = columns.values()
     notices = (*history.notices, *left_out_notices(described), *_change_notices(described))
-    return Table(frame, columns, notices, history.name, raw.frame)
+    return Table(
+        frame,
+        columns,
+        notices,
+        history.name,
+        raw.frame,
+        skipped=raw.skipped,
+        separator=history.separator,
+        encoding=history.encoding,
+        read_as=settings.read_as,
+    )
 
 
 def left_out_notices(columns: Iterable[Column]) -> list[str]:
@@ -98,24 +124,35 @@ def left_out_notices(columns: Iterable[Column]) -> list[str]:
     ]
 
 
+@contextmanager
+def _mapping(in_threads: bool) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Arrow and numpy release the GIL on long columns. A Stop drops those not yet begun."""
+    pool = ThreadPoolExecutor(pa.cpu_count())
+    try:
+        yield pool.map if in_threads else map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _overridden(settings: Settings) -> list[str]:
     return [*settings.kinds, *settings.missing, *settings.orders, *settings.ignore]
 
 
 def _history(raw: RawTable) -> _History:
     if "hassescope" not in raw.frame.attrs:
-        return _History(raw.name, raw.notices)
+        return _History(raw.name, raw.notices, raw.separator, raw.encoding, dict(raw.declared))
     return msgspec.json.decode(raw.frame.attrs["hassescope"], type=_History)
 
 
-def _habits(frame: pd.DataFrame, settings: Settings) -> Habits:
+def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
+    """What the settings say, and otherwise what a sample of all the cells proves."""
     rows = frame.iloc[:: frame.size // _SAMPLE_CELLS + 1].select_dtypes(["object", "str", "string"])
     samples = [
         [cell for cell in column if isinstance(cell, str)] for column in rows.to_numpy(object).T
     ]
     texts = pc.utf8_trim_whitespace(pa.array(list(set().union(*samples)), pa.string()))
     with_na = (pa.array(sample).unique() for sample in samples if "NA" in sample)
-    return Habits(
+    return Conventions(
         settings.decimal or decimal_mark(texts),
         day_comes_first(texts) if settings.day_first is None else settings.day_first,
         any(matches(sample, r"-?[\d.,]+").mean() > 0.5 for sample in with_na),
@@ -124,15 +161,18 @@ def _habits(frame: pd.DataFrame, settings: Settings) -> Habits:
 
 def _type_column(
     cells: "pd.Series[Any]",
-    before: Column,
-    marks: tuple[str, ...] | None,
+    blank: Column,
+    history: _History,
     settings: Settings,
-    habits: Habits,
+    conventions: Conventions,
 ) -> tuple[Any, Column]:
-    """The typed values, and `before` with what this typing adds to it."""
-    name, order = before.name, settings.orders.get(before.name)
-    chosen = settings.kinds.get(name, "ordered" if order else None)
-    typed = read_column(cells, chosen, marks, habits)
+    """The user's choices come first, then what the file declares, and only then any guess."""
+    name, order = blank.name, settings.orders.get(blank.name)
+    before, declared = history.columns.get(name, blank), history.declared.get(name)
+    chosen = settings.kinds.get(name, "ordered" if order else declared.kind if declared else None)
+    known_marks = () if before is not blank else declared.missing_marks if declared else None
+    marks = settings.missing.get(name, known_marks)
+    typed = read_column(cells, chosen, marks, conventions)
     values = typed.values
     own = cells.dtype if isinstance(cells.dtype, pd.CategoricalDtype) else None
     own_order = [*map(as_text, own.categories)] if own and own.ordered else None
@@ -148,11 +188,15 @@ def _type_column(
     )
 
 
-def _why_left_out(column: Column, values: Any, leads: bool, settings: Settings) -> str | None:
+def _why_left_out(
+    column: Column, values: Any, leads: bool, history: _History, settings: Settings
+) -> str | None:
     if column.name in settings.ignore or column.left_out == roles.IGNORED:
         return roles.IGNORED
     if column.name in settings.kinds or column.name in settings.orders:
         return None
+    if (declared := history.declared.get(column.name)) and declared.left_out:
+        return declared.left_out
     return roles.why_left_out(column.name, values, leads)
 
 

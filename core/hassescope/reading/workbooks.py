@@ -1,9 +1,11 @@
 """A sheet of an Excel or OpenDocument workbook becomes a grid of cells."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError, suggestion
+from hassescope.reading.cells import listed
 from hassescope.reading.files import Upload, blocks, check_shape, reading_as
 
 _EXCEL_ROW = re.compile(rb'row r="(\d+)"[^>/]*>(?:<c [^>]*/>)*<c [^>/]*>')
@@ -18,11 +21,15 @@ _EXCEL_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>/]*>')
 _OPEN_DOCUMENT_TAG = re.compile(rb"<table:table(|-row|-cell)( [^>]*)?>")
 
 
-def read_sheet(file: Upload, sheet: str | None) -> tuple[pd.DataFrame, str, list[str]]:
-    """A sheet's grid of cells, its name, and the names of all sheets.
+class Sheet(NamedTuple):
+    grid: pd.DataFrame
+    name: str
+    all_names: tuple[str, ...]
+    notices: list[str]
 
-    Without a choice it is the first visible sheet with more than one row and column.
-    """
+
+def read_sheet(file: Upload, sheet: str | None) -> Sheet:
+    """Without a choice it is the first with more than one row and column; a visible one if any."""
     with reading_as(file, "a workbook"):
         if file.data.startswith(b"PK"):
             _check_archive(file)
@@ -30,13 +37,30 @@ def read_sheet(file: Upload, sheet: str | None) -> tuple[pd.DataFrame, str, list
         names = book.sheet_names
         if sheet is not None and sheet not in names:
             raise InputError(f"There is no sheet {sheet!r}. {suggestion(sheet, names)}")
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        hidden = [s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
+        candidates = [sheet] if sheet else sorted(names, key=hidden.__contains__)
         with_merges = file.suffix not in (".ods", ".xlsb")
-        for name in [sheet] if sheet else [*shown, names[0]]:
+        for name in [*candidates, candidates[0]]:
             chosen = book.get_sheet_by_name(name, load_merged_cells=with_merges)
             if min(chosen.height, chosen.width) > 1:
                 break
-        return _grid(chosen, with_merges), name, names
+        notices = []
+        if sheet is None and len(names) > 1:
+            why = " It is hidden, but no visible sheet holds a table." * (name in hidden)
+            notices.append(f"Of the sheets {listed(names)}, {name!r} was read.{why}")
+        if file.data.startswith(b"PK"):
+            notices += _on_hidden_cells(file, names.index(name), chosen.total_height + 1)
+        return Sheet(_grid(chosen, with_merges), name, tuple(names), notices)
+
+
+def with_types(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of one type get it. Durations stay cells, to be read in hours as times are."""
+    frame = frame.where(frame != "", np.nan)
+    typed = frame.infer_objects()
+    for at, dtype in enumerate(typed.dtypes):
+        if dtype.kind == "m":
+            typed.isetitem(at, frame.iloc[:, at])  # type: ignore[arg-type]
+    return typed
 
 
 def _grid(sheet: CalamineSheet, with_merges: bool) -> pd.DataFrame:
@@ -47,6 +71,35 @@ def _grid(sheet: CalamineSheet, with_merges: bool) -> pd.DataFrame:
         merged = cells[first : last + 1, column : column + 1]
         merged[:] = merged[:1]
     return pd.DataFrame(cells, dtype=object)
+
+
+def _on_hidden_cells(file: Upload, sheet: int, height: int) -> list[str]:
+    """The reader does not tell what is hidden, so the sheet's XML is searched for it."""
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        if "content.xml" in archive.namelist():
+            xml = archive.read("content.xml").split(b"<table:table ")[sheet + 1]
+            tags = re.findall(rb'<table:table-(row|col)[^>]*visibility="(?:collapse|filter)', xml)
+        elif "xl/workbook.xml" in archive.namelist():
+            xml = archive.read(_sheet_path(archive, sheet))
+            found = re.findall(rb'<(row|col) (?:r="(\d+)")?[^>]*hidden="(?:1|true)', xml)
+            tags = [tag for tag, number in found if int(number or 0) <= height]
+        else:
+            tags = []
+    rows = tags.count(b"row")
+    hidden = [f"{rows:,} hidden row{'s' * (rows > 1)}"] if rows else []
+    hidden += ["hidden columns"] if b"col" in tags else []
+    notice = "The sheet has {}. Hidden cells count like the others; delete them to leave them out."
+    return [notice.format(" and ".join(hidden))] if hidden else []
+
+
+def _sheet_path(archive: zipfile.ZipFile, sheet: int) -> str:
+    from defusedxml.ElementTree import fromstring
+
+    entry = fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[sheet]
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.get("Target") for each in links if each.get("Id") == link)
+    return str(posixpath.normpath(posixpath.join("/xl", target))).lstrip("/")
 
 
 def _check_archive(file: Upload) -> None:

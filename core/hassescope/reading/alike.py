@@ -1,0 +1,104 @@
+"""A second file is read like the first, wherever it leaves a choice open."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.model.settings import Kind, Settings
+from hassescope.model.table import Table
+from hassescope.reading.categories import respelled
+from hassescope.reading.columns import Conventions
+from hassescope.reading.files import is_code_page
+from hassescope.reading.raw import RawTable
+from hassescope.reading.sources import Source, read_raw
+from hassescope.reading.tables import conventions_of, type_table
+
+
+def read_alike(
+    source: Source,
+    first: Table,
+    settings: Settings,
+    names: Sequence[str],
+    *,
+    sheet: str | None = None,
+    progress: Progress = silent,
+) -> Table:
+    """Those of `names` that the source has, typed and spelled as they are in `first`.
+
+    `settings` are the ones that `first` was read with, and `sheet` is the source's own.
+    """
+    names = list(dict.fromkeys(names))
+    raw = _read_raw(source, first, settings, names, sheet, progress)
+    names = [name for name in names if name in raw.frame]
+    proven = conventions_of(raw.frame, Settings())
+    alike = Settings(
+        kinds={name: kind for name in names if (kind := _kind_to_read(first, name))},
+        missing={name: marks for name, marks in settings.missing.items() if name in names},
+    )
+    conventions = {name: _completed(proven, first, name, settings) for name in names}
+    table = type_table(replace(raw, frame=raw.frame[names]), alike, progress, conventions)
+    frame = table.frame.copy(deep=False)
+    for name in names:
+        if (kind := first.columns[name].kind) not in ("number", "date"):
+            labels = first.frame[name].cat.categories.tolist()
+            cells = respelled(frame[name], labels).astype("category")
+            # A new category stays as it is, unless it has no place in an order.
+            frame[name] = cells.cat.set_categories(labels) if kind == "ordered" else cells
+    changes = (f"In {name!r}: {each}" for name in names for each in table.columns[name].changes)
+    columns = {name: first.columns[name] for name in names}
+    notices = (*raw.notices, *changes)
+    return replace(table, frame=frame, columns=columns, notices=notices, cells=raw.frame)
+
+
+def _read_raw(
+    source: Source,
+    first: Table,
+    settings: Settings,
+    names: list[str],
+    sheet: str | None,
+    progress: Progress,
+) -> RawTable:
+    """With the first file's separator and header row, if the columns are not found without."""
+
+    def read(chosen: Settings) -> RawTable:
+        raw = read_raw(source, chosen, progress)
+        if raw.encoding != first.encoding and all(
+            map(is_code_page, (raw.encoding, first.encoding))
+        ):
+            with suppress(InputError):
+                raw = read_raw(source, chosen.replace(encoding=first.encoding), progress)
+        return raw.spelled_as(names)
+
+    own = Settings(sheet=sheet, read_as=settings.read_as)
+    alike = own.replace(separator=first.separator, header_row=settings.header_row)
+    readings, errors = [], []
+    for chosen in (own, alike):
+        try:
+            readings.append(read(chosen))
+        except InputError as error:
+            errors.append(error)
+        if readings and all(name in readings[0].frame for name in names):
+            break
+    if not readings:
+        raise errors[0]
+    return max(readings, key=lambda raw: sum(name in raw.frame for name in names))
+
+
+def _completed(proven: Conventions, first: Table, name: str, settings: Settings) -> Conventions:
+    """What the second file proves; or else what held for this column, or another, in the first."""
+    choices: list[Conventions | Settings]
+    choices = [proven, settings]
+    return proven._replace(
+        decimal=next((each.decimal for each in choices if each.decimal), None),
+        day_first=next((each.day_first for each in choices if each.day_first is not None), None),
+    )
+
+
+def _kind_to_read(first: Table, name: str) -> Kind | None:
+    """True and false are left to be found, since they may be written as crosses and blanks."""
+    kind = first.columns[name].kind
+    if kind == "category" and set(first.frame[name].cat.categories) <= {"true", "false"}:
+        return None
+    return "category" if kind == "ordered" else kind

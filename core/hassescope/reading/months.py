@@ -1,0 +1,54 @@
+"""Names of months in other languages: 3. März 2024, 3 de marzo de 2024, 3 марта 2024."""
+
+import re
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hassescope.reading.cells import Texts, groups, matches
+
+_LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk hr ro tr el ru uk id"
+_DATE = (
+    r"^(?:(?:[\pL-]{2,13}\.?,? )?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?(?P<month>\pL{3,12})\.?"
+    r"[- /](?:del? )?(?P<year>\d{4}|\d\d)(?: ?[гр]\.)?(?P<time>,? +\d\d?:.*|)$"
+)
+_ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_IN_ENGLISH = re.compile(
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+
+
+def with_english_months(texts: Texts) -> Texts:
+    """Dates in the language that knows most of these months, as 3-mar-2024."""
+    # Without a day, only a hyphen or four digits make a year: "Room 12" is no date.
+    dated = matches(texts, _DATE) & ~matches(texts, r"\pL+\.? \d\d")
+    if not dated.any():
+        return texts
+    parts = (part.to_pylist() for part in groups(pc.utf8_lower(texts.filter(dated)), _DATE))
+    days, words, years, times = parts
+    if all(map(_IN_ENGLISH.fullmatch, set(words))):
+        return texts
+    months = max(map(_months, _LANGUAGES.split()), key=lambda known: len(known.keys() & words))
+    dates = [
+        f"{day}-{months[word]}-{year}{time}".lstrip("-") if word in months else None
+        for day, word, year, time in zip(days, words, years, times, strict=True)
+    ]
+    return pc.coalesce(pc.replace_with_mask(texts, dated, pa.array(dates, texts.type)), texts)
+
+
+@cache
+def _months(language: str) -> dict[str, str]:
+    """Each name, in full and short, and for spreadsheets in three letters where those suffice."""
+    from babel.dates import get_month_names
+
+    names = {
+        name.lower().rstrip("."): _ENGLISH[number - 1]
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+    }
+    clash = {a[:3] for a in names for b in names if a[:3] == b[:3] and names[a] != names[b]}
+    short = {name[:3]: month for name, month in names.items() if name[:3] not in clash}
+    return {"mrz": "mar"} | short | names  # Excel's German March is in no standard.

@@ -1,0 +1,130 @@
+"""Any source becomes a raw table. This is where a file's format is told."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from os import PathLike
+
+import pandas as pd
+
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.reading import context_files, delimited, formats, lists, workbooks
+from hassescope.reading.arff import is_arff, read_arff
+from hassescope.reading.cells import as_text
+from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
+from hassescope.reading.layout import Layout, find_table
+from hassescope.reading.orange import read_orange
+from hassescope.reading.raw import RawTable
+
+Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
+
+
+def read_raw(
+    source: Source, settings: Settings | None = None, progress: Progress = silent
+) -> RawTable:
+    settings = settings or Settings()
+    if isinstance(source, RawTable):
+        return source
+    if isinstance(source, Table):
+        return RawTable(source.frame, source.name)
+    if isinstance(source, pd.DataFrame):
+        raw = _read_frame(RawTable(source), settings)
+    elif isinstance(source, str | PathLike | Upload):
+        progress("Reading the file", None)
+        raw = _read_file(open_file(source), settings, progress)
+    else:
+        raise InputError(f"A table is a path or a pandas DataFrame, not {type(source).__name__}.")
+    check_shape(*raw.frame.shape)
+    if raw.frame.empty:
+        what = "rows of data" if len(raw.frame.columns) else "columns"
+        raise InputError(f"There are no {what} in {raw.name}.")
+    return raw.named()
+
+
+def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable:
+    if file.suffix == ".hassescope":
+        raise InputError(
+            f"{file.name} is a saved analysis, not a table. "
+            "Open it in the explorer, or with open_analysis."
+        )
+    # Exports often carry the wrong one of .xls and .csv, so the first bytes count too.
+    if file.suffix in _WORKBOOKS or file.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook(file, settings)
+    if file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1":
+        return _read_frame(RawTable(formats.read_parquet(file), file.name), settings)
+    if file.suffix in formats.LABELLED:
+        return _read_frame(formats.read_labelled(file), settings)
+    file, encoding, notices = as_utf8(file, settings.encoding)
+    if is_arff(file):
+        raw = _read_frame(read_arff(file), settings)
+    else:
+        raw = context_files.read(file, settings) or _read_delimited(file, settings, progress)
+    return replace(raw, encoding=encoding, notices=(*notices, *raw.notices))
+
+
+def _read_frame(raw: RawTable, settings: Settings) -> RawTable:
+    """Named columns are a list only if the user says so, and they are no crosses already."""
+    if settings.read_as not in lists.LISTS or all(each.kind == "b" for each in raw.frame.dtypes):
+        return raw
+    return _read_rows(
+        raw.name, lambda: _records(raw.frame), settings.replace(header_row=0), lambda: raw
+    )
+
+
+def _read_delimited(file: Upload, settings: Settings, progress: Progress) -> RawTable:
+    text = delimited.Delimited.of(file, settings)
+
+    def as_table() -> RawTable:
+        grid, lengths, notices = text.grid(settings.header_row, progress)
+        if settings.header_row is None and (raw := read_orange(grid, file.name)):
+            return raw
+        layout = find_table(grid, settings.header_row)
+        notices += text.check_lengths(layout.body, layout.header, lengths)
+        return _laid_out(file.name, layout, [*notices, *context_files.doubts(file, settings)])
+
+    return replace(
+        _read_rows(file.name, text.records, settings, as_table), separator=text.separator
+    )
+
+
+def _read_workbook(file: Upload, settings: Settings) -> RawTable:
+    sheet = workbooks.read_sheet(file, settings.sheet)
+
+    def as_table() -> RawTable:
+        raw = _laid_out(file.name, find_table(sheet.grid, settings.header_row), [])
+        frame, skipped = map(workbooks.with_types, (raw.frame, raw.skipped))
+        return replace(raw, frame=frame, skipped=skipped)
+
+    raw = _read_rows(file.name, lambda: _records(sheet.grid), settings, as_table)
+    notices = (*sheet.notices, *raw.notices)
+    return replace(raw, notices=notices, sheet=sheet.name, sheets=sheet.all_names)
+
+
+def _read_rows(
+    name: str,
+    records: Callable[[], Iterable[list[str]]],
+    settings: Settings,
+    as_table: Callable[[], RawTable],
+) -> RawTable:
+    """As pairs, as baskets or as a table: what the user says, or else what the rows look like."""
+    form, doubt = (settings.read_as, "") if settings.read_as else lists.guess_list(records())
+    if form and form in lists.LISTS:
+        frame, notices = lists.read_list(records(), form, settings.header_row, name)
+        raw = RawTable(frame, name, tuple(notices))
+    else:
+        raw = as_table()
+    return replace(raw, notices=(doubt, *raw.notices)) if doubt else raw
+
+
+def _laid_out(name: str, layout: Layout, notices: list[str]) -> RawTable:
+    frame = layout.body.reset_index(drop=True)
+    return RawTable(frame, name, (*notices, *layout.notices), skipped=layout.skipped)
+
+
+def _records(frame: pd.DataFrame) -> Iterable[list[str]]:
+    rows = frame.itertuples(index=False, name=None)
+    return (["" if pd.isna(cell) else as_text(cell) for cell in row] for row in rows)
