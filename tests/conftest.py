@@ -30,40 +30,31 @@ def server():
 
 
 @pytest.fixture(scope="session")
-def playwright():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="session")
-def chromium(playwright):
+def chromium():
     """The Chrome or Chromium of this computer."""
-    from playwright.sync_api import Error
+    from playwright.sync_api import Error, sync_playwright
 
     paths = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    for candidate in [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]:
-        with suppress(Error):
-            browser = playwright.chromium.launch(**candidate)
-            break
-    else:
-        _give_up("Chrome or Chromium")
-    yield browser
-    browser.close()
+    candidates = [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]
+    with sync_playwright() as playwright:
+        for candidate in candidates:
+            with suppress(Error):
+                browser = playwright.chromium.launch(**candidate)
+                break
+        else:
+            _give_up("Chrome or Chromium")
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
-def firefox(playwright):
-    """The Firefox of this computer, over WebDriver BiDi. Without DNS it cannot call home."""
-    path = shutil.which("firefox-esr") or shutil.which("firefox") or _give_up("Firefox")
-    browser = playwright.firefox.launch(
-        channel="moz-firefox",
-        executable_path=path,
-        firefox_user_prefs={"network.dns.disabled": True},
-    )
-    yield browser
-    browser.close()
+def firefox(tmp_path):
+    """The Firefox of this computer."""
+    from firefox import started
+
+    program = shutil.which("firefox-esr") or shutil.which("firefox") or _give_up("Firefox")
+    with started(program, tmp_path) as browser:
+        yield browser
 
 
 @pytest.fixture

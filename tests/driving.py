@@ -14,7 +14,7 @@ from streamlit.testing.v1.element_tree import Widget
 SLOW = 180
 """Seconds that suffice even if the kernels must be compiled first."""
 
-_LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 
 def plain(markdown):
@@ -119,14 +119,10 @@ class Server:
 class Tab:
     """A Playwright page on the explorer. Requests for anything else are noted, and not sent."""
 
-    def __init__(self, browser, address, color_scheme="null"):
+    def __init__(self, browser, address, color_scheme="light"):
         self.outside_requests = []
         context = browser.new_context(
-            viewport={"width": 1024, "height": 768},
-            color_scheme=color_scheme,
-            reduced_motion="null",
-            forced_colors="null",
-            contrast="null",
+            viewport={"width": 1024, "height": 768}, color_scheme=color_scheme
         )
         context.set_default_timeout(SLOW * 1000)
         context.route(re.compile(f"^(?!{re.escape(urljoin(address, '/'))})"), self._refuse)
@@ -178,7 +174,7 @@ class Tab:
 
     def layout_faults(self):
         self.wait()
-        return self.page.evaluate(_LAYOUT_FAULTS)
+        return self.page.evaluate(LAYOUT_FAULTS)
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)

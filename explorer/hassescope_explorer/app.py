@@ -20,7 +20,9 @@ def main(first: Workspace) -> None:
     open_page = st.navigation([page(name) for name in PAGES], position="top")
     name = open_page.title.lower()
     workspace = state.attach(first)
-    component("frame", isolated=False)(key="frame", data={"backup": recovery.backup(workspace)})
+    if name == "learn":
+        _keep_lesson(workspace)
+    component("restart", isolated=False)(key="restart", data={"backup": recovery.backup(workspace)})
     with input_errors_shown():
         if name != "learn":
             sidebar.show(workspace, name)
@@ -30,6 +32,18 @@ def main(first: Workspace) -> None:
             with st.sidebar:
                 _test_result(workspace)
         open_page.run()
+
+
+def _keep_lesson(workspace: Workspace) -> None:
+    from hassescope_explorer.pages.learn.lesson import current_lesson
+
+    saved, lesson = workspace.page_state(recovery.SavedLesson), current_lesson()
+    if saved.is_due and saved.text:
+        saved.is_due, notice = False, workspace.notice
+        with workspace.complaining():
+            lesson.restore(saved.text)
+        workspace.notice = notice
+    saved.text = lesson.saved()
 
 
 def _show_messages(workspace: Workspace, page_name: str) -> None:

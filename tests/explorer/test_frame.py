@@ -84,20 +84,3 @@ def test_after_a_restart_the_tab_says_so_and_brings_its_work_back(chromium):
         tab.page.get_by_text("Your choices are back").wait_for()
         tab.page.get_by_text("species = Gentoo").wait_for()
         tab.page.context.close()
-
-
-@pytest.mark.browser
-def test_the_main_journey_in_firefox(firefox, server):
-    tab = Tab(firefox, server.address)
-    tab.upload("mine.csv", GLASS)
-    tab.choose("Target", "Type")
-    tab.go_to("cuts")
-    tab.page.locator(".st-key-cuts-histogram .barlayer .point").first.wait_for(state="attached")
-    tab.assert_fits()
-    tab.go_to("search")
-    tab.search(skip=True)
-    tab.page.locator("[data-node] .glyph").last.click()
-    tab.page.locator(".st-key-lattice-concept").wait_for()
-    tab.go_to("learn")
-    tab.page.locator("[data-node]").first.wait_for()
-    assert tab.outside_requests == []

@@ -78,10 +78,10 @@ def overview(study: Study, columns: Sequence[str], chosen: str | None) -> go.Fig
         bars = {"customdata": [place] * len(study.histogram(column).edges), "hoverinfo": "none"}
         traces += [each | where | bars for each in _bars(study, column)]
         traces += [each | where for each in _cut_lines(study, column, top)]
-        layout[f"xaxis{number}"] = _axis(study, column) | {"title": None, "nticks": 4}
+        layout[f"xaxis{number}"] = _axis(study, column) | {"title": None, "nticks": 3}
         layout[f"xaxis{number}"] |= {"tickfont": {"size": 10}, "tickangle": 0}
         layout[f"yaxis{number}"] = {"visible": False, "range": [0, top]}
-        name = chart_text(column if len(column) < 23 else f"{column[:13]}…{column[-8:]}")
+        name = chart_text(column if len(column) < 18 else f"{column[:10]}…{column[-6:]}")
         title = {"text": name, "x": 0, "y": 1, "yanchor": "bottom", "showarrow": False}
         title |= {"xref": f"x{number} domain", "yref": f"y{number} domain"}
         accent = {"font": {"color": BLUE, "weight": 700}} if column == chosen else {}
@@ -118,7 +118,7 @@ def gain_curve(study: Study, step: Step, curve: Curve) -> go.Figure:
     bar = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": curve.critical}
     bar |= {"y1": curve.critical, "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
     layout = {
-        "title": f"Its χ² at each cut (dotted: {curve.critical:.1f}, the least that passes)",
+        "title": f"χ² at each cut (dotted: {curve.critical:.1f} passes)",
         "xaxis": _axis(study, step.column),
         "yaxis": {"rangemode": "tozero"},
         "shapes": [bar],

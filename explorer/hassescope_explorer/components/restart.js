@@ -1,4 +1,4 @@
-// What the page as a whole needs of the browser: to notice a lost server, and to pass on two keys.
+// Notices that the server is gone, says so, and hands the tab's backup to the next one.
 
 const BASE = `/${location.pathname.split("/")[1]}`;
 const KEEP_OPEN = "Keep this tab open: it can then bring its work back.";
@@ -23,12 +23,12 @@ function tell(news, action) {
 }
 
 // The backup stays in this variable, since browsers write their storages to disk.
-function watchServer(frame) {
+function watchServer(tab) {
   let successor;
   const answers = (base) => fetch(`${base}/_stcore/health`).then(({ ok }) => ok, () => null);
 
   async function moveOn() {
-    const reply = await fetch(`${successor}/restore`, { method: "POST", body: frame.backup });
+    const reply = await fetch(`${successor}/restore`, { method: "POST", body: tab.backup });
     const query = reply.ok ? `?tab=${await reply.text()}` : "";
     location.replace(`${successor}/${location.pathname.split("/")[2] ?? ""}${query}`);
   }
@@ -49,22 +49,7 @@ function watchServer(frame) {
   }, 1500);
 }
 
-// Streamlit ignores shortcuts while a box has the focus, but a presenter's clicker sends these.
-function passOnPageKeys(event) {
-  const box = event.target;
-  if (!/^Page(Up|Down)$/.test(event.key) || !box.matches?.("input:not([role=combobox])")) return;
-  if (box.type === "range") return;
-  event.stopPropagation();
-  box.blur();
-  const { key, code, keyCode } = event;
-  for (const type of ["keydown", "keyup"])
-    document.body.dispatchEvent(new KeyboardEvent(type, { key, code, keyCode, bubbles: true }));
-}
-
 export default function ({ data }) {
-  if (!window.hassescopeFrame) {
-    watchServer((window.hassescopeFrame = {}));
-    document.addEventListener("keydown", passOnPageKeys, { capture: true });
-  }
-  window.hassescopeFrame.backup = data.backup;
+  if (!window.hassescopeTab) watchServer((window.hassescopeTab = {}));
+  window.hassescopeTab.backup = data.backup;
 }
