@@ -13,8 +13,10 @@ from driving import SLOW
 
 @contextmanager
 def started(program, profile):
-    """Without DNS, it reaches none of the services that it would call at its start."""
-    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')
+    """Without DNS or a proxy, it reaches none of the services that it calls at its start."""
+    (profile / "user.js").write_text(
+        'user_pref("network.dns.disabled", true); user_pref("network.proxy.type", 0);'
+    )
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -45,7 +47,8 @@ class Firefox:
     def find(self, selector, text=""):
         """The first such element, once the page has been drawn with it."""
         search = f"""document.querySelector("[data-test-script-state=notRunning]") &&
-            [...document.querySelectorAll({json.dumps(selector)})]
+            [document, ...[...document.querySelectorAll("*")].map((each) => each.shadowRoot)]
+            .flatMap((root) => [...root?.querySelectorAll({json.dumps(selector)}) ?? []])
             .find((each) => each.textContent.includes({json.dumps(text)}))"""
         deadline = time.monotonic() + SLOW
         while time.monotonic() < deadline:
