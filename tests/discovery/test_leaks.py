@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.discovery.leaks import find_leaks
 from hassescope.reading.samples import SAMPLES
 
 
@@ -25,7 +24,7 @@ def shipwreck(rows=600):
 
 
 def leaking(frame, target):
-    return [leak.column for leak in find_leaks(hs.discover(frame, target=target, top=1).problem)]
+    return [leak.column for leak in hs.discover(frame, target=target, top=1).problem.leaks]
 
 
 def test_boat_and_body_get_a_notice_until_they_are_left_out():

@@ -14,7 +14,7 @@ CHESS_FRONT = [
     *[(145, 0.10775614), (147, 0.09072746), (165, 0.07970294), (174, 0.06957901)],
     *[(200, 0.05537096), (206, 0.05010918), (234, 0.0344379)],
 ]
-WON = hs.Settings(target="class", positive="won", top=1)
+WON = hs.Settings(target="class", positive="won", top=1, evidence=1, group_categories=False)
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_stopped_run_keeps_what_it_saw_and_certifies_nothing(chess):
 def test_of_equal_quality_the_more_stable_wins():
     context = context_of(a="XXX.....", almost_a="XX....XX", b="...XXX..")
     labels = np.arange(8) < 6
-    first, second = hs.sd_sofia(context, labels, top=2).subgroups
+    first, second = hs.sd_sofia(context, labels, top=2, diverse=False).subgroups
     assert first.quality == second.quality
     assert [(each.rule, each.delta) for each in (first, second)] == [("b", 3), ("a", 1)]
 
@@ -179,3 +179,25 @@ def test_context_without_attributes_has_no_subgroup():
 def test_a_target_of_few_numbers_says_that_it_was_averaged():
     frame = pd.DataFrame({"x": list("aabbcc"), "outcome": [1, 1, 2, 2, 3, 3]})
     assert any("by its mean" in each for each in hs.discover(frame, target="outcome").notices)
+
+
+def test_sd_sofia_takes_the_length_of_the_list_from_settings_too(chess):
+    labels = chess.target.values
+    assert len(hs.sd_sofia(chess.context, labels, hs.Settings(top=3)).subgroups) == 3
+    [only] = hs.sd_sofia(chess.context, labels, hs.Settings(memory_limit=50)).subgroups
+    assert only.earned is None
+
+
+@pytest.mark.parametrize("evidence", [1, 0.05])
+@pytest.mark.parametrize("size", [1e308, 1e-320])
+def test_extreme_numbers_are_searched_like_any_others(size, evidence):
+    frame = pd.DataFrame({"x": list("ab") * 100, "y": np.tile([1, 0, 0.5, 0], 50) * size})
+    [found] = hs.discover(frame, target="y", evidence=evidence, top=1).subgroups
+    assert (found.rule, found.estimate) == ("x = a", pytest.approx(0.75 * size, rel=1e-2, abs=0))
+    assert found.quality == pytest.approx(0.1875 * size, rel=1e-2, abs=0)
+
+
+def test_one_huge_value_is_found_and_not_taken_for_evidence():
+    frame = pd.DataFrame({"x": list("ab") * 50, "y": [1e308, *range(99)]})
+    [found] = hs.discover(frame, target="y").subgroups
+    assert (found.rule, found.earned) == ("x = a", False)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import overload
 
 _BASE = Path(__file__).parent
 
@@ -43,7 +44,29 @@ def inlined(function: Function) -> Function:
     )
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+def summing(function: Function) -> Function:
+    """A subkernel that may add floats in any order, so that its sums vectorise."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, "fastmath": {"reassoc", "contract"}}
+    return cast(Function, _compiled(function, **options))
+
+
+def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
+    """Let kernels call this function as `interface`, when the first argument is of this kind.
+
+    Only the kinds that a run uses are compiled.
+    """
+
+    def decorate(function: Function) -> Function:
+        options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+        overload(interface, options, strict=False)(
+            lambda *types: function if types[0].instance_class is kind else None
+        )
+        return function
+
+    return decorate
+
+
+def _compiled(function: Callable[..., Any], **options: object) -> Any:
     compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # Otherwise each constant that a caller passes gets a compilation of its own.
     template = compiled.get_call_template

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints, pack, sizes
 from hassescope.discovery.evidence import chance
-from hassescope.discovery.figures import Figures, level_name, measure, round_numbers, sentence
+from hassescope.discovery.figures import Figures, measure, round_numbers, sentence
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, describe, format_value, select
@@ -39,11 +39,11 @@ class Distribution(NamedTuple):
 
 
 def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
-    target = discovery.problem.target
+    question = discovery.problem.question
     mask = select(discovery.problem.table, conditions)
-    figures = measure(target, mask)
-    score = quality(discovery.settings, target.values, mask)
-    words = sentence(describe(conditions), target, figures)
+    figures = measure(question, mask)
+    score = quality(discovery.settings, question.scored, mask)
+    words = sentence(describe(conditions), question, figures)
     return Reading(tuple(conditions), mask, figures, score, words)
 
 
@@ -65,12 +65,12 @@ def listed(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | 
 def summary_frame(discovery: Discovery, untested: str = "not tested") -> pd.DataFrame:
     """The list with what an analyst asks of each subgroup."""
     problem = discovery.problem
-    level = level_name(problem.target)
+    level = problem.question.figure_name
     names = ["rule", "size", "coverage", level, "rest", "lift", "low", "high"]
     names += ["quality", "delta", "certified", "p_value", "chance"]
     rows = []
     for each in discovery.subgroups:
-        figures = measure(problem.target, problem.context.mask(each.generator))
+        figures = measure(problem.question, problem.context.mask(each.generator))
         levels = (figures.level, figures.rest, figures.lift, *(figures.interval or (None, None)))
         trust = (each.certified, each.p_value, chance(each.p_value, discovery.validation, untested))
         rows.append(
@@ -127,7 +127,11 @@ def condition_distributions(table: Table, reading: Reading) -> dict[str, Distrib
     for name in dict.fromkeys(each.column for each in reading.conditions):
         own = [each for each in reading.conditions if each.column == name]
         on_axis = table.columns[name].kind in ("number", "date")
-        cuts = [table.to_number(name, c.value) for c in own if on_axis and c.value is not None]
+        cuts = [
+            table.to_number(name, c.value)
+            for c in own
+            if on_axis and isinstance(c.value, float | str)
+        ]
         found[describe(own)] = distribution(table, name, select(table, own), cuts)
     return found
 

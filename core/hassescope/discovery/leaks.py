@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
-from hassescope.discovery.problem import Problem
+from hassescope.discretization import Cuts
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 
@@ -23,9 +23,8 @@ class Leak(NamedTuple):
     reason: str
 
 
-def find_leaks(problem: Problem) -> list[Leak]:
-    table, target = problem.table, problem.target
-    if len(table) < _FEWEST_ROWS:
+def find_leaks(table: Table, target: Target, cuts: Cuts) -> list[Leak]:
+    if len(table) < _FEWEST_ROWS or target.counts is not None:
         return []
     if len(table) > _MOST_ROWS:
         rows = np.random.default_rng(0).choice(len(table), _MOST_ROWS, replace=False)
@@ -34,7 +33,7 @@ def find_leaks(problem: Problem) -> list[Leak]:
     scores = pd.Series(target.values).rank().to_numpy().astype(np.float64)
     leaks = []
     for name in table.features(target.column):
-        groups = _groups(table, name, problem.cuts.get(name, ()))
+        groups = _groups(table, name, cuts.get(name, ()))
         if (share := _explained(scores, groups)) >= _TELLING:
             leaks.append(Leak(name, f"alone it explains {share:.0%} of the target's variation"))
         elif _filled_for_one_class(target, groups > 0):

@@ -1,28 +1,32 @@
-"""The main job, from a table to its best subgroups."""
+"""What a search found, with everything that produced it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import msgspec
+import numpy as np
 import pandas as pd
 
+from hassescope.base.bits import Bools
 from hassescope.base.display import Displayed
 from hassescope.base.progress import Progress, silent
+from hassescope.discovery import claims
 from hassescope.discovery.evidence import Validation
-from hassescope.discovery.leaks import find_leaks, leak_notices
-from hassescope.discovery.problem import Problem, prepare
+from hassescope.discovery.figures import measure
+from hassescope.discovery.leaks import leak_notices
+from hassescope.discovery.problem import Problem, prepare, start_search
+from hassescope.discovery.selection import reach_after_search
 from hassescope.model.scaling import scaling_notices
 from hassescope.model.settings import Quality, Settings, merge_settings
 from hassescope.reading import Source, load_table
-from hassescope.search import Findings, Subgroup, Watch, least_rows, measure_for, search
-
-_FEW_VALUES = 10
+from hassescope.search import Findings, Subgroup, Watch, least_rows, measure_for
+from hassescope.search.residuals import Regression
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discovery(Displayed):
-    """What a search found, with everything that produced it."""
-
     settings: Settings
     problem: Problem
     findings: Findings
@@ -35,7 +39,7 @@ class Discovery(Displayed):
 
     @property
     def subgroups(self) -> list[Subgroup]:
-        """Best first."""
+        """The best first, and then each time the one that adds most."""
         return list(self.findings.subgroups)
 
     @property
@@ -45,44 +49,43 @@ class Discovery(Displayed):
 
     @property
     def measure(self) -> Quality:
-        return measure_for(self.settings, self.problem.target.is_numeric)
+        return measure_for(self.settings, self.problem.question.scored)
+
+    @cached_property
+    def explained(self) -> float:
+        """The share of the scores' variance that the listed rules account for (R²)."""
+        scored = self.problem.question.scored
+        regression = Regression(scored.deviations[0], scored.masses)
+        for each in self.subgroups:
+            if each.earned is not False:
+                regression.add(self.problem.context.mask(each.generator))
+        return regression.explained
+
+    @property
+    def answer(self) -> str:
+        """How many findings there are and what they account for, or that nothing stands out."""
+        return claims.answer(self.findings, self.problem.question, self.explained)
+
+    @property
+    def ending(self) -> str:
+        """A sentence on why the list is no longer, or nothing."""
+        return claims.ending(self.findings, self.settings)
 
     @property
     def verdict(self) -> str:
-        """One sentence on what is proven, and on what a larger L could add."""
-        subgroups, front, theta = self.subgroups, self.front, self.theta
-        if self.findings.stopped:
-            return "The search was stopped, so these are the best seen so far and none is proven."
-        if theta == 1:
-            if not subgroups:
-                return f"The search was complete (θ = 1), and no {self._sought()} scores above 0."
-            return (
-                f"The search was complete (θ = 1): no {self._sought()} beats quality "
-                f"{subgroups[0].quality:.3g}, and a larger L cannot find a better one."
-            )
-        stable = f"With stability Δ ≥ {theta:,}"
-        proven = f"{stable}, no {self._sought()} scores above 0"
-        if front:
-            proven = f"{stable}, the best {self._sought()} has quality {front[0].quality:.3g}"
-        if subgroups and not subgroups[0].certified:
-            seen = f"a less stable one of {subgroups[0].quality:.3g} was seen"
-            return f"{proven}; {seen}, and a larger L could prove it best or find a better one."
-        return f"{proven}, and a larger L could find a better one among the less stable."
+        """What is proven of these rows, and what a larger L could add."""
+        return claims.verdict(self.findings, self.settings, self.problem.target.size())
 
-    def _sought(self) -> str:
-        least, most = (
-            least_rows(self.settings, len(self.problem.table)),
-            self.settings.max_conditions,
-        )
-        limits = [f"at least {least:,} rows"] * (least > 1)
-        limits += [f"at most {most} condition{'s' * (most != 1)}"] * (most is not None)
-        return f"subgroup of {' and '.join(limits)}" if limits else "subgroup"
+    @property
+    def deeper_limit(self) -> int | None:
+        """A larger memory limit to try, if that could change the list."""
+        return claims.deeper_limit(self.findings, self.settings)
 
     def to_frame(self) -> pd.DataFrame:
         """The subgroups, one a row, indexed by rank."""
         outcome = "mean" if self.problem.target.is_numeric else "positives"
-        fields = ["rule", "size", outcome, "quality", "delta", "certified"]
-        fields += ["p_value"] * (self.validation is not None)
+        fields = ["rule", "size", outcome, "estimate", "rest", "earned"]
+        fields += ["quality", "delta", "certified", *["p_value"] * (self.validation is not None)]
         rows = [[getattr(each, field) for field in fields] for each in self.subgroups]
         return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), fields)
 
@@ -90,11 +93,18 @@ class Discovery(Displayed):
         """The result as plain values."""
         problem = self.problem
         return {
-            "rows": problem.context.n_objects,
+            "rows": problem.target.size(),
             "attributes": problem.context.n_attributes,
             "target": problem.target.column,
             "positive": problem.target.positive,
+            "question": problem.question.title,
+            "figure": problem.question.figure_name,
+            "overall": problem.question.overall,
             "measure": self.measure,
+            "evidence": self.settings.evidence_level,
+            "answer": self.answer,
+            "explained": self.explained,
+            "ending": self.findings.ending,
             "theta": self.theta,
             "verdict": self.verdict,
             "notices": list(self.notices),
@@ -105,15 +115,20 @@ class Discovery(Displayed):
         }
 
     def _plain(self, subgroup: Subgroup) -> dict[str, Any]:
-        fields = msgspec.to_builtins(subgroup)
-        fields["conditions"] = list(fields["conditions"])
+        fields = msgspec.json.decode(msgspec.json.encode(subgroup))
         fields["intent"] = self.problem.context.names(subgroup.intent)
         del fields["generator"]
-        return {name: value for name, value in fields.items() if value is not None}
+        optional = ("positives", "mean", "p_value", "added", "covered")
+        return {
+            name: value
+            for name, value in fields.items()
+            if value is not None or name not in optional
+        }
 
     def __repr__(self) -> str:
         table = self.to_frame().to_string() if self.subgroups else "No subgroups."
-        return f"{self.problem.target}\n{table}\n{self.verdict}"
+        lines = (self.problem.question.title, self.answer, table, self.ending, self.verdict)
+        return "\n".join(filter(None, lines))
 
 
 def discover(
@@ -134,25 +149,59 @@ def discover(
 
 
 def solve(
-    problem: Problem, settings: Settings, progress: Progress = silent, watch: Watch | None = None
+    problem: Problem,
+    settings: Settings,
+    progress: Progress = silent,
+    watch: Watch | None = None,
+    on_rule: Callable[[Discovery], object] | None = None,
 ) -> Discovery:
-    findings = search(problem.context, problem.target.values, settings, progress, watch)
-    return Discovery(settings, problem, findings, tuple(_notices(problem, settings)))
+    """`on_rule` gets what is known each time that a rule is found and more are being sought."""
+    search = start_search(problem, settings, progress, watch)
+    notices = tuple(_notices(problem, settings))
+
+    def discovery() -> Discovery:
+        grown = replace(problem, context=search.context)
+        return Discovery(settings, grown, with_figures(grown, search.findings()), notices)
+
+    for _ in search.rounds():
+        if on_rule:
+            on_rule(discovery())
+    return discovery()
+
+
+def with_figures(problem: Problem, findings: Findings) -> Findings:
+    """Each subgroup with the question's own figure, and in the list with what it adds."""
+    question, target = problem.question, problem.target
+
+    def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
+        figures = measure(question, mask, reach_after_search(problem, subgroup, mask))
+        return msgspec.structs.replace(
+            subgroup,
+            positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
+            mean=target.mean(mask) if target.is_numeric else None,
+            estimate=figures.level,
+            interval=figures.interval,
+            rest=figures.rest,
+            **more,
+        )
+
+    listed, taken = [], np.zeros(len(problem.table), np.bool_)
+    for each in findings.subgroups:
+        mask = problem.context.mask(each.generator)
+        added, taken = target.size(mask & ~taken), taken | mask
+        listed.append(described(each, mask, added=added, covered=question.covered(taken)))
+    front = [described(each, problem.context.mask(each.generator)) for each in findings.front]
+    return msgspec.structs.replace(findings, subgroups=tuple(listed), front=tuple(front))
 
 
 def _notices(problem: Problem, settings: Settings) -> list[str]:
     table, target = problem.table, problem.target
     notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
-    if settings.positive is None and not target.is_numeric:
+    if settings.positive is None and target.positive is not None:
         notices.append(f"The class that is sought, by default, is {target}.")
-    if target.is_numeric and len(pd.unique(target.values)) <= _FEW_VALUES:
-        notices.append(
-            f"{target.column!r} is judged by its mean. If its numbers stand for classes, "
-            "choose the class to look for."
-        )
     if settings.quality == "lift" and settings.min_size is None:
-        least = least_rows(settings, len(table))
+        least = least_rows(settings, target.size())
         notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")
     if not problem.context.n_attributes:
         notices.append("No column is left from which to make a rule.")
-    return notices + leak_notices(find_leaks(problem))
+    return [*notices, *problem.question.notices, *leak_notices(problem.leaks)]

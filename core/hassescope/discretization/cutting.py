@@ -17,6 +17,9 @@ from hassescope.model.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
+QUANTILES = 5
+FINE_QUANTILES = 20
+MOST_ROWS_CUT_FINELY = 50_000
 QUANTILE_COLUMNS = 32
 """The most columns that get quantile cuts beside their χ² cuts."""
 SAMPLE_VALUES = 3_000_000
@@ -31,7 +34,7 @@ def class_cuts(
     if labels is None or settings.mode == "quantile":
         cutter.add_quantiles(cutter.free)
     elif cutter.free:
-        cutter.add_chi_squared(cutter.line_up(labels))
+        cutter.add_chi_squared(cutter.line_up(labels, len(table)))
     return cutter.cuts()
 
 
@@ -39,25 +42,41 @@ def subgroup_cuts(
     table: Table, target: Target, settings: Settings, progress: Progress = silent
 ) -> Cuts:
     """The cuts for a search: a few a column that set the target apart, and quantiles."""
-    if settings.mode == "quantile":
-        return class_cuts(table, None, settings, progress)
-    rows = sampled_rows(table, settings)
+    rows = sampled_rows(table, settings, target.counts)
+    if settings.mode == "quantile" and target.counts is None:
+        rows = slice(None)
     cutter = _Cutter(table, settings, progress, rows)
-    if cutter.free:
-        work = cutter.line_up(target_classes(target).labels[rows])
+    favoured = cutter.free
+    if cutter.free and settings.mode != "quantile":
+        sample = target if isinstance(rows, slice) else target.take(rows)
+        work = cutter.line_up(target_classes(sample).labels, target.size())
         favoured = cutter.most_telling(work) if settings.add_quantiles else []
         cutter.add_chi_squared(work, SUBGROUP_CAP)
-        cutter.add_quantiles(favoured)
+    cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if settings.tests_evidence else 0)
     return cutter.cuts()
 
 
-def sampled_rows(table: Table, settings: Settings) -> Ints | slice:
-    """The rows on which the cuts for a search are chosen: all, unless the table is very large."""
+def sampled_rows(table: Table, settings: Settings, counts: Ints | None = None) -> Ints | slice:
+    """The rows on which the cuts for a search are chosen: all, unless the table is very large.
+
+    With counts they are those of the table written out, so a row may come many times.
+    """
     n_columns = len(table.features(settings.target, "number", "date"))
     size = max(SAMPLE_VALUES // max(n_columns, 1), 10_000)
-    if len(table) <= size or not n_columns:
+    total = len(table) if counts is None else int(counts.sum())
+    if not n_columns or (total <= size and counts is None):
         return slice(None)
-    return np.sort(np.random.default_rng(0).choice(len(table), size, replace=False))
+    rows = (
+        np.arange(total)
+        if total <= size
+        else np.sort(np.random.default_rng(0).choice(total, size, replace=False))
+    )
+    return rows if counts is None else counts.cumsum().searchsorted(rows, "right")
+
+
+def _fine_quantiles(rows: int) -> int:
+    """A cut that must be earned can afford to be fine. On many rows the χ² cuts are exact."""
+    return FINE_QUANTILES if rows <= MOST_ROWS_CUT_FINELY else QUANTILES
 
 
 class _Cutter:
@@ -94,13 +113,13 @@ class _Cutter:
         mode = self.settings.mode
         return Cuts(by_column, mode, tuple(self.steps), self.reason, tuple(self.notices))
 
-    def line_up(self, labels: Ints) -> Work:
+    def line_up(self, labels: Ints, rows: int) -> Work:
         def keep_axis(column: int) -> tuple[Floats, Axis]:
             numbers, axis = self._sort(column)
             self.axes.append(axis)
             return numbers, axis
 
-        if len(labels) < len(self.table):
+        if len(labels) < rows:
             self.notices.append(f"The cuts were chosen on a sample of {len(labels):,} rows.")
         count = len(self.names)
         return line_up(map(keep_axis, range(count)), count, labels, self.settings.alpha)
@@ -126,12 +145,15 @@ class _Cutter:
                 grid.close(best.column)
         self.reason = _reason(grid, len(self.free), self.settings.alpha)
 
-    def add_quantiles(self, columns: Iterable[int]) -> None:
+    def add_quantiles(self, columns: Iterable[int], fine: int = 0) -> None:
+        """`fine` is the default number of bins in the columns that are scaled in ranges."""
         for column in columns:
+            in_bins = self.settings.scales.get(self.names[column], self.settings.scale) == "bins"
+            bins = self.settings.quantiles or (QUANTILES if in_bins or not fine else fine)
             axis = self.axes[column] if self.axes else self._sort(column)[1]
             taken = {axis.rank(cut) for cut in self.made[column]}
             room = int(min(self._room(column), len(axis.values)))
-            for rank in axis.quantile_gaps(min(self.settings.quantiles, room + 1)):
+            for rank in axis.quantile_gaps(min(bins, room + 1)):
                 if rank not in taken:
                     self.made[column][axis.cut_between(rank, rank + 1)] = "quantile"
             if self.settings.mode == "quantile":

@@ -97,7 +97,9 @@ class Tester:
         if self._kind in ("number", "date"):
             raise InputError(f"'{condition}' needs a column of categories.")
         passes = self._categories.isin(categories) == (condition.op == "in")
-        return np.asarray(np.append(passes, False)[self._places])  # A missing cell's code is −1.
+        return np.asarray(
+            np.append(passes, False)[self._places.astype(np.intp)]
+        )  # A missing cell's code is −1.
 
     def _place(self, condition: Condition, value: float | str) -> float:
         if self._kind in ("number", "date"):

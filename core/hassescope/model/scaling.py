@@ -41,6 +41,19 @@ def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     return Context(columns, table.frame.index, attributes)
 
 
+def with_attributes_of(
+    context: Context, other: Context, numbers: Sequence[int]
+) -> tuple[Context, tuple[int, ...]]:
+    """The context with these attributes of another on the same rows, and their numbers in it."""
+    known = {attribute: number for number, attribute in enumerate(context.attributes)}
+    if new := [number for number in numbers if other.attributes[number] not in known]:
+        added = [other.attributes[number] for number in new]
+        known |= {attribute: number for number, attribute in enumerate(added, context.n_attributes)}
+        columns = np.concatenate([context.columns, other.columns[new]])
+        context = Context(columns, context.objects, [*context.attributes, *added])
+    return context, tuple(known[other.attributes[number]] for number in numbers)
+
+
 def scaling_notices(table: Table, target: str | None) -> list[str]:
     return [
         f"{name!r} has {count:,} values; only the {MOST_CATEGORIES} commonest are used in rules."

@@ -12,21 +12,32 @@ Kind = Literal["number", "date", "category", "ordered", "text"]
 Direction = Literal["high", "low"]
 Mode = Literal["global", "local", "linear-local", "quantile"]
 Scale = Literal["bins", "ranges"]
-Quality = Literal["wracc", "binomial", "lift", "chi2", "information-gain", "mean-shift"]
+Quality = Literal[
+    "wracc", "binomial", "lift", "chi2", "information-gain", "mean-shift", "median-shift"
+]
+Error = Literal[
+    "wrong-class", "false-positive", "false-negative", "log-loss", "absolute", "squared", "signed"
+]
 Order = Literal["estimate", "deepest", "shallowest", "extent"]
 Form = Literal["table", "crosses", "pairs", "baskets"]
 Stage = Literal["file", "table", "target", "cuts", "context", "search"]
 
+EVIDENCE = 0.05
+OTHER_QUESTIONS = ("treatment", "prediction", "event", "slope_on")
+
 READ_BY: dict[Stage, tuple[str, ...]] = {
     "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
     "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
-    "target": ("target", "positive", "direction"),
-    "cuts": ("mode", "alpha", "max_cuts", "quantiles", "add_quantiles", "own_cuts", "locked"),
-    "context": ("scale", "scales", "negations"),
-    "search": (
-        *("memory_limit", "quality", "min_size", "max_conditions"),
-        *("top", "diverse", "textbook", "order"),
+    "target": (
+        *("target", "positive", "direction", "count", "weight", "quality"),
+        *("treatment", "treated", "prediction", "error", "event", "slope_on"),
     ),
+    "cuts": (
+        *("mode", "alpha", "max_cuts", "quantiles", "add_quantiles", "own_cuts", "locked"),
+        *("scale", "scales", "evidence"),
+    ),
+    "context": ("negations", "group_categories"),
+    "search": ("memory_limit", "min_size", "max_conditions", "top", "diverse", "textbook", "order"),
 }
 """For each stage in turn, the settings that it is the first to read."""
 
@@ -56,14 +67,23 @@ class Settings(
     target: str | None = None
     positive: str | None = None
     direction: Direction = "high"
+    count: str | None = None
+    """The column that says how many rows each stands for. None: find it; "": there is none."""
+    weight: str | None = None
+    treatment: str | None = None
+    treated: str | None = None
+    prediction: str | None = None
+    error: Error | None = None
+    event: str | None = None
+    slope_on: str | None = None
 
     mode: Mode = "local"
     alpha: float = 0.05
     """The stopping level of the χ² modes; 1 runs on to pure cells."""
     max_cuts: int | None = None
     """Per column. None means a small cap for subgroups, and no cap otherwise."""
-    quantiles: int = 5
-    """The number of equal-frequency bins."""
+    quantiles: int | None = None
+    """The number of equal-frequency bins. None means 5, and more for rules that must be earned."""
     add_quantiles: bool = True
     """Whether a subgroup search gets quantile cuts beside the χ² ones."""
     own_cuts: dict[str, tuple[float | str, ...]] = {}
@@ -75,10 +95,14 @@ class Settings(
     """None means ranges for subgroups, and bins for lattices."""
     scales: dict[str, Scale] = {}
     negations: bool = False
+    group_categories: bool | None = None
+    """Whether rules may name sets of categories. None: yes, but not under `textbook` alone."""
 
     memory_limit: int = 10_000
     quality: Quality | None = None
     """None means WRAcc for a class, and mean shift for a number."""
+    evidence: float | None = None
+    """The share of noise tables that may get an earned rule. None: 0.05, or 1 if `textbook`."""
     min_size: float | None = None
     """A count of rows, or below 1 a share of them."""
     max_conditions: int | None = None
@@ -102,8 +126,29 @@ class Settings(
                 raise InputError(f"{what} must be at least {least}, not {value:g}.")
         if not 0 < self.alpha <= 1:
             raise InputError(f"The stopping level α must be above 0 and at most 1: {self.alpha}.")
+        if self.evidence is not None and not 0 < self.evidence <= 1:
+            raise InputError(
+                f"The level of evidence must be above 0 and at most 1: {self.evidence}."
+            )
+        asked = [name for name in OTHER_QUESTIONS if getattr(self, name) is not None]
+        if len(asked) > 1:
+            raise InputError(f"Ask one question at a time, not both {asked[0]} and {asked[1]}.")
         limits.check(self.memory_limit, limits.MEMORY_LIMIT, "queue entries (L)")
         limits.check(self.top, limits.TOP, "subgroups")
+
+    @property
+    def evidence_level(self) -> float:
+        return self.evidence or (1.0 if self.textbook else EVIDENCE)
+
+    @property
+    def tests_evidence(self) -> bool:
+        return self.evidence_level < 1
+
+    @property
+    def groups_categories(self) -> bool:
+        if self.group_categories is None:
+            return not self.textbook or self.evidence is not None
+        return self.group_categories
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed."""
@@ -118,7 +163,12 @@ class Settings(
         """Only what `stage` and those before it read: equal settings give it equal results."""
         stages = list(READ_BY)
         kept = [field for each in stages[: stages.index(stage) + 1] for field in READ_BY[each]]
-        return Settings(**{field: getattr(self, field) for field in kept})
+        # These two have defaults that depend on a later stage's setting.
+        meant: dict[str, Any] = {
+            "evidence": self.evidence_level,
+            "group_categories": self.groups_categories,
+        }
+        return Settings(**{field: meant.get(field, getattr(self, field)) for field in kept})
 
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults, as plain values."""
@@ -151,7 +201,14 @@ def _spelled_out(field: str, value: Any) -> Any:
     def items(given: Any) -> list[Any]:
         return list(given) if isinstance(given, list | tuple) else [given]
 
-    if field in ("target", "positive") and isinstance(value, int | float):
+    if field in (
+        "target",
+        "positive",
+        "treated",
+        "count",
+        "weight",
+        *OTHER_QUESTIONS,
+    ) and isinstance(value, int | float):
         return str(value)
     if field in ("ignore", "locked") and value is not None:
         return [*map(str, items(value))]

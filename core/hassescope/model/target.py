@@ -1,6 +1,8 @@
 """The column whose unusual values are sought: one of its classes, or its mean."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,11 +21,17 @@ _AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", 
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """One Boolean or number for each row, and how much each row stands for."""
+
     column: str
     positive: str | None
     """The chosen class, or None if the target is a number."""
     values: Bools | Floats
     """For each row, whether it is of the chosen class, or its number."""
+    counts: Ints | None = None
+    """How many times each row would stand in the table if it were written out."""
+    weights: Floats | None = None
+    """Those of a survey, which average 1. They change means, but add no evidence."""
 
     @property
     def is_numeric(self) -> bool:
@@ -33,7 +41,70 @@ class Target:
         return self.column if self.is_numeric else f"{self.column} = {self.positive}"
 
     def take(self, rows: Bools | Ints) -> Self:
-        return replace(self, values=self.values[rows])
+        counts = None if self.counts is None else self.counts[rows]
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=self.values[rows], counts=counts, weights=weights)
+
+    def with_scores(self, scores: Bools | Floats) -> Self:
+        """Other values for the same rows."""
+        return replace(self, positive="true" if scores.dtype == np.bool_ else None, values=scores)
+
+    @cached_property
+    def varies(self) -> bool:
+        return len(self.values) > 0 and bool(self.values.min() != self.values.max())
+
+    @cached_property
+    def masses(self) -> Floats | None:
+        """Each row's count times its weight; None if there are neither."""
+        if self.counts is None:
+            return self.weights
+        return np.asarray(self.counts * (1.0 if self.weights is None else self.weights))
+
+    @cached_property
+    def deviations(self) -> tuple[Floats, int]:
+        """From the mean, over the power of two that brings the largest near 1; and its exponent."""
+        scaled, exponent = _near_one(self.values)
+        for _ in range(2):  # The second takes away what rounding left of a large mean.
+            scaled = scaled - np.average(scaled, weights=self.masses)
+        scaled, more = _near_one(scaled)
+        return scaled, exponent + more
+
+    def size(self, mask: Bools | None = None) -> int:
+        """The rows, written out."""
+        if self.counts is None:
+            return len(self.values) if mask is None else int(np.count_nonzero(mask))
+        return int(self.counts.sum() if mask is None else self.counts[mask].sum())
+
+    def effective_size(self, mask: Bools) -> float:
+        """Kish's: the unweighted rows that would tell as much."""
+        if self.masses is None or self.weights is None or not mask.any():
+            return self.size(mask)
+        return float(self.masses[mask].sum() ** 2 / (self.masses[mask] @ self.weights[mask]))
+
+    def mean(self, mask: Bools) -> float | None:
+        if not mask.any():
+            return None
+        if self.weights is None and not self.is_numeric:
+            return self.size(mask & (self.values > 0)) / self.size(mask)
+        scaled, exponent = _near_one(self.values[mask])
+        return math.ldexp(np.average(scaled, weights=self._masses_of(mask)), exponent)
+
+    def standard_deviation(self, mask: Bools) -> float:
+        (scaled, exponent), masses = _near_one(self.values[mask]), self._masses_of(mask)
+        squares = (scaled - np.average(scaled, weights=masses)) ** 2
+        return math.ldexp(math.sqrt(np.average(squares, weights=masses)), exponent)
+
+    def _masses_of(self, mask: Bools) -> Floats | None:
+        return None if self.masses is None else self.masses[mask]
+
+
+def _near_one(values: Bools | Floats) -> tuple[Floats, int]:
+    """Exactly scaled, so that neither 1e308 nor 1e-320 is lost in a sum or a square."""
+    numbers = np.asarray(values, np.float64)
+    exponent = math.frexp(max(numbers.max(), -numbers.min()))[1]
+    if abs(exponent) < 1000:
+        return numbers * 2.0**-exponent, exponent
+    return np.ldexp(numbers, -exponent), exponent
 
 
 def labelled_rows(table: Table, column: str | None) -> Table:
@@ -43,7 +114,7 @@ def labelled_rows(table: Table, column: str | None) -> Table:
     table.column(column)
     present = table.frame[column].notna().to_numpy()
     if not present.any():
-        raise InputError(f"The target {column!r} is empty in every row.")
+        raise InputError(f"The column {column!r} is empty in every row.")
     if present.all():
         return table
     notice = f"Rows with no value for {column!r} are left out: {(~present).sum():,}."

@@ -1,8 +1,8 @@
 """SD-SOFIA: the best subgroups among the stable concepts of a context."""
 
-from hassescope.search.goal import least_rows, measure_for
+from hassescope.search.goal import least_rows, measure_for, most_conditions
+from hassescope.search.listing import Origin, Search, sd_sofia, search
 from hassescope.search.results import Findings, Moment, Pace, Subgroup, Watch
-from hassescope.search.rounds import best_quality, sd_sofia, search
 from hassescope.search.rules import shortest_rule
 from hassescope.search.scoring import Scorer, quality
 from hassescope.search.steps import Step, textbook_steps
@@ -10,14 +10,16 @@ from hassescope.search.steps import Step, textbook_steps
 __all__ = [
     "Findings",
     "Moment",
+    "Origin",
     "Pace",
     "Scorer",
+    "Search",
     "Step",
     "Subgroup",
     "Watch",
-    "best_quality",
     "least_rows",
     "measure_for",
+    "most_conditions",
     "quality",
     "sd_sofia",
     "search",

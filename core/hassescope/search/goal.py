@@ -1,45 +1,47 @@
-"""What is sought: the quality measures, their optimistic estimates, and the limits on a rule.
-
-A measure sees a group of rows as its *gain* and its *harm*. For a class these count its positive
-and its negative rows; for a number they sum its deviations above and below the overall mean.
-Every measure rises with gain and falls with harm wherever it is above zero. That is all the
-search assumes, and it makes one optimistic estimate valid for all of them.
-"""
+"""What a search is after: the target turned so that high is sought, and the limits on a rule."""
 
 import math
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hassescope.base.bits import Bools, Floats
-from hassescope.base.compiling import kernel, subkernel
 from hassescope.base.errors import InputError
 from hassescope.model.settings import Quality, Settings
+from hassescope.model.target import Target
+from hassescope.search.kernels import measures
+from hassescope.search.kernels.measures import ANY_LENGTH, Goal
+from hassescope.search.kernels.space import DEVIATION_UNITS
 
-MEASURES: tuple[Quality, ...] = get_args(Quality)
-WRACC, BINOMIAL, LIFT, CHI2, INFORMATION_GAIN, MEAN_SHIFT = range(len(MEASURES))
-
-ANY_LENGTH = 1 << 20
 LIFT_MIN_SHARE = 0.05
 """The default minimum size under lift, which tiny pure groups would otherwise win."""
+EARNED_CONDITIONS = 4
+"""The default limit on the conditions of a rule that is tested, or follows the first."""
+MOST_EARNED_CONDITIONS = 8
+"""The test looks at every sub-rule, of which this many conditions have 256."""
 
-_DEVIATION_UNITS = 2**36
-"""All absolute deviations add up to this many units, so that gain and harm are integers."""
+_OF_A_CLASS: dict[Quality, int] = {
+    "wracc": measures.WRACC,
+    "binomial": measures.BINOMIAL,
+    "lift": measures.LIFT,
+    "chi2": measures.CHI2,
+    "information-gain": measures.INFORMATION_GAIN,
+}
 
 
-class Goal(NamedTuple):
-    measure: int
-    rows: int
-    positives: int
-    unit: float
-    """The deviation that one unit of gain or harm stands for."""
-    min_size: int
-    max_conditions: int
+class Objective(NamedTuple):
+    goal: Goal
+    scores: Bools | Floats
+    """Which rows are sought, or how far each lies on the sought side of the mean."""
+    exponent: int = 0
+    """Numbers were divided by this power of two, so that no sum overflows or vanishes."""
 
 
-def as_labels(labels: ArrayLike, rows: int) -> Bools | Floats:
+def as_target(labels: ArrayLike | Target, rows: int) -> Target:
     """One Boolean a row for a class (0 and 1 will do), or one number a row."""
+    if isinstance(labels, Target):
+        return labels
     values = np.asarray(labels)
     if values.shape != (rows,):
         raise InputError(f"There are {values.size:,} labels for {rows:,} rows.")
@@ -52,17 +54,17 @@ def as_labels(labels: ArrayLike, rows: int) -> Bools | Floats:
             raise InputError("Some labels are missing or infinite.")
         if np.isin(values, (0, 1)).all():
             values = values.astype(np.bool_)
-    if rows == 0 or values.min() == values.max():
-        raise InputError("The target has only one value, so no group can differ from the rest.")
-    return values
+    return Target("label", "true" if values.dtype == np.bool_ else None, values)
 
 
-def measure_for(settings: Settings, is_numeric: bool) -> Quality:
-    measure = settings.quality or ("mean-shift" if is_numeric else "wracc")
-    if is_numeric and measure != "mean-shift":
+def measure_for(settings: Settings, target: Target) -> Quality:
+    measure = settings.quality or ("mean-shift" if target.is_numeric else "wracc")
+    if target.is_numeric and measure in _OF_A_CLASS:
         raise InputError(f"The quality {measure!r} needs a class, but the target is a number.")
-    if not is_numeric and measure == "mean-shift":
-        raise InputError("The quality 'mean-shift' needs a numeric target, not a class.")
+    if not target.is_numeric and measure not in _OF_A_CLASS:
+        raise InputError(f"The quality {measure!r} needs a numeric target, not a class.")
+    if target.weights is not None and measure in _OF_A_CLASS and measure != "wracc":
+        raise InputError(f"The quality {measure!r} cannot take weights. Use 'wracc'.")
     return measure
 
 
@@ -76,61 +78,43 @@ def least_rows(settings: Settings, rows: int) -> int:
     return max(1, math.ceil(round(size * rows, 9) if size < 1 else size))
 
 
-def aim(labels: Bools | Floats, settings: Settings) -> tuple[Goal, Bools | Floats]:
-    """The goal, and the labels turned so that high is sought: positives, or deviations."""
-    rows = len(labels)
-    low = settings.direction == "low"
-    measure = MEASURES.index(measure_for(settings, labels.dtype != np.bool_))
-    turned: Bools | Floats
-    if measure == MEAN_SHIFT:
-        turned = (labels - labels.mean()) * (-1.0 if low else 1.0)
-        turned -= turned.mean()  # What rounding left of a large mean.
-        positives, unit = 0, float(np.abs(turned).sum()) / _DEVIATION_UNITS
-    else:
-        turned = labels != low
-        positives, unit = int(np.count_nonzero(turned)), 1.0
-    max_conditions = min(settings.max_conditions or ANY_LENGTH, ANY_LENGTH)
-    return Goal(measure, rows, positives, unit, least_rows(settings, rows), max_conditions), turned
+def most_conditions(settings: Settings, is_first: bool = True) -> int | None:
+    if is_first and not settings.tests_evidence:
+        return settings.max_conditions
+    return min(settings.max_conditions or EARNED_CONDITIONS, MOST_EARNED_CONDITIONS)
 
 
-@kernel
-def score(goal: Goal, gain: int, harm: int) -> float:
-    """The quality of a group. On the wrong side of the overall rate or mean it is not above 0."""
-    rows, positives, size = goal.rows, goal.positives, gain + harm
-    if goal.measure == MEAN_SHIFT:
-        return (gain - harm) * goal.unit / rows
-    excess = gain * rows - size * positives  # p·N − n·P, exactly
-    if goal.measure == WRACC or excess == 0:
-        return excess / (rows * rows)
-    if goal.measure == BINOMIAL:
-        return math.copysign(math.sqrt(float(excess) ** 2 / size / rows), excess) / rows
-    if goal.measure == LIFT:
-        return excess / (size * positives)
-    if goal.measure == CHI2:
-        spread = float(size * (rows - size)) * (positives * (rows - positives))
-        return float(excess) * abs(excess) * rows / spread
-    left = _bits(size, gain) + _bits(rows - size, positives - gain)
-    return math.copysign((_bits(rows, positives) - left) / rows, excess)
+def first_objective(target: Target, settings: Settings) -> Objective:
+    """The chosen measure."""
+    if not target.varies:
+        raise InputError("The target has only one value, so no group can differ from the rest.")
+    measure, rows, is_low = (
+        measure_for(settings, target),
+        target.size(),
+        settings.direction == "low",
+    )
+    longest = min(most_conditions(settings) or ANY_LENGTH, ANY_LENGTH)
+    goal = Goal(measures.MEAN_SHIFT, rows, 0, 0.0, least_rows(settings, rows), longest)
+    if measure in _OF_A_CLASS and target.weights is None:
+        sought = target.values != is_low
+        goal = goal._replace(measure=_OF_A_CLASS[measure], positives=target.size(sought))
+        return Objective(goal, sought)
+    deviations, exponent = target.deviations
+    return _of_numbers(goal, -deviations if is_low else deviations, target, exponent)
 
 
-@subkernel
-def _bits(size: int, positives: int) -> float:
-    """A group's size times its entropy."""
-    if positives <= 0 or positives >= size:
-        return 0.0
-    negatives = size - positives
-    return positives * math.log2(size / positives) + negatives * math.log2(size / negatives)
+def later_objective(
+    first: Goal, residuals: Floats, target: Target, settings: Settings
+) -> Objective:
+    """As much as possible of the squared error that the earlier rules leave."""
+    longest = most_conditions(settings, is_first=False)
+    assert longest
+    goal = first._replace(measure=measures.EXPLAINED, positives=0, max_conditions=longest)
+    return _of_numbers(goal, residuals, target, 0)
 
 
-@subkernel
-def optimistic_estimate(goal: Goal, gain: int, unavoidable_harm: int) -> float:
-    """No group of the minimum size with at most this gain and at least this harm is better."""
-    if goal.measure == MEAN_SHIFT:
-        return score(goal, gain, unavoidable_harm)
-    return score(goal, gain, max(unavoidable_harm, goal.min_size - gain))
-
-
-@kernel
-def mean_shift(goal: Goal, deviations: float, magnitudes: float) -> float:
-    """The exact quality from a group's summed deviations, where mere rounding error counts as 0."""
-    return deviations / goal.rows if abs(deviations) > 1e-12 * magnitudes else 0.0
+def _of_numbers(goal: Goal, deviations: Floats, target: Target, exponent: int) -> Objective:
+    if target.weights is not None:
+        deviations = deviations * target.weights / np.average(target.weights, None, target.counts)
+    total = float(np.average(np.abs(deviations), weights=target.counts)) * goal.rows
+    return Objective(goal._replace(unit=total / DEVIATION_UNITS), deviations, exponent)

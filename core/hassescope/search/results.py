@@ -28,6 +28,10 @@ is the present, and the number of the round, from 1. It answers whether to run a
 step or stop. To pause, it takes its time."""
 
 
+Ending = Literal["evidence", "top", "stopped"]
+"""Why a list ends: no further rule qualifies, it is as long as was asked, or it was stopped."""
+
+
 class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     rule: str
     conditions: tuple[Condition, ...]
@@ -37,6 +41,17 @@ class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     quality: float
     delta: int
     certified: bool
+    """Whether it is proven best of its round, on these rows. That says nothing about chance."""
+    earned: bool | None = None
+    """Whether it passed the test of evidence; None if there was no test."""
+    estimate: float | None = None
+    interval: tuple[float, float] | None = None
+    rest: float | None = None
+    """The question's figure in its rows, a 95% interval that allows for the search, and outside."""
+    added: int | None = None
+    """Its rows that no earlier rule of the list has."""
+    covered: float | None = None
+    """The share of the positives that it and the earlier rules hold."""
     p_value: float | None = None
     generator: tuple[int, ...]
     """The rule, as attributes of the context."""
@@ -48,7 +63,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
 
     theta: int
     subgroups: tuple[Subgroup, ...]
-    """Best first."""
+    """The best first, then each the one that adds most."""
     front: tuple[Subgroup, ...]
     """By rising Δ, from θ up."""
     trace: tuple[Moment, ...]
@@ -56,3 +71,7 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     seconds: float
     stopped: bool
     """A stopped search certifies nothing."""
+    ending: Ending | None = None
+    """None while more rules are being sought."""
+    is_exhaustive: bool = False
+    """Whether every round ran to θ = 1, so that no L could change the list."""

@@ -1,60 +1,83 @@
 """The figures of any group of rows, outside a search."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hassescope.base.bits import Bits, Bools, Floats, pack, sizes, unpack
+from hassescope.base.bits import Bits, Bools, unpack
 from hassescope.model.conditions import describe
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
-from hassescope.search.goal import MEAN_SHIFT, Goal, aim, as_labels, mean_shift, score
+from hassescope.model.target import Target
+from hassescope.search.goal import Objective, as_target, first_objective
+from hassescope.search.kernels.measures import score_of_sum
+from hassescope.search.kernels.space import ROUNDING
 from hassescope.search.results import Subgroup
 
 
-def quality(settings: Settings, labels: Bools | Floats, mask: Bools) -> float:
+def quality(settings: Settings, labels: ArrayLike | Target, mask: Bools) -> float:
     """The quality of these rows, by the settings' measure and direction; 0 if no labels differ."""
-    if len(labels) == 0 or labels.min() == labels.max():
+    target = as_target(labels, len(mask))
+    if not target.varies:
         return 0.0
-    return _quality(*aim(labels, settings.replace(min_size=1)), mask)
+    return _quality(first_objective(target, settings.replace(min_size=1)), target, mask)
 
 
-def _quality(goal: Goal, turned: Bools | Floats, mask: Bools) -> float:
-    inside = turned[mask]
-    if goal.measure == MEAN_SHIFT:
-        return mean_shift(goal, float(inside.sum()), float(np.abs(inside).sum()))
-    gain = int(np.count_nonzero(inside))
-    return score(goal, gain, len(inside) - gain)
+def _quality(objective: Objective, target: Target, mask: Bools) -> float:
+    goal, scores, exponent = objective
+    if not goal.unit:
+        return score_of_sum(goal, target.size(mask), float(target.size(mask & (scores > 0))))
+    inside = scores[mask] if target.counts is None else scores[mask] * target.counts[mask]
+    total = float(inside.sum())
+    total = total if abs(total) > ROUNDING * np.abs(inside).sum() else 0.0
+    return math.ldexp(score_of_sum(goal, target.size(mask), total), exponent)
 
 
 class Scorer:
     """Scores extents of one context against one target."""
 
-    def __init__(self, context: Context, labels: ArrayLike, settings: Settings) -> None:
+    def __init__(
+        self,
+        context: Context,
+        labels: ArrayLike | Target,
+        settings: Settings,
+        objective: Objective | None = None,
+    ) -> None:
         self.context = context
-        self.labels = as_labels(labels, context.n_objects)
-        self.goal, self.turned = aim(self.labels, settings)
+        self._target = as_target(labels, context.n_objects)
+        self._objective = objective or first_objective(self._target, settings)
         self._is_low = settings.direction == "low"
 
-    @cached_property
-    def _sought(self) -> Bits:
-        return pack(self.turned > 0)
-
     def quality(self, extent: Bits) -> float:
-        if self.goal.measure == MEAN_SHIFT:
-            return _quality(self.goal, self.turned, unpack(extent, self.goal.rows))
-        gain = int(sizes(extent & self._sought))
-        return score(self.goal, gain, int(sizes(extent)) - gain)
+        return _quality(self._objective, self._target, unpack(extent, self.context.n_objects))
 
-    def subgroup(self, attributes: Iterable[int]) -> Subgroup:
+    def best_attribute(self) -> int | None:
+        """The best rule of one condition that is large enough, if any scores above zero."""
+        best, least = (0.0, -1), self._objective.goal.min_size
+        for number in range(self.context.n_attributes):
+            mask = self.context.mask([number])
+            if self._target.size(mask) >= least:
+                best = max(best, (_quality(self._objective, self._target, mask), -number))
+        return -best[1] if best[0] else None
+
+    def subgroup(
+        self, attributes: Iterable[int], *, certified: bool = False, earned: bool | None = None
+    ) -> Subgroup:
         """The subgroup with exactly this rule."""
-        rule = tuple(attributes)
-        extent = self.context.extent(rule)
-        size, gain = int(sizes(extent)), int(sizes(extent & self._sought))
-        intent, delta = self.context.intent(extent), self.context.delta(extent)
-        return self.describe(rule, intent, self.quality(extent), delta, size, gain, certified=False)
+        rule, target = tuple(attributes), self._target
+        extent, mask = self.context.extent(rule), self.context.mask(rule)
+        size, gain = target.size(mask), target.size(mask & (self._objective.scores > 0))
+        if target.counts is None:
+            losses = self.context.losses(extent)
+        else:
+            losses = ~unpack(self.context.columns, len(mask))[:, mask] @ target.counts[mask]
+        intent = tuple(np.flatnonzero(losses == 0).tolist())
+        delta = int(losses[losses > 0].min(initial=size))
+        return self.describe(
+            rule, intent, self.quality(extent), delta, size, gain, certified, earned
+        )
 
     def describe(
         self,
@@ -64,14 +87,16 @@ class Scorer:
         delta: int,
         size: int,
         gain: int,
-        *,
         certified: bool,
+        earned: bool | None,
     ) -> Subgroup:
-        positives = mean = None
-        if self.goal.measure != MEAN_SHIFT:
+        target, positives, mean = self._target, None, None
+        if not self._objective.goal.unit:
             positives = size - gain if self._is_low else gain
-        elif size:
-            mean = float(self.labels[self.context.mask(rule)].mean())
+        elif target.is_numeric:
+            mean = target.mean(self.context.mask(rule))
+        else:
+            positives = target.size(self.context.mask(rule) & (target.values > 0))
         conditions = self.context.conditions(rule)
         return Subgroup(
             rule=describe(conditions),
@@ -82,13 +107,7 @@ class Scorer:
             quality=quality,
             delta=delta,
             certified=certified,
+            earned=earned,
             generator=rule,
             intent=intent,
         )
-
-    def adds_to(self, extent: Bits, picks: Sequence[Bits]) -> bool:
-        """Whether a concept that is unlike each pick has quality on the rows that none covers."""
-        uncovered = extent.copy()
-        for pick in picks:
-            uncovered &= ~pick
-        return self.quality(uncovered) > 0

@@ -1,6 +1,5 @@
 """The paper's steps one at a time, as the engine makes them, for following them by eye."""
 
-import math
 from typing import Literal, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
@@ -8,13 +7,12 @@ from numpy.typing import ArrayLike
 from hassescope.base.bits import Bits, sizes
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
-from hassescope.search.diversity import new_picks
-from hassescope.search.engine import Round
-from hassescope.search.front import SIZE
+from hassescope.search.goal import as_target, first_objective
+from hassescope.search.kernels.front import SIZE
+from hassescope.search.round import Plan, Round
 from hassescope.search.rules import members
 from hassescope.search.scoring import Scorer
-from hassescope.search.space import lay_out
-from hassescope.search.textbook import ABSENT
+from hassescope.search.sofia import ABSENT
 
 Fate = Literal[
     "absent", "duplicate", "unstable", "registered", "dominated", "unpromising", "queued"
@@ -61,11 +59,9 @@ def textbook_steps(
     context: Context, labels: ArrayLike, settings: Settings, most: int = 2_000
 ) -> list[Step]:
     """The first `most` steps. The search is complete if the last one leaves an empty queue."""
-    scorer = Scorer(context, labels, settings)
-    space = lay_out(context, scorer.goal, scorer.turned)
-    picks, settings = new_picks(space, []), settings.replace(textbook=True)
-    run = Round(space, scorer.goal, picks, settings, keep=1, flat=False, effort=math.inf)
-    reader = _Reader(run, scorer)
+    target, settings = as_target(labels, context.n_objects), settings.replace(textbook=True)
+    run = Round(Plan(context, first_objective(target, settings), target, settings))
+    reader = _Reader(run, Scorer(context, target, settings))
     steps: list[Step] = []
     while run.queue_size and len(steps) < most:
         steps.append(reader.step(steps[-1].queue if steps else reader.queue()))
@@ -75,7 +71,7 @@ def textbook_steps(
 class _Reader:
     def __init__(self, run: Round, scorer: Scorer) -> None:
         self.run, self.scorer = run, scorer
-        self.order: list[int] = run.textbook.attributes.tolist()
+        self.order: list[int] = run.method.attributes.tolist()
         self.figures: dict[tuple[int, ...], tuple[int, float]] = {}
 
     def step(self, before: tuple[Projected, ...]) -> Step:
@@ -91,7 +87,7 @@ class _Reader:
                 bar,
             )
             for intent, (fate, delta, estimate, bar) in zip(
-                (taken.intent, with_attribute), run.textbook.notes.tolist(), strict=True
+                (taken.intent, with_attribute), run.method.notes.tolist(), strict=True
             )
             if fate != ABSENT
         )

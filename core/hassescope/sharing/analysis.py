@@ -22,6 +22,7 @@ from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discretization import Cuts
 from hassescope.model.conditions import Attribute, Condition, select
+from hassescope.model.questions import kind_of
 from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -146,7 +147,12 @@ def _discovery(manifest: _Manifest, table: Table) -> Discovery:
     settings = Settings().replace(**manifest.settings)
     target = read_target(table, str(settings.target), manifest.positive)
     context = context_from(table, [Attribute.of(*each) for each in manifest.attributes])
-    problem = Problem(table, target, manifest.cuts, context)
+    problem = Problem(
+        table,
+        kind_of(settings, target.is_numeric)(target, settings.direction),
+        manifest.cuts,
+        context,
+    )
     _check(problem, manifest.findings)
     return Discovery(
         settings=settings,

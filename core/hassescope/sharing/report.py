@@ -1,6 +1,6 @@
 """A discovery as HTML: one page that needs no script and no other file, or a notebook's cell."""
 
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -9,17 +9,7 @@ import numpy as np
 
 from hassescope import drawing
 from hassescope.discovery.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
-from hassescope.discovery.figures import (
-    Figures,
-    format_interval,
-    format_level,
-    level_name,
-    measure,
-    percent,
-    question,
-    round_numbers,
-    sentence,
-)
+from hassescope.discovery.figures import Figures, measure, percent, round_numbers, sentence
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import format_value, phrases
 from hassescope.sharing.analysis import Positions
@@ -65,11 +55,12 @@ def notebook_html(discovery: Discovery) -> str:
 
 def _render(template: str, discovery: Discovery, **more: Any) -> str:
     problem = discovery.problem
+    question = problem.question
     target = problem.target
     figures = [
-        measure(target, problem.context.mask(each.generator)) for each in discovery.subgroups
+        measure(question, problem.context.mask(each.generator)) for each in discovery.subgroups
     ]
-    overall = float(target.values.mean())
+    overall = question.overall or 0.0
     return (
         _templates()
         .get_template(template)
@@ -77,12 +68,13 @@ def _render(template: str, discovery: Discovery, **more: Any) -> str:
             more,
             discovery=discovery,
             target=target,
+            question=question,
             overall=overall,
             figures=figures,
             levels=_level_ruler(figures, overall) if target.is_numeric else Ruler(0, 1, 0, 100),
-            level=partial(format_level, target),
-            interval=partial(format_interval, target),
-            level_name=level_name(target),
+            level=question.format,
+            interval=question.format_interval,
+            level_name=question.figure_name,
         )
     )
 
@@ -104,7 +96,6 @@ def _templates() -> jinja2.Environment:
     templates.globals.update(
         Ruler=Ruler, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE
     )
-    templates.globals.update(question=question)
     templates.filters.update(percent=percent, p=format_p, phrases=phrases, value=format_value)
     templates.filters.update(count="{:,}".format, short="{:,.4g}".format)
     return templates

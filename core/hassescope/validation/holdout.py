@@ -15,6 +15,7 @@ from hassescope.discovery.figures import measure
 from hassescope.discovery.problem import cut_and_scale
 from hassescope.discovery.result import Discovery, solve
 from hassescope.model.conditions import select
+from hassescope.model.questions import Question
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, labelled_rows, read_target
@@ -34,11 +35,13 @@ def hold_out(discovery: Discovery, seed: int, progress: Progress) -> tuple[Disco
         f"searched; the rules of list and front are tested on the other {held.sum():,}."
     )
     searched = replace(table.take(~held), notices=(*table.notices, notice))
-    problem = cut_and_scale(searched, target.take(~held), settings, progress)
+    problem = cut_and_scale(searched, discovery.problem.question.take(~held), settings, progress)
     half = replace(solve(problem, _halved(settings), progress), settings=settings)
     rules = list({each.rule: each for each in (*half.subgroups, *half.front)}.values())
     testable = [not rests_on_own_cut(half, each) for each in rules]
-    trial = _trial(rules, testable, table.take(held), target.take(held), settings)
+    trial = _trial(
+        rules, testable, table.take(held), discovery.problem.question.take(held), settings
+    )
     return half, msgspec.structs.replace(trial, seed=seed)
 
 
@@ -52,7 +55,13 @@ def apply_rules(discovery: Discovery, source: Source, progress: Progress = silen
         return Trial(rows=len(table), checks=tuple(checks), notices=table.notices)
     table = labelled_rows(table, target.column)
     target = read_target(table, target.column, target.positive)
-    trial = _trial(rules, [True] * len(rules), table, target, discovery.settings)
+    trial = _trial(
+        rules,
+        [True] * len(rules),
+        table,
+        replace(discovery.problem.question, target=target),
+        discovery.settings,
+    )
     return msgspec.structs.replace(trial, notices=table.notices)
 
 
@@ -62,7 +71,8 @@ def rests_on_own_cut(discovery: Discovery, subgroup: Subgroup) -> bool:
     return any(
         table.to_number(each.column, each.value) == table.to_number(each.column, cut)
         for each in subgroup.conditions
-        if each.value is not None and table.columns[each.column].kind in ("number", "date")
+        if isinstance(each.value, float | str)
+        and table.columns[each.column].kind in ("number", "date")
         for cut in discovery.settings.own_cuts.get(each.column, ())
     )
 
@@ -96,14 +106,15 @@ def _trial(
     rules: Sequence[Subgroup],
     testable: Sequence[bool],
     table: Table,
-    target: Target,
+    question: Question,
     settings: Settings,
 ) -> Trial:
+    target = question.target
     masks = [select(table, each.conditions) for each in rules]
     p_values = holm([_p_value(target, mask, settings) for mask in masks])
     checks = []
     for each, mask, p_value, counts in zip(rules, masks, p_values, testable, strict=True):
-        figures = measure(target, mask)
+        figures = measure(question, mask)
         check = Check(
             rule=each.rule,
             size=figures.size,

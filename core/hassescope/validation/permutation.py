@@ -14,12 +14,11 @@ from hassescope.base.errors import InputError
 from hassescope.base.parallel import run_all
 from hassescope.base.progress import Progress
 from hassescope.discovery.evidence import ENOUGH, Shuffles, reaches
-from hassescope.discovery.problem import cut_and_scale
+from hassescope.discovery.problem import cut_and_scale, start_search
 from hassescope.discovery.result import Discovery
+from hassescope.model.questions import Question
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target
-from hassescope.search import best_quality
 
 REPEATS = 99
 _FEWEST_REPEATS = 19
@@ -31,7 +30,9 @@ def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -
         raise InputError(f"A p-value of 0.05 needs {_FEWEST_REPEATS} shuffles, not {repeats}.")
     limits.check(repeats, limits.REPEATS, "shuffles")
     settings = _quick(discovery.settings, len(discovery.problem.table))
-    job = partial(_best_quality, discovery.problem.table, discovery.problem.target, settings, seed)
+    job = partial(
+        _best_quality, discovery.problem.table, discovery.problem.question, settings, seed
+    )
     null: list[float] = []
     matches = 0
     with closing(run_all(job, range(repeats + 1), progress, "Shuffling the target")) as qualities:
@@ -54,10 +55,10 @@ def _quick(settings: Settings, rows: int) -> Settings:
 
 
 def _best_quality(
-    table: Table, target: Target, settings: Settings, seed: int, repeat: int, progress: Progress
+    table: Table, question: Question, settings: Settings, seed: int, repeat: int, progress: Progress
 ) -> float:
     """Repeat 0 keeps the real labels."""
     if repeat:
-        target = target.take(np.random.default_rng([seed, repeat]).permutation(len(table)))
-    context = cut_and_scale(table, target, settings, progress).context
-    return best_quality(context, target.values, settings, progress)
+        question = question.take(np.random.default_rng([seed, repeat]).permutation(len(table)))
+    problem = cut_and_scale(table, question, settings, progress)
+    return start_search(problem, settings, progress).best_quality()

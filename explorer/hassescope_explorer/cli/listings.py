@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hassescope.discovery.evidence import Trial, chance, format_p
-from hassescope.discovery.figures import format_level, level_name
 from hassescope.model.conditions import format_value
-from hassescope.model.target import Target
+from hassescope.model.questions import Question
 from hassescope_explorer.cli.columns import counted, table
 from hassescope_explorer.session.wording import VALUES
 
@@ -18,10 +17,10 @@ if TYPE_CHECKING:
 
 
 def discovery(found: "Discovery", trial: Trial | None) -> Iterator[str]:
-    target, context = found.problem.target, found.problem.context
-    overall = format_level(target, float(target.values.mean()))
+    question, target, context = found.problem.question, found.problem.target, found.problem.context
+    overall = question.format(question.overall)
     yield (
-        f"{target}: {level_name(target)} {overall} in {context.n_objects:,} rows, "
+        f"{target}: {question.figure_name} {overall} in {context.n_objects:,} rows, "
         f"described by {context.n_attributes:,} conditions"
     )
     if found.subgroups:
@@ -36,7 +35,7 @@ def discovery(found: "Discovery", trial: Trial | None) -> Iterator[str]:
         yield "Could it be chance? That is not tested: add --validate permutation."
     if trial:
         yield from ["", trial.summary, ""]
-        yield from _trial(trial, target)
+        yield from _trial(trial, question)
 
 
 def cuts(made: "Cuts") -> Iterator[str]:
@@ -68,12 +67,12 @@ def comparison(compared: "Comparison") -> Iterator[str]:
 
 
 def _subgroup(found: "Discovery", subgroup: "Subgroup") -> dict[str, object]:
-    target = found.problem.target
-    level = subgroup.mean if subgroup.positives is None else subgroup.positives / subgroup.size
+    question = found.problem.question
+    level = subgroup.estimate
     tested = {"p": format_p(subgroup.p_value), "": chance(subgroup.p_value, found.validation)}
     return {
         "rows": f"{subgroup.size:,}",
-        level_name(target): format_level(target, level),
+        question.figure_name: question.format(level),
         "quality": f"{subgroup.quality:#.4g}",
         "Δ": f"{subgroup.delta:,}",
         "certified": "yes" if subgroup.certified else "no",
@@ -82,14 +81,14 @@ def _subgroup(found: "Discovery", subgroup: "Subgroup") -> dict[str, object]:
     }
 
 
-def _trial(trial: Trial, target: Target) -> Iterator[str]:
+def _trial(trial: Trial, question: Question) -> Iterator[str]:
     return table(
         [
             {
                 "#": rank,
                 "rows": f"{check.size:,}",
-                level_name(target): format_level(target, check.level),
-                "rest": format_level(target, check.rest),
+                question.figure_name: question.format(check.level),
+                "rest": question.format(check.rest),
                 "p": format_p(check.p_value),
                 "rule": check.rule,
             }

@@ -11,6 +11,7 @@ from hassescope.base.errors import InputError
 from hassescope.model.settings import (
     READ_BY,
     Direction,
+    Error,
     Form,
     Kind,
     Mode,
@@ -46,13 +47,24 @@ def count_or_share(text: str) -> float:
     return float(text[:-1]) / 100
 
 
+_COLUMN = {"metavar": "COLUMN"}
 _COLUMNS = {"multiple": True, "metavar": "COLUMN"}
 _COUNT = {"type": int, "metavar": "N"}
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "target": ("--target", {"metavar": "COLUMN"}),
+    "target": ("--target", _COLUMN),
     "positive": ("--positive", {"metavar": "VALUE"}),
     "direction": ("--direction", {"type": _one_of(Direction)}),
+    "count": ("--count", _COLUMN),
+    "weight": ("--weight", _COLUMN),
+    "treatment": ("--treatment", _COLUMN),
+    "treated": ("--treated", {"metavar": "VALUE"}),
+    "prediction": ("--prediction", _COLUMN),
+    "error": ("--error", {"type": _one_of(Error)}),
+    "event": ("--event", _COLUMN),
+    "slope_on": ("--slope-on", _COLUMN),
+    "evidence": ("--evidence", {"type": float, "metavar": "LEVEL"}),
+    "group_categories": ("--group-categories/--no-group-categories", {}),
     "memory_limit": ("-L --memory-limit", _COUNT),
     "top": ("--top", _COUNT),
     "diverse": ("--diverse/--no-diverse", {}),

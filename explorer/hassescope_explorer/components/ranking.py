@@ -8,7 +8,6 @@ import jinja2
 import streamlit as st
 
 from hassescope.discovery.evidence import SIGNIFICANCE, chance, format_p
-from hassescope.discovery.figures import format_level, level_name
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import phrases
 from hassescope_explorer.components.browser import component
@@ -28,12 +27,14 @@ def show_ranking(
             first = selection[:1] if told["second"] else ()
             on_select(tuple(dict.fromkeys((*first, intents[told["row"]]))))
 
+    question = discovery.problem.question
     target = discovery.problem.target
     html = _template().render(
         subgroups=discovery.subgroups,
         validation=discovery.validation,
         target=target,
-        level=level_name(target),
+        question=question,
+        level=question.figure_name,
     )
     selected = [intents.index(intent) for intent in selection if intent in intents]
     data = {"html": html, "selected": selected, "height": fluid(height)}
@@ -43,7 +44,7 @@ def show_ranking(
 @cache
 def _template() -> jinja2.Template:
     text = Path(__file__).with_name("ranking.html.jinja").read_text(encoding="utf-8")
-    words = {each.__name__: each for each in (phrases, chance, format_p, format_level)}
+    words = {each.__name__: each for each in (phrases, chance, format_p)}
     return jinja2.Environment(autoescape=True).from_string(
         text, words | {"significance": SIGNIFICANCE}
     )

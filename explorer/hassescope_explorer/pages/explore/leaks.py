@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from hassescope.discovery.leaks import find_leaks
 from hassescope_explorer.pages import page
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal
@@ -13,7 +12,7 @@ _MOST_NAMED = 4
 def show_leaks() -> None:
     workspace = state.current()
     problem = workspace.problem()
-    leaks = workspace.cached("leaks", (problem,), lambda: find_leaks(problem))
+    leaks = problem.leaks
     if not leaks:
         return
     one = len(leaks) == 1

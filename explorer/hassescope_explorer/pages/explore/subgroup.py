@@ -3,7 +3,7 @@
 import streamlit as st
 
 from hassescope.discovery import inspection
-from hassescope.discovery.figures import format_interval, format_level, level_name, percent
+from hassescope.discovery.figures import percent
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
 from hassescope_explorer.components.chart import show_chart
@@ -44,20 +44,20 @@ def show(discovery: Discovery, reading: Reading) -> None:
     if conditions:
         _show_conditions(conditions)
         st.markdown("**If one condition were dropped**")
-        show_table(without, problem.target, without="Dropped")
+        show_table(without, problem.question, without="Dropped")
     show_rows(discovery.problem.table, reading.mask, "rows")
 
 
 def show_figures(discovery: Discovery, reading: Reading) -> None:
-    target, figures = discovery.problem.target, reading.figures
-    name = level_name(target)
+    question, figures = discovery.problem.question, reading.figures
+    name = question.figure_name
     metrics = [
         ("Rows", f"{figures.size:,}", "How many rows pass every condition."),
         ("Coverage", percent(figures.coverage), "Their share of all rows."),
-        (name.capitalize(), format_level(target, figures.level), f"The target's {name} in them."),
+        (name.capitalize(), question.format(figures.level), f"The target's {name} in them."),
         (
             "95% interval",
-            format_interval(target, figures.interval),
+            question.format_interval(figures.interval),
             f"For the {name}. It is optimistic, since the rows were chosen for being unusual.",
         ),
         (

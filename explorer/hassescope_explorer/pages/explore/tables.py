@@ -6,15 +6,14 @@ import pandas as pd
 import streamlit as st
 
 from hassescope.discovery.evidence import format_p
-from hassescope.discovery.figures import level_name
-from hassescope.model.target import Target
+from hassescope.model.questions import Question
 
 
-def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None:
+def show_table(frame: pd.DataFrame, question: Question, **more_columns: Any) -> None:
     """Columns named as the fields of `Figures` or of `Check` need no more said of them."""
     number = st.column_config.NumberColumn
     level = "%.4g"
-    if not target.is_numeric:
+    if not question.target.is_numeric:
         rates = frame.columns.intersection(["level", "rest"])
         frame, level = (
             frame.assign(**{name: frame[name].astype(float) * 100 for name in rates}),
@@ -22,7 +21,7 @@ def show_table(frame: pd.DataFrame, target: Target, **more_columns: Any) -> None
         )
     if "p_value" in frame:
         frame = frame.assign(p_value=frame["p_value"].map(format_p, na_action="ignore"))
-    name = level_name(target)
+    name = question.figure_name
     columns: dict[str, Any] = {
         "rule": st.column_config.TextColumn("Rule", width=480),
         "size": number("Rows", format="localized"),

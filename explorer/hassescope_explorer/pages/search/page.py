@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from hassescope.base import limits
-from hassescope.discovery.figures import format_level, question
-from hassescope.discovery.leaks import find_leaks, leak_notices
+from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.model.table import Table
@@ -73,13 +72,14 @@ def _ask_for_target(workspace: Workspace, table: Table) -> None:
 
 
 def _show_question(workspace: Workspace, problem: Problem) -> None:
+    question = problem.question
     target = problem.target
-    level = format_level(target, float(target.values.mean()))
+    level = question.format(float(target.values.mean()))
     overall = f"Its mean is {level} over" if target.is_numeric else f"It holds in {level} of"
     most = workspace.settings.max_conditions
     some = f"up to {most} of" if most else "any of"
     with st.container(gap=None):
-        st.subheader(literal(question(target, workspace.settings.direction)), anchor=False)
+        st.subheader(literal(question.title), anchor=False)
         st.caption(
             f"{overall} all {len(problem.table):,} rows. "
             f"A rule combines {some} {problem.context.n_attributes:,} conditions."
@@ -155,7 +155,7 @@ def _show_outcome(workspace: Workspace, problem: Problem, result: Discovery) -> 
         ):
             st.switch_page(page("explore"))
     show_leaks()
-    shown_already = leak_notices(workspace.cached("leaks", (problem,), lambda: find_leaks(problem)))
+    shown_already = leak_notices(problem.leaks)
     show_best_subgroups(result)
     show_notices(notice for notice in result.notices if notice not in shown_already)
 

@@ -1,4 +1,4 @@
-"""The register of the best concepts: Algorithm 4 of Buzmakov's SD-SOFIA paper.
+"""The register of the best concepts.
 
 It keeps each concept that fewer than k others match in both Δ and quality; with k = 1 that is
 the Pareto front. A *flat* register ignores Δ, and keeps the k best.
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hassescope.base.bits import Bits, Floats, Ints
 from hassescope.base.compiling import subkernel
 from hassescope.base.sets import copy
-from hassescope.search.counting import Node
+from hassescope.search.kernels.counting import Node, Tally, write_intent
 
 UNREACHABLE = 1 << 40
 """More than any Δ."""
@@ -34,6 +34,8 @@ class Front(NamedTuple):
     points: NDArray[Any]
     """By falling level, then by falling quality."""
     intents: Bits
+    rules: Bits
+    """Each point's earned rule; empty sets if there is no test."""
     counters: Ints
     best: Floats
     """Room for k qualities."""
@@ -42,7 +44,7 @@ class Front(NamedTuple):
 
 def new_front(attribute_words: int, k: int, flat: bool) -> Front:
     intents = np.empty((0, attribute_words), np.uint64)
-    return Front(np.empty(0, POINT), intents, np.zeros(2, np.int64), np.empty(k), flat)
+    return Front(np.empty(0, POINT), intents, intents, np.zeros(2, np.int64), np.empty(k), flat)
 
 
 def pareto_places(front: Front) -> Ints:
@@ -67,7 +69,7 @@ def _reaching(points: NDArray[Any], size: int, delta: int) -> int:
 
 @subkernel
 def bar(front: Front, delta: int) -> float:
-    """The quality to beat at this Δ. An entry whose estimate does is *promising*."""
+    """The quality to beat at this Δ."""
     reaching = _reaching(front.points, front.counters[SIZE], delta)
     return float(front.points[reaching - 1].bar) if reaching else 0.0
 
@@ -91,28 +93,32 @@ def least_delta(front: Front, quality: float) -> int:
 
 
 @subkernel
-def register(front: Front, node: Node, quality: float, intent: Bits) -> None:
-    """Insert a concept that beats its bar, unless it is there already."""
-    points, size = front.points, front.counters[SIZE]
+def insert(front: Front, tally: Tally, node: Node, quality: float, rule: Bits) -> bool:
+    """Insert the concept that was just counted and beats its bar, unless it is there already."""
+    points, size, intent = front.points, front.counters[SIZE], tally.intent
+    write_intent(tally)
     level = UNREACHABLE if front.flat else node.delta
     place = _reaching(points, size, level + 1)
     while place < size and points[place].level == level and points[place].quality >= quality:
         if points[place].quality == quality and _same(front.intents[place], intent):
-            return
+            return False
         place += 1
     for later in range(size, place, -1):
         points[later] = points[later - 1]
         copy(front.intents[later], front.intents[later - 1])
+        copy(front.rules[later], front.rules[later - 1])
     point = points[place]
     point.level, point.quality, point.delta = level, quality, node.delta
     point.size, point.gain = node.size, node.gain
     point.bar = points[place - 1].bar if place else 0.0
     copy(front.intents[place], intent)
+    copy(front.rules[place], rule)
     front.counters[SIZE] += 1
     front.counters[CHANGES] += 1
     # Bars that lag are safe, and with a large k much cheaper.
     if front.counters[CHANGES] % (1 + len(front.best) // 8) == 0:
         _drop_dominated(front)
+    return True
 
 
 @subkernel
@@ -138,5 +144,6 @@ def _drop_dominated(front: Front) -> None:
             points[kept] = points[place]
             points[kept].bar = best[-1]
             copy(front.intents[kept], front.intents[place])
+            copy(front.rules[kept], front.rules[place])
             kept += 1
     front.counters[SIZE] = kept

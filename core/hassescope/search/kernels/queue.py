@@ -1,7 +1,4 @@
-"""The queue of SD-SOFIA, and the adjustment of its threshold θ (Algorithm 3).
-
-An entry stands for all concepts that have its chosen attributes and none of its excluded ones.
-"""
+"""The queue of SD-SOFIA: a heap of entries, each with its chosen and excluded attributes."""
 
 from typing import Any, NamedTuple
 
@@ -11,7 +8,7 @@ from numpy.typing import NDArray
 from hassescope.base.bits import Bits, Ints
 from hassescope.base.compiling import subkernel
 from hassescope.base.sets import copy
-from hassescope.search.front import CHANGES, UNREACHABLE, Front, bar
+from hassescope.search.kernels.front import UNREACHABLE, Front, bar
 
 ITEM = np.dtype(
     [
@@ -23,7 +20,8 @@ ITEM = np.dtype(
         ("slot", np.int64),
     ]
 )
-SIZE, THETA, FRONT_CHANGES_SEEN = 0, 1, 2
+SIZE, THETA, CHANGES_SEEN, STEPS, PEAK = range(5)
+"""The counters. The third is the front's number of changes when the queue was last pruned."""
 
 
 class Entry(NamedTuple):
@@ -47,7 +45,7 @@ class Queue(NamedTuple):
 
 def new_queue(attribute_words: int, memory_limit: int) -> Queue:
     nothing = np.empty((0, attribute_words), np.uint64)
-    return Queue(np.empty(0, ITEM), nothing, nothing, np.array([0, 1, 0]), memory_limit)
+    return Queue(np.empty(0, ITEM), nothing, nothing, np.array([0, 1, 0, 0, 0]), memory_limit)
 
 
 @subkernel
@@ -108,27 +106,21 @@ def pop(queue: Queue, chosen: Bits, excluded: Bits) -> Entry:
 
 
 @subkernel
-def raise_threshold(queue: Queue, front: Front, theta: int) -> None:
-    """Set θ, and keep only the entries that are stable and promising."""
+def keep_promising(queue: Queue, front: Front) -> None:
+    """Drop the entries that are not stable at θ, or cannot beat their bar."""
     heap, kept = queue.heap, 0
     for place in range(queue.counters[SIZE]):
         entry, slot = _entry(heap, place), heap[place].slot
-        if entry.delta >= theta and entry.estimate > bar(front, entry.delta):
+        if entry.delta >= queue.counters[THETA] and entry.estimate > bar(front, entry.delta):
             heap[place].slot = heap[kept].slot
             _sift_up(heap, kept, entry, slot)
             kept += 1
     queue.counters[SIZE] = kept
-    queue.counters[THETA] = theta
-    queue.counters[FRONT_CHANGES_SEEN] = front.counters[CHANGES]
 
 
 @subkernel
-def adjust_threshold(queue: Queue, front: Front) -> None:
-    """Drop what is unpromising, then raise θ to the least value that leaves at most L entries."""
-    while queue.counters[SIZE] > queue.memory_limit:
-        theta = queue.counters[THETA]
-        if queue.counters[FRONT_CHANGES_SEEN] == front.counters[CHANGES]:
-            theta = UNREACHABLE
-            for place in range(queue.counters[SIZE]):
-                theta = min(theta, queue.heap[place].delta + 1)
-        raise_threshold(queue, front, theta)
+def least_delta_queued(queue: Queue) -> int:
+    least = UNREACHABLE
+    for place in range(queue.counters[SIZE]):
+        least = min(least, queue.heap[place].delta)
+    return least

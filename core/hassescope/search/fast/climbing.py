@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from hassescope.base.bits import Bits, Ints
 from hassescope.base.compiling import subkernel
 from hassescope.base.sets import copy, flip, has, intersect
-from hassescope.search.admission import Task, offer
-from hassescope.search.counting import Tally, count
-from hassescope.search.front import UNREACHABLE, Front
-from hassescope.search.goal import score
-from hassescope.search.space import Space
+from hassescope.search.kernels.admission import Task, offer
+from hassescope.search.kernels.counting import Tally, count
+from hassescope.search.kernels.front import UNREACHABLE, Front
+from hassescope.search.kernels.measures import score
+from hassescope.search.kernels.space import Space
 
 _CLIMBS = 12
 _CONDITIONS = 8
@@ -38,16 +38,17 @@ def new_climber(attribute_words: int, max_conditions: int) -> Climber:
 
 
 @subkernel
-def is_due(climber: Climber, effort_spent: float) -> bool:
+def climb_if_due(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
     """Climbs begin early in a long round. A short round has none, and overtime no further one."""
-    state = climber.state[0]
-    is_turn = state.begun < _CLIMBS and (state.begun + 1) / 32 < effort_spent
-    return bool(state.tries_left > 0 or (is_turn and (effort_spent < 1 or state.begun == 0)))
+    state, spent = climber.state[0], tally.work[0] / task.effort
+    is_turn = state.begun < _CLIMBS and (state.begun + 1) / 32 < spent
+    if state.tries_left > 0 or (is_turn and (spent < 1 or state.begun == 0)):
+        _climb(task, front, tally, climber)
 
 
 @subkernel
-def climb(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
-    """Try one place of the rule. Judging on uncovered rows alone leads away from earlier picks."""
+def _climb(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
+    """Try one place of the rule."""
     space, goal, rule, state = task.space, task.goal, climber.rule, climber.state[0]
     nothing, is_start = climber.starts[:0], state.tries_left <= 0
     if is_start:
@@ -55,20 +56,20 @@ def climb(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
         for place in range(len(rule)):
             rule[place] = _NONE
 
-    _select(space, tally, task.picks.uncovered, rule, state.place)
+    _select(space, tally, rule, state.place)
     node = count(space, goal, tally, nothing, 0, state.best)
     choice = _NONE
     for attribute in range(len(tally.loss)):
-        gain = node.gain - tally.gain_lost[attribute]
-        quality = score(goal, gain, node.harm - tally.harm_lost[attribute])
-        is_large = node.size - tally.loss[attribute] >= goal.min_size
+        size, gain = node.size - tally.loss[attribute], node.gain - tally.gain_lost[attribute]
+        quality = score(goal, size, gain, node.harm - tally.harm_lost[attribute])
+        is_large = size >= goal.min_size
         if quality > state.best and is_large and not (is_start and has(climber.starts, attribute)):
             state.best, choice = quality, attribute
     if choice != _NONE:
         rule[state.place], state.tries_left = choice, len(rule)
         if is_start:
             flip(climber.starts, choice)
-        _select(space, tally, space.everything, rule, _NONE)
+        _select(space, tally, rule, _NONE)
         offer(task, front, tally, count(space, goal, tally, nothing, UNREACHABLE, -np.inf))
 
     # If a free place found nothing, those after it would not either.
@@ -78,8 +79,8 @@ def climb(task: Task, front: Front, tally: Tally, climber: Climber) -> None:
 
 
 @subkernel
-def _select(space: Space, tally: Tally, rows: Bits, rule: Ints, skipped: int) -> None:
-    copy(tally.extent, rows)
+def _select(space: Space, tally: Tally, rule: Ints, skipped: int) -> None:
+    copy(tally.extent, space.everything)
     for place, attribute in enumerate(rule):
         if attribute != _NONE and place != skipped:
             intersect(tally.extent, space.columns[attribute])

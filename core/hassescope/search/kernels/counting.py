@@ -6,15 +6,11 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Ints, lowest_bit, popcount, words_for
 from hassescope.base.compiling import subkernel
-from hassescope.base.sets import ONE, copy, has, intersect
-from hassescope.search.goal import Goal, optimistic_estimate
-from hassescope.search.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
+from hassescope.base.sets import ONE, copy, flip, has, intersect
+from hassescope.search.kernels import work
+from hassescope.search.kernels.measures import Goal, optimistic_estimate
+from hassescope.search.kernels.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
 
-SLICE = 15_000_000
-"""The work between two chances to stop."""
-
-_CACHED_WORDS = 1 << 20
-"""A larger context is read from main memory, at a third of the speed."""
 _CHUNK = 128
 
 
@@ -23,11 +19,12 @@ class Tally(NamedTuple):
 
     extent: Bits
     chosen: Bits
+    intent: Bits
     loss: Ints
     gain_lost: Ints
     harm_lost: Ints
     work: Ints
-    """One number: the effort spent so far, in units of about a nanosecond."""
+    """One number: the work spent so far (see work.py)."""
 
 
 class Node(NamedTuple):
@@ -39,12 +36,12 @@ class Node(NamedTuple):
     """The fewest rows lost to an excluded attribute: no descendant's Δ is greater."""
 
 
-def new_tally(space: Space, work: Ints) -> Tally:
+def new_tally(space: Space, spent: Ints) -> Tally:
     attributes, words = space.columns.shape
     loss, gain_lost, harm_lost = vector_rows(3, attributes).view(np.int64)
-    chosen = np.zeros(words_for(attributes), np.uint64)
+    chosen, intent = np.zeros((2, words_for(attributes)), np.uint64)
     extent = np.empty(words, np.uint64)
-    return Tally(extent, chosen, loss[:attributes], gain_lost, harm_lost, work)
+    return Tally(extent, chosen, intent, loss[:attributes], gain_lost, harm_lost, spent)
 
 
 @subkernel
@@ -55,8 +52,27 @@ def restore(space: Space, tally: Tally, chosen: Bits) -> None:
         tally.chosen[word] = left = chosen[word]
         while left:
             intersect(tally.extent, space.columns[64 * word + lowest_bit(left)])
-            tally.work[0] += 4 + len(tally.extent) // 8
+            tally.work[0] += work.pass_over(len(tally.extent))
             left &= left - ONE
+
+
+@subkernel
+def force(space: Space, tally: Tally, loss: Ints, floor: int) -> None:
+    """Choose every attribute that would take fewer rows than the floor, as that Δ demands."""
+    for attribute in range(len(loss)):
+        if 0 < loss[attribute] < floor:
+            flip(tally.chosen, attribute)
+            intersect(tally.extent, space.columns[attribute])
+
+
+@subkernel
+def write_intent(tally: Tally) -> None:
+    """Of the extent that was just counted."""
+    for word in range(len(tally.intent)):
+        tally.intent[word] = 0
+    for attribute in range(len(tally.loss)):
+        if tally.loss[attribute] == 0:
+            flip(tally.intent, attribute)
 
 
 @subkernel
@@ -74,10 +90,10 @@ def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar:
         _count_across(
             space.lacking, space.weights, tally.extent, harm_lost, space.gain_words, words
         )
-        tally.work[0] += words * len(loss) // 12
+        tally.work[0] += words * len(loss) // work.WORDS_ACROSS
     else:
         _count_along(space, goal, tally, excluded, cap, bar, gain)
-    tally.work[0] += 150 + len(loss)
+    tally.work[0] += work.STARTING_A_COUNT + len(loss)
 
     delta = least_excluded = size
     for attribute in range(len(loss)):
@@ -117,6 +133,7 @@ def _count_along(
     space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar: float, gain: int
 ) -> None:
     extent, weights, words = tally.extent, space.weights, len(tally.extent)
+    slowdown = work.UNCACHED_SLOWDOWN if space.columns.size > work.CACHED_WORDS else 1
     for attribute in range(len(tally.loss)):
         column = space.columns[attribute]
         above = below = start = 0
@@ -134,4 +151,4 @@ def _count_along(
             ):
                 break
         tally.gain_lost[attribute], tally.harm_lost[attribute] = above, below
-        tally.work[0] += start // 8 * (3 if space.columns.size > _CACHED_WORDS else 1)
+        tally.work[0] += work.pass_over(start) * slowdown

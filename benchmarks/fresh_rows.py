@@ -1,0 +1,137 @@
+"""How a list of rules fares on fresh rows: search one half of a table, and judge on the other."""
+
+import operator
+
+import numpy as np
+import pandas as pd
+
+import hassescope as hs
+
+TABLES = {
+    "adult": "income",
+    "breast-w": "Class",
+    "credit-g": "class",
+    "ionosphere": "class",
+    "nursery": "class",
+    "sonar": "Class",
+    "spambase": "class",
+    "vote": "Class",
+    "titanic": "survived",
+    "winequality": "quality",
+}
+TITANIC = ["pclass", "sex", "age", "sibsp", "parch", "fare", "embarked"]
+SPLITS = 5
+HOLDS = 1.645
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def load(data, name, target):
+    """The features, and `y`: the second commonest class, or for the wines their mark."""
+    frame = hs.read_table(data / "tables" / f"{name}.csv").dropna(subset=target)
+    y = frame.pop(target)
+    frame = pd.DataFrame(frame[TITANIC] if name == "titanic" else frame)
+    frame.attrs = {}
+    for column in frame.select_dtypes(["bool", "boolean"]):
+        frame[column] = frame[column].map({True: "true", False: "false"}).astype("category")
+    return frame.assign(y=y if name == "winequality" else y == y.value_counts().index[1])
+
+
+def halves(frame, seed):
+    order = np.random.default_rng(seed).permutation(len(frame))
+    return frame.iloc[order[::2]], frame.iloc[order[1::2]]
+
+
+def passing(frame, column, op, value):
+    cells = frame[column]
+    if op == "missing":
+        return cells.isna().to_numpy()
+    if op in ("in", "not in"):
+        return ((cells.isin(value) == (op == "in")) & cells.notna()).to_numpy()
+    if op == "is not":
+        return (cells != value).to_numpy()
+    value = float(value) if cells.dtype.kind in "if" else value
+    return (COMPARISONS[op](cells, value) & cells.notna()).to_numpy()
+
+
+def members(frame, rule):
+    return np.all([np.ones(len(frame), bool), *(passing(frame, *each) for each in rule)], axis=0)
+
+
+def z_of_means(kept, removed):
+    if min(len(kept), len(removed)) < 2:
+        return 0.0
+    error = np.sqrt(kept.var(ddof=1) / len(kept) + removed.var(ddof=1) / len(removed))
+    return (kept.mean() - removed.mean()) / max(error, 1e-12)
+
+
+def judge(rules, searched, fresh):
+    """Rules, conditions, those that hold, rules that add, the first rule's figure, and R²."""
+    y, holding, adding = fresh["y"].to_numpy(float), 0, 0
+    design = np.column_stack([members(fresh, rule) for rule in [[], *rules]]).astype(float)
+    for rank, rule in enumerate(rules, 1):
+        for place, condition in enumerate(rule):
+            others = members(fresh, rule[:place] + rule[place + 1 :])
+            kept = passing(fresh, *condition)
+            holding += z_of_means(y[others & kept], y[others & ~kept]) > HOLDS
+        both = np.column_stack([design[:, rank], y])
+        own, left = (both - design[:, :rank] @ np.linalg.lstsq(design[:, :rank], both)[0]).T
+        adding += own @ left > HOLDS * left.std() * np.linalg.norm(own) > 1e-9
+    first = design[:, 1] @ (y - y.mean()) / len(y) / y.std() if rules else 0.0
+    fitted = np.column_stack([members(searched, rule) for rule in [[], *rules]]).astype(float)
+    predicted = design @ np.linalg.lstsq(fitted, searched["y"].to_numpy(float))[0]
+    explained = 1 - ((y - predicted) ** 2).mean() / y.var()
+    return len(rules), sum(map(len, rules)), holding, adding, first, explained
+
+
+def hassescope(searched, **options):
+    found = hs.discover(searched, target="y", **options)
+    kept = [each for each in found.subgroups if each.earned is not False]
+    return [[(c.column, c.op, c.value) for c in each.conditions] for each in kept]
+
+
+def cart(searched):
+    """The leaves of a tree of depth 3 that lie above the mean, the best first."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    y, features = searched["y"].to_numpy(float), {}
+    for name, cells in searched.drop(columns="y").items():
+        if cells.dtype.kind in "if":
+            features[name, None] = cells.fillna(cells.median())
+        else:
+            features |= {(name, value): cells == value for value in cells.dropna().unique()}
+    tree = (
+        DecisionTreeRegressor(max_depth=3, random_state=0)
+        .fit(np.column_stack([*features.values()]), y)
+        .tree_
+    )
+
+    def leaves(node, rule):
+        if tree.children_left[node] < 0:
+            return [(tree.n_node_samples[node] * (tree.value[node].item() - y.mean()), rule)]
+        name, value = list(features)[tree.feature[node]]
+        ops, value = (
+            (("<=", ">"), tree.threshold[node]) if value is None else (("is not", "="), value)
+        )
+        sides = zip((tree.children_left[node], tree.children_right[node]), ops, strict=True)
+        return [leaf for child, op in sides for leaf in leaves(child, [*rule, (name, op, value)])]
+
+    return [rule for gain, rule in sorted(leaves(0, []), key=lambda leaf: -leaf[0]) if gain > 0]
+
+
+def summary(by_table):
+    rules, conditions, holding, adding, _, _ = np.sum(by_table, axis=(0, 1))
+    first, explained = np.mean(by_table, axis=(0, 1))[4:]
+    return (
+        f"{rules / len(by_table) / len(by_table[0]):.1f}",
+        f"{conditions / max(rules, 1):.2f}",
+        f"{holding / max(conditions, 1):.1%}",
+        f"{adding / max(rules, 1):.1%}",
+        f"{first:.3f}",
+        f"{explained:.3f}",
+    )

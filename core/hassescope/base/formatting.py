@@ -1,0 +1,43 @@
+"""Numbers as people read them."""
+
+import math
+
+_DIGITS = 3
+_MOST_DIGITS = 15
+
+
+def format_number(value: float | None, *beside: float | None, percent: bool = False) -> str:
+    """Three significant digits, or as many as tell the value from those that stand beside it.
+
+    Whole numbers keep all their digits. A share has one decimal, or as many as keep it from
+    reading as none or all when it is neither.
+    """
+    if value is None or math.isnan(value):
+        return "–"
+    others = {each for each in (*beside, *(0.0, 1.0) * percent) if each is not None}
+    # What differs only by rounding error is the same figure.
+    others = {each for each in others if not math.isclose(each, value, rel_tol=1e-9)}
+    write = _percent if percent else _significant
+    for digits in range(_DIGITS, _MOST_DIGITS):
+        if all(write(each, digits) != write(value, digits) for each in others):
+            break
+    if percent and value in (0, 1):
+        return f"{value:.0%}"
+    return write(value, digits).replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _percent(share: float, digits: int) -> str:
+    return f"{share:z,.{digits - 2}%}"
+
+
+def _significant(value: float, digits: int) -> str:
+    if value == 0 or math.isinf(value):
+        return f"{value + 0.0:g}".replace("inf", "∞")
+    if not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+    return f"{value:,.{0 if value == round(value) else decimals}f}"

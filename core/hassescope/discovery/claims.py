@@ -1,0 +1,91 @@
+"""The two claims of a result, worded so that one cannot be taken for the other.
+
+The *answer* says what stands out from chance. The *verdict* says what the search has proven about
+these very rows, which holds for noise too.
+"""
+
+from hassescope.base import limits
+from hassescope.base.formatting import counted, format_number
+from hassescope.discovery.figures import percent
+from hassescope.model.questions import Question
+from hassescope.model.settings import Settings
+from hassescope.search import Findings, least_rows, most_conditions
+
+
+def answer(findings: Findings, question: Question, explained: float) -> str:
+    listed = [each for each in findings.subgroups if each.earned is not False]
+    if not listed:
+        if findings.stopped:
+            return "The search was stopped before it found anything."
+        shown = " Below is the best that it saw, which noise could match." * bool(
+            findings.subgroups
+        )
+        return f"Nothing stands out from chance in this search.{shown}"
+    several = len(listed) > 1
+    if listed[0].earned:
+        opening = f"{counted(len(listed), 'finding')} stand{'s' * (not several)} out from chance."
+    else:
+        opening = f"{counted(len(listed), 'subgroup')}, not tested: some may be mere chance."
+    rows = percent(sum(each.added or 0 for each in listed) / question.target.size())
+    account = f"{percent(explained)} of the variation in {question.scores_name}"
+    if listed[-1].covered is not None:
+        account = f"{percent(listed[-1].covered)} of {question.positives_name}"
+    they = "Together they take in" if several else "It takes in"
+    return f"{opening} {they} {rows} of the rows, and account{'s' * (not several)} for {account}."
+
+
+def ending(findings: Findings, settings: Settings) -> str:
+    """Why the list is no longer; empty if there is nothing to say."""
+    if findings.ending == "top" and settings.top > 1:
+        return f"The list is cut off at {settings.top}; there may be more."
+    if findings.ending == "evidence" and findings.subgroups and findings.subgroups[0].earned:
+        how = "is left" if findings.is_exhaustive else "was seen"
+        return (
+            f"The list ends with the evidence: no further rule {how} that stands out from chance."
+        )
+    return ""
+
+
+def verdict(findings: Findings, settings: Settings, rows: int) -> str:
+    if findings.stopped:
+        return "The search was stopped, so these are the best seen so far and none is proven best."
+    sought, front = _sought(settings, rows), findings.front
+    first = next((each for each in findings.subgroups if each.earned is not False), None)
+    none = f"there is no {sought}" + " that scores above 0" * (not settings.tests_evidence)
+    if findings.theta == 1:
+        complete = "The search was complete (θ = 1): on these rows"
+        if first is None:
+            return f"{complete} {none}."
+        proven = (
+            f"{complete} no {sought} scores higher than the first ({format_number(first.quality)})"
+        )
+        if deeper_limit(findings, settings):
+            return f"{proven}. A larger L could still improve on the later ones."
+        return f"{proven}, and a larger L cannot find a better one."
+    stable = f"With stability Δ ≥ {findings.theta:,}"
+    proven = f"{stable}, {none}"
+    if front:
+        best = format_number(front[0].quality, first.quality if first else None)
+        proven = f"{stable}, the best {sought} on these rows has quality {best}"
+    if first and not first.certified:
+        seen = format_number(first.quality, front[0].quality if front else None)
+        return (
+            f"{proven}; a less stable one of {seen} was seen, and a larger L could prove it best "
+            "or find a better one."
+        )
+    return f"{proven}, and a larger L could find a better one among the less stable."
+
+
+def deeper_limit(findings: Findings, settings: Settings) -> int | None:
+    """Ten times the memory limit, if that could change the list."""
+    limit = min(10 * settings.memory_limit, limits.MEMORY_LIMIT)
+    is_proven = findings.theta == 1 and findings.is_exhaustive
+    return None if is_proven or findings.stopped or limit <= settings.memory_limit else limit
+
+
+def _sought(settings: Settings, rows: int) -> str:
+    least, most = least_rows(settings, rows), most_conditions(settings)
+    bounds = [f"at least {least:,} rows"] * (least > 1)
+    bounds += [f"at most {counted(most, 'condition')}"] if most else []
+    noun = "earned rule" if settings.tests_evidence else "subgroup"
+    return f"{noun} of {' and '.join(bounds)}" if bounds else noun

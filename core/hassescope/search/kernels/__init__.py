@@ -1,0 +1,1 @@
+"""The bit work beneath SD-SOFIA: its queue and register, counting, measures and the test."""

@@ -1,0 +1,144 @@
+"""The test of evidence: whether a rule is *earned*.
+
+1. Among the rows that pass the other conditions, those that each condition keeps are higher than
+   those that it removes, and the rule as a whole is higher than the rest.
+2. Each condition raises the quality.
+3. The rule stands out even among all rules of its length, or it adds one condition to a rule that
+   meets these three demands.
+
+So only the shortest rules must all be tried, and a table of noise is soon done with. A rule of k
+conditions has 2^k sub-rules, numbered by the bits of the conditions that they keep.
+"""
+
+from typing import NamedTuple
+
+from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, popcount
+from hassescope.base.compiling import subkernel, summing
+from hassescope.base.sets import ONE, copy, intersect
+from hassescope.search.kernels import work
+from hassescope.search.kernels.comparing import Moments, surprise
+from hassescope.search.kernels.measures import Goal, score_of_sum
+from hassescope.search.kernels.space import Space
+
+
+class Test(NamedTuple):
+    """Evidence is counted in `surprise`, so the prices of several choices add up."""
+
+    needed: Floats
+    """For each attribute, the evidence that earns it as a condition."""
+    prices: Floats
+    """For each attribute, what choosing it adds to the evidence that a rule needs on its own."""
+    base_prices: Floats
+    """What that starts from, for each length at which all rules are tried."""
+    least_rise: float
+    """The factor by which each condition must raise the quality."""
+    powers: Floats
+    """For each word, its copies times its level to the powers 0 to 3."""
+    rule: Ints
+    """The attributes of the rule under test."""
+    extents: Bits
+    moments: Floats
+    verdicts: Bools
+    """These three are of its sub-rules."""
+
+
+class Checks(NamedTuple):
+    """Other scores, on which the first demand must hold too: each bit's exact value and weight."""
+
+    scores: Floats
+    weights: Floats
+    is_class: Bools
+
+
+@subkernel
+def is_earned(space: Space, goal: Goal, test: Test, length: int, spent: Ints) -> bool:
+    """Judge the first `length` attributes of `test.rule`, on the scores that are searched."""
+    whole = (1 << length) - 1
+    copy(test.extents[0], space.everything)
+    for part in range(whole + 1):
+        if part:
+            copy(test.extents[part], test.extents[part & (part - 1)])
+            intersect(test.extents[part], space.columns[test.rule[lowest_bit(part)]])
+        _sum_powers(test.powers, test.extents[part], test.moments[part])
+    spent[0] += (6 * work.pass_over(len(space.everything)) + work.COMPARING) << length
+    if not length or not _meets_demands(goal, test, whole, True):
+        return False
+    for part in range(1, whole + 1):
+        has_root = False
+        for place in range(length):
+            has_root |= bool(part >> place & 1 and test.verdicts[part ^ 1 << place])
+        test.verdicts[part] = _meets_demands(goal, test, part, has_root)
+    return bool(test.verdicts[whole])
+
+
+@subkernel
+def moments_of(test: Test, part: int) -> Moments:
+    mass, first, second, third = test.moments[part]
+    return Moments(mass, mass, first, second, third)
+
+
+@subkernel
+def passes_checks(test: Test, checks: Checks, length: int, spent: Ints) -> bool:
+    """For the rule that `is_earned` has just judged."""
+    whole = (1 << length) - 1
+    for check in range(len(checks.scores)):
+        kept = _exact_moments(test, checks, check, whole, spent)
+        needed = 0.0
+        for place in range(length + 1):
+            parent = 0
+            if place < length:
+                parent, needed = whole ^ 1 << place, test.needed[test.rule[place]]
+            others = _exact_moments(test, checks, check, parent, spent)
+            if surprise(others, kept, checks.is_class[check]) < needed:
+                return False
+    return True
+
+
+@subkernel
+def _meets_demands(goal: Goal, test: Test, part: int, has_root: bool) -> bool:
+    kept, is_class = moments_of(test, part), not goal.unit
+    quality = score_of_sum(goal, int(kept.mass), kept.first)
+    alone = surprise(moments_of(test, 0), kept, is_class)
+    length, price, left = 0, 0.0, part
+    while left:
+        attribute, others = test.rule[lowest_bit(left)], moments_of(test, part ^ (left & -left))
+        without = score_of_sum(goal, int(others.mass), others.first)
+        if (
+            quality <= test.least_rise * without
+            or min(alone, surprise(others, kept, is_class)) < test.needed[attribute]
+        ):
+            return False
+        length, price, left = length + 1, price + test.prices[attribute], left & (left - 1)
+    return has_root or (
+        length < len(test.base_prices) and alone >= test.base_prices[length] + price
+    )
+
+
+@summing
+def _sum_powers(powers: Floats, extent: Bits, sums: Floats) -> None:
+    mass = first = second = third = 0.0
+    for word in range(len(extent)):
+        rows = float(popcount(extent[word]))
+        mass += rows * powers[0, word]
+        first += rows * powers[1, word]
+        second += rows * powers[2, word]
+        third += rows * powers[3, word]
+    sums[0], sums[1], sums[2], sums[3] = mass, first, second, third
+
+
+@subkernel
+def _exact_moments(test: Test, checks: Checks, check: int, part: int, spent: Ints) -> Moments:
+    mass = squared_mass = first = second = third = 0.0
+    for word in range(test.extents.shape[1]):
+        left, copies = test.extents[part, word], test.powers[0, word]
+        spent[0] += work.READING_A_ROW * popcount(left)
+        while left:
+            bit = 64 * word + lowest_bit(left)
+            value, weight = checks.scores[check, bit], checks.weights[bit] * copies
+            mass += weight
+            squared_mass += weight * checks.weights[bit]
+            first += weight * value
+            second += weight * value * value
+            third += weight * value * value * value
+            left &= left - ONE
+    return Moments(mass, squared_mass, first, second, third)

@@ -1,0 +1,188 @@
+"""The context laid out for weighing sets of rows.
+
+Rows are regrouped so that each 64-bit word holds rows of one weight: the words of gain first,
+then the words of harm. A group's gain and harm are then weighted bit counts. Numbers are sorted
+into narrow *bands*, whose weight is rounded in the group's favour, so the counts bound the quality
+from above. A row that counts 5 times stands in a word of single rows and in one of fourfold rows.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, popcount
+from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.sets import ONE
+from hassescope.model.context import Context
+from hassescope.search.kernels.measures import Goal, score, score_of_sum
+
+# One sum carries two: rows in its low bits (`limits.COUNTED_ROWS` fits), and their weight above.
+ROW_BITS = 31
+ROW_MASK = (1 << ROW_BITS) - 1
+DEVIATION_UNITS = 2**31
+"""All absolute deviations add up to this many units, so that gain and harm are integers."""
+ROUNDING = 1e-10
+"""A sum below this share of its terms' sizes is mere rounding error."""
+
+_WIDEST_BAND = 0.05
+_FEW_WORDS = 96
+"""Up to here, counting vectorises across attributes; beyond, along each attribute."""
+_RUN = 32
+
+
+class Arrangement(NamedTuple):
+    rows: Ints
+    """For each bit its row, or −1 where it only fills up a word."""
+    copies: Ints
+    """For each word, how many rows each of its bits stands for."""
+    levels: Floats
+    """For each word, the mean score of its band."""
+    highest: Floats
+    """And the highest."""
+
+
+class Space(NamedTuple):
+    columns: Bits
+    lacking: Bits
+    """The complement of `columns`, transposed; empty if there are many words."""
+    everything: Bits
+    weights: Ints
+    gain_words: int
+    deviations: Floats
+    """For each bit of an extent; empty for a class."""
+
+
+def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
+    """`scores` says which rows are sought, or how far each lies above the mean."""
+    bands: NDArray[Any] = (
+        np.logical_not(scores).view(np.uint8)
+        if scores.dtype == np.bool_
+        else _bands(scores, counts)
+    )
+    if counts is None:
+        places, rows = _in_whole_words(bands)
+        copies = np.ones(len(rows) // 64, np.int64)
+    else:
+        parts, powers = np.nonzero(counts[:, None] >> np.arange(int(counts.max()).bit_length()) & 1)
+        places, rows = _in_whole_words(bands[parts].astype(np.int64) * ROW_BITS + powers)
+        copies = 1 << powers[rows[::64]]
+        rows[places] = parts[rows[places]]
+    if scores.dtype == np.bool_:
+        levels = scores[rows[::64]].astype(np.float64)
+        return Arrangement(rows, copies, levels, levels)
+    sums = np.bincount(bands, scores if counts is None else scores * counts)
+    highest, band = np.full(len(sums), -np.inf), bands[rows[::64]]
+    np.maximum.at(highest, bands, scores)
+    return Arrangement(rows, copies, sums[band] / np.bincount(bands, counts)[band], highest[band])
+
+
+def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arrangement) -> Space:
+    rows, copies, _, highest = arranged
+    if goal.unit:
+        deviations = np.multiply(scores[rows], copies.repeat(64), dtype=np.float64)
+        weights = np.abs(np.ceil(highest * copies / goal.unit)).astype(np.int64)
+    else:
+        deviations, weights = np.empty(0), copies
+    by_word = _regroup(np.ascontiguousarray(context.columns.T), rows)
+    lacking = vector_rows(len(by_word) * (len(by_word) <= _FEW_WORDS), context.n_attributes)
+    np.invert(by_word[: len(lacking)], out=lacking[:, : context.n_attributes])
+    columns, gain_words = np.ascontiguousarray(by_word.T), int(np.count_nonzero(highest > 0))
+    weights = weights << ROW_BITS | copies
+    return Space(columns, lacking, pack(rows >= 0), weights, gain_words, deviations)
+
+
+def vector_rows(rows: int, length: int) -> Bits:
+    """Zeros in rows that start on a cache line and are padded to whole runs of vectors."""
+    width = -(-length // _RUN) * _RUN
+    room = np.zeros(rows * width + 8, np.uint64)
+    start = -room.__array_interface__["data"][0] // 8 % 8
+    return room[start : start + rows * width].reshape(rows, width)
+
+
+def _bands(deviations: Bools | Floats, counts: Ints | None) -> Ints:
+    """From the highest down. They narrow as fast as a standard error does, which they blur."""
+    rows = len(deviations) if counts is None else int(counts.sum())
+    magnitudes = np.abs(deviations)
+    width = min(_WIDEST_BAND, max(2 / np.sqrt(rows), 0.002))
+    steps = np.log1p(magnitudes / np.average(magnitudes, weights=counts)) / width
+    signed = (steps.astype(np.int16) + 1) * np.where(deviations > 0, np.int16(-1), np.int16(1))
+    return np.asarray(signed - signed.min())
+
+
+def _in_whole_words(groups: Ints) -> tuple[Ints, Ints]:
+    """The items by rising group, each group in words of its own: where they stand, and which."""
+    sizes = np.bincount(groups)
+    gaps = -sizes % 64
+    places = np.arange(len(groups)) + np.repeat(gaps.cumsum() - gaps, sizes)
+    items = np.full(len(groups) + gaps.sum(), -1)
+    items[places] = np.argsort(groups, kind="stable")
+    return places, items
+
+
+def _regroup(by_word: Bits, rows: Ints) -> Bits:
+    regrouped = np.zeros((len(rows) // 64, by_word.shape[1]), np.uint64)
+    _move_bits(by_word, rows, regrouped)
+    return regrouped
+
+
+@kernel
+def _move_bits(by_word: Bits, rows: Ints, regrouped: Bits) -> None:
+    for place in range(len(rows)):
+        row = rows[place]
+        if row >= 0:
+            source, target = by_word[row >> 6], regrouped[place >> 6]
+            down, up = np.uint64(row & 63), np.uint64(place & 63)
+            for attribute in range(len(source)):
+                target[attribute] |= (source[attribute] >> down & ONE) << up
+
+
+def gains(space: Space, sets: Bits) -> Ints:
+    """The gain of each set along the last axis."""
+    words = slice(space.gain_words)
+    return np.asarray(np.bitwise_count(sets[..., words]) @ (space.weights[words] >> ROW_BITS))
+
+
+@subkernel
+def weigh(weights: Ints, first: Bits, second: Bits, start: int, stop: int) -> int:
+    """The rows in both sets between two words, and their weight, in one sum."""
+    total = 0
+    for word in range(np.uint64(start), np.uint64(stop)):  # Unsigned indices vectorise.
+        total += weights[word] * popcount(first[word] & second[word])
+    return total
+
+
+@subkernel
+def totals(space: Space, first: Bits, second: Bits) -> tuple[int, int, int]:
+    """The size, gain and harm of the rows in both sets."""
+    above = weigh(space.weights, first, second, 0, space.gain_words)
+    below = weigh(space.weights, first, second, space.gain_words, len(first))
+    return (above + below) & ROW_MASK, above >> ROW_BITS, below >> ROW_BITS
+
+
+@subkernel
+def exact_quality(space: Space, goal: Goal, extent: Bits, size: int, gain: int) -> float:
+    if not goal.unit:
+        return score(goal, size, gain, size - gain)
+    total = magnitudes = 0.0
+    for word in range(len(extent)):
+        left = extent[word]
+        while left:
+            deviation = space.deviations[64 * word + lowest_bit(left)]
+            total += deviation
+            magnitudes += abs(deviation)
+            left &= left - ONE
+    return score_of_sum(goal, size, total if abs(total) > ROUNDING * magnitudes else 0.0)
+
+
+@subkernel
+def best_prefix(space: Space, goal: Goal, extent: Bits) -> float:
+    """No part of the extent scores more than some number of its highest rows do."""
+    size, total, best = 0, 0, 0.0
+    for word in range(len(extent)):
+        both = space.weights[word] * popcount(extent[word])
+        size += both & ROW_MASK
+        total += both >> ROW_BITS if word < space.gain_words else -(both >> ROW_BITS)
+        if both and size < goal.rows:
+            best = max(best, score_of_sum(goal, size, total * goal.unit))
+    return best

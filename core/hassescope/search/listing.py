@@ -1,0 +1,280 @@
+"""A whole search: a first round for the front and the best rule, then a round for each further one.
+
+A later rule is the one that explains most of what the earlier ones leave.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hassescope.base.bits import Bools, Floats
+from hassescope.base.progress import Progress, silent
+from hassescope.model.context import Context
+from hassescope.model.scaling import with_attributes_of
+from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.target import Target
+from hassescope.search.goal import as_target, first_objective, later_objective
+from hassescope.search.kernels.front import pareto_places
+from hassescope.search.kernels.measures import ANY_LENGTH
+from hassescope.search.residuals import Regression
+from hassescope.search.results import Ending, Findings, Moment, Subgroup, Watch
+from hassescope.search.round import Plan, Point, Round
+from hassescope.search.rules import members, shortest_rules
+from hassescope.search.scoring import Scorer
+
+_EFFORT_PER_ENTRY = 200_000
+"""L bounds time as well as memory: a round may spend this much work for each entry it may queue."""
+_LEAST_EFFORT = 300_000_000
+_EARNED_SHARE = 0.1
+"""Of that work, a search for earned rules gets this share; it finds the best one early."""
+_LATER_ROUNDS_SHARE = 0.01
+_LEAST_ROOM = 200
+"""The least memory limit of the rounds that only make the list, and not the front."""
+_MOMENTS = 400
+_WHOLE_SLICE = 1 << 40
+
+
+class Origin(NamedTuple):
+    """How the target had a part in making a context."""
+
+    tried_cuts: Mapping[str, float] = {}
+    """As `evidence.demands` takes them."""
+    regroup: Callable[[Bools | Floats], Context] | None = None
+    """Makes the context again, with its sets of categories ordered by other scores."""
+
+
+def search(
+    context: Context,
+    labels: ArrayLike | Target,
+    settings: Settings,
+    progress: Progress = silent,
+    watch: Watch | None = None,
+) -> Findings:
+    """The list of subgroups, and the front of Δ against quality."""
+    return Search(context, labels, settings, progress, watch).finish()
+
+
+def sd_sofia(
+    context: Context, labels: ArrayLike, settings: Settings | None = None, **options: Any
+) -> Findings:
+    """One run of SD-SOFIA. For every d ≥ `.theta`, `.front` has the best concept with Δ ≥ d.
+
+    `labels` holds one Boolean a row for a class, or one number a row. Unless they are asked for,
+    there is no test of evidence and no further subgroup.
+    """
+    asked = {} if settings is None else merge_settings(settings, {}).changed()
+    defaults = {name: 1 for name in ("top", "evidence") if name not in asked}
+    return search(context, labels, merge_settings(settings, defaults | options))
+
+
+class Search:
+    def __init__(
+        self,
+        context: Context,
+        labels: ArrayLike | Target,
+        settings: Settings,
+        progress: Progress = silent,
+        watch: Watch | None = None,
+        origin: Origin = Origin(),  # noqa: B008
+    ) -> None:
+        self._start = time.perf_counter()
+        self.context = context
+        """It grows by the sets of categories that later rules use."""
+        self._settings, self._progress, self._watch = settings, progress, watch
+        self._target, self._regroup = as_target(labels, context.n_objects), origin.regroup
+        objective = first_objective(self._target, settings)
+        self._effort = float(max(settings.memory_limit * _EFFORT_PER_ENTRY, _LEAST_EFFORT))
+        effort = self._effort * (_EARNED_SHARE if settings.tests_evidence else 1)
+        checks = [] if self._target.weights is None else [self._turned_target()]
+        self._plan = Plan(
+            *(context, objective, self._target, settings, effort),
+            tried_cuts=origin.tried_cuts,
+            checks=checks,
+        )
+        self._roomy = msgspec.structs.replace(
+            settings, memory_limit=max(settings.memory_limit, _LEAST_ROOM)
+        )
+        self._trace: list[Moment] = []
+        self._subgroups: list[Subgroup] = []
+        self._front: list[Subgroup] = []
+        self._theta, self._peak_queue, self._rounds = 1, 0, 0
+        self._ending: Ending | None = None
+        self._is_exhaustive = True
+
+    def finish(self) -> Findings:
+        for _ in self.rounds():
+            pass
+        return self.findings()
+
+    def rounds(self) -> Iterator[None]:
+        """Search, and yield whenever there is a new rule and more may follow."""
+        settings = self._settings
+        self._first_round()
+        if not self._subgroups and settings.tests_evidence and not self._ending:
+            self._ending = "evidence"
+            self._subgroups = self._best_unearned()
+        if self._subgroups and settings.diverse and settings.top > 1:
+            yield from self._later_rounds()
+        self._ending = self._ending or (
+            "top" if len(self._subgroups) == settings.top else "evidence"
+        )
+
+    def best_quality(self) -> float:
+        """That of the first rule alone, which is quicker to find than the front."""
+        effort = float(self._settings.memory_limit * _EFFORT_PER_ENTRY)
+        run = self._run(replace(self._plan, flat=True, effort=effort))
+        return max((point.quality for point in run.points(run.seen)), default=0.0)
+
+    def findings(self) -> Findings:
+        """What is known so far."""
+        stopped = self._ending == "stopped"
+        subgroups, front = self._subgroups, [] if stopped else self._front
+        if stopped:
+            subgroups = [msgspec.structs.replace(each, certified=False) for each in subgroups]
+        if self.context is not self._plan.context:
+            subgroups, front = (list(map(self._closed, each)) for each in (subgroups, front))
+        return Findings(
+            theta=self._theta,
+            subgroups=tuple(subgroups),
+            front=tuple(front),
+            trace=tuple(self._trace),
+            peak_queue=self._peak_queue,
+            seconds=time.perf_counter() - self._start,
+            stopped=stopped,
+            ending=self._ending,
+            is_exhaustive=self._is_exhaustive and not stopped,
+        )
+
+    def _first_round(self) -> None:
+        settings = self._settings
+        plan = replace(self._plan, keep=1 if settings.diverse else settings.top)
+        run = self._run(replace(plan, effort=math.inf) if settings.textbook else plan)
+        self._theta, self._peak_queue = run.theta, run.peak_queue
+        seen, registered = run.points(run.seen), run.points(run.front)
+        is_cramped = run.theta > 1 and (settings.textbook or settings.memory_limit < _LEAST_ROOM)
+        if is_cramped and settings.tests_evidence and not self._ending:
+            # It may have passed no earned rule, and that must not read as "there is none".
+            other = self._run(replace(plan, flat=True, settings=self._roomy))
+            known = {point.intent.tobytes() for point in seen}
+            seen += [
+                each for each in other.points(other.seen) if each.intent.tobytes() not in known
+            ]
+        picks = sorted(seen, key=lambda point: (-point.quality, -point.delta))[: plan.keep]
+        front = [registered[place] for place in pareto_places(run.front)]
+        described = self._describe(run, picks + [each for each in front if each.delta >= run.theta])
+        self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
+
+    def _later_rounds(self) -> Iterator[None]:
+        target, settings, first = self._target, self._settings, self._plan
+        deviations = target.deviations[0] * (-1 if settings.direction == "low" else 1)
+        regression = Regression(deviations, target.masses)
+        scorer, turned = Scorer(self.context, target, settings), self._turned_target()
+        effort = max(self._effort * _LATER_ROUNDS_SHARE, _LEAST_EFFORT / 30)
+        while len(self._subgroups) < settings.top and not self._ending:
+            yield
+            regression.add(self.context.mask(self._subgroups[-1].generator))
+            if not (residuals := regression.residuals).any():
+                return
+            plan = replace(
+                first,
+                context=self._regroup(residuals) if self._regroup else first.context,
+                objective=later_objective(first.objective.goal, residuals, target, settings),
+                effort=effort,
+                flat=True,
+                settings=self._roomy,
+                checks=[turned] if target.weights is None else [turned, residuals],
+                earlier=[
+                    [self.context.attributes[n] for n in s.generator] for s in self._subgroups
+                ],
+            )
+            run = self._run(plan)
+            if not (found := run.points(run.seen)):
+                return
+            [rule] = members(found[0].rule[None], plan.context.n_attributes)
+            self.context, rule = with_attributes_of(self.context, plan.context, rule)
+            scorer.context = self.context
+            certified, earned = found[0].delta >= run.theta, settings.tests_evidence or None
+            self._subgroups.append(scorer.subgroup(rule, certified=certified, earned=earned))
+
+    def _best_unearned(self) -> list[Subgroup]:
+        """What noise has to offer, among rules of one condition."""
+        scorer = Scorer(self.context, self._target, self._settings)
+        best = scorer.best_attribute()
+        return [] if best is None else [scorer.subgroup([best], earned=False)]
+
+    def _turned_target(self) -> Bools | Floats:
+        is_low = self._settings.direction == "low"
+        if self._target.is_numeric:
+            return self._target.deviations[0] * (-1 if is_low else 1)
+        return np.asarray(self._target.values != is_low)
+
+    def _run(self, plan: Plan) -> Round:
+        self._rounds += 1
+        run = Round(plan)
+        while True:
+            if not plan.flat:
+                self._record(run)
+            if not run.queue_size:
+                break
+            self._progress(*self._progress_of(run))
+            steps = self._steps_allowed(run)
+            if self._ending:
+                break
+            run.advance(steps)
+        self._is_exhaustive &= run.theta == 1
+        return run
+
+    def _progress_of(self, run: Round) -> tuple[str, float | None]:
+        if picked := len(self._subgroups):
+            return f"Seeking subgroup {picked + 1}", picked / self._settings.top
+        return f"Searching: θ = {run.theta:,}, {run.queue_size:,} in the queue", None
+
+    def _steps_allowed(self, run: Round) -> int:
+        if self._watch is None:
+            return _WHOLE_SLICE
+        asked = time.perf_counter()
+        pace = self._watch(self._trace, self._rounds)
+        self._start += time.perf_counter() - asked
+        if pace == "stop":
+            self._ending = "stopped"
+        if run.plan.flat:
+            return _WHOLE_SLICE
+        # Short slices at first give even a quick run a trace worth playing back.
+        return 1 if pace == "step" else 1 + run.steps // 40
+
+    def _record(self, run: Round) -> None:
+        if len(self._trace) >= _MOMENTS:
+            del self._trace[1::2]
+        points = run.points(run.front)
+        front = tuple((points[n].delta, points[n].quality) for n in pareto_places(run.front))
+        seen = points if run.seen is run.front else run.points(run.seen)
+        best = max((point.quality for point in seen), default=0.0)
+        self._trace.append(Moment(run.steps, run.theta, run.queue_size, best, front))
+
+    def _describe(self, run: Round, points: list[Point]) -> list[Subgroup]:
+        if not points:
+            return []
+        context, is_tested = self.context, self._settings.tests_evidence
+        scorer = Scorer(context, self._target, self._settings, self._plan.objective)
+        intents = np.array([point.intent for point in points])
+        if is_tested:
+            rules = members(np.array([point.rule for point in points]), context.n_attributes)
+        else:
+            rules = shortest_rules(context, intents, self._settings.max_conditions or ANY_LENGTH)
+        return [
+            scorer.describe(rule, intent, *point[:4], point.delta >= run.theta, is_tested or None)
+            for point, rule, intent in zip(
+                points, rules, members(intents, context.n_attributes), strict=True
+            )
+        ]
+
+    def _closed(self, subgroup: Subgroup) -> Subgroup:
+        """With its intent in the context as it has grown."""
+        intent = self.context.intent(self.context.extent(subgroup.generator))
+        return msgspec.structs.replace(subgroup, intent=intent)

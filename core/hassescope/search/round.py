@@ -1,0 +1,232 @@
+"""One round of SD-SOFIA: its arrays, and running it in slices."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hassescope.base.bits import Bits, Bools, Floats, Ints, words_for
+from hassescope.model.conditions import Attribute
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
+from hassescope.model.target import Target
+from hassescope.search import sofia
+from hassescope.search.evidence import Demands, demands
+from hassescope.search.fast import short_rules
+from hassescope.search.fast.bounds import Scratch
+from hassescope.search.fast.climbing import new_climber
+from hassescope.search.fast.concepts import Concepts
+from hassescope.search.fast.earned_rules import EarnedRules
+from hassescope.search.goal import Objective
+from hassescope.search.kernels import front as fronts
+from hassescope.search.kernels.admission import Task
+from hassescope.search.kernels.counting import Tally, new_tally
+from hassescope.search.kernels.earning import Checks, Test
+from hassescope.search.kernels.front import Front, new_front
+from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
+from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
+from hassescope.search.kernels.space import ROW_MASK, arrange, gains, lay_out
+
+LATER_RISE = 1.1
+"""In a later rule, each condition must raise what it explains by this factor."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What one round is to do."""
+
+    context: Context
+    objective: Objective
+    target: Target
+    settings: Settings
+    effort: float = math.inf
+    keep: int = 1
+    flat: bool = False
+    """Whether only the best concepts are sought, and not the front."""
+    tried_cuts: Mapping[str, float] = field(default_factory=dict)
+    checks: Sequence[Bools | Floats] = ()
+    """Other scores on which a rule's conditions must be earned."""
+    earlier: Sequence[Sequence[Attribute]] = ()
+    """The rules whose shapes are taken."""
+
+
+class Point(NamedTuple):
+    quality: float
+    delta: int
+    size: int
+    gain: int
+    intent: Bits
+    rule: Bits
+
+
+class Round:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        goal, scores, _ = plan.objective
+        self._arranged = arrange(scores, plan.target.counts)
+        space = lay_out(plan.context, goal, scores, self._arranged)
+        attributes = len(space.columns)
+        words = words_for(attributes)
+        chosen, excluded, rule = np.zeros((3, words), np.uint64)
+        self.task = Task(space, goal, plan.effort, attributes + 256, chosen, excluded, rule)
+        self.tally = new_tally(space, np.zeros(1, np.int64))
+        self.queue = new_queue(words, plan.settings.memory_limit)
+        self.front = self.seen = new_front(words, plan.keep, plan.flat)
+        self.method = self._method()
+        self._make_room()
+        self.queue.heap[0] = (0.0, 0.0, self._first_estimate(), goal.rows, 0, 0)
+        self.queue.counters[SIZE] = attributes > 0
+
+    @property
+    def theta(self) -> int:
+        return int(self.queue.counters[THETA])
+
+    @property
+    def queue_size(self) -> int:
+        return int(self.queue.counters[SIZE])
+
+    @property
+    def peak_queue(self) -> int:
+        return int(self.queue.counters[PEAK])
+
+    @property
+    def steps(self) -> int:
+        return int(self.queue.counters[STEPS])
+
+    def advance(self, steps: int) -> None:
+        """Make this many steps, or as many as fit into one slice."""
+        self._make_room()
+        sofia.advance(self.method, self.task, self.queue, self.front, self.seen, self.tally, steps)
+
+    def points(self, front: Front) -> list[Point]:
+        """A register's concepts by falling Δ, with their qualities in the target's own units."""
+        stored = front.points[: front.counters[fronts.SIZE]].tolist()
+        exponent = self.plan.objective.exponent
+        return [
+            Point(math.ldexp(quality, exponent), delta, size, gain, intent, rule)
+            for (_, _, quality, delta, size, gain), intent, rule in zip(
+                stored, front.intents, front.rules, strict=False
+            )
+        ]
+
+    def _first_estimate(self) -> float:
+        space, goal = self.task.space, self.task.goal
+        if goal.measure == EXPLAINED:
+            return math.inf
+        gain = int(gains(space, space.everything))
+        return score_of_sum(goal, gain, gain * (goal.unit or 1.0))
+
+    def _method(self) -> Any:
+        plan, space, goal = self.plan, self.task.space, self.task.goal
+        if plan.settings.textbook and not plan.flat:  # The paper only knows the front.
+            self.seen = new_front(len(self.task.chosen), plan.keep, plan.flat)
+            # The paper leaves the order open. Rising gain keeps the queue short.
+            order = np.argsort(gains(space, space.columns), kind="stable")
+            test = self._test(self._demands())
+            test = test if plan.settings.tests_evidence else test._replace(needed=np.empty(0))
+            choice, notes = sofia.ORDERS.index(plan.settings.order), np.zeros(2, sofia.NOTE)
+            return sofia.Projections(order, choice, self.seen, notes, test, self._checks())
+        probe = new_tally(space, self.tally.work)
+        open_, least_harm = np.empty((2, len(space.columns)), np.int64)
+        if plan.settings.tests_evidence or goal.measure == EXPLAINED:
+            return self._earned_rules(open_, probe)
+        climber = new_climber(len(self.task.chosen), goal.max_conditions)
+        if goal.max_conditions > short_rules.LONGEST:
+            return Concepts(Scratch(self.task.excluded, open_, least_harm, probe), climber)
+        scratch = Scratch(self.task.excluded[:0], open_, least_harm, probe)
+        return short_rules.ShortRules(scratch, climber, np.empty_like(space.everything))
+
+    def _earned_rules(self, open_: Ints, probe: Tally) -> EarnedRules:
+        plan, demanded = self.plan, self._demands()
+        keys = np.random.default_rng(0).integers(1, 2**64, len(open_), np.uint64)
+        queued = np.zeros(1 << min((16 * plan.settings.memory_limit).bit_length(), 22), np.uint64)
+        taken = np.array([_shapes(rule).sum() for rule in plan.earlier], np.uint64)
+        single_scores, merits = np.zeros((2, len(open_)))
+        return EarnedRules(
+            test=self._test(demanded),
+            checks=self._checks(),
+            least_z_squared=demanded.least_z_squared,
+            shapes=_shapes(plan.context.attributes),
+            taken_shapes=taken,
+            keys=keys,
+            queued=queued,
+            single_scores=single_scores,
+            open=open_,
+            merits=merits,
+            probe=probe,
+        )
+
+    def _demands(self) -> Demands:
+        plan, space, goal = self.plan, self.task.space, self.task.goal
+        shares = np.bitwise_count(space.columns) @ (space.weights & ROW_MASK) / goal.rows
+        level = plan.settings.evidence_level
+        return demands(plan.context.attributes, shares, plan.tried_cuts, level, goal.max_conditions)
+
+    def _test(self, demanded: Demands) -> Test:
+        _, copies, levels, _ = self._arranged
+        goal = self.task.goal
+        is_later = goal.measure == EXPLAINED
+        longest = goal.max_conditions if is_later or self.plan.settings.tests_evidence else 0
+        return Test(
+            *demanded[:3],
+            LATER_RISE if is_later else 1.0,
+            copies * levels ** np.arange(4)[:, None],
+            np.empty(longest, np.int64),
+            np.empty((1 << longest, len(levels)), np.uint64),
+            np.empty((1 << longest, 4)),
+            np.zeros(1 << longest, np.bool_),
+        )
+
+    def _checks(self) -> Checks:
+        checks, weights = self.plan.checks, self.plan.target.weights
+        rows = self._arranged.rows if checks else np.empty(0, np.int64)
+        scores = np.array([each[rows] for each in checks], np.float64).reshape(
+            len(checks), len(rows)
+        )
+        is_class = np.array([each.dtype == np.bool_ for each in checks], np.bool_)
+        return Checks(scores, np.ones(len(rows)) if weights is None else weights[rows], is_class)
+
+    def _make_room(self) -> None:
+        """Kernels do not allocate, so arrays grow here, as far as they are used."""
+        heap, chosen, excluded = self.queue[:3]
+        if (needed := self.queue_size + self.task.margin) > len(heap):
+            grown = _grown(heap, needed)
+            grown["slot"][len(heap) :] = np.arange(len(heap), len(grown))
+            self.queue = Queue(
+                grown, _grown(chosen, needed), _grown(excluded, needed), *self.queue[3:]
+            )
+        self.front = self._roomy(self.front)
+        if isinstance(self.method, sofia.Projections):
+            self.seen = self._roomy(self.seen)
+            self.method = self.method._replace(seen=self.seen)
+        else:
+            self.seen = self.front
+
+    def _roomy(self, front: Front) -> Front:
+        if (needed := front.counters[fronts.SIZE] + self.task.margin) <= len(front.points):
+            return front
+        points, intents, rules = (_grown(array, needed) for array in front[:3])
+        return front._replace(points=points, intents=intents, rules=rules)
+
+
+def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
+    grown = np.zeros((needed * 3 // 2, *array.shape[1:]), array.dtype)
+    if len(array):
+        grown[: len(array)] = array
+    return grown
+
+
+def _shapes(attributes: Sequence[Attribute]) -> Bits:
+    """Equal for the cuts of a column in one direction, and for all sets of its categories."""
+
+    def key(attribute: Attribute) -> bytes:
+        first, is_bin = attribute.conditions[0], len(attribute.conditions) > 1
+        direction = "in" if first.op in ("in", "not in", "!=") else first.op
+        shape = attribute.name if is_bin or direction == "=" else (first.column, direction)
+        return blake2b(ascii(shape).encode(), digest_size=8).digest()
+
+    return np.frombuffer(b"".join(map(key, attributes)), np.uint64).copy()
