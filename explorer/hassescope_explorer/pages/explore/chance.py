@@ -116,7 +116,7 @@ def _show_holdout(workspace: Workspace, discovery: Discovery) -> None:
     half = show_job(job, "holdout") if job else None
     if half and isinstance(half.validation, Trial):
         st.markdown(f"The search was repeated on half of the rows. {half.validation.summary}")
-        show_table(half.validation.to_frame(), discovery.problem.target)
+        show_table(half.validation.to_frame(), discovery.problem.question)
         report, line = partial(export, half, ".html"), "These rules and their test, as one page."
         st.download_button("Report", report, "holdout.html", help=line, on_click="ignore")
     elif not (job and job.running):
@@ -140,7 +140,7 @@ def _show_second_file(workspace: Workspace, discovery: Discovery) -> None:
     )
     if trial := show_job(job, "second-file"):
         st.markdown(literal(trial.summary))
-        show_table(trial.to_frame(), discovery.problem.target)
+        show_table(trial.to_frame(), discovery.problem.question)
         show_notices(trial.notices)
 
 
