@@ -7,6 +7,8 @@ import hassescope as hs
 from hassescope.discovery import editing, inspection
 from hassescope.discovery.figures import measure, percent, round_numbers, sentence
 from hassescope.model.conditions import Condition
+from hassescope.model.questions.mean import Mean
+from hassescope.model.questions.rate import Rate
 from hassescope.model.target import Target
 from hassescope.reading import load_table
 
@@ -20,7 +22,7 @@ def penguins():
 
 
 def test_a_class_reads_as_a_sentence_with_lift_and_wilsons_interval():
-    target = Target("risk", "bad", np.array([1, 1, 1, 0, 1, 0, 0, 0, 0, 0], bool))
+    target = Rate(Target("risk", "bad", np.array([1, 1, 1, 0, 1, 0, 0, 0, 0, 0], bool)), "high")
     figures = measure(target, np.arange(10) < 4)
     assert sentence("age ≤ 30", target, figures) == (
         "Of the 4 rows (40.0% of all) where age ≤ 30, 75.0% have risk = bad, "
@@ -32,13 +34,13 @@ def test_a_class_reads_as_a_sentence_with_lift_and_wilsons_interval():
 
 def test_a_mean_has_students_interval_and_no_lift_over_negative_values():
     values = np.array([3.0, 5, 10, -1, 0])
-    figures = measure(Target("y", None, values), values > 0)
+    figures = measure(Mean(Target("y", None, values), "high"), values > 0)
     assert figures.interval == pytest.approx(stats.ttest_1samp(values[:3], 0).confidence_interval())
     assert (figures.level, figures.rest, figures.lift) == (6, -0.5, None)
 
 
 def test_no_rows_one_row_and_all_rows():
-    target = Target("y", None, np.array([1.0, 2, 3]))
+    target = Rate(Target("y", None, np.array([1.0, 2, 3])), "high")
     said = [sentence("r", target, measure(target, np.arange(3) < size)) for size in (0, 1, 3)]
     assert said[0] == "No row has r."
     assert "1 row (" in said[1]

@@ -17,6 +17,14 @@ def second(text, first=FIRST, encoding="utf-8", **options):
 def test_a_table_records_how_it_was_read(load):
     table = load(FIRST.encode("utf-16"))
     assert (table.separator, table.encoding) == (";", "utf-16")
+    used = [(column.decimal, column.day_first) for column in table.columns.values()]
+    assert used == [(None, True), (",", None), (None, None)]
+
+
+def test_what_the_second_file_leaves_open_follows_the_first():
+    frame = second("DAY;price;shop\n01/04/2023;1.200;NORD\n10/04/2023;3;Ost\n")
+    assert frame["day"].tolist() == [pd.Timestamp("2023-04-01"), pd.Timestamp("2023-04-10")]
+    assert (frame["price"].tolist(), frame["shop"].tolist()) == ([1200, 3], ["Nord", "Ost"])
 
 
 def test_what_the_second_file_proves_holds():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,10 @@ class Column:
     """The file's cells, other than empty ones, that were read as missing."""
     header: str | None = None
     """The source's own name for it, if that differs."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark that its numbers were read with, if they needed one."""
+    day_first: bool | None = None
+    """The order that dates such as 01/02/2024 were read in, if it has any."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Kind, Settings
-from hassescope.model.table import Table
+from hassescope.model.table import Column, Table
 from hassescope.reading.categories import respelled
 from hassescope.reading.columns import Conventions
 from hassescope.reading.files import is_code_page
@@ -88,8 +88,8 @@ def _read_raw(
 
 def _completed(proven: Conventions, first: Table, name: str, settings: Settings) -> Conventions:
     """What the second file proves; or else what held for this column, or another, in the first."""
-    choices: list[Conventions | Settings]
-    choices = [proven, settings]
+    choices: list[Conventions | Column | Settings]
+    choices = [proven, first.columns[name], settings, *first.columns.values()]
     return proven._replace(
         decimal=next((each.decimal for each in choices if each.decimal), None),
         day_first=next((each.day_first for each in choices if each.day_first is not None), None),

@@ -185,6 +185,8 @@ def _type_column(
         kind=chosen or _kind(values),
         changes=tuple(dict.fromkeys([*before.changes, *typed.changes])),
         missing_marks=tuple(sorted({*before.missing_marks, *found})),
+        decimal=typed.decimal or before.decimal,
+        day_first=before.day_first if typed.day_first is None else typed.day_first,
     )
 
 

@@ -22,7 +22,7 @@ HELP = {
     "encoding": "The encoding of a text file, such as cp1252.",
     "separator": "The character between the cells of a text file.",
     "header_row": "The row with the column names, from 1; 0 if there is none.",
-    "read_as": "What the file is, if it could be several things.",
+    "read_as": "What the file is: a table, a cross table, object-attribute pairs or baskets.",
     "decimal": "The decimal mark, where the cells leave it open.",
     "day_first": "Whether 01/02/2024 is in February or in January.",
     "kinds": "Read a column as number, date, category, ordered or text.",
