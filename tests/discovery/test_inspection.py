@@ -40,7 +40,7 @@ def test_a_mean_has_students_interval_and_no_lift_over_negative_values():
 
 
 def test_no_rows_one_row_and_all_rows():
-    target = Rate(Target("y", None, np.array([1.0, 2, 3])), "high")
+    target = Mean(Target("y", None, np.array([1.0, 2, 3])), "high")
     said = [sentence("r", target, measure(target, np.arange(3) < size)) for size in (0, 1, 3)]
     assert said[0] == "No row has r."
     assert "1 row (" in said[1]

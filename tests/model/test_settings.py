@@ -7,7 +7,9 @@ UNNAMED = pd.DataFrame([[1, 7, 0], [2, 9, 0], [3, 8, 1], [4, 6, 1], [-99, 5, 1]]
 
 
 def test_columns_and_marks_may_be_given_as_the_numbers_that_they_are():
-    found = hs.discover(UNNAMED, target=2, ignore=1, missing={0: -99}, own_cuts={0: 2.5})
+    found = hs.discover(
+        UNNAMED, target=2, ignore=1, missing={0: -99}, own_cuts={0: 2.5}, evidence=1, diverse=False
+    )
     assert [each.rule for each in found.subgroups] == ["0 > 2.5", "0 is missing"]
 
 

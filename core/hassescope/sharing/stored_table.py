@@ -5,7 +5,7 @@ The typed values are stored, so that a release that reads files differently chan
 
 import datetime
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -36,6 +36,8 @@ class StoredColumn(msgspec.Struct, kw_only=True):
     """What the typed values, which are then codes, stand for."""
     mixed: bool
     """Whether its cells are JSON, since they are not all of one type."""
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
 
 
 def store(table: Table) -> tuple[list[StoredColumn], pd.DataFrame, pd.DataFrame]:
@@ -66,7 +68,14 @@ def restore(columns: Sequence[StoredColumn], cells: pd.DataFrame, values: pd.Dat
         own[each.name] = _decoded(stored) if each.mixed else stored
         typed[each.name] = _typed(values[str(number)], each)
         described[each.name] = Column(
-            each.name, each.kind, each.left_out, each.changes, each.missing_marks, each.header
+            each.name,
+            each.kind,
+            each.left_out,
+            each.changes,
+            each.missing_marks,
+            each.header,
+            decimal=each.decimal,
+            day_first=each.day_first,
         )
     labels = pd.Index(cells[_LABEL].array)
     frame = pd.DataFrame(typed, labels[places])
