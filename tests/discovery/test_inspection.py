@@ -66,11 +66,11 @@ def test_a_hand_made_rule_and_its_dropped_conditions_agree_with_pandas(penguins)
     assert reading.quality == pytest.approx(
         reading.mask.mean() * (adelie[reading.mask].mean() - adelie.mean())
     )
-    without = inspection.without_each(discovery, ADELIE)[1:]
-    assert without["size"].tolist() == [elsewhere.sum(), short.sum()]
-    assert without["level"].tolist() == pytest.approx(
-        [adelie[elsewhere].mean(), adelie[short].mean()]
-    )
+    first, second = inspection.contributions(discovery.problem, ADELIE)
+    for found, own, other in [(first, short, elsewhere), (second, elsewhere, short)]:
+        assert (found.size_without, found.removed) == (other.sum(), (other & ~own).sum())
+        assert found.level_without == pytest.approx(adelie[other].mean())
+        assert found.level_removed == pytest.approx(adelie[other & ~own].mean())
 
 
 def test_contrasts_name_each_other_column_once_with_true_shares(penguins):

@@ -1,6 +1,7 @@
 """A closer look at one subgroup, and at how the subgroups of a list relate."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,19 @@ class Reading(NamedTuple):
     figures: Figures
     quality: float
     sentence: str
+
+
+class Contribution(NamedTuple):
+    """What one condition does among the rows that pass the other conditions of its rule."""
+
+    condition: Condition
+    removed: int
+    """The rows that fail it."""
+    level_removed: float | None
+    """The question's figure in those."""
+    size_without: int
+    level_without: float | None
+    """The rule's rows and figure if the condition were dropped."""
 
 
 class Distribution(NamedTuple):
@@ -78,6 +92,24 @@ def summary_frame(discovery: Discovery, untested: str = "not tested") -> pd.Data
         )
     optional = dict.fromkeys(["rest", "lift", "low", "high", "p_value"], float)
     return pd.DataFrame(rows, columns=names).astype(optional)
+
+
+def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Contribution]:
+    """One for each condition, in the rule's order."""
+    question, masks = problem.question, [each.mask(problem.table) for each in conditions]
+    found = []
+    for number, condition in enumerate(conditions):
+        others = [*masks[:number], *masks[number + 1 :]]
+        without = reduce(np.logical_and, others, np.ones(len(problem.table), np.bool_))
+        removed = without & ~masks[number]
+        found.append(
+            Contribution(
+                condition,
+                *(question.target.size(removed), question.estimate(removed)),
+                *(question.target.size(without), question.estimate(without)),
+            )
+        )
+    return found
 
 
 def without_each(discovery: Discovery, conditions: Sequence[Condition]) -> pd.DataFrame:
