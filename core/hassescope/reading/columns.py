@@ -103,7 +103,7 @@ def _read_native(column: "pd.Series[Any]") -> Typed | None:
 
 def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:
     """A short cut to what `_read_text` makes of numbers as programs write them."""
-    if column.dtype != "str" or conventions.decimal == ",":
+    if not isinstance(column.dtype, pd.StringDtype) or conventions.decimal == ",":
         return None
     texts = pa.array(column)
     for part in (texts[:_FEW_VALUES], texts):

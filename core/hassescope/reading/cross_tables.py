@@ -101,7 +101,8 @@ def _context(table: Table, may_be_numbered: bool) -> Context | None:
         is_corner = at == 0 and column.header == "" and _are_names(table, name, True)
         crossed = None if is_corner and table.separator else _crossed(table.frame[name], is_told)
         if crossed is not None:
-            attributes.append(spelled(column.header or name))
+            own = spelled(column.header or name)
+            attributes.append(name if name.startswith(f"{own}: ") else own)  # Of two header rows.
             crosses.append(crossed)
         elif at == 0 and (is_told or _are_names(table, name, may_be_numbered)):
             cells = Cells.of(table.cells[name].iloc[table.places])

@@ -62,13 +62,22 @@ def open_file(source: str | PathLike[str] | Upload) -> Upload:
 
 def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, str, list[str]]:
     """The file in UTF-8, its own encoding, and a notice if its encoding could only be guessed."""
-    guess = chardet.detect(
-        file.data,
-        max_bytes=len(file.data),
-        include_encodings=[*_UNICODE, *CODE_PAGES],
-        compat_names=False,
+    if not encoding and file.data.isascii() and b"\0" not in file.data:
+        return (
+            file,
+            "utf-8",
+            [],
+        )  # There is nothing to decode, which spares a large file two passes.
+    found = (
+        encoding
+        or chardet.detect(
+            file.data,
+            max_bytes=len(file.data),
+            include_encodings=[*_UNICODE, *CODE_PAGES],
+            compat_names=False,
+        )["encoding"]
     )
-    if (found := encoding or guess["encoding"]) is None:
+    if found is None:
         raise InputError(f"{file.name} is not text, a workbook, or a Parquet, SPSS or Stata file.")
     with reading_as(file, f"{found} text"):
         file = Upload(file.name, file.data.decode(found).removeprefix("\ufeff").encode())

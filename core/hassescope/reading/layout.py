@@ -1,6 +1,6 @@
 """Where the table lies in a grid of cells: below its titles and header, above its totals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -29,15 +29,17 @@ class Layout(NamedTuple):
     header: int | None
     """The number of the header's last row."""
     notices: list[str]
+    first_header: Sequence[str] = ()
+    """The upper row of a header of two, which is all that other programs take for it."""
 
 
 def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
     grid = _without(grid, _rows_where(grid, lambda cells, _: (cells == "") | cells.str.isspace()))
     if header_row is None and _is_cross_table(grid):
-        return Layout(_under(_cells(grid, 0), grid.iloc[1:]), grid[:0], grid.index[0], [])
+        return Layout(_under(_cells(grid, 0), grid.iloc[1:]), pd.DataFrame(), grid.index[0], [])
     # A table that was copied from Markdown stands between fences.
-    ends = _ends(grid, TITLE_ROWS)
-    grid = _without(grid, _rows_where(ends, lambda cells, _: cells.str.fullmatch(r"\s*(```.*)?")))
+    if grid.size and any(as_text(cell).startswith("```") for cell in grid.iloc[:TITLE_ROWS, 0]):
+        grid = _without(grid, _rows_where(grid, lambda cells, _: cells.str.match(r"\s*(```|$)")))
     if grid.empty:
         raise InputError("The table is empty.")
     header = _header(grid, header_row)
@@ -57,7 +59,9 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
         body = _without(body, list(sums))
     skipped += [*repeats, *sums, *(row.number for row in last)]
     number = None if place is None else grid.index[place + bool(header.joined)]
-    return Layout(_under(names, body), _under(names, grid.loc[sorted(skipped)]), number, notices)
+    others = _under(names, grid.loc[sorted(skipped)]) if skipped else pd.DataFrame()
+    upper = _cells(grid, place) if place is not None and header.joined else ()
+    return Layout(_under(names, body), others, number, notices, upper)
 
 
 def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
@@ -77,10 +81,12 @@ def _is_cross_table(grid: pd.DataFrame) -> bool:
     if min(grid.shape) < 2:
         return False
     corner, *names = _cells(grid, 0)
-    is_named = all(names) and not (corner and all(map(is_cross_or_blank, names)))
-    cells = _ends(grid.iloc[1:, 1:], _HEAD_ROWS).to_numpy(object) if is_named else None
-    if cells is None or not all(is_cross_or_blank(as_text(cell)) for cell in cells.flat):
+    if not all(names) or (corner and all(map(is_cross_or_blank, names))):
         return False
+    for rows in (grid.iloc[1:2, 1:_FEW_ROWS], grid.iloc[1:, 1:]):
+        cells = _ends(rows, _HEAD_ROWS).to_numpy(object)
+        if not all(map(is_cross_or_blank, {*map(as_text, cells.flat)})):
+            return False
     # Below zeros and ones, or below a gap, a row without any is a note.
     is_marked, is_apart = (cells[-1] != "").any(), grid.index[-1] > grid.index[-2] + 1
     return bool(

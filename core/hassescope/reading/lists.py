@@ -19,6 +19,7 @@ LISTS: Mapping[Form | None, str] = {
     "pairs": "pairs of an object and an attribute",
 }
 _HEAD_ROWS = 1000
+_HEAD_CELLS = 3000
 _FEWEST_ROWS = 8
 """Fewer rows than these look like anything."""
 
@@ -36,7 +37,7 @@ def guess_list(records: Iterable[Sequence[str]]) -> tuple[Form | None, str]:
     head, cells = [], 0
     for record in islice(records, _HEAD_ROWS):
         head += [row] if (row := _trimmed(record)) else []
-        if (cells := cells + len(row)) > 20 * _HEAD_ROWS:
+        if (cells := cells + len(row)) > _HEAD_CELLS:
             break
     has_header = _has_header(head)
     rows = head[has_header:]

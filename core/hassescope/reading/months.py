@@ -4,14 +4,14 @@ import re
 from functools import cache
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from hassescope.reading.cells import Texts, groups, matches
+from hassescope.reading.cells import Texts, spread
 
 _LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk hr ro tr el ru uk id"
-_DATE = (
-    r"^(?:(?:[\pL-]{2,13}\.?,? )?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?(?P<month>\pL{3,12})\.?"
-    r"[- /](?:del? )?(?P<year>\d{4}|\d\d)(?: ?[гр]\.)?(?P<time>,? +\d\d?:.*|)$"
+_DATE = re.compile(
+    r"(?![^\W\d]+\.? \d\d$)"  # Without a day, a hyphen or four digits make a year: not "Room 12".
+    r"(?:(?:[^\s\d]{2,14} )?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?(?P<month>[^\W\d]{3,12})\.?"
+    r"[- /](?:del? )?(?P<year>\d{4}|\d\d)(?: ?[гр]\.)?(?P<time>,? +\d\d?:.*|)"
 )
 _ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _IN_ENGLISH = re.compile(
@@ -22,20 +22,18 @@ _IN_ENGLISH = re.compile(
 
 def with_english_months(texts: Texts) -> Texts:
     """Dates in the language that knows most of these months, as 3-mar-2024."""
-    # Without a day, only a hyphen or four digits make a year: "Room 12" is no date.
-    dated = matches(texts, _DATE) & ~matches(texts, r"\pL+\.? \d\d")
-    if not dated.any():
+    if not any(map(_DATE.fullmatch, spread(texts, 20).to_pylist())):
         return texts
-    parts = (part.to_pylist() for part in groups(pc.utf8_lower(texts.filter(dated)), _DATE))
-    days, words, years, times = parts
-    if all(map(_IN_ENGLISH.fullmatch, set(words))):
+    cells = texts.to_pylist()
+    dates = {at: date for at, cell in enumerate(cells) if (date := _DATE.fullmatch(cell))}
+    words = {date["month"].lower() for date in dates.values()}
+    if all(map(_IN_ENGLISH.fullmatch, words)):
         return texts
     months = max(map(_months, _LANGUAGES.split()), key=lambda known: len(known.keys() & words))
-    dates = [
-        f"{day}-{months[word]}-{year}{time}".lstrip("-") if word in months else None
-        for day, word, year, time in zip(days, words, years, times, strict=True)
-    ]
-    return pc.coalesce(pc.replace_with_mask(texts, dated, pa.array(dates, texts.type)), texts)
+    for at, date in dates.items():
+        if month := months.get(date["month"].lower()):
+            cells[at] = date.expand(rf"\g<day>-{month}-\g<year>\g<time>").lstrip("-")
+    return pa.array(cells, texts.type)
 
 
 @cache

@@ -1,14 +1,19 @@
 """A table at a glance: each column's gaps, range and spread."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from hassescope.base.errors import InputError
 from hassescope.model.table import Table
 from hassescope.reading.cells import clipped
+from hassescope.reading.files import Upload, as_utf8, open_file
 
 _BARS = 16
 _NAMED = 7
+_LINES = 12
 
 
 class Glance(NamedTuple):
@@ -25,6 +30,15 @@ def glance(table: Table, name: str) -> Glance:
         return Glance(missing, "", [])
     is_figures = table.columns[name].kind in ("number", "date")
     return Glance(missing, *(_figures if is_figures else _categories)(table, name))
+
+
+def first_lines(file: Path | Upload, encoding: str | None) -> str | None:
+    """The start of a text file that gave no table, for the user to see why."""
+    with suppress(InputError):
+        data = as_utf8(open_file(file), encoding)[0].data[: _LINES * 1000]
+        lines = data.decode(errors="ignore").splitlines()[:_LINES]
+        return "\n".join(clipped(line, 200) for line in lines)
+    return None
 
 
 def _figures(table: Table, name: str) -> tuple[str, list[int]]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hassescope.model.table import Column
+from hassescope.model.table import Column, Table
 from hassescope.reading import roles
 from hassescope.reading.categories import as_name
 from hassescope.reading.cells import Cells, as_text, listed, tidy
@@ -31,6 +31,24 @@ class RawTable:
     encoding: str | None = None
     declared: Mapping[str, Column] = field(default_factory=dict)
     """What the file itself says of some columns: their kinds, roles and missing marks."""
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        """The cells that a table was made of, to be typed again with other settings."""
+        columns = table.columns.items()
+        return cls(
+            table.cells,
+            table.name,
+            headers={name: each.header for name, each in columns if each.header is not None},
+            skipped=table.skipped,
+            separator=table.separator,
+            encoding=table.encoding,
+            declared={
+                name: each
+                for name, each in columns
+                if each.left_out in (roles.DECLARED, roles.WEIGHTS)
+            },
+        )
 
     def spelled_as(self, wanted: Sequence[str | None]) -> Self:
         """With the user's names for the columns that differ from them only in case or spaces."""
@@ -55,17 +73,20 @@ class RawTable:
         """With unique names, and without the columns that have neither a name nor a cell."""
         names, notices = _unique_names(self.frame.columns)
         labels = dict(zip(names, self.frame.columns, strict=True))
+        own_names = {name: self.headers.get(label, label) for name, label in labels.items()}
         headers = {
-            name: own for name, own in labels.items() if isinstance(own, str) and own != name
+            name: own for name, own in own_names.items() if isinstance(own, str) and own != name
         }
         frame = self.frame.set_axis(names, axis="columns")
-        skipped = self.skipped.set_axis(names, axis="columns") if len(self.skipped) else frame[:0]
-        unnamed = (name for name, label in headers.items() if not label.strip())
+        unnamed = (name for name, label in labels.items() if not as_text(label).strip())
         empty = [name for name in unnamed if Cells.of(frame[name]).are(()).all()]
+        skipped = self.skipped
+        if len(skipped):
+            skipped = skipped.set_axis(names, axis="columns").drop(columns=empty)
         return replace(
             self,
             frame=frame.drop(columns=empty),
-            skipped=skipped.drop(columns=empty),
+            skipped=skipped,
             notices=(*self.notices, *notices),
             headers=headers,
             declared={

@@ -122,7 +122,9 @@ def _read_rows(
 
 def _laid_out(name: str, layout: Layout, notices: list[str]) -> RawTable:
     frame = layout.body.reset_index(drop=True)
-    return RawTable(frame, name, (*notices, *layout.notices), skipped=layout.skipped)
+    headers = dict(zip(frame.columns, layout.first_header, strict=False))
+    notices = [*notices, *layout.notices]
+    return RawTable(frame, name, tuple(notices), headers=headers, skipped=layout.skipped)
 
 
 def _records(frame: pd.DataFrame) -> Iterable[list[str]]:

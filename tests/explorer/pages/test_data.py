@@ -6,6 +6,7 @@ from hassescope.reading import Upload
 ROWS = "".join(f"{row};{'SML'[row % 3]};{row or -99},5;{'yn'[row % 2]}\n" for row in range(30))
 ORDERS = Upload("orders.csv", f"Orders of May\n\nid;size;price;buys\n{ROWS}".encode())
 SIZES = Upload("sizes.csv", b"size,buys\nS,y\nM,n\nL,y\nS,n\nother,n\n")
+BASKETS = Upload("baskets.csv", b"tea,jam\njam,milk\ntea,milk,jam\nmilk,tea\n")
 
 
 def overview(app):
@@ -15,7 +16,7 @@ def overview(app):
 def test_it_shows_what_was_understood_and_changed(explorer):
     app = explorer("data", ORDERS)
     assert overview(app)["Type"].tolist() == ["Number", "Category", "Number", "Category"]
-    assert overview(app)["Note"].tolist() == ["Left out", "", "Notice", ""]
+    assert overview(app)["Note"].tolist() == ["Left out", "Order?", "Notice", ""]
     assert overview(app).loc["price", "Values"] == "-99.5 to 29.5"
     assert sum(overview(app).loc["price", "Spread"]) == 30
     assert "Orders of May" in app.words and "look like IDs" in app.words
@@ -58,6 +59,32 @@ def test_another_header_row_drops_the_choices_that_named_columns(explorer):
     assert (overview(app).index.tolist(), app.errors) == (["column_1", "column_2"], [])
 
 
+def test_a_natural_order_is_one_click_away(explorer):
+    app = explorer("data", Upload("risks.csv", b"risk,y\nlow,a\nhigh,b\nmedium,a\nlow,b\n"))
+    assert "low < medium < high" in app.words
+    app.button("order").click().run()
+    assert overview(app).loc["risk", ["Type", "Note"]].tolist() == ["Ordered", ""]
+    assert app.workspace.settings.orders == {"risk": ("low", "medium", "high")}
+
+
+def test_a_refused_file_can_be_read_another_way(explorer):
+    app = explorer("data", SIZES)
+    app.workspace.open(BASKETS)
+    assert "Row 3 has 3 cells" in app.run().errors[0]
+    assert app.code[0].value.startswith("tea,jam\n")
+    app.selectbox("separator").set_value(",").run()
+    assert "Row 3 has 3 cells" in app.errors[0]
+    app.selectbox("read_as").set_value("baskets").run()
+    assert (overview(app).index.tolist(), app.errors) == (["tea", "jam", "milk"], [])
+
+
+def test_a_refused_file_can_be_given_up(explorer):
+    app = explorer("data", SIZES)
+    app.workspace.open(BASKETS)
+    app.run().button("give-up").click().run()
+    assert (overview(app).index.tolist(), app.errors) == (["size", "buys"], [])
+
+
 def test_only_the_first_rows_of_a_large_table_are_sent(explorer):
     app = explorer("data", pd.DataFrame({"name": [f"n{row}" for row in range(5000)], "x": 1.5}))
     app.session_state["data-tab"] = "Rows as read"
@@ -72,3 +99,9 @@ def test_a_click_on_a_column_opens_it(tab):
     tab.page.get_by_text("look like IDs").wait_for()
     tab.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 120})
     tab.page.get_by_text("The comma was read as the decimal mark").wait_for()
+    tab.assert_fits()
+    tab.upload(BASKETS.name, BASKETS.data)
+    tab.page.get_by_text("Row 3 has 3 cells").wait_for()
+    tab.assert_fits()
+    tab.choose("Read as", "Baskets")
+    tab.page.get_by_text("4 rows · 3 columns").wait_for()

@@ -1,4 +1,4 @@
-"""The Data page's controls: how the file is read, and how one column is."""
+"""The Data page's controls for how one column is read."""
 
 from functools import partial
 from typing import Any, get_args
@@ -7,52 +7,20 @@ import streamlit as st
 
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
+from hassescope.reading.categories import natural_order
+from hassescope.reading.cells import clipped
 from hassescope_explorer.session.state import controlled
-from hassescope_explorer.session.text import show_notices
-from hassescope_explorer.session.wording import HELP
+from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
 _MOST_ORDERED = 50
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", " ": "Space"}
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp932": "Japanese",
-    "gb18030": "Chinese",
-    "cp949": "Korean",
-}
-_FILE_OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
-    "separator": ("Separator", _SEPARATORS),
-    "encoding": ("Encoding", _ENCODINGS),
-    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-    "day_first": ("Order in dates", {True: "Day first: 31/01", False: "Month first: 01/31"}),
-}
 _OVERRIDES = ("kinds", "missing", "orders")
-_NAMING_COLUMNS = (*_OVERRIDES, "ignore", "target", "positive", "own_cuts", "locked", "scales")
 
 
-def show_file_options(workspace: Workspace) -> None:
-    def change(setting: str, value: object) -> None:
-        """Where the columns may get other names, the choices that name them go."""
-        dropped = () if setting in ("decimal", "day_first") else _NAMING_COLUMNS
-        defaults = {field: getattr(Settings(), field) for field in dropped}
-        workspace.change(**defaults, **{setting: value})
-
-    def keywords(setting: str) -> dict[str, Any]:
-        value = getattr(workspace.settings, setting)
-        state = controlled(setting, value, partial(change, setting), in_popover=True)
-        return {"placeholder": "Automatic", "help": HELP[setting], **state}
-
-    st.number_input("Header row", 0, value=None, **keywords("header_row"))
-    for setting, (label, names) in _FILE_OPTIONS.items():
-        own = getattr(workspace.settings, setting)
-        choices = names if own is None else {own: str(own)} | names
-        st.selectbox(label, choices, None, choices.__getitem__, **keywords(setting))
+def offered_order(table: Table, column: Column) -> tuple[str, ...] | None:
+    if column.kind != "category" or column.left_out:
+        return None
+    return natural_order(table.frame[column.name].cat.categories)
 
 
 def show_column_choices(workspace: Workspace, table: Table, column: Column) -> None:
@@ -72,6 +40,17 @@ def show_column_choices(workspace: Workspace, table: Table, column: Column) -> N
         help="Numbers, dates and ordered categories are cut into ranges. Text keeps each spelling.",
         **controlled("kind", column.kind, partial(_override, workspace, name, "kinds")),
     )
+    if not is_target and (order := offered_order(table, column)):
+        st.button(
+            "Put in order",
+            "order",
+            "Rules can then name a range, such as 'up to the second step'.",
+            lambda: workspace.change(
+                **_without(settings, name, "kinds"), orders=settings.orders | {name: order}
+            ),
+            icon=":material/sort:",
+        )
+        st.caption(literal(clipped(" < ".join(order), 80)))
     if column.kind == "ordered":
         _show_order(workspace, name, table.frame[name].cat.categories[: _MOST_ORDERED + 1].tolist())
     marks = list(settings.missing.get(name, column.missing_marks))
@@ -121,7 +100,7 @@ def _use(workspace: Workspace, column: Column, wanted: bool) -> None:
 
 def _override(workspace: Workspace, name: str, field: str, value: object) -> None:
     settings = workspace.settings
-    stale = _without(settings, name, "own_cuts", "orders") if field == "kinds" else {}
+    stale = _without(settings, name, "orders") if field == "kinds" else {}
     workspace.change(**stale, **{field: getattr(settings, field) | {name: value}})
 
 

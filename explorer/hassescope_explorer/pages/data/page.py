@@ -1,15 +1,19 @@
 """The Data page: what was understood of each column, and the means to overrule it."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from hassescope.model.table import Table
+from hassescope.model.table import Column, Table
 from hassescope.reading.cells import as_text, clipped
 from hassescope.reading.overview import Glance, glance
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.components.theme import BLUE
-from hassescope_explorer.pages.data.choices import show_column_choices, show_file_options
-from hassescope_explorer.session.state import current
+from hassescope_explorer.pages.data.choices import offered_order, show_column_choices
+from hassescope_explorer.pages.data.file_options import show_file_options, show_pending
+from hassescope_explorer.session.state import controlled, current
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
@@ -17,21 +21,34 @@ _PREVIEW_ROWS = 200
 _PREVIEW_COLUMNS = 100
 _HEIGHT = 498
 _ROWS_IN_VIEW = 14
+_TABS = ("Columns", "Rows as read", "Rows in the file", "Notices")
+
+
+@dataclass
+class _View:
+    column: str | None = None
+    """The one that was clicked last."""
 
 
 def show() -> None:
     workspace = current()
     table = workspace.table()
+    if workspace.pending:
+        show_pending(workspace, workspace.pending)
+        return
     glances = workspace.stage(
         "glances", (table,), lambda _: {name: glance(table, name) for name in table.columns}
     )
     _show_heading(workspace, table)
-    labels = ["Columns", "Rows as read", "Rows in the file", "Notices"]
-    columns, typed, own, notices = st.tabs(labels, key="data-tab", on_change="rerun")
+    columns, typed, own, notices = st.tabs(_TABS, key="data-tab", on_change="rerun")
     if columns.open:
-        left, right = columns.columns([5, 2])
+        target = workspace.settings.target
+        overview = workspace.cached(
+            "overview", (table, target), lambda: _overview(table, glances, target)
+        )
+        left, right = columns.columns([2, 1])
         with left:
-            name = _choose_column(workspace, _overview(table, glances))
+            name = _choose_column(workspace.page_state(_View, workspace.raw()), overview)
         with right.container(border=True, height=_HEIGHT):
             st.markdown(f"**{literal(name)}**")
             st.caption(literal(glances[name].values))
@@ -52,21 +69,21 @@ def _show_heading(workspace: Workspace, table: Table) -> None:
         st.subheader(literal(sample.title if sample else table.name), anchor=False, width="content")
         st.caption(f"{len(table):,} rows · {len(table.columns):,} columns · {used:,} used in rules")
         with st.popover("File options", icon=":material/settings:", help="How the file is read."):
-            show_file_options(workspace)
+            show_file_options(workspace.settings, workspace.change)
     if sample:
         st.caption(f"{literal(sample.description)} Source: {literal(sample.credit)}.")
     show_notices(workspace.raw().notices)
 
 
-def _overview(table: Table, glances: dict[str, Glance]) -> pd.DataFrame:
+def _overview(table: Table, glances: dict[str, Glance], target: str | None) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Column": column.name,
             "Type": column.kind.capitalize(),
+            "Note": _note(table, column, target),
             "Missing": f"{missing:,}" if missing else "",
             "Spread": bars,
             "Values": clipped(values, 32),
-            "Note": "Left out" if column.left_out else "Notice" if column.changes else "",
         }
         for column, (missing, values, bars) in zip(
             table.columns.values(), glances.values(), strict=True
@@ -74,33 +91,43 @@ def _overview(table: Table, glances: dict[str, Glance]) -> pd.DataFrame:
     )
 
 
-def _choose_column(workspace: Workspace, overview: pd.DataFrame) -> str:
+def _note(table: Table, column: Column, target: str | None) -> str:
+    if column.left_out or column.changes:
+        return "Left out" if column.left_out else "Notice"
+    return "Order?" if column.name != target and offered_order(table, column) else ""
+
+
+def _choose_column(view: _View, overview: pd.DataFrame) -> str:
     """The column that was clicked last. At first it is one with a note, if there is any."""
 
-    def choose() -> None:
-        chosen[:] = st.session_state["overview"]["selection"]["cells"] or chosen
+    def choose(state: Any) -> None:
+        for row, _ in state["selection"]["cells"]:
+            view.column = overview["Column"].iloc[row]
 
-    first = int((overview["Note"] != "").to_numpy().argmax())
-    chosen = workspace.cached("data-column", (workspace.raw(),), lambda: [(first, "Column")])
-    st.session_state["overview"] = {"selection": {"rows": [], "columns": [], "cells": [*chosen]}}
+    names = overview["Column"].tolist()
+    if view.column not in names:
+        view.column = names[int((overview["Note"] != "").to_numpy().argmax())]
+    cells = [(names.index(view.column), "Column")]
+    chosen = {"selection": {"rows": [], "columns": [], "cells": cells}}
+    widget = controlled("overview", chosen, choose)
     text, bars = st.column_config.TextColumn, st.column_config.BarChartColumn
     st.dataframe(
         overview,
         height=_HEIGHT if len(overview) > _ROWS_IN_VIEW else "content",
         hide_index=True,
         column_config={
-            "Column": text(width=160, help="Click a column to see or change how it is read."),
+            "Column": text(width=125, help="Click a column to see or change how it is read."),
             "Type": text(width=75),
-            "Missing": text(width=65, alignment="right", help="Rows without a value."),
-            "Spread": bars(width=110, y_min=0, color=BLUE, help="Rows per interval or category."),
-            "Values": text(width=220, help="The range, or the commonest categories."),
             "Note": text(width=65, help="Click it to read it."),
+            "Missing": text(width=65, alignment="right", help="Rows without a value."),
+            "Spread": bars(width=85, y_min=0, color=BLUE, help="Rows per interval or category."),
+            "Values": text(width=220, help="The range, or the commonest categories."),
         },
-        key="overview",
-        on_select=choose,
+        key=widget["key"],
+        on_select=widget["on_change"],
         selection_mode="single-cell",
     )
-    return str(overview["Column"].iloc[chosen[0][0]])
+    return str(view.column)
 
 
 def _show_rows(frame: pd.DataFrame) -> None:
