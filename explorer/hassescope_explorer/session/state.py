@@ -113,9 +113,7 @@ def tend_closed_tabs() -> None:
                 del _tabs[name]
 
 
-def controlled(
-    key: str, value: object, on_change: Callable[[Any], object], *, in_popover: bool = False
-) -> dict[str, Any]:
+def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords for a widget that shows `value`, and hands the user's new one to `on_change`.
 
     The widget then has no state of its own, so nothing is lost when it leaves the screen.
