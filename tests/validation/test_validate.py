@@ -8,7 +8,7 @@ from hassescope.base.progress import StoppedError
 from hassescope.discovery.evidence import Shuffles, chance
 from hassescope.reading import Upload
 from hassescope.validation import permutation
-from hassescope.validation.holdout import holm
+from hassescope.validation.p_values import holm
 
 MODES = ["global", "local", "linear-local", "quantile"]
 

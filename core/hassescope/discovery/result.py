@@ -1,9 +1,10 @@
 """What a search found, with everything that produced it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from os import PathLike
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -13,16 +14,37 @@ from hassescope.base.bits import Bools
 from hassescope.base.display import Displayed
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery import claims
-from hassescope.discovery.evidence import Validation
+from hassescope.discovery.evidence import Shuffles, Trial, Validation
 from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, prepare, start_search
 from hassescope.discovery.selection import reach_after_search
+from hassescope.model.conditions import Condition, describe, select
 from hassescope.model.scaling import scaling_notices
 from hassescope.model.settings import Quality, Settings, merge_settings
-from hassescope.reading import Source, load_table
+from hassescope.model.table import Table
+from hassescope.reading import Source, Upload, load_table
 from hassescope.search import Findings, Subgroup, Watch, least_rows, measure_for
 from hassescope.search.residuals import Regression
+
+
+class Split(msgspec.Struct, frozen=True):
+    """How the searched half of the rows was drawn."""
+
+    seed: int
+    min_size: float | None
+    """As it was set for all rows; a count is halved with them."""
+
+
+class Provenance(msgspec.Struct, frozen=True, kw_only=True):
+    """Which rows were searched. How they were read is in the settings and in the table."""
+
+    file: str | None = None
+    """The name of the file that has them; None for a DataFrame, even if it came from a file."""
+    split: Split | None = None
+    """Present if only half of them were searched, and the others held out."""
+    is_outdated: bool = False
+    """Whether an earlier release, which searched otherwise, made the result."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +53,66 @@ class Discovery(Displayed):
     problem: Problem
     findings: Findings
     notices: tuple[str, ...]
-    validation: Validation | None = None
+    provenance: Provenance
+    shuffles: Shuffles | None = None
+    held_out: Trial | None = None
+    """The rules found in half of the rows, on the other half. They are this list if `is_half`."""
+    second_file: Trial | None = None
+    edited: tuple[Condition, ...] | None = None
+    """A rule that the user made."""
+
+    @property
+    def is_half(self) -> bool:
+        return self.provenance.split is not None
+
+    @property
+    def validation(self) -> Validation | None:
+        """The test whose p-values the subgroups carry."""
+        return self.shuffles or (self.held_out if self.is_half else None)
+
+    def with_test(self, test: Validation) -> Self:
+        """With this test beside the others, in place of an earlier one of its kind."""
+        if isinstance(test, Shuffles):
+            return replace(self, shuffles=test)._marked(lambda each: test.p_value(each.quality))
+        if not test.is_held_out:
+            return replace(self, second_file=test).with_edited(self.edited)
+        tested, p_values = replace(self, held_out=test), {c.rule: c.p_value for c in test.checks}
+        if tested.validation is not test:
+            return tested
+        return tested._marked(lambda each: p_values.get(each.rule))
+
+    def with_edited(self, conditions: Sequence[Condition] | None) -> Self:
+        """With this as the user's rule, or none. Another one's check on the second file goes."""
+        edited, trial = tuple(conditions or ()) or None, self.second_file
+        select(self.problem.table, edited or ())  # Refuses a rule that does not fit the table.
+        if trial:
+            checks = (each for each in trial.checks if each.number or each.conditions == edited)
+            trial = msgspec.structs.replace(trial, checks=tuple(checks))
+        return replace(self, edited=edited, second_file=trial)
+
+    def rests_on_own_cut(self, conditions: Sequence[Condition]) -> bool:
+        """A cut set by hand may have been chosen with the target in view. No test repeats that."""
+        table = self.problem.table
+        return any(
+            table.to_number(each.column, each.value) == table.to_number(each.column, cut)
+            for each in conditions
+            if isinstance(each.value, float | str)
+            and table.columns[each.column].kind in ("number", "date")
+            for cut in self.settings.own_cuts.get(each.column, ())
+        )
+
+    def _marked(self, p_value: Callable[[Subgroup], float | None]) -> Self:
+        def marked(subgroups: Sequence[Subgroup]) -> tuple[Subgroup, ...]:
+            return tuple(
+                msgspec.structs.replace(
+                    each, p_value=None if self.rests_on_own_cut(each.conditions) else p_value(each)
+                )
+                for each in subgroups
+            )
+
+        subgroups, front = marked(self.subgroups), marked(self.front)
+        findings = msgspec.structs.replace(self.findings, subgroups=subgroups, front=front)
+        return replace(self, findings=findings)
 
     @property
     def theta(self) -> int:
@@ -112,7 +193,16 @@ class Discovery(Displayed):
             "subgroups": [self._plain(each) for each in self.subgroups],
             "front": [self._plain(each) for each in self.front],
             "validation": msgspec.to_builtins(self.validation) if self.validation else "not tested",
+            **({"held_out": self.held_out.to_json()} if self.held_out else {}),
+            **({"applied": self.second_file.to_json()} if self.second_file else {}),
+            **({"edited": self._plain_rule(self.edited)} if self.edited else {}),
         }
+
+    def _plain_rule(self, conditions: Sequence[Condition]) -> dict[str, Any]:
+        figures = measure(self.problem.question, select(self.problem.table, conditions))
+        fields = {"rule": describe(conditions), "conditions": conditions, "size": figures.size}
+        levels = {"estimate": figures.level, "interval": figures.interval, "rest": figures.rest}
+        return dict(msgspec.json.decode(msgspec.json.encode(fields | levels)))
 
     def _plain(self, subgroup: Subgroup) -> dict[str, Any]:
         fields = msgspec.json.decode(msgspec.json.encode(subgroup))
@@ -137,6 +227,7 @@ def discover(
     *,
     progress: Progress = silent,
     watch: Watch | None = None,
+    on_rule: Callable[[Discovery], object] | None = None,
     **options: Any,
 ) -> Discovery:
     """The groups of rows in which the target is most unusual.
@@ -145,7 +236,9 @@ def discover(
     """
     settings = merge_settings(settings, options)
     table = load_table(source, settings, progress)
-    return solve(prepare(table, settings, progress), settings, progress, watch)
+    is_file = isinstance(source, str | PathLike | Upload)
+    provenance = Provenance(file=table.name if is_file else None)
+    return solve(prepare(table, settings, progress), settings, progress, watch, on_rule, provenance)
 
 
 def solve(
@@ -154,14 +247,21 @@ def solve(
     progress: Progress = silent,
     watch: Watch | None = None,
     on_rule: Callable[[Discovery], object] | None = None,
+    provenance: Provenance | None = None,
 ) -> Discovery:
-    """`on_rule` gets what is known each time that a rule is found and more are being sought."""
+    """`on_rule` gets what is known each time that a rule is found and more are being sought.
+
+    Without a `provenance`, a table that has a name is taken to be all of that file.
+    """
+    name = problem.table.name
+    provenance = provenance or Provenance(file=None if name == Table.name else name)
     search = start_search(problem, settings, progress, watch)
     notices = tuple(_notices(problem, settings))
 
     def discovery() -> Discovery:
         grown = replace(problem, context=search.context)
-        return Discovery(settings, grown, with_figures(grown, search.findings()), notices)
+        findings = with_figures(grown, search.findings())
+        return Discovery(settings, grown, findings, notices, provenance)
 
     for _ in search.rounds():
         if on_rule:

@@ -17,9 +17,9 @@ import msgspec
 from hassescope.base import limits
 from hassescope.base.bits import pack
 from hassescope.base.errors import InputError
-from hassescope.discovery.evidence import Validation
+from hassescope.discovery.evidence import Shuffles, Trial, Validation
 from hassescope.discovery.problem import Problem
-from hassescope.discovery.result import Discovery
+from hassescope.discovery.result import Discovery, Provenance, Split
 from hassescope.discretization import Cuts
 from hassescope.model.conditions import Attribute, Condition, select
 from hassescope.model.questions import kind_of
@@ -154,12 +154,16 @@ def _discovery(manifest: _Manifest, table: Table) -> Discovery:
         context,
     )
     _check(problem, manifest.findings)
+    test = manifest.validation
+    split = Split(test.seed or 0, settings.min_size) if isinstance(test, Trial) else None
     return Discovery(
         settings=settings,
         problem=problem,
         findings=manifest.findings,
         notices=manifest.notices,
-        validation=manifest.validation,
+        provenance=Provenance(file=table.name, split=split),
+        shuffles=test if isinstance(test, Shuffles) else None,
+        held_out=test if isinstance(test, Trial) else None,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.base.parallel import run_all
-from hassescope.base.progress import Progress
+from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import ENOUGH, Shuffles, reaches
 from hassescope.discovery.problem import cut_and_scale, start_search
 from hassescope.discovery.result import Discovery
@@ -24,7 +24,9 @@ REPEATS = 99
 _FEWEST_REPEATS = 19
 
 
-def shuffle(discovery: Discovery, repeats: int, seed: int, progress: Progress) -> Shuffles:
+def shuffle(
+    discovery: Discovery, progress: Progress = silent, *, repeats: int = REPEATS, seed: int = 0
+) -> Shuffles:
     """Up to `repeats` shuffles; fewer once even the best subgroup could plainly be chance."""
     if repeats < _FEWEST_REPEATS:
         raise InputError(f"A p-value of 0.05 needs {_FEWEST_REPEATS} shuffles, not {repeats}.")
@@ -51,7 +53,13 @@ def _quick(settings: Settings, rows: int) -> Settings:
     The test is exact for any procedure that treats the real labels as it treats the shuffled
     ones, so it uses a short search. L bounds its work, of which longer tables need more.
     """
-    return settings.replace(textbook=False, memory_limit=min(max(rows // 500, 25), 1_000))
+    return settings.replace(
+        memory_limit=min(max(rows // 500, 25), 1_000),
+        textbook=False,
+        # Left open, these two would change with `textbook`.
+        evidence=settings.evidence_level,
+        group_categories=settings.groups_categories,
+    )
 
 
 def _best_quality(
