@@ -57,7 +57,7 @@ def test_a_planted_subgroup_is_found_and_confirmed(method, options):
     tested = hs.validate(hs.discover(planted(), top=3, **options), method, repeats=19)
     assert {"x0", "kind"} <= {each.column for each in tested.subgroups[0].conditions}
     assert tested.subgroups[0].p_value <= 0.05
-    assert all(each.p_value for each in tested.front)
+    assert all(each.p_value for each in (tested.front if tested.shuffles else tested.subgroups))
 
 
 @pytest.mark.parametrize("method", ["permutation", "holdout"])
@@ -93,7 +93,8 @@ def test_p_values_follow_besag_and_clifford_and_count_ties():
     assert shuffles.p_value(0.6) == 1 / 26
 
 
-def test_the_seed_decides_and_the_number_of_workers_does_not(found, monkeypatch):
+def test_the_seed_decides_and_the_number_of_workers_does_not(monkeypatch):
+    found = hs.discover(planted(), target="y", ignore="amount", top=1, evidence=1)
     first = hs.validate(found, repeats=19)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     assert hs.validate(found, repeats=19).validation == first.validation
