@@ -84,7 +84,7 @@ def _cell(value: Any) -> _Cell:
     match value:
         case bool() | np.bool_():
             return _Cell(bool(value))
-        case int() | np.integer() if abs(value) < _LARGEST_WHOLE:
+        case int() | np.integer() if abs(int(value)) < _LARGEST_WHOLE:
             return _Cell(int(value), "0")
         case float() | np.floating() if math.isfinite(value):
             return _Cell(_ExactFloat(value))
