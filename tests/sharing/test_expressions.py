@@ -1,9 +1,9 @@
-"""Both languages are run on the user's own file, and must give exactly the counted rows."""
+"""pandas and four real databases get the user's own file, and must give the counted rows."""
 
 import io
 import re
-import sqlite3
-from contextlib import closing
+from contextlib import nullcontext
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import databases
 import hassescope as hs
 from hassescope.discovery.editing import comparisons, typical_condition, with_op
 from hassescope.model.conditions import Condition, select
@@ -26,8 +27,10 @@ COLUMNS = {
     "gaps": ["1.5", "", "2", "7", "3"],
     "marks": ["1.5", "?", "2", "NA", "7", "n/a", "3"],
     'it\'s "odd" `x`; --': ["O'Brien", 'say "hi"', "a\\b", "50%_", "=1+1"],
-    " padded  name ": [" 1", "2 ", " 3 ", "4"],
+    " padded  name": [" 1", "2 ", " 3 ", "4"],
     "spellings": ["Yes", "yes ", "YES", "Yes", "no", "", "?", "Yes"],
+    "accents": ["Jose", "José", "ß", "s", "🙂", "🙁", "{?}"],
+    "tenths": ["0.1", "0.2", "0.3", "0.6", "0.7"],
     "region": ["NA", "EU", "APAC", "None", ""],
     "postcode": ["01234", "1234", "09999", "12345"],
     "flag": ["True", "False"],
@@ -43,9 +46,10 @@ COLUMNS = {
     "ticked": ["1", ""],
     "accounts": ["(8.00)", "3.00", "(1.50)", "12.00"],
     "day": [*DAYS.strftime("%Y-%m-%d"), "", "?"],
-    "day first": [*DAYS.strftime("%d/%m/%Y"), ""],
+    "day first": [*DAYS.strftime("%d/%m/%Y"), "", "?", "-"],
     "named day": list(DAYS.strftime("%d %b %Y")),
     "moment": list((DAYS + pd.Timedelta("90min")).strftime("%Y-%m-%dT%H:%M:%S")),
+    "offset": [day.isoformat() for day in (DAYS + pd.Timedelta("1h")).tz_localize("Europe/Paris")],
     "y": ["yes", "no", "no", "Yes", "", "?", "no"],
 }
 
@@ -67,27 +71,45 @@ def conditions_on(table, name):
     typical = typical_condition(table, name)
     yield from (with_op(table, typical, op) for op in comparisons(table, name))
     if table.columns[name].kind == "category":
-        yield from (Condition(name, "=", value) for value in table.frame[name].cat.categories)
+        values = tuple(table.frame[name].cat.categories)
+        yield from (Condition(name, "=", value) for value in values)
+        yield from (Condition(name, op, values[:2]) for op in ("in", "not in") if values)
 
 
 def by_pandas(expression, read):
     asked = re.match(r"# Read the file with (.*)\n", expression)
     frame = eval(f"read({asked[1]})", {"read": read}) if asked else read()
-    return eval(expression, {"pd": pd, "df": frame})["row"].tolist()
+    return eval(expression, {"pd": pd, "df": frame})["row"].astype(int).tolist()
 
 
-def by_sql(where, frame):
-    with closing(sqlite3.connect(":memory:")) as database:
-        frame.to_sql("t", database, index=False)
-        return [row for (row,) in database.execute(f'SELECT "row" FROM t {where}')]
+@pytest.fixture(scope="module", params=["pandas", "sqlite", "duckdb", "postgres", "mariadb"])
+def assert_exact(request):
+    """Check rules against `read()` in pandas, or against `imported` in a database."""
+
+    def check(discovery, rules, read, imported):
+        table = discovery.problem.table
+        if database:
+            database.load(imported)
+            lacks_durations = database.dialect == "sqlite" and "wait" in imported
+            is_standard = database.dialect != "mysql" and not lacks_durations
+            dialects = [database.dialect, *["standard"] * is_standard]
+        for rule in rules:
+            counted = table.frame["row"][select(table, rule)].astype(int).tolist()
+            if database:
+                for where in {sql_where(discovery, rule, dialect) for dialect in dialects}:
+                    assert database.rows(where) == counted, where
+            else:
+                expression = pandas_expression(discovery, rule)
+                assert by_pandas(expression, read) == counted, expression
+
+    with getattr(databases, request.param, nullcontext)() as database:
+        yield check
 
 
-def assert_exact(discovery, conditions, read, imported):
+def each_condition(discovery, *names):
     table = discovery.problem.table
-    counted = table.frame["row"][select(table, conditions)].tolist()
-    expression, where = pandas_expression(discovery, conditions), sql_where(discovery, conditions)
-    assert by_pandas(expression, read) == counted, expression
-    assert by_sql(where, imported) == counted, where
+    names = names or [name for name in table.columns if name not in ("y", "row")]
+    return [[condition] for name in names for condition in conditions_on(table, name)]
 
 
 def csv_file(frame):
@@ -107,24 +129,23 @@ def messy():
     return posed(file), read, imported
 
 
-@pytest.mark.parametrize("header", list(COLUMNS)[:-1])
-def test_every_condition_selects_the_counted_rows_of_a_messy_csv(messy, header):
-    discovery, read, imported = messy
-    for condition in conditions_on(discovery.problem.table, " ".join(header.split())):
-        assert_exact(discovery, [condition], read, imported)
+def test_every_condition_selects_the_counted_rows_of_a_messy_csv(messy, assert_exact):
+    assert_exact(messy[0], each_condition(messy[0]), *messy[1:])
 
 
-def test_found_rules_select_as_many_rows_as_their_size():
-    file, read, imported = csv_file(messy_frame())
-    discovery = hs.discover(file, target="y", ignore="row", negations=True, memory_limit=100)
-    assert len(discovery.subgroups) > 3
-    for each in discovery.subgroups:
-        assert len(by_sql(sql_where(discovery, each.conditions), imported)) == each.size
-        assert_exact(discovery, each.conditions, read, imported)
+def test_no_condition_and_several_leave_out_rows_without_a_target(messy, assert_exact):
+    rule = [Condition("region", "missing"), Condition("euros", ">", 0), Condition("bit", "=", "1")]
+    assert_exact(messy[0], [[], rule, rule[:2]], *messy[1:])
 
 
-def test_no_condition_still_leaves_out_rows_without_a_target(messy):
-    assert_exact(messy[0], [], *messy[1:])
+def test_found_rules_select_as_many_rows_as_their_size_in_standard_sql():
+    discovery = hs.discover(hs.load_sample("penguins").reset_index(names="row"), target="sex")
+    with databases.sqlite() as database:
+        database.load(discovery.problem.table.cells)
+        sizes = [
+            len(database.rows(sql_where(discovery, s.conditions))) for s in discovery.subgroups
+        ]
+    assert sizes and sizes == [each.size for each in discovery.subgroups]
 
 
 @pytest.mark.parametrize("name", ["money", "euros", "percent", "marks", "day", "day first"])
@@ -140,16 +161,17 @@ def test_a_clean_file_gets_plain_expressions():
     )
     rule = [Condition("age", "<=", 30.0), Condition("job", "=", "a")]
     assert sql_where(posed(file), rule) == 'WHERE "age" <= 30\n  AND "job" = \'a\''
+    assert sql_where(posed(file), rule, "MariaDB") == "WHERE `age` <= 30\n  AND `job` = 'a'"
+    with pytest.raises(hs.InputError, match="Did you mean 'duckdb'"):
+        sql_where(posed(file), rule, "duck")
     assert pandas_expression(posed(file), rule[:1]) == "df[df['age'] <= 30]"
 
 
-def test_own_missing_marks_and_orders_are_honoured():
+def test_own_missing_marks_and_orders_are_honoured(assert_exact):
     columns = {"x": ["-99", "1", "2", "3.5"], "size": ["S", "M", "L", ""], "y": ["u", "v"]}
     file, read, imported = csv_file(messy_frame(columns))
     discovery = posed(file, missing={"x": ["-99"]}, orders={"size": ["S", "M", "L"]})
-    for name in ("x", "size"):
-        for condition in conditions_on(discovery.problem.table, name):
-            assert_exact(discovery, [condition], read, imported)
+    assert_exact(discovery, each_condition(discovery), read, imported)
 
 
 def typed_frame():
@@ -165,17 +187,15 @@ def typed_frame():
     return messy_frame(columns)
 
 
-def test_a_frame_with_its_own_types_and_a_repeated_index():
+def test_a_frame_with_its_own_types_and_a_repeated_index(assert_exact):
     frame = typed_frame().set_axis([7] * 120)
     frame["nullable"] = frame["count"].astype("Int64").mask(frame["flag"])
     frame["kind"] = frame["count"].astype("category")
     discovery = posed(frame)
-    for name in frame.columns.drop(["y", "row"]):
-        for condition in conditions_on(discovery.problem.table, name):
-            assert_exact(discovery, [condition], lambda: frame, frame)
+    assert_exact(discovery, each_condition(discovery), lambda: frame, frame)
 
 
-def test_a_workbook():
+def test_a_workbook(assert_exact):
     data = io.BytesIO()
     typed_frame().drop(columns="tenths").to_excel(data, index=False)
 
@@ -183,15 +203,13 @@ def test_a_workbook():
         return pd.read_excel(io.BytesIO(data.getvalue()), engine="openpyxl", **options)
 
     discovery, imported = posed(Upload("book.xlsx", data.getvalue())), read()
-    for name in imported.columns.drop(["y", "row"]):
-        for condition in conditions_on(discovery.problem.table, name):
-            assert_exact(discovery, [condition], read, imported)
+    assert_exact(discovery, each_condition(discovery), read, imported)
 
 
-def test_a_files_empty_lines_are_not_missing_values():
+def test_a_files_empty_lines_are_not_missing_values(assert_exact):
     data = b"x,y,row\n1,u,0\n,v,1\n,,\n3,v,2\n4,u,3\n"
     frame = pd.read_csv(io.BytesIO(data))
-    assert_exact(posed(Upload("t.csv", data)), [Condition("x", "missing")], lambda: frame, frame)
+    assert_exact(posed(Upload("t.csv", data)), [[Condition("x", "missing")]], lambda: frame, frame)
 
 
 def test_repeated_and_empty_headers_are_found_by_position():
@@ -212,15 +230,14 @@ def test_repeated_and_empty_headers_are_found_by_position():
         max_size=5,
     )
 )
-def test_any_mixture_of_cells(cells):
+def test_any_mixture_of_cells(assert_exact, cells):
     file, read, _ = csv_file(messy_frame({"x": cells, "y": ["u", "v", ""]}, rows=30))
     discovery = posed(file, header_row=1)
     table = discovery.problem.table
     if "x" in table.columns:
         as_text = {} if table.columns["x"].kind == "number" else {"x": str}
         imported = read(keep_default_na=False, na_values=[""], dtype=as_text)
-        for condition in conditions_on(table, "x"):
-            assert_exact(discovery, [condition], read, imported)
+        assert_exact(discovery, each_condition(discovery, "x"), read, imported)
 
 
 @pytest.mark.parametrize("kind", ["timestamp[us]", "timestamp[us, tz=UTC]", "date32"])
@@ -229,3 +246,57 @@ def test_dates_that_arrow_holds(kind):
     frame = pd.DataFrame({"day": days, "y": ["u", "v"] * 20, "row": range(40)})
     expression = pandas_expression(posed(frame), [Condition("day", "<=", "2023-12-26")])
     assert by_pandas(expression, lambda: frame) == [0, 1, 2]
+
+
+def test_numbers_that_a_database_holds_in_single_precision(assert_exact):
+    file, read, imported = csv_file(messy_frame({"x": COLUMNS["tenths"], "y": ["u", "v"]}))
+    rules = [[Condition("x", op, cut)] for op in ("<=", ">", "=") for cut in (0.1, 0.3, 0.7)]
+    assert_exact(posed(file), rules, read, imported)
+    single = imported.astype({"x": "float32"})
+    assert_exact(posed(single), rules, lambda: single, single)
+
+
+@pytest.mark.filterwarnings("ignore:the 'timedelta' type")
+def test_durations_and_time_zones(assert_exact):
+    hours = pd.date_range("2024-03-29", periods=120, freq="h", tz="Europe/Paris")
+    waits = pd.to_timedelta([90, 3600, 100_000, None, 7], unit="s").to_numpy()
+    frame = messy_frame({"wait": waits, "y": ["u", "v"]}).assign(at=hours, on=hours.normalize())
+    discovery = posed(frame)
+    rules = [[Condition("at", "<=", day)] for day in ("2024-03-30", "2024-04-02 05:00")]
+    assert_exact(discovery, rules + each_condition(discovery), lambda: frame, frame)
+    rule = [typical_condition(discovery.problem.table, "wait")]
+    assert " <= " in sql_where(discovery, rule) and " <= " in pandas_expression(discovery, rule)
+
+
+@pytest.mark.parametrize("labels", [[2020, 2021], [1, 0], [0.5, 2.0], ["7", 3], list(DAYS[:2])])
+def test_column_labels_that_are_not_text(labels):
+    frame = messy_frame({labels[0]: [1, 5, 9], labels[1]: [2, 30, 400], "y": ["u", "v"]})
+    frame.to_excel(data := io.BytesIO(), index=False)
+    book = Upload("book.xlsx", data.getvalue())
+    for discovery, loaded in (
+        (posed(frame), frame),
+        (posed(book, header_row=1), pd.read_excel(data, engine="openpyxl")),
+    ):
+        for name, label in zip(discovery.problem.table.columns, labels, strict=False):
+            expression = pandas_expression(discovery, [Condition(name, "<=", 5)])
+            assert by_pandas(expression, loaded.copy) == frame["row"][frame[label] <= 5].tolist()
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("classes", [["u", "v"], [0, 1, 1, ""]])
+def test_rows_that_the_reader_skipped_are_left_out(assert_exact, kind, classes):
+    rows = [
+        [["a", "b", "", "c"][n % 4], n % 7 + 0.5, classes[n % len(classes)], n] for n in range(40)
+    ]
+    total = ["Total", sum(row[1] for row in rows), "" if "u" in classes else 20, 780]
+    frame = pd.DataFrame([*rows, total], columns=["shop", "sales", "y", "row"])
+    file, read, imported = csv_file(frame)
+    if kind == "xlsx":
+        frame.to_excel(data := io.BytesIO(), index=False)
+        file, read = (
+            Upload("book.xlsx", data.getvalue()),
+            partial(pd.read_excel, data, engine="openpyxl"),
+        )
+    discovery = posed(file)
+    assert len(discovery.problem.table.cells) == 40
+    assert_exact(discovery, [[], *each_condition(discovery)], read, imported)

@@ -9,15 +9,18 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import takewhile
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.discovery.evidence import Trial
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition
+from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
 from hassescope.reading.cells import as_text
 
@@ -31,10 +34,15 @@ COMPARE: dict[str, Any] = {"<=": operator.le, ">": operator.gt, "<": operator.lt
 class FileColumn(ABC):
     def __init__(self, table: Table, name: str) -> None:
         own = table.cells[name]
+        if len(table.skipped):  # They are in the file, so they too decide the column's type.
+            own = pd.concat([own, table.skipped[name]], ignore_index=True)
+            own = own.mask(own == "").infer_objects() if own.dtype == object else own
         keys = own.map(as_text) if own.dtype == object else own
         _, first, codes = np.unique(pd.factorize(keys)[0], return_index=True, return_inverse=True)
         self.counted, rows = np.unique(codes[table.places], return_index=True)
         """The places in `cells` of those that the table's rows have; `typed` has their values."""
+        self.skipped = codes[len(table.cells) :]
+        """The places in `cells` of those of the skipped rows, such as totals."""
         self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
         self.name, self.kind = name, table.columns[name].kind
         self.header = table.columns[name].header or name
@@ -47,19 +55,34 @@ class FileColumn(ABC):
 
     @classmethod
     def clauses(
-        cls, discovery: Discovery, conditions: Sequence[Condition]
+        cls, discovery: Discovery, conditions: Sequence[Condition], *options: Any
     ) -> tuple[list[str], list[Self]]:
         """What a counted row must pass, and the columns that this takes."""
         if isinstance(discovery.validation, Trial):
             raise InputError("A hold-out test counts a random half, which no expression selects.")
         table, target = discovery.problem.table, discovery.problem.target.column
-        columns = {name: cls(table, name) for name in dict.fromkeys(c.column for c in conditions)}
+        column = cache(lambda name: cls(table, table.column(name).name, *options))
+        columns = {c.column: column(c.column) for c in conditions}
         clauses = [each for c in conditions for each in columns[c.column].passing(c)]
+        # Each skipped row is told from the counted ones by some cell that none of them has.
+        unmarked = np.ones(len(table.skipped), np.bool_)
         # A file's empty lines are not among its cells, but would pass "is missing".
         if len(table) < len(table.cells) or all(c.op == "missing" for c in conditions):
-            column = columns[target] = cls(table, target)
-            clauses.append(column.outside(column.cells.drop(index=list(column.counted)).dropna()))
+            own = columns[target] = column(target)
+            clauses.append(own.outside(own.cells[own.is_foreign()].dropna()))
+            unmarked &= ~own.is_foreign()[own.skipped]
+        for each in map(column, takewhile(lambda _: unmarked.any(), table.columns)):
+            if (marked := unmarked & each.is_foreign()[each.skipped]).any():
+                has_blanks = each.cells.iloc[each.counted].hasnans
+                clauses.append(each.outside(each.cells[each.skipped[marked]].dropna(), has_blanks))
+                columns[each.name], unmarked = each, unmarked & ~marked
+        if unmarked.any():
+            raise InputError("No cell tells a skipped row from the data. Delete it from the file.")
         return list(dict.fromkeys(clauses)), list(columns.values())
+
+    def is_foreign(self) -> Bools:
+        """Which of `cells` no counted row has."""
+        return ~self.cells.isin(self.cells.iloc[self.counted]).to_numpy(np.bool_)
 
     def passing(self, condition: Condition) -> list[str]:
         cells, passes = self.cells.iloc[self.counted], condition.mask(self.typed)
@@ -71,9 +94,16 @@ class FileColumn(ABC):
                 if not (wrong & present).any():
                     return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
         blank = cells[passes].hasnans or (condition.op == "missing" and not cells.hasnans)
-        if condition.op == "!=" and not blank:
+        if condition.op in ("!=", "not in") and not blank:
             return [self.outside(cells[~passes].dropna())]
         return [self.among(cells[passes].dropna(), blank)]
+
+    def as_durations(self, source: str, counts: Cells, condition: Condition) -> Comparisons:
+        """`source` gives `counts`, in some unit that need not be the rule's."""
+        pairs = zip(counts.iloc[self.counted], self.typed.numbers(self.name), strict=True)
+        scale = next((round(count / own) for count, own in pairs if abs(own) > 0), 1)
+        cut = round(self.typed.to_number(self.name, str(condition.value)) * scale, 9)
+        yield f"{source} {condition.op} {format_value(cut)}", COMPARE[condition.op](counts, cut)
 
     def agrees(self, values: Cells) -> bool:
         """Whether these readings of `cells` are the typed numbers or dates, where there are any."""
@@ -95,8 +125,8 @@ class FileColumn(ABC):
         """It is one of these cells, or if `blank`, has no value."""
 
     @abstractmethod
-    def outside(self, cells: Cells) -> str:
-        """It has a value, and none of these."""
+    def outside(self, cells: Cells, blank: bool = False) -> str:
+        """It has a value other than these, or if `blank`, none."""
 
     @abstractmethod
     def as_numbers(self, condition: Condition) -> Comparisons: ...

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import math
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -44,6 +45,12 @@ class _Column(FileColumn):
             self.is_repeated and self.has_own_types
         ):
             return f"df.iloc[:, {place}]"
+        # In a DataFrame or a workbook, a label such as 2024 may be a number, or text.
+        if self.has_own_types or re.search(r"(?i)\.(xls|ods)", self.typed.name):
+            if re.fullmatch(r"-?\d+", self.header):
+                return f"df.rename(columns=lambda c: str(c).removesuffix('.0'))[{self.header!r}]"
+            if re.fullmatch(r"[-\d.: ]+|true|false", self.header):
+                return f"df.iloc[:, {place}]"
         copy = sum((each.header or each.name) == self.header for each in columns[:place])
         return f"df[{self.header + f'.{copy}' * bool(copy)!r}]"
 
@@ -62,7 +69,9 @@ class _Column(FileColumn):
             return self._one_of(cells, equals=True)
         return f"{self}.isna()" + (f" | {self._one_of(cells)}" if len(cells) else "")
 
-    def outside(self, cells: Cells) -> str:
+    def outside(self, cells: Cells, blank: bool = False) -> str:
+        if blank:
+            return f"~{self._one_of(cells)}"
         return f"{self}.notna()" + (f" & ~{self._one_of(cells)}" if len(cells) else "")
 
     def as_numbers(self, condition: Condition) -> Comparisons:
@@ -71,6 +80,9 @@ class _Column(FileColumn):
         if is_numeric(self.cells):
             yield f"{self} {test}", compare(self.cells, cut)
             return
+        if self.cells.dtype.kind == "m":
+            seconds = self.cells.dt.total_seconds()
+            yield from self.as_durations(f"{self}.dt.total_seconds()", seconds, condition)
         source, texts = self._as_text(), self.cells.astype("str")
         readings = {source: texts}
         for mark in ".,":

@@ -1,54 +1,79 @@
-"""A rule as a WHERE clause in standard SQL that selects its rows from the user's own file."""
+"""A rule as a WHERE clause that selects its rows from the user's own file."""
 
-from collections.abc import Sequence
+import datetime
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
+from hassescope.model.table import Table
 from hassescope.reading.cells import as_text
+from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
 _BITS = {"true": "1", "false": "0"}
 _YEAR_MONTH_DAY = ((6, 3, 0), (6, 0, 3), (0, 5, 8))
 """Where the three begin in 31/01/2024, in 01/31/2024 and in 2024/01/31."""
+_ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
 
 
-def sql_where(discovery: Discovery, conditions: Sequence[Condition]) -> str:
-    """For a table whose columns of plain numbers are numeric, and whose empty cells are NULL."""
-    return "WHERE " + "\n  AND ".join(_Column.clauses(discovery, conditions)[0])
+def sql_where(
+    discovery: Discovery, conditions: Sequence[Condition], dialect: str = "standard"
+) -> str:
+    """For a table whose columns of plain numbers are numeric, and whose empty cells are NULL.
+
+    The dialect is standard, postgres, mysql (also for MariaDB), sqlite or duckdb.
+    """
+    clauses, _ = _Column.clauses(discovery, conditions, dialect_named(dialect))
+    return "WHERE " + "\n  AND ".join(clauses)
 
 
 class _Column(FileColumn):
-    has_typed_dates = False
+    def __init__(self, table: Table, name: str, dialect: Dialect) -> None:
+        self.dialect = dialect
+        super().__init__(table, name)
 
     def __str__(self) -> str:
-        name = self.name if self.is_repeated else self.header
-        return '"' + name.replace('"', '""') + '"'
+        name = self.dialect.name(self.name if self.is_repeated else self.header)
+        return (self.dialect.seconds or "{}").format(name) if self.has_durations else name
 
     def loaded(self, cells: Cells) -> Cells:
+        self.has_durations = cells.dtype.kind == "m"
+        self.has_typed_dates = infer_dtype(cells).startswith("date")
+        self.is_single = str(cells.dtype).lower() == "float32"
+        if self.has_durations and self.dialect.seconds:
+            return cells.dt.total_seconds()
+        if self.has_durations:  # As pandas stores them in SQLite, a missing one included.
+            return pd.Series(cells.to_numpy().view(np.int64))
+        if self.is_single:
+            return cells.astype("str").astype(float)
         if is_numeric(cells):
             return cells
-        self.has_typed_dates = infer_dtype(cells).startswith("date")
+        if self.has_typed_dates and not self.dialect.has_zones:
+            cells = cells.map(_on_the_clock, na_action="ignore")
         return cells.map(as_text, na_action="ignore").astype("str").replace("", None)
 
     def among(self, cells: Cells, blank: bool) -> str:
         if not len(cells):
             return f"{self} IS NULL" if blank else "1 = 0"
-        listed = self._listed(cells, "=", "IN")
-        return f"({self} IS NULL OR {listed})" if blank else listed
+        return self._listed(cells, "=", "IN", blank)
 
-    def outside(self, cells: Cells) -> str:
-        return self._listed(cells, "<>", "NOT IN") if len(cells) else f"{self} IS NOT NULL"
+    def outside(self, cells: Cells, blank: bool = False) -> str:
+        return self._listed(cells, "<>", "NOT IN", blank) if len(cells) else f"{self} IS NOT NULL"
 
     def as_numbers(self, condition: Condition) -> Comparisons:
-        cut = self.typed.to_number(self.name, str(condition.value))
-        test, compare = f"{condition.op} {format_value(cut)}", COMPARE[condition.op]
+        op, cut = condition.op, self.typed.to_number(self.name, str(condition.value))
         plain = pd.to_numeric(self.cells, errors="coerce")
         is_text = self.has_own_types and not is_numeric(self.cells)
-        if not is_text and plain.count() == self.cells.count() and self.agrees(plain):
-            yield f"{self} {test}", compare(plain, cut)
+        if self.has_durations:
+            yield from self.as_durations(str(self), plain, condition)
+        elif not is_text and plain.count() == self.cells.count() and self.agrees(plain):
+            for bound in self._bounds(cut):
+                yield f"{self} {op} {format_value(bound)}", COMPARE[op](plain, bound)
         if is_numeric(self.cells):
             return
         filled = self.cells.iloc[self.counted][self.typed.frame[self.name].notna().to_numpy()]
@@ -57,46 +82,93 @@ class _Column(FileColumn):
             changes = {} if self.agrees(plain) else changes | ({",": "."} if mark == "," else {})
             source, texts = str(self), self.cells
             for old, new in changes.items():
-                source = f"REPLACE({source}, {_quoted(old)}, {_quoted(new)})"
+                source = f"REPLACE({source}, {self.dialect.text(old)}, {self.dialect.text(new)})"
                 texts = texts.str.replace(old, new)
             if self.agrees(numbers := pd.to_numeric(texts, errors="coerce")):
                 if len(words := self.cells[numbers.isna()].dropna()):
                     source = f"CASE WHEN {self.outside(words)} THEN {source} END"
-                yield f"CAST({source} AS DOUBLE PRECISION) {test}", compare(numbers, cut)
+                clause = f"{self.dialect.number(source)} {op} {format_value(cut)}"
+                yield clause, COMPARE[op](numbers, cut)
 
     def as_dates(self, condition: Condition) -> Comparisons:
-        """Dates as ISO text, which sorts as they do."""
+        """Dates as ISO text, which sorts as they do and suits a column of dates too."""
         op, texts = str(condition.op), self.cells.astype("str")
         moment, typed = pd.Timestamp(str(condition.value)), self.typed.frame[self.name].dropna()
-        if (typed == typed.dt.normalize()).all():
+        zone = self._zone_near(moment)
+        if not zone and (typed == typed.dt.normalize()).all():
             # Before the next day, since as text 2024-01-31 00:00:00 comes after 2024-01-31.
             cuts = [str(moment.date() + pd.Timedelta(days=1))]
             op = "<" if op == "<=" else ">="
         else:
-            cuts = [moment.isoformat(" "), moment.isoformat("T")]
-        compare = COMPARE[op]
+            cuts = [moment.isoformat(" ") + zone, moment.isoformat("T") + zone]
+        # The collation decides where a mark such as ? sorts, so assume that it passes.
+        is_mark = texts.notna() & ~texts.str.contains(r"\d")
         if texts.str.match(r"\d{4}-\d\d-\d\d").any():
-            yield from ((f"{self} {op} {_quoted(cut)}", compare(texts, cut)) for cut in cuts)
+            for cut in cuts:
+                yield f"{self} {op} {self.dialect.text(cut)}", COMPARE[op](texts, cut) | is_mark
         for starts in _YEAR_MONTH_DAY:
             spans = list(zip(starts, (4, 2, 2), strict=True))
             year, month, day = (texts.str[at : at + width] for at, width in spans)
             iso = year + "-" + month + "-" + day
             if self.agrees(pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce")):
-                parts = " || '-' || ".join(f"SUBSTR({self}, {at + 1}, {n})" for at, n in spans)
-                yield f"{parts} {op} {_quoted(cuts[0])}", compare(iso, cuts[0])
+                first, second, third = (f"SUBSTR({self}, {at + 1}, {n})" for at, n in spans)
+                joined = self.dialect.joined(first, "'-'", second, "'-'", third)
+                clause = f"{joined} {op} {self.dialect.text(cuts[0])}"
+                yield clause, COMPARE[op](iso, cuts[0]) | is_mark
 
-    def _listed(self, cells: Cells, one: str, many: str) -> str:
+    def _zone_near(self, moment: pd.Timestamp) -> str:
+        """The offset of the nearest cell. Without one, a database would take its session's."""
+        distances = (self.typed.frame[self.name] - moment).abs()
+        if not (self.dialect.has_zones and distances.count()):
+            return ""
+        nearest = self.cells.iloc[self.counted[[distances.argmin()]]].astype("str")
+        return str(nearest.str.extract(_ZONE).fillna("").iloc[0, 0])
+
+    def _bounds(self, cut: float) -> Iterator[float]:
+        """First, if single precision would lift a cell over the cut, a bound just above that."""
+        if any(number <= cut < single for number, single in self._singles.items()):
+            yield float(str(np.nextafter(np.float32(cut), np.float32(np.inf))))
+        yield cut
+
+    @cached_property
+    def _singles(self) -> dict[float, float]:
+        """The numbers that change in single precision, if the column may well be stored so."""
+        if not (self.dialect.widens_floats or self.is_single) or self.has_durations:
+            return {}
+        numbers = pd.to_numeric(self.cells.dropna(), errors="coerce").to_numpy(np.float64)
+        with np.errstate(over="ignore"):
+            singles = numbers.astype(np.float32)
+        if (singles.astype(str).astype(np.float64) != numbers).any():
+            return {}
+        changed = singles != numbers
+        return dict(zip(numbers[changed].tolist(), singles[changed].tolist(), strict=True))
+
+    def _listed(self, cells: Cells, one: str, many: str, blank: bool) -> str:
         """Quoted numbers suit a numeric column too. SQLite has 1 for true, and times on days."""
         values = [as_text(cell) for cell in cells.tolist()]
+        if self._singles:
+            values += [
+                repr(single) for each in values if (single := self._singles.get(float(each)))
+            ]
         if self.has_typed_dates:
             values += [str(pd.Timestamp(value)) for value in values]
-        if self.cells.dropna().astype("str").str.lower().isin(list(_BITS)).all():
+        if is_flag := self.cells.dropna().astype("str").str.lower().isin(list(_BITS)).all():
             values += [_BITS[value.lower()] for value in values]
-        values = [value if is_numeric(cells) else _quoted(value) for value in dict.fromkeys(values)]
-        if len(values) == 1:
-            return f"{self} {one} {values[0]}"
-        return f"{self} {many} ({', '.join(values)})"
+        source, values = str(self), list(dict.fromkeys(values))
+        if not is_numeric(cells):
+            values = [*map(self.dialect.text, values)]
+            if self.dialect.exact_text and (is_flag or self._has_lookalikes()):
+                source = self.dialect.exact_text.format(source)
+        test = f"{one} {values[0]}" if len(values) == 1 else f"{many} ({', '.join(values)})"
+        return f"({self} IS NULL OR {source} {test})" if blank else f"{source} {test}"
+
+    def _has_lookalikes(self) -> bool:
+        """Whether cells may differ only in case, accents or trailing spaces."""
+        texts = self.cells.dropna().drop_duplicates()
+        return not (
+            texts.str.fullmatch("[ -~]*").all() and texts.str.lower().str.rstrip().is_unique
+        )
 
 
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _on_the_clock(moment: object) -> object:
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime.datetime) else moment

@@ -1,0 +1,72 @@
+"""The databases that SQL is written for, and how they differ beyond what sqlglot knows."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+from hassescope.base.errors import InputError, suggestion
+
+
+@dataclass(frozen=True)
+class Dialect:
+    title: str
+    grammar: str
+    """sqlglot's name for it."""
+    seconds: str | None = "EXTRACT(EPOCH FROM {})"
+    """A duration in seconds, if the database has durations."""
+    widens_floats: bool = True
+    """Whether a single-precision 0.1 is compared as 0.10000000149, and so exceeds 0.1."""
+    has_zones: bool = True
+    exact_text: str | None = None
+    """Text that equals only itself, if the database would take Yes for yes."""
+
+    def name(self, name: str) -> str:
+        from sqlglot import exp
+
+        return str(self._writer.sql(exp.to_identifier(name, quoted=True)))
+
+    def text(self, text: str) -> str:
+        from sqlglot import exp
+
+        return str(self._writer.sql(exp.Literal.string(text)))
+
+    def joined(self, *parts: str) -> str:
+        from sqlglot import exp
+
+        nodes: list[Any] = [*map(exp.var, parts)]
+        pipes = reduce(lambda left, right: exp.DPipe(this=left, expression=right), nodes)
+        return str(self._writer.sql(pipes))
+
+    def number(self, part: str) -> str:
+        from sqlglot import exp
+
+        return str(self._writer.sql(exp.cast(exp.var(part), "double")))
+
+    @cached_property
+    def _writer(self) -> Any:
+        import sqlglot
+
+        return sqlglot.Dialect.get_or_raise(self.grammar).generator()
+
+
+DIALECTS = {
+    "standard": Dialect("Standard SQL", "postgres"),
+    "postgres": Dialect("PostgreSQL", "postgres"),
+    "mysql": Dialect(
+        "MySQL, MariaDB",
+        "mysql",
+        seconds="TIME_TO_SEC({})",
+        has_zones=False,
+        exact_text="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
+    ),
+    "sqlite": Dialect("SQLite", "sqlite", seconds=None, widens_floats=False),
+    "duckdb": Dialect("DuckDB", "duckdb", widens_floats=False),
+}
+_OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql"}
+
+
+def dialect_named(name: str) -> Dialect:
+    key = _OTHER_NAMES.get(name.lower(), name.lower())
+    if key not in DIALECTS:
+        raise InputError(f"There is no SQL dialect {name!r}. {suggestion(name, DIALECTS)}")
+    return DIALECTS[key]
