@@ -49,7 +49,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
         if cells.dtype.kind == "f":
             safe.isetitem(number, cells.astype("str").str.removesuffix(".0").array)
         elif cells.dtype.kind not in "biuMm" and not _is_harmless_text(cells):
-            safe.isetitem(number, cells.astype(object).map(_csv_cell, na_action="ignore").array)
+            safe.isetitem(number, cells.map(_csv_cell, na_action="ignore").array)
     # With these line ends, a cell that holds either of the two characters is put in quotes.
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
