@@ -191,7 +191,8 @@ def assert_same(rows, back):
 @given(ROWS)
 def test_a_csv_reads_back_the_same(rows):
     _, *back = from_csv(csv_bytes(pd.DataFrame(rows, columns=list("abcde"))))
-    assert_same(rows, [[*map(from_spreadsheet_text, row)] for row in back])
+    meant = [(from_spreadsheet_text(text), *others) for text, *others in rows]
+    assert_same(meant, [[*map(from_spreadsheet_text, row)] for row in back])
 
 
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -222,7 +223,7 @@ def test_the_reader_makes_the_same_table_of_a_download(suffix, write, seed):
         "price": ["$1,200.50", "$30.00", "?", "$7.25"],
         "when": ["31/01/2024", "01/02/2024", "13/06/1850", ""],
         "code": ["007", "042", "1234567890123456789"],
-        "kind": ["a, b", 'say "hi"', "é", "two\nlines"],
+        "kind": ["a, b", 'say "hi"', "é", "'+voice", "=1+1", "two\nlines"],
     }
     random = np.random.default_rng(seed)
     frame = pd.DataFrame({name: random.choice(cells, 40) for name, cells in columns.items()})

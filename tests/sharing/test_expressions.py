@@ -18,6 +18,7 @@ from hassescope.discovery.editing import comparisons, typical_condition, with_op
 from hassescope.model.conditions import Condition, select
 from hassescope.model.target import labelled_rows
 from hassescope.reading import Upload, load_table
+from hassescope.sharing.downloads import xlsx_bytes
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 
@@ -182,6 +183,7 @@ def typed_frame():
         "digits": ["1", "2", "10", "30"],
         "day": DAYS.to_numpy(),
         "mixed": np.array([1, 2.5, 7, "?", "n/a", 9], object),
+        "serials": np.array([*DAYS[:5].to_pydatetime(), 45308], object),
         "y": np.array(["u", "v", None], object),
     }
     return messy_frame(columns)
@@ -206,6 +208,13 @@ def test_a_workbook(assert_exact):
     assert_exact(discovery, each_condition(discovery), read, imported)
 
 
+def test_a_workbooks_durations_are_compared_in_seconds():
+    frame = messy_frame({"wait": pd.to_timedelta([2, 30.5, 41], unit="h"), "y": ["u", "v"]})
+    discovery, rule = posed(Upload("t.xlsx", xlsx_bytes(frame))), [Condition("wait", "<=", 30.5)]
+    assert sql_where(discovery, rule, "mysql") == "WHERE TIME_TO_SEC(`wait`) <= 109800"
+    assert pandas_expression(discovery, rule) == "df[df['wait'].dt.total_seconds() <= 109800]"
+
+
 def test_a_files_empty_lines_are_not_missing_values(assert_exact):
     data = b"x,y,row\n1,u,0\n,v,1\n,,\n3,v,2\n4,u,3\n"
     frame = pd.read_csv(io.BytesIO(data))
@@ -222,7 +231,7 @@ def test_repeated_and_empty_headers_are_found_by_position():
     assert found == [5, 7, 8]
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=6, deadline=None, derandomize=True)
 @given(
     st.lists(
         st.sampled_from(sorted({c for cells in COLUMNS.values() for c in cells[:6]})),

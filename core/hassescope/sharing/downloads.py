@@ -7,7 +7,7 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Ints
 from hassescope.base.errors import LimitError
-from hassescope.base.escaping import spreadsheet_text
+from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
 from hassescope.discovery.result import Discovery
 from hassescope.discretization.study import Study, with_all_rows
 from hassescope.model.table import Table
@@ -74,7 +74,8 @@ def xlsx_bytes(frame: pd.DataFrame, discovery: Discovery | None = None) -> bytes
 
 
 def _csv_cell(cell: Any) -> str:
-    return spreadsheet_text(as_text(cell))
+    """A cell that came with its apostrophe gets no second one."""
+    return spreadsheet_text(from_spreadsheet_text(as_text(cell)))
 
 
 def _is_harmless_text(cells: "pd.Series[Any]") -> bool:

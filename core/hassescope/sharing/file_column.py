@@ -33,10 +33,13 @@ COMPARE: dict[str, Any] = {"<=": operator.le, ">": operator.gt, "<": operator.lt
 
 class FileColumn(ABC):
     def __init__(self, table: Table, name: str) -> None:
+        self.has_own_types = table.name == Table.name or table.name.endswith(".parquet")
+        """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         own = table.cells[name]
         if len(table.skipped):  # They are in the file, so they too decide the column's type.
             own = pd.concat([own, table.skipped[name]], ignore_index=True)
-            own = own.mask(own == "").infer_objects() if own.dtype == object else own
+        if own.dtype == object and not self.has_own_types:  # A workbook's.
+            own = own.mask(own == "").infer_objects()
         keys = own.map(as_text) if own.dtype == object else own
         _, first, codes = np.unique(pd.factorize(keys)[0], return_index=True, return_inverse=True)
         self.counted, rows = np.unique(codes[table.places], return_index=True)
@@ -49,8 +52,6 @@ class FileColumn(ABC):
         self.is_repeated = (
             sum(self.header == (c.header or c.name) for c in table.columns.values()) > 1
         )
-        self.has_own_types = table.name == Table.name or table.name.endswith(".parquet")
-        """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         self.cells = self.loaded(own.iloc[first].reset_index(drop=True))
 
     @classmethod

@@ -40,7 +40,8 @@ class _Column(FileColumn):
         columns = list(self.typed.columns.values())
         place = list(self.typed.columns).index(self.name)
         if columns[place].header == "":
-            return f"df.iloc[:, {int(self.name.split('_')[1]) - 1}]"
+            numbered = re.match(r"column_(\d+)", self.name)
+            return f"df.iloc[:, {int(numbered[1]) - 1 if numbered else place}]"
         if self.name in (f"column_{place + 1}", str(place)) or (
             self.is_repeated and self.has_own_types
         ):
@@ -60,7 +61,7 @@ class _Column(FileColumn):
         text = io.StringIO(cells.to_csv(index=False, header=False, quoting=csv.QUOTE_ALL))
         parsed = pd.read_csv(text, header=None, skip_blank_lines=False, low_memory=False)[0]
         if cells.dtype == object:  # A workbook's cells keep their types.
-            parsed = cells.mask(parsed.isna()).map(_with_time)
+            parsed = cells.mask(parsed.isna()).map(_from_sheet)
         self.is_spoiled = self._loses(cells, parsed)
         return parsed
 
@@ -142,12 +143,15 @@ class _KeptColumn(_Column):
     """As pandas reads it when it is told to interpret nothing."""
 
     def loaded(self, cells: Cells) -> Cells:
-        return cells.mask(cells == "").map(_with_time) if _is_text(cells) else cells
+        return cells.mask(cells == "").map(_from_sheet) if _is_text(cells) else cells
 
 
 def _is_text(cells: Cells) -> bool:
     return cells.dtype in (object, "str")
 
 
-def _with_time(cell: object) -> object:
+def _from_sheet(cell: object) -> object:
+    """A workbook's cell as pandas reads it."""
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
     return pd.Timestamp(cell) if isinstance(cell, datetime.date) else cell

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
@@ -43,7 +42,8 @@ class _Column(FileColumn):
 
     def loaded(self, cells: Cells) -> Cells:
         self.has_durations = cells.dtype.kind == "m"
-        self.has_typed_dates = infer_dtype(cells).startswith("date")
+        dates = [] if is_numeric(cells) or cells.dtype == "str" else cells.dropna()
+        self.typed_dates = {as_text(cell) for cell in dates if isinstance(cell, datetime.date)}
         self.is_single = str(cells.dtype).lower() == "float32"
         if self.has_durations and self.dialect.seconds:
             return cells.dt.total_seconds()
@@ -53,7 +53,7 @@ class _Column(FileColumn):
             return cells.astype("str").astype(float)
         if is_numeric(cells):
             return cells
-        if self.has_typed_dates and not self.dialect.has_zones:
+        if self.typed_dates and not self.dialect.has_zones:
             cells = cells.map(_on_the_clock, na_action="ignore")
         return cells.map(as_text, na_action="ignore").astype("str").replace("", None)
 
@@ -150,8 +150,7 @@ class _Column(FileColumn):
             values += [
                 repr(single) for each in values if (single := self._singles.get(float(each)))
             ]
-        if self.has_typed_dates:
-            values += [str(pd.Timestamp(value)) for value in values]
+        values += [str(pd.Timestamp(value)) for value in values if value in self.typed_dates]
         if is_flag := self.cells.dropna().astype("str").str.lower().isin(list(_BITS)).all():
             values += [_BITS[value.lower()] for value in values]
         source, values = str(self), list(dict.fromkeys(values))
