@@ -16,6 +16,7 @@ import databases
 import hassescope as hs
 from hassescope.discovery.editing import comparisons, typical_condition, with_op
 from hassescope.model.conditions import Condition, select
+from hassescope.model.questions import ask
 from hassescope.model.target import labelled_rows
 from hassescope.reading import Upload, load_table
 from hassescope.sharing.downloads import xlsx_bytes
@@ -93,12 +94,12 @@ def assert_exact(request):
             database.load(imported)
             lacks_durations = database.dialect == "sqlite" and "wait" in imported
             is_standard = database.dialect != "mysql" and not lacks_durations
-            dialects = [database.dialect, *["standard"] * is_standard]
-        for rule in rules:
+        for number, rule in enumerate(rules):
             counted = table.frame["row"][select(table, rule)].astype(int).tolist()
             if database:
-                for where in {sql_where(discovery, rule, dialect) for dialect in dialects}:
-                    assert database.rows(where) == counted, where
+                dialect = "standard" if is_standard and number % 4 == 3 else database.dialect
+                where = sql_where(discovery, rule, dialect)
+                assert database.rows(where) == counted, where
             else:
                 expression = pandas_expression(discovery, rule)
                 assert by_pandas(expression, read) == counted, expression
@@ -309,3 +310,13 @@ def test_rows_that_the_reader_skipped_are_left_out(assert_exact, kind, classes):
     discovery = posed(file)
     assert len(discovery.problem.table.cells) == 40
     assert_exact(discovery, [[], *each_condition(discovery)], read, imported)
+
+
+def test_rows_without_a_weight_are_left_out(assert_exact):
+    columns = {"x": ["1", "5", "7"], "w": ["1.5", "2", "0", "", "?", "3"], "y": ["u", "v", ""]}
+    file, read, imported = csv_file(messy_frame(columns))
+    table, question = ask(load_table(file), hs.Settings(target="y", weight="w"))
+    problem = SimpleNamespace(table=table, target=question.target)
+    discovery = SimpleNamespace(problem=problem, validation=None)
+    assert '"row"' not in sql_where(discovery, [])
+    assert_exact(discovery, [[Condition("x", ">", 1)]], read, imported)

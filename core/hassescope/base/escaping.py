@@ -97,7 +97,7 @@ def _windows_word(word: str) -> str:
 
 def _latex_composed(letter: str) -> str:
     """A letter built from its base and its marks."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     above = [mark for mark in marks if unicodedata.combining(mark) == 230]
     text = r"\i" if base == "i" and above else base.translate(_LATEX)
     for mark in above:

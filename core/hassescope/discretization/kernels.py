@@ -225,7 +225,7 @@ def add_gains(
                 weight, before = (stop - start) / unit, 0
                 places[count], gains[count] = places[count - 1] + 1, 0
                 for gap in range(count + 1):
-                    now = np.int64(weight * gains[gap])
+                    now = int(weight * gains[gap])
                     held[column, places[gap]], before = now - before, now
             # In a loop of their own, the cache misses overlap.
             for place in range(start, stop):

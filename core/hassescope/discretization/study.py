@@ -20,7 +20,7 @@ from hassescope.model.conditions import Condition, select
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, labelled_rows
-from hassescope.reading import Source, load_table
+from hassescope.reading import RawTable, Source, load_table
 
 BARS = 48
 CURVE_POINTS = 500
@@ -65,9 +65,18 @@ class Study:
     @classmethod
     def of_search(cls, table: Table, target: Target, cuts: Cuts, settings: Settings) -> Self:
         """The cuts that `subgroup_cuts` made."""
-        rows = np.arange(len(table))[sampled_rows(table, settings)]
-        labels, names = target_classes(target)
-        return cls(table.take(rows), Classes(labels[rows], names), cuts, settings, table, labels)
+        rows = np.arange(len(table))[sampled_rows(table, settings, target.counts)]
+        sample = target.take(rows)
+        classes = target_classes(sample)
+        if target.is_numeric:  # The sample's groups, for all rows.
+            axis = Axis.of(np.asarray(sample.values, np.float64))
+            ends = np.bincount(classes.labels).cumsum()[:-1].tolist()
+            labels = np.searchsorted(
+                [axis.cut_between(end - 1, end) for end in ends], target.values
+            )
+        else:
+            labels = target_classes(target).labels
+        return cls(table.take(rows), classes, cuts, settings, table, labels)
 
     @classmethod
     def of_classes(cls, table: Table, settings: Settings, progress: Progress = silent) -> Self:
@@ -155,7 +164,7 @@ def discretize(
 
 def with_all_rows(table: Table, settings: Settings) -> Table:
     """The table that these rows were taken from, given the settings that it was read with."""
-    return table if table.taken is None else load_table(table.cells, settings)
+    return table if table.taken is None else load_table(RawTable.of(table), settings)
 
 
 def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:

@@ -10,7 +10,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import takewhile
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -44,8 +43,8 @@ class FileColumn(ABC):
         _, first, codes = np.unique(pd.factorize(keys)[0], return_index=True, return_inverse=True)
         self.counted, rows = np.unique(codes[table.places], return_index=True)
         """The places in `cells` of those that the table's rows have; `typed` has their values."""
-        self.skipped = codes[len(table.cells) :]
-        """The places in `cells` of those of the skipped rows, such as totals."""
+        self.codes = codes
+        """For each row of the source, and then each skipped one, its place in `cells`."""
         self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
         self.name, self.kind = name, table.columns[name].kind
         self.header = table.columns[name].header or name
@@ -65,20 +64,28 @@ class FileColumn(ABC):
         column = cache(lambda name: cls(table, table.column(name).name, *options))
         columns = {c.column: column(c.column) for c in conditions}
         clauses = [each for c in conditions for each in columns[c.column].passing(c)]
-        # Each skipped row is told from the counted ones by some cell that none of them has.
-        unmarked = np.ones(len(table.skipped), np.bool_)
+        # Each row that does not count is told from the others by a cell that none of them has.
+        unmarked = np.ones(len(table.cells) + len(table.skipped), np.bool_)
+        unmarked[table.places] = False
         # A file's empty lines are not among its cells, but would pass "is missing".
         if len(table) < len(table.cells) or all(c.op == "missing" for c in conditions):
             own = columns[target] = column(target)
             clauses.append(own.outside(own.cells[own.is_foreign()].dropna()))
-            unmarked &= ~own.is_foreign()[own.skipped]
-        for each in map(column, takewhile(lambda _: unmarked.any(), table.columns)):
-            if (marked := unmarked & each.is_foreign()[each.skipped]).any():
-                has_blanks = each.cells.iloc[each.counted].hasnans
-                clauses.append(each.outside(each.cells[each.skipped[marked]].dropna(), has_blanks))
-                columns[each.name], unmarked = each, unmarked & ~marked
+            unmarked &= ~own.is_foreign()[own.codes]
+        names = list(table.columns)
+        if unmarked[: len(table.cells)].any():  # They lack a weight, say, which no rule may use.
+            unused = (name for name in names if table.columns[name].left_out)
+            names = sorted(unused, key=lambda name: column(name).is_foreign().sum()) + names
+        for name in names:
+            if not unmarked.any():
+                break
+            each = column(name)
+            if (marked := unmarked & each.is_foreign()[each.codes]).any():
+                marks = each.cells.iloc[np.unique(each.codes[marked])].dropna()
+                clauses.append(each.outside(marks, each.cells.iloc[each.counted].hasnans))
+                columns[name], unmarked = each, unmarked & ~marked
         if unmarked.any():
-            raise InputError("No cell tells a skipped row from the data. Delete it from the file.")
+            raise InputError("No expression can tell the counted rows from those left out.")
         return list(dict.fromkeys(clauses)), list(columns.values())
 
     def is_foreign(self) -> Bools:

@@ -42,7 +42,7 @@ class _Column(FileColumn):
 
     def loaded(self, cells: Cells) -> Cells:
         self.has_durations = cells.dtype.kind == "m"
-        dates = [] if is_numeric(cells) or cells.dtype == "str" else cells.dropna()
+        dates = cells[:0] if is_numeric(cells) or cells.dtype == "str" else cells.dropna()
         self.typed_dates = {as_text(cell) for cell in dates if isinstance(cell, datetime.date)}
         self.is_single = str(cells.dtype).lower() == "float32"
         if self.has_durations and self.dialect.seconds:
