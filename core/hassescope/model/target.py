@@ -1,7 +1,7 @@
 """The column whose unusual values are sought: one of its classes, or its mean."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,6 +17,9 @@ from hassescope.model.table import Table
 YES = ("1", "true", "yes", "y")
 NO = ("0", "false", "no", "n")
 _AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", "tak", "да", "是")
+FEWEST_IN_AN_ARM = 10
+_MOST_CLASSES_OFFERED = 200
+_MOST_NUMBERS_AS_CLASSES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,8 @@ class Target:
     """How many times each row would stand in the table if it were written out."""
     weights: Floats | None = None
     """Those of a survey, which average 1. They change means, but add no evidence."""
+    arms: Bools | None = None
+    """Which rows were treated, if the values are effects: a rule needs rows of both arms."""
 
     @property
     def is_numeric(self) -> bool:
@@ -41,9 +46,8 @@ class Target:
         return self.column if self.is_numeric else f"{self.column} = {self.positive}"
 
     def take(self, rows: Bools | Ints) -> Self:
-        counts = None if self.counts is None else self.counts[rows]
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], counts=counts, weights=weights)
+        arrays: dict[str, Any] = {name: each[rows] for name, each in row_arrays(self).items()}
+        return replace(self, **arrays)
 
     def with_scores(self, scores: Bools | Floats) -> Self:
         """Other values for the same rows."""
@@ -69,6 +73,10 @@ class Target:
         scaled, more = _near_one(scaled)
         return scaled, exponent + more
 
+    @cached_property
+    def all_rows(self) -> Bools:
+        return np.ones(len(self.values), np.bool_)
+
     def size(self, mask: Bools | None = None) -> int:
         """The rows, written out."""
         if self.counts is None:
@@ -87,15 +95,24 @@ class Target:
         if self.weights is None and not self.is_numeric:
             return self.size(mask & (self.values > 0)) / self.size(mask)
         scaled, exponent = _near_one(self.values[mask])
-        return math.ldexp(np.average(scaled, weights=self._masses_of(mask)), exponent)
+        return math.ldexp(np.average(scaled, weights=self.masses_of(mask)), exponent)
 
     def standard_deviation(self, mask: Bools) -> float:
-        (scaled, exponent), masses = _near_one(self.values[mask]), self._masses_of(mask)
+        (scaled, exponent), masses = _near_one(self.values[mask]), self.masses_of(mask)
         squares = (scaled - np.average(scaled, weights=masses)) ** 2
         return math.ldexp(math.sqrt(np.average(squares, weights=masses)), exponent)
 
-    def _masses_of(self, mask: Bools) -> Floats | None:
-        return None if self.masses is None else self.masses[mask]
+    def masses_of(self, mask: Bools) -> Floats:
+        return np.ones(np.count_nonzero(mask)) if self.masses is None else self.masses[mask]
+
+    def weights_of(self, mask: Bools) -> Floats:
+        return np.ones(np.count_nonzero(mask)) if self.weights is None else self.weights[mask]
+
+
+def row_arrays(holder: Any) -> dict[str, Any]:
+    """The fields of a dataclass that have one item a row."""
+    values = {each.name: getattr(holder, each.name) for each in fields(holder)}
+    return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
 
 def _near_one(values: Bools | Floats) -> tuple[Floats, int]:
@@ -152,15 +169,44 @@ def choose_target(table: Table, settings: Settings) -> Target:
             )
         positive = default_class(classes)
     else:
-        positive = _find_class(settings.positive, column, classes.categories.tolist())
+        positive = find_class(settings.positive, column, classes.categories.tolist())
     return Target(column, positive, np.asarray(classes == positive))
 
 
 def read_target(table: Table, column: str, positive: str | None) -> Target:
     """A target that was chosen elsewhere, in a table from `labelled_rows`."""
     if positive is None:
-        return Target(column, None, table.numbers(column))
+        return Target(column, None, numbers_of(table, column, "target"))
     return Target(column, positive, np.asarray(class_labels(table, column) == positive))
+
+
+def numbers_of(table: Table, name: str, what: str) -> Floats:
+    """A column that a question needs as finite numbers. One of two values is read as categories."""
+    try:
+        is_date = table.column(name).kind == "date"
+        numbers = np.full(1, np.nan) if is_date else table.frame[name].to_numpy(np.float64)
+    except ValueError:
+        numbers = np.full(1, np.nan)
+    if not np.isfinite(numbers).all():
+        raise InputError(f"The {what} {name!r} must hold finite numbers.")
+    return numbers
+
+
+def classes_to_seek(table: Table, column: str | None) -> list[str | None]:
+    """First what is sought if the user does not say, or None; then the commonest classes.
+
+    "" stands for the column as a number.
+    """
+    if column is None or column not in table.columns or table.frame[column].isna().all():
+        return []
+    distinct = table.frame[column].nunique()
+    is_number = table.columns[column].kind == "number" and distinct > 2
+    if is_number and distinct > _MOST_NUMBERS_AS_CLASSES:
+        return [""]
+    labels = class_labels(table, column)
+    common = labels.value_counts().nlargest(_MOST_CLASSES_OFFERED).sort_index().index
+    default = default_class(labels) if has_default_class(table, column, distinct) else None
+    return ["" if is_number else default, *common]
 
 
 def has_default_class(table: Table, column: str, distinct: int) -> bool:
@@ -182,15 +228,16 @@ def _label(value: Any) -> str:
     return str(value).removesuffix(" 00:00:00") if is_moment else format_value(value)
 
 
-def _find_class(wanted: str, column: str, classes: list[str]) -> str:
+def find_class(wanted: str, column: str, classes: list[str]) -> str:
     if wanted in classes:
         return wanted
-    alike = [name for name in classes if _loosely(name) == _loosely(wanted)]
+    alike = [name for name in classes if loosely(name) == loosely(wanted)]
     if len(alike) != 1:
         raise InputError(f"{column!r} has no value {wanted!r}. {suggestion(wanted, classes)}")
     return alike[0]
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
+    """The same for all ordinary spellings of a class, such as Yes, TRUE and 1.0."""
     plain = name.strip().casefold().removesuffix(".0").removesuffix(".")
     return "yes" if plain in YES else "no" if plain in NO else plain

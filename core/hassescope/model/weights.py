@@ -11,7 +11,7 @@ from hassescope.base.errors import InputError
 from hassescope.model.conditions import format_value
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target, labelled_rows
+from hassescope.model.target import Target, labelled_rows, numbers_of
 
 _NAMED_LIKE_A_COUNT = re.compile(r"n|freq|frequency|counts?|cnt|anzahl|effectif", re.IGNORECASE)
 _DENSE = 0.25
@@ -75,18 +75,6 @@ def _amounts(table: Table, name: str, what: str) -> Floats:
             )
             raise InputError(f"The {what} {name!r} holds a {fault} value, {value}.{advice}")
     return amounts
-
-
-def numbers_of(table: Table, name: str, what: str) -> Floats:
-    """A column that a question needs as finite numbers. One of two values is read as categories."""
-    try:
-        is_date = table.column(name).kind == "date"
-        numbers = np.full(1, np.nan) if is_date else table.frame[name].to_numpy(np.float64)
-    except ValueError:
-        numbers = np.full(1, np.nan)
-    if not np.isfinite(numbers).all():
-        raise InputError(f"The {what} {name!r} must hold finite numbers.")
-    return numbers
 
 
 def _is_crossed(table: Table, count: str) -> bool:

@@ -1,41 +1,141 @@
 """What can be asked of the rows. A new kind of question is a new file, entered in `KINDS`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
+import msgspec
+
+from hassescope.base.bits import Floats
+from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
+from hassescope.model.questions.effect import Effect
+from hassescope.model.questions.intervals import Reach
 from hassescope.model.questions.mean import Mean
-from hassescope.model.questions.question import Question, Reach
+from hassescope.model.questions.median import Median
+from hassescope.model.questions.model_errors import ModelErrors
+from hassescope.model.questions.offer import PLAIN, Offer
+from hassescope.model.questions.question import Question
 from hassescope.model.questions.rate import Rate
+from hassescope.model.questions.resampling import Asked, halves, shuffled
+from hassescope.model.questions.slope import Slope
+from hassescope.model.questions.survival import Survival
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import choose_target, labelled_rows
+from hassescope.model.target import labelled_rows, read_target
 from hassescope.model.weights import count_column, weighed_rows, with_weights
 
-__all__ = ["KINDS", "Question", "Reach", "ask", "kind_of"]
+__all__ = [
+    "KINDS",
+    "OFFERS",
+    "Question",
+    "Reach",
+    "Settled",
+    "ask",
+    "ask_again",
+    "halves",
+    "kind_of",
+    "offer_of",
+    "reopen",
+    "settled",
+    "shuffled",
+]
 
-KINDS: tuple[type[Question], ...] = (Mean, Rate)
+KINDS: tuple[type[Question], ...] = (Median, Effect, ModelErrors, Survival, Slope, Mean, Rate)
 """The first that fits the settings is the one asked."""
+OFFERS = (PLAIN, *(kind.offer for kind in KINDS if kind.offer is not PLAIN))
 
 _DEFINES = "it defines the question"
 
 
-def ask(table: Table, settings: Settings, progress: Progress = silent) -> tuple[Table, Question]:
+class Settled(msgspec.Struct, frozen=True):
+    """What to save of a question, beside its table, the settings and its `fits`."""
+
+    positive: str | None
+    """The target's class."""
+    choices: dict[str, str | None] = {}
+    """The settings that may have been left to a default."""
+    remarks: tuple[str, ...] = ()
+
+
+def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     """The question, and the rows that can answer it. Its own columns are left out of rules."""
     table = labelled_rows(table, settings.target)
+    _check_one_question(settings)
     count, notices = count_column(table, settings)
-    table = weighed_rows(replace(table, notices=(*table.notices, *notices)), count, settings.weight)
-    own = [name for kind in KINDS for name in kind.columns(settings)]
-    for name in own:
-        table = labelled_rows(table, name)
-    left_out = {
-        name: replace(table.columns[name], left_out=_DEFINES)
-        for name in (*own, count, settings.weight)
-        if name
-    }
-    table = replace(table, columns={**table.columns, **left_out})
-    target = with_weights(choose_target(table, settings), table, count, settings.weight)
-    return table, kind_of(settings, target.is_numeric).read(table, target, settings, progress)
+    settings = settings.up_to("target").replace(count=count or "")
+    table = _answering_rows(replace(table, notices=(*table.notices, *notices)), settings)
+    kind = kind_of(settings, is_numeric=True)
+    target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
+    question = kind_of(settings, target.is_numeric).read(table, target, settings)
+    question = question.fitted(table, progress)
+    if not question.scored.varies:
+        raise InputError(
+            f"The {question.figure_name} of {question.subject} is the same in every row, "
+            "so no group of rows can differ from the rest."
+        )
+    return table, question
+
+
+def ask_again(question: Question, table: Table, progress: Progress = silent) -> Asked:
+    """The same question of another table, with models of its own. It need not have the counts."""
+    settings, first = question.settings, question.target
+    if settings.count not in table.columns:
+        settings = settings.replace(count="")
+    table = _answering_rows(labelled_rows(table, first.column), settings)
+    target = read_target(table, first.column, first.positive)
+    target = with_weights(target, table, settings.count, settings.weight)
+    again = replace(question, settings=settings).read_again(table, target)
+    return table, again.fitted(table, progress)
+
+
+def settled(question: Question) -> Settled:
+    fields = ("positive", "count", "treated", "error")
+    choices = {field: getattr(question.settings, field) for field in fields}
+    return Settled(question.target.positive, choices, question.remarks)
+
+
+def reopen(
+    table: Table, settings: Settings, saved: Settled, fits: Mapping[str, Floats]
+) -> Question:
+    """The question that `ask` gave with this table, without fitting anything."""
+    settings = settings.up_to("target").replace(**saved.choices)
+    target = read_target(table, str(settings.target), saved.positive)
+    target = with_weights(target, table, settings.count, settings.weight)
+    question = kind_of(settings, target.is_numeric).read(table, target, settings)
+    return replace(question, fits=dict(fits), remarks=saved.remarks)
 
 
 def kind_of(settings: Settings, is_numeric: bool) -> type[Question]:
     return next(kind for kind in KINDS if kind.is_asked(settings, is_numeric))
+
+
+def offer_of(settings: Settings) -> Offer:
+    return next((offer for offer in OFFERS if offer.is_asked(settings)), PLAIN)
+
+
+def _check_one_question(settings: Settings) -> None:
+    asked = [offer for offer in OFFERS if offer.is_asked(settings)]
+    if len(asked) > 1:
+        raise InputError(
+            f"Ask one question at a time, not both {asked[0].name} and {asked[1].name}."
+        )
+    for field, needed in (("treated", "treatment"), ("error", "prediction")):
+        if getattr(settings, field) is not None and getattr(settings, needed) is None:
+            raise InputError(f"The option {field!r} needs a {needed} column too.")
+    own = offer_of(settings).columns(settings)
+    named = [*filter(None, (settings.target, *own, settings.count, settings.weight))]
+    if twice := [name for name in named if named.count(name) > 1]:
+        raise InputError(f"The column {twice[0]!r} cannot play two parts in one question.")
+
+
+def _answering_rows(table: Table, settings: Settings) -> Table:
+    table = weighed_rows(table, settings.count, settings.weight)
+    own = offer_of(settings).columns(settings)
+    for name in own:
+        table = labelled_rows(table, name)
+    left_out = {
+        name: replace(table.columns[name], left_out=_DEFINES)
+        for name in (*own, settings.count, settings.weight)
+        if name
+    }
+    return replace(table, columns={**table.columns, **left_out})

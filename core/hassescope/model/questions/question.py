@@ -1,29 +1,30 @@
 """What all questions have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
-
-from hassescope.base.bits import Bools, Ints
+from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.formatting import format_number
 from hassescope.base.progress import Progress
+from hassescope.model.questions.intervals import Interval, Reach
+from hassescope.model.questions.offer import PLAIN, Offer
+from hassescope.model.questions.pictures import Picture
 from hassescope.model.settings import Direction, Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target
-
-Z_95 = 1.959963984540054
-
-Interval = tuple[float, float]
+from hassescope.model.target import Target, choose_target, row_arrays
 
 
-class Reach(NamedTuple):
-    """How far an interval reaches below and above its estimate, in standard errors."""
+class Detail(NamedTuple):
+    """A further figure of some rows, such as a hazard ratio."""
 
-    below: float = Z_95
-    above: float = Z_95
+    name: str
+    value: float | None
+    interval: Interval | None
+    text: str
+    """The value as it is shown, with its interval or the figure of the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +34,49 @@ class Question(ABC):
     A subclass may add fields. Those that are arrays have one item a row.
     """
 
+    offer: ClassVar[Offer] = PLAIN
+
     target: Target
     direction: Direction
+    settings: Settings = field(default_factory=Settings, kw_only=True)
+    """Those that ask it, with each default as it was settled for these rows."""
+    remarks: tuple[str, ...] = field(default=(), kw_only=True)
+    """What reading the rows, or fitting models to them, has brought to light."""
+    fits: dict[str, Floats] = field(default_factory=dict, kw_only=True)
+    """What its models say of each row."""
+
+    # How it is asked
 
     @classmethod
-    @abstractmethod
-    def is_asked(cls, settings: Settings, is_numeric: bool) -> bool: ...
+    def is_asked(cls, settings: Settings, is_numeric: bool) -> bool:
+        return cls.offer.is_asked(settings)
 
     @classmethod
-    def columns(cls, settings: Settings) -> tuple[str, ...]:
-        """Those that the settings name for it beside the target. A row needs a value in each."""
-        return ()
+    def choose_target(cls, table: Table, settings: Settings) -> Target:
+        return choose_target(table, settings)
 
     @classmethod
-    def read(cls, table: Table, target: Target, settings: Settings, progress: Progress) -> Self:
-        """The question about these rows, with any model that it needs fitted to them."""
-        return cls(target, settings.direction)
+    def read(cls, table: Table, target: Target, settings: Settings) -> Self:
+        """The question about these rows, before any model is fitted."""
+        return cls(target, settings.direction, settings=settings)
+
+    def read_again(self, table: Table, target: Target) -> Self:
+        """The same question about another table's rows."""
+        return self.read(table, target, self.settings)
+
+    def fitted(self, table: Table, progress: Progress) -> Self:
+        """With any models that it needs, fitted to these rows alone."""
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those in which a row needs a value: the target and the question's own."""
+        weighing = filter(None, (self.settings.count, self.settings.weight))
+        return (self.target.column, *self.offer.columns(self.settings), *weighing)
+
+    def adjusts_for(self, table: Table) -> list[str]:
+        """The columns that its models read."""
+        return []
 
     # What is searched
 
@@ -57,14 +85,16 @@ class Question(ABC):
         """The score of each row: high where the figure is high."""
         return self.target
 
+    @property
+    def outcomes(self) -> dict[str, Target]:
+        """What no column should give away, by what a notice calls it."""
+        return {"the target": self.target}
+
     def take(self, rows: Bools | Ints) -> Self:
-        """The same question about some of the rows."""
-        arrays: dict[str, Any] = {
-            each.name: value[rows]
-            for each in fields(self)
-            if isinstance(value := getattr(self, each.name), np.ndarray)
-        }
-        return replace(self, target=self.target.take(rows), **arrays)
+        """The same question about some of the rows, with the models as they are."""
+        arrays: dict[str, Any] = {name: each[rows] for name, each in row_arrays(self).items()}
+        fits = {name: each[rows] for name, each in self.fits.items()}
+        return replace(self, target=self.target.take(rows), fits=fits, **arrays)
 
     # What is shown
 
@@ -77,7 +107,7 @@ class Question(ABC):
 
     @cached_property
     def overall(self) -> float | None:
-        return self.estimate(np.ones(len(self.target.values), np.bool_))
+        return self.estimate(self.target.all_rows)
 
     @cached_property
     def has_lift(self) -> bool:
@@ -91,6 +121,24 @@ class Question(ABC):
             return None
         positives = scored.values != (self.direction == "low")
         return scored.with_scores(mask).mean(positives)
+
+    def details(self, mask: Bools) -> tuple[Detail, ...]:
+        """What the field expects beside the figure, of these rows against the rest."""
+        return ()
+
+    def picture(self, mask: Bools) -> Picture | None:
+        """Of these rows against the rest; None if the target's distribution says it all."""
+        return None
+
+    def _against_rest(
+        self,
+        name: str,
+        inside: float | None,
+        rest: float | None,
+        form: Callable[[float | None, float | None], str] | None = None,
+    ) -> Detail:
+        form = form or self.format
+        return Detail(name, inside, None, f"{form(inside, rest)}, against {form(rest, inside)}")
 
     # Its wording
 
@@ -119,7 +167,9 @@ class Question(ABC):
     @property
     def notices(self) -> tuple[str, ...]:
         """What a reader of any answer should know."""
-        return ()
+        if self.settings.positive is None and not self.target.is_numeric:
+            return (f"The class that is sought, by default, is {self.target}.", *self.remarks)
+        return self.remarks
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         return format_number(figure, *beside)

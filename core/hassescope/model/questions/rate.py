@@ -1,11 +1,11 @@
 """Where is a class unusually common?"""
 
-import math
 from dataclasses import dataclass
 
 from hassescope.base.bits import Bools
 from hassescope.base.formatting import format_number
-from hassescope.model.questions.question import Interval, Question, Reach
+from hassescope.model.questions.intervals import Interval, Reach, wilson_interval
+from hassescope.model.questions.question import Question
 from hassescope.model.settings import Settings
 
 
@@ -19,12 +19,7 @@ class Rate(Question):
         return self.scored.mean(mask)
 
     def interval(self, mask: Bools, reach: Reach = Reach()) -> Interval | None:  # noqa: B008
-        """Wilson's score interval, which holds up for few rows and for rates near 0 or 1."""
-        if (rate := self.estimate(mask)) is None:
-            return None
-        rows = self.scored.effective_size(mask)
-        low, high = _wilson(rate, rows, -reach.below), _wilson(rate, rows, reach.above)
-        return low if rate > 0 else 0.0, high if rate < 1 else 1.0
+        return wilson_interval(self.scored, mask, reach)
 
     @property
     def figure_name(self) -> str:
@@ -40,8 +35,3 @@ class Rate(Question):
 
     def statement(self, figure: str) -> str:
         return f"{figure} have {self.subject}"
-
-
-def _wilson(rate: float, rows: float, z: float) -> float:
-    spread = math.sqrt(max(rows * rate * (1 - rate), 0.0) + z * z / 4)
-    return (rows * rate + z * z / 2 + z * spread) / (rows + z * z)

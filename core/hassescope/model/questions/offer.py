@@ -1,0 +1,114 @@
+"""A kind of question as it is offered to someone who has a table: its words and its choices."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from hassescope.model.settings import OTHER_QUESTIONS, Settings
+from hassescope.model.table import Table
+from hassescope.model.target import classes_to_seek
+
+
+class Choice(NamedTuple):
+    """One field of the settings."""
+
+    field: str
+    label: str
+    help: str
+    options: Callable[[Table, Settings], list[str | None]]
+    """First what holds if the field is not set, or None; then what it can be set to.
+
+    An empty list means that there is nothing to choose.
+    """
+    names: dict[str, str] = {}
+    """Plain words for those options that need them."""
+
+
+def _all_columns(table: Table, _settings: Settings) -> list[str | None]:
+    return [None, *table.columns]
+
+
+TARGET = Choice("target", "Target", "The column whose unusual values you look for.", _all_columns)
+CLASS = Choice(
+    "positive",
+    "Class",
+    "The value of the target to look for.",
+    lambda table, settings: classes_to_seek(table, settings.target),
+    {"": "Its mean"},
+)
+
+
+class Offer(NamedTuple):
+    name: str
+    wording: str
+    help: str
+    sample: str
+    """The name of a sample whose settings ask it."""
+    choices: tuple[Choice, ...] = (TARGET, CLASS)
+    directions: tuple[str, str] = ("High", "Low")
+    """What "high" and "low" mean."""
+    preset: dict[str, str] = {}
+    """The settings that ask it, if no column does."""
+
+    def columns(self, settings: Settings) -> tuple[str, ...]:
+        """Those that the settings name for it beside the target."""
+        fields = (each.field for each in self.choices if each.field in OTHER_QUESTIONS)
+        return tuple(name for field in fields if (name := getattr(settings, field)) is not None)
+
+    def is_asked(self, settings: Settings) -> bool:
+        is_preset = any(getattr(settings, field) == self.preset[field] for field in self.preset)
+        return is_preset or bool(self.columns(settings))
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """What to set when it is chosen in place of another, before its own choices are made."""
+        others = (*OTHER_QUESTIONS, "treated", "error", "positive", "quality")
+        return dict.fromkeys(others) | self.preset
+
+
+PLAIN = Offer(
+    "level",
+    "Where is it high or low?",
+    "Finds groups in which a class is unusually common, or a number unusually high on average.",
+    "german-credit",
+)
+
+
+def columns_that(
+    can_serve: Callable[[Table, str], bool], *beside: str
+) -> Callable[[Table, Settings], list[str | None]]:
+    """Options that are columns, but not those that the fields `beside` have taken."""
+
+    def options(table: Table, settings: Settings) -> list[str | None]:
+        taken = [getattr(settings, field) for field in beside]
+        return [
+            None,
+            *(name for name in table.columns if name not in taken and can_serve(table, name)),
+        ]
+
+    return options
+
+
+def is_number(table: Table, name: str) -> bool:
+    return table.columns[name].kind == "number"
+
+
+def has_two_values(table: Table, name: str) -> bool:
+    cells = table.frame[name]
+    return cells.iloc[:1000].nunique() <= 2 and cells.nunique() == 2
+
+
+WEIGHING = (
+    Choice(
+        "count",
+        "Counts",
+        "A column that says how many rows each row stands for.",
+        columns_that(is_number, "target", "weight"),
+    ),
+    Choice(
+        "weight",
+        "Survey weights",
+        "A column of weights. They change the figures, but add no evidence.",
+        columns_that(is_number, "target", "count"),
+    ),
+)
+"""These go with every question."""
