@@ -1,5 +1,7 @@
 """The frame around the pages: the sidebar, the list of tables, the keyboard and restarts."""
 
+import gc
+import weakref
 from urllib.parse import urlsplit
 
 import pytest
@@ -7,6 +9,7 @@ from playwright.sync_api import expect
 
 import hassescope as hs
 from driving import Server, Tab
+from hassescope.reading import Upload
 
 GLASS = hs.sample_path("glass").read_bytes()
 
@@ -23,6 +26,24 @@ def test_each_page_has_only_the_choices_that_affect_it(explorer):
     assert choices("cuts") == {"data", "mode"}
     assert choices("data") == {"data"}
     assert choices("learn") == set()
+
+
+def test_no_old_widget_holds_on_to_an_upload_that_has_left_the_list(explorer):
+    app = explorer("data")
+    uploads = []
+    for number in range(8):
+        app.workspace.open(Upload(f"{number}.csv", GLASS))
+        uploads.append(weakref.ref(app.run().workspace.source))
+    gc.collect()
+    assert [upload() is None for upload in uploads] == [True] * 3 + [False] * 5
+
+
+def test_a_widget_is_renewed_by_a_change_from_elsewhere_but_not_by_its_own(explorer):
+    app = explorer("search")
+    first = app.number_input(key="top").id
+    assert app.number_input(key="top").set_value(4).run().number_input(key="top").id == first
+    app.workspace.change(top=5)
+    assert app.run().number_input(key="top").id != first
 
 
 def test_a_paused_search_is_called_paused(explorer):

@@ -38,12 +38,19 @@ class Widget:
     key: str
     value: object
     """What the browser is known to hold."""
+    on_change: Callable[[Any], object]
+    """Kept here, as Streamlit holds the callbacks of old widgets, with the tables in them."""
     renewals: int = 0
 
     @property
     def identity(self) -> str:
         """Streamlit trims a key to make its CSS class, so all renewals have the same one."""
         return self.key + " " * (self.renewals % 64)
+
+    def hand_on(self, identity: str) -> None:
+        if identity == self.identity:
+            self.value = st.session_state[identity]
+            self.on_change(self.value)
 
 
 @dataclass
@@ -121,18 +128,13 @@ def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> d
     With each click the browser sends the values of all widgets, and one that has not yet heard of
     a change from elsewhere would seem to undo it. So each such change makes a new widget.
     """
-    widget = _screen().widgets.setdefault(key, Widget(key, value))
+    widget = _screen().widgets.setdefault(key, Widget(key, value, on_change))
+    widget.on_change = on_change
     if widget.value != value:
         widget.value = value
         widget.renewals += 1
-    identity = widget.identity
-
-    def hand_on() -> None:
-        widget.value = st.session_state[identity]
-        on_change(widget.value)
-
-    st.session_state[identity] = value
-    return {"key": identity, "on_change": hand_on}
+    st.session_state[widget.identity] = value
+    return {"key": widget.identity, "on_change": partial(widget.hand_on, widget.identity)}
 
 
 def bound(setting: str) -> dict[str, Any]:
@@ -149,7 +151,7 @@ def bound_to(page_state: object, name: str, key: str) -> dict[str, Any]:
 
 def handed_to(take: Callable[[Upload], object], key: str) -> dict[str, Any]:
     """Keywords for a file uploader that hands its file on, and then neither shows nor holds it."""
-    widget = _screen().widgets.setdefault(key, Widget(key, None))
+    widget = _screen().widgets.setdefault(key, Widget(key, None, take))
     identity = f"{key}-{widget.renewals}"
 
     def hand_on() -> None:
