@@ -1,4 +1,4 @@
-"""Keeps the explorer, and the user's data in it, on this computer and with the user who began it."""
+"""Keeps the explorer, and the data in it, on this computer and with the user who started it."""
 
 import secrets
 from dataclasses import dataclass, field

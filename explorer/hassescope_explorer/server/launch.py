@@ -66,7 +66,9 @@ def first_workspace(file: Path | None, settings: Settings) -> Workspace:
         workspace.open(file, settings)
     raw, given = workspace.raw(), workspace.settings
     spelled = raw.spelled_as(named_columns(given)).frame.columns
-    workspace.load(workspace.source, with_names(given, dict(zip(spelled, raw.frame, strict=True))))
+    workspace.load(
+        workspace.source, with_names(given, dict(zip(spelled, raw.frame.columns, strict=True)))
+    )
     table = workspace.table()
     if target := workspace.settings.target:
         table.column(target)

@@ -223,7 +223,7 @@ def _cell(study: Study, across: str, up: str, judged: Judged) -> Trace:
     for axis, name in (("x", across), ("y", up)):
         ends = study.histogram(name).edges[[0, -1]]
         for each in judged.conditions:
-            if each.column == name and each.value is not None:
+            if each.column == name and isinstance(each.value, float | str):
                 cut = study.table.to_number(name, each.value)
                 ends[int(each.op == "<=")] = study.drawn_at(name, [cut])[0]
         shape[f"{axis}0"], shape[f"{axis}1"] = _on_axis(study, name, ends).tolist()
