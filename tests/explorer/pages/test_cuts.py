@@ -49,6 +49,7 @@ def test_typed_cuts_are_kept_exactly_and_reach_the_search_until_they_are_reset(e
     assert app.toggle(key="cuts-locked").value
     app.button_group(key="cuts-scale").set_value("bins").run()
     assert "1 < Mg ≤ 3.14159" in [each.name for each in app.workspace.problem().context.attributes]
+    app.button_group(key="cuts-scale").set_value("ranges").run()
     next(button for button in app.button if button.label == "Reset").click().run()
     assert cuts_of(app, "Mg") == before
 

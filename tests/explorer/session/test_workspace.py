@@ -29,7 +29,7 @@ def come_to_rest(run):
 
 def test_a_stage_runs_again_only_for_settings_that_it_reads(workspace):
     raw, table, problem = workspace.raw(), workspace.table(), workspace.problem()
-    workspace.change(memory_limit=7, quality="lift")
+    workspace.change(memory_limit=7, top=3)
     assert workspace.problem() is problem
     workspace.change(positive="nowin")
     assert workspace.table() is table
