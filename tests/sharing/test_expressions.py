@@ -66,7 +66,7 @@ def posed(source, **options):
     """As much of a discovery as an expression needs."""
     table = labelled_rows(load_table(source, hs.Settings().replace(**options)), "y")
     problem = SimpleNamespace(table=table, target=SimpleNamespace(column="y"))
-    return SimpleNamespace(problem=problem, validation=None)
+    return SimpleNamespace(problem=problem, is_half=False)
 
 
 def conditions_on(table, name):
@@ -317,6 +317,6 @@ def test_rows_without_a_weight_are_left_out(assert_exact):
     file, read, imported = csv_file(messy_frame(columns))
     table, question = ask(load_table(file), hs.Settings(target="y", weight="w"))
     problem = SimpleNamespace(table=table, target=question.target)
-    discovery = SimpleNamespace(problem=problem, validation=None)
+    discovery = SimpleNamespace(problem=problem, is_half=False)
     assert '"row"' not in sql_where(discovery, [])
     assert_exact(discovery, [[Condition("x", ">", 1)]], read, imported)

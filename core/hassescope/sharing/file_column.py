@@ -17,7 +17,6 @@ import pandas as pd
 
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
-from hassescope.discovery.evidence import Trial
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
@@ -58,7 +57,7 @@ class FileColumn(ABC):
         cls, discovery: Discovery, conditions: Sequence[Condition], *options: Any
     ) -> tuple[list[str], list[Self]]:
         """What a counted row must pass, and the columns that this takes."""
-        if isinstance(discovery.validation, Trial):
+        if discovery.is_half:
             raise InputError("A hold-out test counts a random half, which no expression selects.")
         table, target = discovery.problem.table, discovery.problem.target.column
         column = cache(lambda name: cls(table, table.column(name).name, *options))
