@@ -4,7 +4,7 @@ import pytest
 from hassescope import InputError
 from hassescope.drawing.parts import including
 from hassescope.lessons.sheet import Sheet, drawable
-from hassescope.reading import Upload, write_cxt
+from hassescope.reading import Upload, write_cross_csv, write_cxt
 from lattice.twins import not_equal
 from lessons.animals import ANIMALS, COLUMNS
 
@@ -40,7 +40,7 @@ def test_a_huge_lattice_with_no_stable_part_still_shows_its_top_and_the_selectio
     assert including(part, [()]) is part
 
 
-@pytest.mark.parametrize("suffix, write", [(".cxt", write_cxt)])
+@pytest.mark.parametrize("suffix, write", [(".cxt", write_cxt), (".csv", write_cross_csv)])
 @pytest.mark.parametrize("has_class", [True, False])
 @pytest.mark.parametrize("last", ["flies", "x (class)", "x (attribute)"])
 def test_a_saved_sheet_comes_back_with_its_class_and_its_names(suffix, write, has_class, last):

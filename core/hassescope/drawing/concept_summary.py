@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from hassescope.base.bits import Bits, sizes, unpack
-from hassescope.drawing.labels import counted, noun, object_names, own_objects, telling, tightest
+from hassescope.base.formatting import counted
+from hassescope.drawing.labels import noun, object_names, own_objects, telling, tightest
 from hassescope.lattice import (
     Concept,
     Intent,

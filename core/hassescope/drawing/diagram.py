@@ -62,7 +62,7 @@ class Label(NamedTuple):
     width: float
     height: float
     zoom: float
-    """How far the nodes must be spread before the label has room; below 1, it has some to spare."""
+    """How far the nodes must be spread before the label has room. It may be below 1."""
 
     @property
     def leaning(self) -> int:

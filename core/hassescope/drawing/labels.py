@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Ints, sizes, unpack
+from hassescope.base.formatting import counted
 from hassescope.drawing.text import lines_of, paragraph, printable
 from hassescope.lattice import Concept, Intent, Lattice
 from hassescope.model.context import Context
@@ -104,10 +105,6 @@ def object_names(context: Context) -> "pd.Index[Any]":
 def noun(context: Context) -> str:
     """What users call the objects: those of a table are numbered rows."""
     return "row" if context.objects.dtype.kind in "iu" else "object"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def telling(context: Context, given: Iterable[int], added: Sequence[int], size: int) -> list[str]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Ints, pack
+from hassescope.base.formatting import counted
 from hassescope.base.progress import Progress, silent
 from hassescope.drawing.concept_summary import neighbours, rule_phrases, step_phrases
-from hassescope.drawing.labels import Names, abridged, counted, noun, object_names
+from hassescope.drawing.labels import Names, abridged, noun, object_names
 from hassescope.lattice import (
     Concepts,
     Intent,

@@ -24,7 +24,7 @@ def lines_of(name: str) -> list[str]:
         return [name]
     if condition := _LAST_OPERATOR.fullmatch(name):
         return [_clipped(part) for part in condition.groups()]
-    first, *rest = textwrap.wrap(name, _LINE, break_on_hyphens=False) or [""]
+    first, *rest = textwrap.wrap(name, _LINE, break_on_hyphens=" " not in name) or [""]
     return [first, _clipped(" ".join(rest))] if rest else [first]
 
 

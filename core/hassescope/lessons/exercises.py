@@ -130,7 +130,9 @@ def _meet(context: Context, random: Random) -> tuple[Exercise, bool]:
         meet,
         given=(first, second),
     )
-    return exercise, meet not in (first, second) and bool(shared)
+    # The union of both intents would be right too often, if a meet that has more were not favoured.
+    is_telling = len(meet) > len({*first, *second}) or random.random() < 0.3
+    return exercise, is_telling and meet not in (first, second) and bool(shared)
 
 
 def _implication(context: Context, random: Random) -> tuple[Exercise, bool]:

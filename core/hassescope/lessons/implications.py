@@ -1,14 +1,19 @@
 """Implications and association rules, worked out with a table's own names and numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from hassescope.base.bits import sizes
-from hassescope.drawing.labels import counted, noun
+from hassescope.base.formatting import counted
+from hassescope.drawing.labels import noun, object_names
 from hassescope.lattice import Entailment, Implication, Intent, Rule, concept_of
 from hassescope.lessons.workings import Line, listed, named_objects
 from hassescope.model.context import Context
 
 _MOST_MARKED = 12
+_MOST_ROWS = 4
 
 
 def implication_text(implication: Implication | Rule) -> str:
@@ -33,13 +38,23 @@ def implication_marks(
     return {concept_of(context, [each]).intent: word for word in sides for each in sides[word]}
 
 
+def excerpt(context: Context, premise: Sequence[int], conclusion: Sequence[int]) -> Context:
+    """The columns of a rule, with a few objects that bear it out and a few that break it."""
+    given, having = context.mask(premise), context.mask(conclusion)
+    rows = np.concatenate([np.flatnonzero(given & side)[:_MOST_ROWS] for side in (having, ~having)])
+    part = context.select(rows, np.array([*premise, *conclusion[:_MOST_MARKED]]))
+    return replace(part, objects=object_names(context)[rows].astype(str))
+
+
 def implication_reading(context: Context, implication: Implication) -> list[Line]:
     if not implication.support:
         return [Line("Why", "No object has the whole premise: its concepts meet at the bottom.")]
     where = "The concepts marked ‘if’ meet below those marked ‘so’."
     return [
         Line(
-            "Support", "It holds for", named_objects(context, context.extent(implication.premise))
+            "Support",
+            f"It holds for {counted(implication.support, noun(context))}:",
+            named_objects(context, context.extent(implication.premise)),
         ),
         Line("Diagram", where if implication.premise else "What all objects have is at the top."),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from hassescope.drawing.labels import counted
+from hassescope.base.formatting import counted
 from hassescope.lattice import Intent
 from hassescope.lessons.sheet import Sheet
 from hassescope.lessons.workings import Line, figure

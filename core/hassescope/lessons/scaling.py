@@ -1,5 +1,6 @@
 """One column scaled as a student chooses: where it is cut, and by which scale."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +17,7 @@ MEANINGS: dict[ScaleName | Literal["own"], str] = {
     "interordinal": "‘At most’ and ‘at least’ together. Every range of values is a concept.",
     "biordinal": "Two opposite poles, as in very low, low, high, very high. Each side is a chain.",
     "dichotomic": "Two values that exclude each other, as yes and no, or the sides of one cut.",
-    "own": "Click cells to say which values have which attributes. Edit names and adds those.",
+    "own": "Click cells to say which values have which attributes. Edit renames and adds those.",
 }
 
 
@@ -40,6 +41,14 @@ def own_scale(scaling: Scaling, nominal: Context) -> Context:
         return scaling.own
     names = [f"kind {number + 1}" for number in range(nominal.n_attributes)]
     return Context.from_cells(nominal.cells, nominal.objects, names)
+
+
+def abbreviated(scale: Context, column: str) -> Context:
+    """The scale with `x` for the column's name, so that its values have room."""
+    pattern = re.compile(rf"(^|(?<=< )){re.escape(column)}(?= [=≤≥>])")
+    objects, attributes = scale.objects, scale.names(range(scale.n_attributes))
+    short = [[pattern.sub("x", name) for name in names] for names in (objects, attributes)]
+    return Context.from_cells(scale.cells, *short)
 
 
 def scaled(

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from hassescope.base import limits
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError, LimitError
+from hassescope.base.progress import Progress, silent
 from hassescope.discretization.conceptual import context_of
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, build_lattice, poset, stable_concepts
@@ -135,12 +136,12 @@ def projected(context: Context, attributes: Iterable[int]) -> Context:
     return context.select(attributes=np.array(list(attributes), np.int64))
 
 
-def drawable(context: Context) -> Lattice:
+def drawable(context: Context, progress: Progress = silent) -> Lattice:
     """The whole lattice or, of a large one, the top and the most stable concepts."""
     try:
-        return build_lattice(context, MOST_WHOLE)
+        return build_lattice(context, MOST_WHOLE, progress)
     except LimitError:
-        stable = stable_concepts(context, MOST_STABLE)
+        stable = stable_concepts(context, MOST_STABLE, progress=progress)
         return poset(context, [(), *(concept.intent for concept in stable)])
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
-from hassescope.drawing.labels import counted, object_names
+from hassescope.base.formatting import counted
+from hassescope.drawing.labels import object_names
 from hassescope.lattice import (
     Intent,
     concept_of,

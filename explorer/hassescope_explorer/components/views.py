@@ -10,10 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.base.bits import Ints
 from hassescope.base.errors import LimitError
+from hassescope.base.formatting import counted
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.drawing import parts
-from hassescope.drawing.labels import counted, noun
+from hassescope.drawing.labels import noun
 from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
 from hassescope.lattice import (
     Intent,

@@ -4,7 +4,9 @@ import pytest
 
 
 def diagram(app):
-    (found,) = (each for each in app.get("bidi_component") if each.proto.component_name == "diagram")
+    (found,) = (
+        each for each in app.get("bidi_component") if each.proto.component_name == "diagram"
+    )
     return json.loads(found.proto.json)
 
 

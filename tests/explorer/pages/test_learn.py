@@ -1,6 +1,7 @@
 import html
 import json
 import re
+import time
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from hassescope.lattice import all_concepts, canonical_basis
 from hassescope.lessons.exercises import make_exercise
 from hassescope.reading import write_cxt
 from hassescope.reading.samples import SAMPLES
+from hassescope_explorer.pages.learn import implications
 from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
 from hassescope_explorer.pages.learn.page import TOPICS
+from hassescope_explorer.session.jobs import Job
 
 
 def lesson_of(app):
@@ -251,6 +254,24 @@ def test_a_large_table_reaches_implications_and_rules(explorer):
     assert "those of this implication" in sent(app, "diagram")["caption"]
     turn_to(app, "Association rules").slider("learn-support").set_value(1).run()
     assert len(app.radio("learn-rule").options) == 50
+    assert sent(app.radio("learn-rule").set_value(49).run(), "cross_table")["marking"]["implied"]
+
+
+def test_finding_the_basis_can_be_stopped_and_started_again(explorer, monkeypatch):
+    def endless(context, progress, min_support):
+        while True:
+            progress("Finding implications", None)
+            time.sleep(0.01)
+
+    app = explorer("learn")
+    with monkeypatch.context() as patch:
+        patch.setattr(implications, "canonical_basis", endless)
+        patch.setattr(
+            Job, "wait", lambda job, seconds=None: job._thread.join(0.3) or not job.running
+        )
+        turn_to(app, "Implications").button("stop-learn-basis").click().run()
+    assert "Stopped." in app.run().words
+    assert "3 implications" in app.button("learn-basis-again").click().run().words
 
 
 def test_any_loaded_table_can_be_asked_for_but_none_hides_an_edit(explorer):
@@ -259,6 +280,17 @@ def test_any_loaded_table_can_be_asked_for_but_none_hides_an_edit(explorer):
     type_table(app, ",a\nx,X\ny,")
     app.workspace.load(SAMPLES["planets"].path)
     assert lesson_of(app.run()).sheet.columns == ["a"]
+
+
+def test_names_stay_text_in_every_lesson(explorer):
+    app = type_table(explorer("learn"), ",![](a),![](b),c (class)\n![](x),X,X,X\ny,X,,\nz,,,X")
+    turn_to(app, "Exploration").button("learn-start").click().run()
+    lesson_of(app).pick({"attributes": [1]})
+    for topic in TOPICS:
+        turn_to(app, topic)
+        texts = [each.value for each in (*app.markdown, *app.caption, *app.error)]
+        texts += [option for each in (*app.radio, *app.button_group) for option in each.options]
+        assert not [text for text in texts if "![](" in text]
 
 
 def test_an_exercise_is_checked_once_and_counted(explorer):

@@ -12,8 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 from hassescope.base.progress import Progress
 from hassescope.drawing.parts import including
 from hassescope.lattice import Intent, Lattice
+from hassescope.lessons.implications import excerpt
 from hassescope.lessons.narration import title
-from hassescope.lessons.sheet import drawable
+from hassescope.lessons.sheet import Sheet, drawable
 from hassescope.lessons.workings import Line, figure
 from hassescope.model.context import Context
 from hassescope_explorer.components.cross_table import Marking, show_cross_table
@@ -60,10 +61,23 @@ def show_table(
         st.caption(f"The table has {size}, too many to show.")
 
 
+def show_implication(
+    lesson: Lesson, premise: Sequence[int], conclusion: Sequence[int], height: int = 390
+) -> None:
+    """The table with an implication or a rule, if any. Of a large table, a few telling rows."""
+    if lesson.sheet.is_small or not conclusion:
+        intent = premise if premise or conclusion else None
+        show_table(lesson, intent, height, can_pick=False, implied=list(conclusion))
+    else:
+        part = excerpt(lesson.sheet.context, premise, conclusion)
+        implied = list(range(len(premise), part.n_attributes))
+        show_cross_table(Sheet(part), rectangle(part, range(len(premise)), implied=implied), height)
+
+
 def lattice_with(context: Context, intents: Sequence[Intent]) -> Lattice:
     """What is drawn of the context's lattice. It holds the concepts of these intents."""
     workspace = state.current()
-    lattice = workspace.stage("learn-lattice", (context,), lambda _: drawable(context))
+    lattice = workspace.stage("learn-lattice", (context,), partial(drawable, context))
     return workspace.cached("learn-part", (lattice, intents), partial(including, lattice, intents))
 
 
@@ -118,7 +132,7 @@ def choose_names(
             **binding,
         )
     else:
-        st.multiselect(label, names, help=purpose, **binding)
+        st.multiselect(label, names, help=purpose, wrap=True, **binding)
 
 
 def stoppable(name: str, inputs: tuple[object, ...], work: Callable[[Progress], T]) -> T | None:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError
-from hassescope.drawing.labels import counted
+from hassescope.base.formatting import counted
 from hassescope.lattice import Exploration, Implication, open_exploration, save_exploration
 from hassescope.lattice.implications import arrow
 from hassescope.lessons.implications import implication_marks, question_text
@@ -185,6 +185,8 @@ def _show_question(
 
     turn = len(exploration.answers) + 1
     st.markdown(f":gray[{turn}.] **{literal(question_text(question))}**")
+    if question.premise and not question.support and not reply.is_no:
+        st.caption("No example has the premise yet. If nothing at all has it, the answer is Yes.")
     if reply.is_no:
         _show_counterexample(exploration, question, reply)
     if reply.refusal:

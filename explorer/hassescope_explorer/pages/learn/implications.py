@@ -6,7 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from hassescope.drawing.labels import counted, noun
+from hassescope.base.formatting import counted
+from hassescope.drawing.labels import noun
 from hassescope.lattice import (
     Implication,
     Implications,
@@ -20,6 +21,7 @@ from hassescope_explorer.pages.learn.board import (
     halves,
     lattice_with,
     show_diagram,
+    show_implication,
     show_lines,
     show_table,
     stoppable,
@@ -147,13 +149,7 @@ def show_entailment(lesson: Lesson) -> None:
                 answer := stoppable("learn-follows", inputs, partial(follows, *inputs))
             ) is not None:
                 show_lines(derivation(context, premise, answer))
-        show_table(
-            lesson,
-            premise if premise or conclusion else None,
-            340,
-            can_pick=False,
-            implied=conclusion,
-        )
+        show_implication(lesson, premise, conclusion, 340)
     with right:
         _show_in_diagram(lesson, premise, conclusion)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from hassescope.base.formatting import counted
 from hassescope.drawing import draw_nested
-from hassescope.drawing.labels import counted
 from hassescope.drawing.nested import columns_of
 from hassescope_explorer.components.diagram import Selection, frame_of, show_drawn
 from hassescope_explorer.pages.learn.board import choose_names

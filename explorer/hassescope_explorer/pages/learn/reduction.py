@@ -28,8 +28,8 @@ _IDEAS: dict[Stage, str] = {
     "reduced": "What is left stands at the **irreducible** concepts. The lattice is the same.",
 }
 _ARROWS = (
-    "↙ Every row with more crosses than this one has the attribute. ↗ The object has every "
-    "column with more crosses than this one. ↕ Both. A row without ↙ or ↕ is reducible, and so is "
+    "↙ Every row with this row's crosses and more has a cross here. ↗ The same is true of the "
+    "columns. ↕ Both. A row without ↙ or ↕ is reducible, and so is "
     "a column without ↗ or ↕."
 )
 _KEYS = (Key("j: one line down, join-irreducible."), Key("m: one line up, meet-irreducible."))

@@ -6,11 +6,11 @@ from typing import get_args
 
 import streamlit as st
 
-from hassescope.drawing.labels import counted
+from hassescope.base.formatting import counted
 from hassescope.lattice import Rule, Rules, association_rules
 from hassescope.lattice.rules import Measure
 from hassescope.lessons.implications import rule_reading
-from hassescope_explorer.pages.learn.board import show_lines, show_table, stoppable
+from hassescope_explorer.pages.learn.board import show_implication, show_lines, stoppable
 from hassescope_explorer.pages.learn.lesson import Lesson
 from hassescope_explorer.pages.learn.listing import Sides, show_csv, show_filter, show_list
 from hassescope_explorer.session import state
@@ -40,8 +40,7 @@ def show_rules(lesson: Lesson) -> None:
         if rules is not None:
             chosen = _show_found(lesson, rules, choice)
     with right:
-        implied = list(chosen.conclusion) if chosen else ()
-        show_table(lesson, chosen.premise if chosen else None, can_pick=False, implied=implied)
+        show_implication(lesson, *(chosen[:2] if chosen else ((), ())))
         if chosen:
             show_lines(rule_reading(context, chosen))
         else:

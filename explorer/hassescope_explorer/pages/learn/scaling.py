@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
 from hassescope.discretization.scales import side_by_side
-from hassescope.lessons.scaling import MEANINGS, Scaling, is_cut, scaled
+from hassescope.lessons.scaling import MEANINGS, Scaling, abbreviated, is_cut, scaled
 from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.settings import Mode, Settings
@@ -38,8 +39,14 @@ _CUTS = {
 class _Scales:
     column: str | None = None
     of_columns: dict[str, Scaling] = field(default_factory=dict)
-    """The columns of the scaled context: at first, all that have been looked at."""
+    """Each column that has been looked at, with its scale."""
     left_out: set[str] = field(default_factory=set)
+    """Those of them that are not in the scaled context."""
+
+
+@dataclass
+class _Selected:
+    intents: Selection = ()
 
 
 def show_scaling(lesson: Lesson) -> None:
@@ -58,38 +65,43 @@ def show_scaling(lesson: Lesson) -> None:
         )
         _show_choices(table, settings, scales, column)
         st.caption(MEANINGS[scaling.scale])
-        board = st.container()
+        with input_errors_shown():
+            _show_scale(lesson, table, settings, scales, column, right)
         _show_outcome(lesson, table, settings, scales)
-    with board, input_errors_shown():
-        inputs = (table, settings, column, scaling)
-        scale = workspace.stage("learn-scale", inputs, partial(scaled, *inputs)).scale
-        if not Sheet(scale).is_small:
-            raise InputError(
-                f"{column!r} has {scale.n_objects:,} values, too many to show. Cut it."
-            )
-        selection = workspace.page_state(_Selected, scale)
-
-        def edit(objects: list[str], columns: list[str], crosses: list[list[bool]]) -> None:
-            with workspace.complaining():
-                if objects != Sheet(scale).objects:
-                    raise InputError("The rows of a scale are the column's values, and must stay.")
-                own = Sheet.of(objects, columns, crosses).context
-                scales.of_columns[column] = replace(scaling, own=own)
-
-        marking = rectangle(scale, next(iter(selection.intents), None))
-        show_cross_table(Sheet(scale), marking, 300, edit if scaling.scale == "own" else None)
-        with right:
-            show_diagram(
-                lesson,
-                lattice_with(scale, selection.intents),
-                selection=selection.intents,
-                on_select=partial(setattr, selection, "intents"),
-            )
 
 
-@dataclass
-class _Selected:
-    intents: Selection = ()
+def _show_scale(
+    lesson: Lesson,
+    table: Table,
+    settings: Settings,
+    scales: _Scales,
+    column: str,
+    beside: DeltaGenerator,
+) -> None:
+    workspace, scaling = state.current(), scales.of_columns[column]
+    inputs = (table, settings, column, scaling)
+    scale = workspace.stage("learn-scale", inputs, partial(scaled, *inputs)).scale
+    sheet = workspace.cached("learn-short", (scale,), lambda: Sheet(abbreviated(scale, column)))
+    if not sheet.is_small:
+        raise InputError(f"{column!r} has {scale.n_objects:,} values, too many to show. Cut it.")
+    selected = workspace.page_state(_Selected, scale)
+
+    def edit(objects: list[str], columns: list[str], crosses: list[list[bool]]) -> None:
+        with workspace.complaining():
+            if objects != sheet.objects:
+                raise InputError("The rows of a scale are the column's values, and must stay.")
+            own = Sheet.of(scale.objects.tolist(), columns, crosses).context
+            scales.of_columns[column] = replace(scaling, own=own)
+
+    marking = rectangle(sheet.context, next(iter(selected.intents), None))
+    show_cross_table(sheet, marking, 300, edit if scaling.scale == "own" else None)
+    with beside:
+        show_diagram(
+            lesson,
+            lattice_with(sheet.context, selected.intents),
+            selection=selected.intents,
+            on_select=partial(setattr, selected, "intents"),
+        )
 
 
 def _many_valued() -> tuple[Table, Settings]:
