@@ -67,7 +67,7 @@ def test_a_teaching_lattice_has_room_for_all_labels(sample):
 
 def test_colours_part_at_the_centre_and_discs_grow_with_the_extent():
     lattice = build_lattice(not_equal(2))
-    shading = Shading("Rate", [0.5, 0.9, 0.3, np.nan], centre=0.5, form="{:.0%}")
+    shading = Shading("Rate", [0.5, 0.9, 0.3, np.nan], centre=0.5, form="{:.0%}".format)
     diagram = draw(lattice, layout(lattice), shading=shading)
     assert [node.disc.tint for node in diagram.nodes] == pytest.approx([0, 1, -0.5, 0])
     assert [key.text for key in diagram.legend[:4]] == ["Rate:", "30%", "50%", "90%"]

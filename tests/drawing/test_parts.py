@@ -1,10 +1,11 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.drawing import draw_subgroups, fingerprint, parts
+from hassescope.drawing import draw, draw_subgroups, fingerprint, parts
 from hassescope.drawing.concept_summary import meet_and_join, summarize_concept
 from hassescope.drawing.subgroups import subgroup_lattice, target_shadings
 from hassescope.lattice import build_lattice, concept_of, poset, stable_concepts
@@ -75,6 +76,17 @@ def test_the_centre_of_a_walk_says_what_changed():
     for came_from, words in [((3,), "now with 4"), ((3, 4, 5), "now without 5")]:
         near = parts.neighbourhood(not_equal(8), (3, 4), came_from)
         assert near.names[near.lattice.find((3, 4))] == [words]
+
+
+def test_in_a_table_of_counts_every_size_is_counted_rows():
+    context, counts = context_from([[1, 0], [1, 1], [0, 0]]), np.array([5, 20, 100])
+    seen = summarize_concept(context, (0,), counts)
+    assert seen.figures.startswith("25 rows")
+    assert [link.size for link in seen.above + seen.below] == [125, 20]
+    assert [link.size for link in meet_and_join(context, (), (0,), counts)] == [25, 125]
+    nodes = draw(build_lattice(context), counts=counts).nodes
+    assert [node.tooltip.splitlines()[1] for node in nodes] == ["125 rows", "25 rows", "20 rows"]
+    assert [node.labels[-1].lines for node in nodes] == [["100 rows"], ["5 rows"], ["20 rows"]]
 
 
 def test_a_count_opens_into_the_list_of_its_rows():

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from hassescope.base.bits import Bits, sizes, unpack
+from hassescope.base.bits import Bits, Ints, sizes, unpack
 from hassescope.base.formatting import counted
-from hassescope.drawing.labels import noun, object_names, own_objects, telling, tightest
+from hassescope.drawing.labels import noun, object_names, own_objects, size_of, telling, tightest
 from hassescope.lattice import (
     Concept,
     Intent,
@@ -45,13 +45,17 @@ class ConceptSummary(NamedTuple):
     below: list[Link]
 
 
-def summarize_concept(context: Context, intent: Intent) -> ConceptSummary:
+def summarize_concept(
+    context: Context, intent: Intent, counts: Ints | None = None
+) -> ConceptSummary:
+    """`counts` says how many rows each object stands for."""
     concept = concept_of(context, intent)
-    above, below = neighbours(context, intent)
+    above, below = (_counted(context, links, counts) for links in neighbours(context, intent))
+    size = counted(size_of(context.extent(intent), counts), noun(context))
     stability = _between(*stability_bounds(context, intent)) if below else "1"
     return ConceptSummary(
         headline(context, intent),
-        f"{counted(concept.size, noun(context))} · Δ {concept.delta:,} · stability {stability}",
+        f"{size} · Δ {concept.delta:,} · stability {stability}",
         "\n".join(context.names(tightest(context, intent))) or "nothing",
         _extent(context, intent),
         above,
@@ -108,9 +112,18 @@ def _difference(context: Context, rule: Intent, other: Concept) -> list[str]:
     return [f"with {added[0]}", *added[1:]] if added else [f"all {noun(context)}s"]
 
 
-def meet_and_join(context: Context, first: Intent, second: Intent) -> list[Link]:
+def meet_and_join(
+    context: Context, first: Intent, second: Intent, counts: Ints | None = None
+) -> list[Link]:
     both = (meet(context, first, second), join(context, first, second))
-    return [Link([headline(context, each.intent)], each.size, each.intent) for each in both]
+    links = [Link([headline(context, each.intent)], each.size, each.intent) for each in both]
+    return _counted(context, links, counts)
+
+
+def _counted(context: Context, links: list[Link], counts: Ints | None) -> list[Link]:
+    if counts is None:
+        return links
+    return [each._replace(size=size_of(context.extent(each.attributes), counts)) for each in links]
 
 
 def _extent(context: Context, intent: Intent) -> str:

@@ -1,6 +1,6 @@
 """A Hasse diagram as a plain value, from which every format is written."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import NamedTuple, Self
@@ -11,11 +11,13 @@ from hassescope.base import limits
 from hassescope.base.bits import Floats, Ints, sizes
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import format_number
 from hassescope.drawing.labels import (
     Labelling,
     Names,
     attribute_labels,
     attribute_sides,
+    counted_sizes,
     noun,
     object_labels,
     own_attributes,
@@ -36,7 +38,7 @@ class Shading(NamedTuple):
     title: str
     values: Sequence[float] | Floats | Ints
     centre: float = 0.0
-    form: str = "{:,.4g}"
+    form: Callable[[float], str] | str = format_number
 
 
 class Disc(NamedTuple):
@@ -139,11 +141,13 @@ def draw(
     marks: Mapping[int, str] | None = None,
     keys: Sequence[Key] = (),
     highlight: Collection[int] = (),
+    counts: Ints | None = None,
 ) -> Diagram:
     """The diagram of a lattice, at `positions` or else at those of `layout`.
 
     `names` replace the reduced labels, `sized` makes discs grow with the extent, and `marks` writes
-    short texts into some of them, which `keys` may explain in the legend.
+    short texts into some of them, which `keys` may explain in the legend. `counts` says how many
+    rows each object stands for.
     """
     limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
     if not len(lattice):
@@ -153,20 +157,21 @@ def draw(
         raise InputError(
             f"The positions must be an x and a y for each of {len(lattice):,} concepts."
         )
-    discs = discs_of(lattice, shading, sized, marks or {})
+    extents = counted_sizes(lattice, counts)
+    discs = _discs(lattice, shading, extents if sized else None, marks or {})
     attributes = attribute_labels(lattice, labels, names)
     placed = labels_at(
         points,
         discs,
         lattice.edges,
         attributes,
-        object_labels(lattice, labels),
+        object_labels(lattice, labels, counts),
         attribute_sides(lattice),
     )
     nodes = [
-        Node(x, y, disc, beside, tooltip(lattice.context, concept))
-        for (x, y), disc, beside, concept in zip(
-            points.tolist(), discs, placed, lattice, strict=True
+        Node(x, y, disc, beside, tooltip(lattice.context, concept, size))
+        for (x, y), disc, beside, concept, size in zip(
+            points.tolist(), discs, placed, lattice, extents.tolist(), strict=True
         )
     ]
     edges = [
@@ -185,11 +190,11 @@ def fingerprint(lattice: Lattice) -> str:
     return blake2b(lattice.intents.tobytes() + names.encode(), digest_size=8).hexdigest()
 
 
-def discs_of(
-    lattice: Lattice, shading: Shading | None, sized: bool, marks: Mapping[int, str]
+def _discs(
+    lattice: Lattice, shading: Shading | None, extents: Ints | None, marks: Mapping[int, str]
 ) -> list[Disc]:
     largest = float(np.clip(85 / np.sqrt(len(lattice)), 4, 11))
-    shares = lattice.sizes / max(1, lattice.sizes.max()) if sized else np.full(len(lattice), 0.25)
+    shares = np.full(len(lattice), 0.25) if extents is None else extents / max(1, extents.max())
     radii = largest * (0.45 + 0.55 * np.sqrt(shares))
     tints = _tints(shading).tolist() if shading else [None] * len(lattice)
     uppers = (sizes(own_attributes(lattice)) > 0) & (lattice.complete or not shading)
@@ -264,5 +269,6 @@ def _scale(shading: Shading) -> list[Key]:
         for node in (tints.argmin(), tints.argmax())
         if abs(tints[node]) > 0.05
     }
-    keys = [Key(shading.form.format(stops[tint]), Disc(tint=tint)) for tint in sorted(stops)]
+    write = shading.form.format if isinstance(shading.form, str) else shading.form
+    keys = [Key(write(float(stops[tint])), Disc(tint=tint)) for tint in sorted(stops)]
     return [Key(f"{printable(shading.title)}:"), *keys]

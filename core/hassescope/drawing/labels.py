@@ -46,29 +46,42 @@ def attribute_sides(lattice: Lattice) -> Ints:
     return np.where(is_leaf & (not lattice.complete), 1, -1)
 
 
-def object_labels(lattice: Lattice, labelling: Labelling) -> list[list[str]]:
+def object_labels(
+    lattice: Lattice, labelling: Labelling, counts: Ints | None = None
+) -> list[list[str]]:
     """The lines below each concept. Only in a whole lattice has each object one lowest concept."""
     context = lattice.context
     if labelling == "counts":
-        return [[f"{size:,}"] for size in lattice.sizes.tolist()]
+        return [[f"{size:,}"] for size in counted_sizes(lattice, counts).tolist()]
     if labelling == "full":
         shown: Iterable[Bits] = (context.extent(concept.intent) for concept in lattice)
     elif lattice.complete:
         shown = (own_objects(context, concept.intent) for concept in lattice)
     else:
         return [[] for _ in range(len(lattice))]
-    return [paragraph(_objects(context, each, _MOST_NAMES[labelling])) for each in shown]
+    return [paragraph(_objects(context, each, _MOST_NAMES[labelling], counts)) for each in shown]
 
 
-def tooltip(context: Context, concept: Concept) -> str:
-    """A concept in full: its objects, Δ and its attributes."""
-    objects = counted(concept.size, noun(context))
+def tooltip(context: Context, concept: Concept, size: int | None = None) -> str:
+    """A concept in full: its objects, Δ and its attributes. `size` is that of `size_of`."""
+    objects = counted(concept.size if size is None else size, noun(context))
     if 0 < concept.size <= _MOST_IN_TOOLTIP and noun(context) == "object":
         names = _objects(context, context.extent(concept.intent), _MOST_IN_TOOLTIP)
         objects += f": {', '.join(names)}"
     attributes = abridged(context.names(tightest(context, concept.intent)), _MOST_IN_TOOLTIP)
     lines = [", ".join(attributes) or "no attribute", objects, f"Δ {concept.delta:,}"]
     return "\n".join(map(printable, lines))
+
+
+def size_of(objects: Bits, counts: Ints | None) -> int:
+    """How many these objects are. In a table of counts, each stands for so many rows."""
+    return int(sizes(objects) if counts is None else counts[unpack(objects, len(counts))].sum())
+
+
+def counted_sizes(lattice: Lattice, counts: Ints | None) -> Ints:
+    if counts is None:
+        return lattice.sizes
+    return np.array([size_of(lattice.context.extent(each.intent), counts) for each in lattice])
 
 
 def own_attributes(lattice: Lattice) -> Bits:
@@ -136,8 +149,8 @@ def _reduced(lattice: Lattice) -> Names:
     return names
 
 
-def _objects(context: Context, objects: Bits, most: int) -> list[str]:
-    count = int(sizes(objects))
+def _objects(context: Context, objects: Bits, most: int, counts: Ints | None = None) -> list[str]:
+    count = size_of(objects, counts)
     if count > most or (count and noun(context) == "row"):
         return [counted(count, noun(context))]
     return (

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hassescope.base.bits import Ints
 from hassescope.drawing.concept_summary import Link, headline, meet_and_join, summarize_concept
 from hassescope.drawing.labels import noun
 from hassescope.lattice import Intent, concept_of
@@ -27,10 +28,12 @@ def show_concept(
     on_select: Callable[[Selection], object] | None = None,
     rule: str | None = None,
     table: Table | None = None,
+    counts: Ints | None = None,
 ) -> None:
     """The panel for the diagram with this key. Its neighbours can be clicked, to select them.
 
-    With the `table` that the context was made of, it offers the concept's rows.
+    With the `table` that the context was made of, it offers the concept's rows. `counts` says how
+    many rows each object stands for.
     """
 
     def go(attributes: Intent) -> None:
@@ -45,19 +48,26 @@ def show_concept(
         return
     with st.container(border=True, gap="xsmall", key=f"{key}-concept"):
         if len(selection) == 2:
-            _show_pair(context, selection, key, go)
+            _show_pair(context, selection, key, go, counts)
         else:
-            _show_one(context, selection[0], key, go, rule)
+            _show_one(context, selection[0], key, go, rule, counts)
             if table:
                 show_rows(table, context.mask(selection[0]), f"{key}-rows")
 
 
 def _show_one(
-    context: Context, intent: Intent, key: str, go: Callable[[Intent], None], rule: str | None
+    context: Context,
+    intent: Intent,
+    key: str,
+    go: Callable[[Intent], None],
+    rule: str | None,
+    counts: Ints | None,
 ) -> None:
     with st.spinner("Reading the concept…"):
         seen = state.current().cached(
-            f"{key}-summary", (context, intent), partial(summarize_concept, context, intent)
+            f"{key}-summary",
+            (context, intent, counts is None),
+            partial(summarize_concept, context, intent, counts),
         )
     st.markdown(
         f"**{literal(rule or seen.rule)}** &nbsp; :gray[{seen.figures}]",
@@ -78,12 +88,14 @@ def _show_one(
                     st.caption(f"and {len(links) - _MOST_LINKS:,} smaller ones")
 
 
-def _show_pair(context: Context, pair: Selection, key: str, go: Callable[[Intent], None]) -> None:
+def _show_pair(
+    context: Context, pair: Selection, key: str, go: Callable[[Intent], None], counts: Ints | None
+) -> None:
     first, second = (literal(headline(context, intent)) for intent in pair)
     st.markdown(f"**{first}** &nbsp; :gray[with] &nbsp; **{second}**")
     titles = (f"Meet (M): the {noun(context)}s in both", "Join (J): the attributes of both")
     for column, title, link in zip(
-        st.columns(2), titles, meet_and_join(context, *pair), strict=True
+        st.columns(2), titles, meet_and_join(context, pair[0], pair[1], counts), strict=True
     ):
         column.caption(title)
         with column.container(key=f"concept-list-{key}-{title[0]}"):

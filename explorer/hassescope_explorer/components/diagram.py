@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hassescope import drawing
+from hassescope.base.bits import Ints
 from hassescope.drawing import Diagram, Key, Shading, viewer
 from hassescope.drawing.labels import Names
 from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
@@ -52,6 +53,7 @@ def show_lattice(
     names: Names | None = None,
     shadings: Sequence[Shading] = (),
     keys: Sequence[Key] = (),
+    counts: Ints | None = None,
     placed_as: Lattice | None = None,
     steady: bool = False,
     caption: str = "",
@@ -81,6 +83,7 @@ def show_lattice(
             lattice,
             key,
             colours.get(colour),
+            counts,
             positions=_positions(placed_as, key, frame_of(width, height), names, steady),
             labels=look.labels,
             names=names,
@@ -194,10 +197,13 @@ def _positions(
     return points
 
 
-def _drawn(lattice: Lattice, key: str, shading: Shading | None, **options: Any) -> Diagram:
+def _drawn(
+    lattice: Lattice, key: str, shading: Shading | None, counts: Ints | None, **options: Any
+) -> Diagram:
+    """Arrays cannot be compared, but a context has only ever one array of counts."""
     colours = shading and (shading.title, array("d", shading.values).tobytes())
-    draw = partial(drawing.draw, lattice, shading=shading, **options)
-    return state.current().cached(f"{key}-drawn", (lattice, colours, options), draw)
+    draw = partial(drawing.draw, lattice, shading=shading, counts=counts, **options)
+    return state.current().cached(f"{key}-drawn", (lattice, colours, counts is None, options), draw)
 
 
 def _known(lattice: Lattice, selection: Selection) -> list[Intent]:

@@ -31,9 +31,8 @@ from hassescope_explorer.session import state
 
 MOST_ON_SCREEN = 5_000
 BEST, STABLE, ICEBERG, AOC, WHOLE, WALK = "Best", "Stable", "Iceberg", "AOC poset", "Whole", "Walk"
-_CONTROLS = 48
-"""The height of a view's own row of controls."""
-_BELOW_SLIDER = HEIGHT - _CONTROLS - 32
+_BUTTONS, _SLIDER = 48, 80
+"""The heights of a view's own controls."""
 _AT_FIRST_SIGHT = 150
 """A lattice of more concepts opens on its stable part."""
 _HEAVY = 200_000
@@ -49,6 +48,7 @@ class Views:
     problem: Problem | None
     discovery: Discovery | None
     view: str
+    height: int = HEIGHT
     theta: int | None = None
     support: int | None = None
     added: tuple[Intent, ...] = ()
@@ -58,12 +58,12 @@ class Views:
 
     @property
     def width(self) -> int:
-        return 470 if self.discovery else 700
+        return 420 if self.discovery else 700
 
     def select(self, selection: Selection) -> None:
         state.current().selection = selection
 
-    def show(self, with_choice: bool = True) -> None:
+    def show(self, with_choice: bool = True, height: int = HEIGHT) -> None:
         """The chosen view; or, without the choice, that of the best subgroups."""
         shows = {
             BEST: self._best,
@@ -73,7 +73,7 @@ class Views:
             WHOLE: self._whole,
             WALK: self._walk,
         }
-        toolbar = tool_row()
+        toolbar, self.height = tool_row(), height
         if with_choice:
             toolbar.selectbox(
                 "View",
@@ -92,8 +92,9 @@ class Views:
         self.view = view
 
     def _draw(
-        self, lattice: Lattice, toolbar: DeltaGenerator, height: int = HEIGHT, **options: Any
+        self, lattice: Lattice, toolbar: DeltaGenerator, above: int = 0, **options: Any
     ) -> None:
+        """`above` is the height of the view's own controls."""
         workspace, problem = state.current(), self.problem
         settings = workspace.settings
         with st.spinner("Scoring the concepts…"):
@@ -110,7 +111,8 @@ class Views:
             marks=ranks(lattice, self.discovery.subgroups) if self.discovery else None,
             shadings=shadings,
             width=self.width,
-            height=height,
+            height=self.height - above,
+            counts=problem.target.counts if problem else None,
             toolbar=toolbar,
             **options,
         )
@@ -158,10 +160,11 @@ class Views:
             lattice = state.current().cached(
                 "part", (concepts, theta), lambda: parts.stable_part(concepts, theta)
             )
-            self._draw(lattice, toolbar, caption=f"those with Δ ≥ {theta:,}", height=_BELOW_SLIDER)
+            self._draw(lattice, toolbar, caption=f"those with Δ ≥ {theta:,}", above=_SLIDER)
 
     def _iceberg(self, toolbar: DeltaGenerator) -> None:
-        context, thing = self.context, noun(self.context)
+        context, has_counts = self.context, self.problem and self.problem.target.counts is not None
+        thing = "line" if has_counts else noun(context)
         sizes = state.current().stage(
             ICEBERG, (context,), partial(parts.largest_sizes, context, self._most)
         )
@@ -171,7 +174,7 @@ class Views:
                 "tip", (context, support), partial(iceberg_lattice, context, support)
             )
             caption = f"those with at least {counted(support, thing)}"
-            self._draw(lattice, toolbar, caption=caption, height=_BELOW_SLIDER)
+            self._draw(lattice, toolbar, caption=caption, above=_SLIDER)
 
     @property
     def _most(self) -> int:
@@ -233,9 +236,7 @@ class Views:
         with st.spinner("Finding the neighbours…"):
             step = (context, here, self.trail[-2] if len(self.trail) > 1 else None)
             near = workspace.cached("walk", step, lambda: parts.neighbourhood(*step))
-        self._draw(
-            near.lattice, toolbar, names=near.names, caption=near.caption, height=HEIGHT - _CONTROLS
-        )
+        self._draw(near.lattice, toolbar, names=near.names, caption=near.caption, above=_BUTTONS)
 
     def _follow(self, selection: Selection) -> Intent:
         """Where the walk stands: it goes wherever the selection does."""

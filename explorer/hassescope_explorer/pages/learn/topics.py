@@ -106,7 +106,7 @@ def show_quality(lesson: Lesson) -> None:
         if show_class(lesson):
             scorer = Scorer(sheet.context, sheet.labels, Settings())
             qualities = [scorer.quality(sheet.context.extent(each.intent)) for each in lattice]
-            shadings = [Shading("Quality", qualities, form="{:.3f}")]
+            shadings = [Shading("Quality", qualities, form=workings.figure)]
         if shadings and intent is not None:
             show_lines(workings.subgroup_quality(sheet, intent))
         else:
