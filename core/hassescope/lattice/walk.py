@@ -44,6 +44,8 @@ class Path(NamedTuple):
     """… and how many of its objects have each."""
     n_attributes: Ints
     n_excluded: Ints
+    spread: Bits
+    """The extent that is being counted, with its empty words too."""
 
 
 class Walk:
@@ -66,6 +68,7 @@ class Walk:
             supports=np.empty((depths, width), np.uint32),
             n_attributes=np.empty(depths, np.int64),
             n_excluded=np.empty(depths, np.int64),
+            spread=np.empty(height, np.uint64),
         )
         self._depth = -1
 
@@ -160,19 +163,42 @@ def _intersect(columns: Bits, path: Path, depth: int, chosen: int) -> None:
 def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, theta: int) -> bool:
     """Count the attributes in the extent one row down, unless one drops it.
 
-    One that loses fewer than θ objects does, if it is excluded or keeps fewer than θ. The last to
-    be excluded are the commonest, and the likeliest to do that, so they go first.
+    One that loses fewer than θ objects does, if it is excluded or keeps fewer than θ. The commonest
+    are the likeliest to do that, so both kinds are counted from their last one down.
     """
     child = depth + 1
+    is_spread = _spread_out(path, child)
+    last_excluded, last_open = n_excluded - 1, path.n_attributes[depth] - 1
+    # An open attribute can drop only an extent of fewer than 2θ - 1 objects.
+    open_may_drop = path.sizes[child] < 2 * theta - 1
     for step in range(path.n_attributes[depth]):
-        position = np.uint64(n_excluded - 1 - step if step < n_excluded else step)
+        is_open_turn = open_may_drop and step & 1 == 0 and last_open >= n_excluded
+        is_excluded = last_excluded >= 0 and not is_open_turn
+        position = np.uint64(last_excluded if is_excluded else last_open)
+        last_excluded, last_open = last_excluded - is_excluded, last_open - (not is_excluded)
         attribute, support = path.attributes[depth, position], 0
-        for number in range(path.n_words[child]):
-            place = path.places[child, number]
-            support += popcount(path.words[child, number] & columns[attribute, place])
-        if path.sizes[child] - support < theta and (step < n_excluded or support < theta):
+        if is_spread:
+            for place in range(len(path.spread)):
+                support += popcount(path.spread[place] & columns[attribute, place])
+        else:
+            for number in range(path.n_words[child]):
+                place = path.places[child, number]
+                support += popcount(path.words[child, number] & columns[attribute, place])
+        if path.sizes[child] - support < theta and (is_excluded or support < theta):
             return False
         path.supports[child, position] = support
+    return True
+
+
+@inlined
+def _spread_out(path: Path, depth: int) -> bool:
+    """Write out an extent that fills many of its words: a loop over all of them vectorises."""
+    if path.n_words[depth] < 16 + len(path.spread) // 5:
+        return False
+    for place in range(len(path.spread)):
+        path.spread[place] = 0
+    for number in range(path.n_words[depth]):
+        path.spread[path.places[depth, number]] = path.words[depth, number]
     return True
 
 
