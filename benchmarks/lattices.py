@@ -5,10 +5,12 @@ Our times start from a Boolean frame. The peers get their own input format for f
 
 import tracemalloc
 
+import numpy as np
 import pandas as pd
 from harness import best_time, data_folder, duration, print_table, run_peer
 
 import hassescope as hs
+from hassescope.lattice import order
 
 
 def compare(job, count, peer, file, **arguments):
@@ -61,6 +63,28 @@ def rows(tables):
         )
 
 
+def noise(rows, times):
+    """12 numbers and 6 categories, so many times over."""
+    random = np.random.default_rng(0)
+    numbers = {f"x{each}": random.normal(size=rows).round(3) for each in range(12 * times)}
+    categories = {
+        f"c{each}": random.choice(list("abcdefghijkl"[:values]), rows)
+        for each, values in enumerate((2, 3, 4, 5, 8, 12) * times)
+    }
+    return pd.DataFrame(numbers | categories)
+
+
+def widening(rows):
+    """From a frame to its 200 most stable concepts in their order."""
+    narrow, wide = (
+        best_time(lambda frame=frame: order(hs.stable_concepts(hs.context_of(frame), 200)))[0]
+        for frame in (noise(rows, 1), noise(rows, 10))
+    )
+    return [f"{rows:,}", duration(narrow), duration(wide), f"{wide / narrow:.1f}×"]
+
+
 if __name__ == "__main__":
     header = ["Job", "Found", "Time", "Memory", "Peer", "Found", "Time", "Ratio"]
     print_table(header, rows(data_folder(__doc__) / "tables"))
+    header = ["Rows", "Stable concepts of 18 columns", "Of 180 columns", "Ratio"]
+    print_table(header, map(widening, (1_000, 10_000, 100_000)))

@@ -7,11 +7,18 @@ from hassescope import Context, InputError, LimitError
 from hassescope.base import limits
 from hassescope.base.progress import StoppedError
 from hassescope.lattice import all_concepts, build_lattice, count_concepts, stable_concepts
-from lattice.twins import context_from, contexts, not_equal, quickly, random_context, slow_concepts
+from lattice.twins import (
+    any_contexts,
+    context_from,
+    not_equal,
+    quickly,
+    random_context,
+    slow_concepts,
+)
 
 
 @quickly
-@given(contexts())
+@given(any_contexts)
 def test_all_concepts_are_the_intersections_of_rows(context):
     concepts = all_concepts(context)
     assert sorted(concepts) == slow_concepts(context)
@@ -19,7 +26,7 @@ def test_all_concepts_are_the_intersections_of_rows(context):
 
 
 @quickly
-@given(contexts())
+@given(any_contexts)
 def test_count_gives_up_exactly_past_its_limit(context):
     count = len(slow_concepts(context))
     assert count_concepts(context, count) == count
@@ -27,14 +34,14 @@ def test_count_gives_up_exactly_past_its_limit(context):
 
 
 @quickly
-@given(contexts(), st.integers(1, 30))
+@given(any_contexts, st.integers(1, 30))
 def test_a_threshold_keeps_exactly_the_concepts_that_reach_it(context, theta):
     expected = [concept for concept in slow_concepts(context) if concept[2] >= theta]
     assert sorted(stable_concepts(context, theta=theta)) == expected
 
 
 @quickly
-@given(contexts(), st.integers(1, 20))
+@given(any_contexts, st.integers(1, 20))
 def test_a_limit_gives_the_least_threshold_that_meets_it(context, limit):
     every = slow_concepts(context)
     theta = 1
@@ -57,6 +64,18 @@ def test_stable_concepts_do_not_depend_on_the_order_of_rows_or_columns(limit):
         stable = stable_concepts(either, limit)
         assert stable.theta == theta
         assert {frozenset(either.names(each.intent)) for each in stable} == expected
+
+
+@pytest.mark.parametrize("theta", [1, 20, 300])
+def test_extents_that_fill_many_words_are_counted_right(theta):
+    context = random_context(0, 4_000, 7, np.linspace(0.3, 0.9, 7))
+    expected = [concept for concept in slow_concepts(context) if concept[2] >= theta]
+    assert sorted(stable_concepts(context, theta=theta)) == expected
+
+
+def test_a_wide_context_is_counted_by_its_objects():
+    context = random_context(0, 7, 300, 0.3)
+    assert count_concepts(context) == len(slow_concepts(context))
 
 
 def test_the_top_may_have_attributes():

@@ -19,14 +19,13 @@ def names_of(context):
 def oracle(hidden, forgetful=None):
     """With a generator of random numbers, it leaves unknown some cells that it can do without."""
     rows = [set(np.array(names_of(hidden))[row]) for row in hidden.cells]
-    numbers = iter(range(10**6))
 
     def expert(premise, conclusion):
-        for row in rows:
+        for number, row in enumerate(rows):
             if row >= set(premise) and (lacking := sorted(set(conclusion) - row)):
                 spare = sorted(set(names_of(hidden)) - {*premise, lacking[0]})
                 unknown = {name for name in spare if forgetful and forgetful.random() < 0.5}
-                return f"example {next(numbers)}", row - unknown, unknown
+                return f"example {number}", row - unknown, unknown
         return None
 
     return expert
@@ -41,7 +40,11 @@ def intents(context):
 
 
 @quickly
-@given(contexts(most_attributes=9), st.none() | st.randoms(use_true_random=True), st.integers(0, 2))
+@given(
+    contexts(most_attributes=9),
+    st.none() | st.integers(0, 99).map(np.random.default_rng),
+    st.integers(0, 2),
+)
 def test_an_oracle_leads_to_its_basis_and_its_lattice(hidden, forgetful, known):
     start = hidden.select(np.arange(hidden.n_objects)[:known]) if known else names_of(hidden)
     done = hs.explore_attributes(start, oracle(hidden, forgetful))
@@ -64,7 +67,7 @@ def test_what_the_background_gives_is_not_asked(hidden):
     everything = [*done.background, *done.implications]
     assert all(hs.follows(everything, *each[:2]) for each in hs.canonical_basis(hidden))
     for asked in done.implications:
-        assert not hs.follows([each for each in everything if each is not asked], *asked[:2])
+        assert not hs.follows([each for each in everything if each != asked], *asked[:2])
 
 
 def numbers():
@@ -101,6 +104,21 @@ def test_unknown_cells_are_filled_in_when_they_follow():
     state = start.refute("x", ["a"], unknown=["b", "c", "e"])
     assert state.context.attributes_of("x") == ["a", "b"]
     assert state.unknown.tolist() == [[False, False, False, False, True]]
+
+
+def test_an_object_with_unknown_cells_can_be_described_again():
+    state = Exploration.start(["a", "b", "c"]).refute("x", ["b"], unknown=["c"])
+    with pytest.raises(RefusedError, match="opposite of 'x' before, for a"):
+        state.refute("x", ["a"], unknown=["b"])
+    later = state.refute("x", [], unknown=["a", "b"])
+    assert (later.context.cells.tolist(), later.unknown.any()) == ([[False, True, False]], False)
+    assert later.undo().unknown.tolist() == [[False, False, True]]
+
+
+def test_an_expert_may_give_two_objects_one_name():
+    answers = iter([("frog", ["a"]), ("frog", [])])
+    done = hs.explore_attributes(["a", "b"], lambda *_: next(answers, None))
+    assert done.context.objects.tolist() == ["frog", "frog (2)"]
 
 
 def test_an_implication_that_an_incomplete_object_cannot_respect_is_refused():

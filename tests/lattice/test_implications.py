@@ -105,7 +105,9 @@ def test_a_huge_basis_is_refused(monkeypatch):
         canonical_basis(PLANETS)
 
 
-def test_the_basis_reports_its_share_and_can_be_stopped():
+def test_the_basis_reports_its_share_and_can_be_stopped(monkeypatch):
+    monkeypatch.setattr(implications, "_UNCOUNTED_WORK", 0)
+
     def stop_midway(_doing, share):
         if share:
             assert share < 1
@@ -119,6 +121,7 @@ def test_implications_print_names():
     basis = canonical_basis(PLANETS)
     assert str(basis[0]) == "far → moon"
     assert repr(basis[0]) == "Implication(premise={far}, conclusion={moon}, support=5)"
+    assert basis.filter(2, conclusion="far") == basis[2:4]
     assert basis.to_frame().iloc[0].tolist() == ["far", "moon", 5]
 
 

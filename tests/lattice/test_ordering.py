@@ -17,8 +17,8 @@ from hassescope.lattice import (
     upper_neighbours,
 )
 from lattice.twins import (
+    any_contexts,
     context_from,
-    contexts,
     edges_of,
     not_equal,
     quickly,
@@ -29,7 +29,7 @@ from lattice.twins import (
 
 
 @quickly
-@given(contexts())
+@given(any_contexts)
 def test_edges_are_the_covers(context):
     lattice = build_lattice(context)
     assert edges_of(lattice) == slow_covers(slow_lattice(context))
@@ -39,7 +39,7 @@ def test_edges_are_the_covers(context):
 
 
 @quickly
-@given(contexts(), st.integers(0, 99))
+@given(any_contexts, st.integers(0, 99))
 def test_any_set_gets_its_own_covers_and_knows_which_skip_concepts(context, seed):
     every = sorted(slow_lattice(context))
     rng = random.Random(seed)
@@ -70,7 +70,7 @@ def test_a_long_chain_fits_the_stacks():
 
 
 @quickly
-@given(contexts(most_attributes=70))
+@given(any_contexts)
 def test_neighbours_on_demand_are_those_of_the_whole_lattice(context):
     intents = slow_lattice(context)
     covers = slow_covers(intents)
@@ -81,7 +81,7 @@ def test_neighbours_on_demand_are_those_of_the_whole_lattice(context):
 
 
 @quickly
-@given(contexts(), st.integers(0, 99))
+@given(any_contexts, st.integers(0, 99))
 def test_meets_share_objects_and_joins_share_attributes(context, seed):
     extents = slow_lattice(context)
     first, second = random.Random(seed).choices(sorted(extents), k=2)

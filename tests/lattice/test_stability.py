@@ -6,6 +6,7 @@ from hassescope import LimitError
 from hassescope.base import limits
 from hassescope.lattice import exact_stability, stability_bounds
 from lattice.twins import (
+    any_contexts,
     context_from,
     contexts,
     not_equal,
@@ -27,7 +28,7 @@ def test_stability_is_the_share_of_subsets_that_keep_the_intent(context):
 
 
 @quickly
-@given(contexts(most_objects=70, most_attributes=9))
+@given(any_contexts)
 def test_the_bounds_are_equation_3_and_hold(context):
     extents = slow_lattice(context)
     covers = slow_covers(extents)

@@ -16,7 +16,7 @@ from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
-from hassescope.reading import Source, as_context, load_table, roles
+from hassescope.reading import Source, as_context, load_table, read_context, roles
 
 FEW_VALUES = 12
 """A scale takes so many numbers as they are. More are cut, and their bins are the values."""
@@ -68,6 +68,12 @@ def scale_of(
     table, settings = _prepared(source, merge_settings(settings, options), silent)
     cuts = _cuts_for_scale(table, column, discretize(table, settings), settings)
     return scale_column(table, column, chosen, cuts).scale
+
+
+def read_scale(source: Source) -> Context:
+    """A cross table whose first column holds a column's values, even if they are numbers."""
+    first = next(iter(load_table(source).columns))
+    return read_context(source, kinds={first: "category"})
 
 
 def _prepared(source: Source, settings: Settings, progress: Progress) -> tuple[Table, Settings]:

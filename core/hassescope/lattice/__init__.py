@@ -10,12 +10,7 @@ from hassescope.lattice.enumeration import (
     stable_concepts,
 )
 from hassescope.lattice.exploration import Answer, Exploration, RefusedError, explore_attributes
-from hassescope.lattice.implications import (
-    Implication,
-    Implications,
-    canonical_basis,
-    implication_in,
-)
+from hassescope.lattice.implications import canonical_basis, implication_in
 from hassescope.lattice.neighbours import join, lower_neighbours, meet, upper_neighbours
 from hassescope.lattice.ordering import (
     Lattice,
@@ -34,7 +29,7 @@ from hassescope.lattice.reduction import (
     irreducibles,
     reduce,
 )
-from hassescope.lattice.rules import Rule, Rules
+from hassescope.lattice.rules import Implication, Implications, Rule, Rules, arrow
 from hassescope.lattice.saved_exploration import open_exploration, save_exploration
 from hassescope.lattice.stability import exact_stability, stability_bounds
 
@@ -56,6 +51,7 @@ __all__ = [
     "all_concepts",
     "aoc_poset",
     "around",
+    "arrow",
     "arrows",
     "association_rules",
     "build_lattice",

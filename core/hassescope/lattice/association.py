@@ -15,7 +15,7 @@ from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.counting import supports_of
 from hassescope.lattice.enumeration import least_size
-from hassescope.lattice.implications import packed_basis
+from hassescope.lattice.implications import canonical_basis
 from hassescope.lattice.ordering import Lattice, iceberg_lattice
 from hassescope.lattice.rules import Rules, check_confidence
 from hassescope.model.context import Context
@@ -37,20 +37,20 @@ def association_rules(
     """The rules that enough objects bear out, by falling confidence and then support.
 
     By default a basis, from which all others and their figures follow: the canonical basis for
-    the exact rules, and Luxenburger's for the rest. With `all_rules`, every rule that concludes
-    one attribute. A minimum support below 1 is a share of the objects.
+    the exact rules, and Luxenburger's for the rest. With `all_rules`, every rule from some
+    attributes to one other. A minimum support below 1 is a share of the objects.
     """
     check_confidence(min_confidence)
     min_size = max(1, least_size(context, min_support))
     iceberg = iceberg_lattice(context, min_size, progress)
     if all_rules:
         return _all_rules(iceberg, min_confidence, progress)
-    exact = packed_basis(context, min_size, progress)
+    exact = canonical_basis(context, progress, min_size)
     uppers, lowers = iceberg.edges.T
     confident = iceberg.sizes[lowers] / iceberg.sizes[uppers] >= min_confidence
     uppers, lowers = uppers[confident], lowers[confident]
     premises = np.concatenate([exact.premises, iceberg.intents[uppers]])
-    conclusions = np.concatenate([exact.closures, iceberg.intents[lowers]]) & ~premises
+    conclusions = np.concatenate([exact.conclusions, iceberg.intents[lowers]]) & ~premises
     supports = np.concatenate([exact.supports, iceberg.sizes[lowers]])
     bases = np.concatenate([exact.supports, iceberg.sizes[uppers]])
     expected = supports_of(context, conclusions, "Finding each rule's lift", progress)
@@ -88,7 +88,8 @@ def _all_rules(iceberg: Lattice, min_confidence: float, progress: Progress) -> R
     pairs = pairs[np.lexsort((-supports[pairs], -confidences[pairs]))]
 
     progress("Listing the rules", None)
-    by_concept = np.argsort(premises.concepts, kind="stable")
+    # The first set is the empty one, whose rules would only repeat the attributes' shares.
+    by_concept = 1 + np.argsort(premises.concepts[1:], kind="stable")
     sets = premises.sets[by_concept]
     starts = np.searchsorted(premises.concepts[by_concept], np.arange(len(iceberg) + 1))
     room = min(most + 1, int(np.diff(starts)[concepts[pairs]].sum()))

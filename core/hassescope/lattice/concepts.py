@@ -72,12 +72,9 @@ class Concepts(Sequence[Concept]):
     def of(context: Context, concepts: Iterable[Concept]) -> "Concepts":
         """These concepts, each once."""
         listed = sorted(set(concepts), key=lambda concept: (-concept.size, concept.intent))
-        intents = np.empty((len(listed), words_for(context.n_attributes)), np.uint64)
-        for row, concept in zip(intents, listed, strict=True):
-            row[:] = pack_intent(context, concept.intent)
         return Concepts(
             context,
-            intents,
+            pack_intents(context, [concept.intent for concept in listed]),
             np.array([concept.size for concept in listed], np.int64),
             np.array([concept.delta for concept in listed], np.int64),
         )
@@ -121,6 +118,13 @@ def pack_intent(context: Context, intent: AttributesLike) -> Bits:
     return pack(chosen)
 
 
+def pack_intents(context: Context, intents: Sequence[AttributesLike]) -> Bits:
+    sets = np.empty((len(intents), words_for(context.n_attributes)), np.uint64)
+    for row, intent in zip(sets, intents, strict=True):
+        row[:] = pack_intent(context, intent)
+    return sets
+
+
 def unpack_intent(context: Context, bits: Bits) -> NamedIntent:
     return NamedIntent(unpack(bits, context.n_attributes).nonzero()[0].tolist(), context)
 
@@ -136,3 +140,21 @@ def unpack_intents(context: Context, sets: Bits) -> list[NamedIntent]:
         ends = [0, *sizes(block).cumsum().tolist()]
         intents += [NamedIntent(numbers[low:high], context) for low, high in pairwise(ends)]
     return intents
+
+
+class EqualSets(NamedTuple):
+    firsts: Ints
+    """The position of the first set of each group, rising."""
+    of_each: Ints
+    """The group of each set."""
+
+
+def equal_sets(sets: Bits) -> EqualSets:
+    _, firsts, of_each = np.unique(set_keys(sets), return_index=True, return_inverse=True)
+    rising = np.sort(firsts)
+    return EqualSets(rising, np.searchsorted(rising, firsts)[of_each])
+
+
+def set_keys(sets: Bits) -> np.ndarray:
+    """Each set as one value that can be sorted and compared."""
+    return np.ascontiguousarray(sets).view(f"V{8 * sets.shape[1]}").ravel()

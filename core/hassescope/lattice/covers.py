@@ -29,6 +29,11 @@ class Ancestors(NamedTuple):
     n_words: Ints
 
 
+class Pairs(NamedTuple):
+    uppers: Ints
+    lowers: Ints
+
+
 def covers(intents: Bits, n_attributes: int, progress: Progress = silent) -> Ints:
     """The pairs (upper, lower) of positions in `intents` that have none between them, sorted."""
     count = len(intents)
@@ -38,12 +43,12 @@ def covers(intents: Bits, n_attributes: int, progress: Progress = silent) -> Int
     holders = _holders(intents[:count], n_attributes)
     ancestors = _root(count, depths=min(count, n_attributes) + 3)
     scratch = np.empty(n_attributes, np.int64)
-    pairs = np.empty((_BATCH + n_attributes + count, 2), np.int64)
+    pairs = Pairs(*np.empty((2, _BATCH + n_attributes + count), np.int64))
     keys, done = [np.empty(0, np.int64)], 0
     while done < count:
         progress("Ordering the concepts", done / count)
         done, found = _find_covers(intents, holders, ancestors, scratch, done, pairs)
-        keys.append(lectic[pairs[:found, 0]] * count + lectic[pairs[:found, 1]])
+        keys.append(lectic[pairs.uppers[:found]] * count + lectic[pairs.lowers[:found]])
     return np.column_stack(np.divmod(np.sort(np.concatenate(keys)), max(count, 1)))
 
 
@@ -70,7 +75,7 @@ def _root(count: int, depths: int) -> Ancestors:
 
 @kernel
 def _find_covers(
-    intents: Bits, holders: Bits, ancestors: Ancestors, added: Ints, upper: int, pairs: Ints
+    intents: Bits, holders: Bits, ancestors: Ancestors, added: Ints, upper: int, pairs: Pairs
 ) -> tuple[int, int]:
     """One slice, from concept `upper` on. Return the next concept and the number of pairs."""
     depth = found = work = 0
@@ -85,7 +90,7 @@ def _find_covers(
         left = depth
         while ancestors.n_words[left] > 0:
             lower = 64 * ancestors.places[left, 0] + lowest_bit(ancestors.words[left, 0])
-            pairs[found, 0], pairs[found, 1] = upper, lower
+            pairs.uppers[found], pairs.lowers[found] = upper, lower
             found += 1
             n_added = _difference(intents, lower, upper, added)
             work += ancestors.n_words[left] + n_added

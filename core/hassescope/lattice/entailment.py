@@ -8,7 +8,8 @@ import numpy as np
 
 from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
-from hassescope.lattice.implications import Implication, ImplicationLike, arrow, canonical_basis
+from hassescope.lattice.implications import canonical_basis
+from hassescope.lattice.rules import Implication, ImplicationLike, arrow
 from hassescope.model.context import AttributesLike, Context, Names, listed
 
 _MOST_PRINTED = 5

@@ -25,7 +25,7 @@ def all_concepts(
     context: Context, limit: int = limits.CONCEPTS, progress: Progress = silent
 ) -> Concepts:
     """Every concept, top and bottom included. More than `limit` raise a `LimitError`."""
-    limit = min(limit, _capacity(context))
+    limit = min(limit, most_concepts(context))
     batches: list[Batch] = []
     if _visit_all(context, 0, limit, batches.append, progress) is None:
         raise LimitError(
@@ -42,6 +42,9 @@ def count_concepts(
     min_support: float = 0,
 ) -> int | None:
     """The number of concepts, or None as soon as it is known to be more than `limit`."""
+    if not min_support and context.n_attributes > max(_WIDE, 8 * context.n_objects):
+        # The dual context has as many concepts, and the walk's cost grows with the attributes.
+        context = context.transposed()
     return _visit_all(context, least_size(context, min_support), limit, lambda _: None, progress)
 
 
@@ -49,7 +52,7 @@ def frequent_concepts(
     context: Context, min_support: float, progress: Progress = silent
 ) -> Concepts:
     """The concepts with at least so many objects, or such a share of them."""
-    min_size, limit = least_size(context, min_support), _capacity(context)
+    min_size, limit = least_size(context, min_support), most_concepts(context)
     batches: list[Batch] = []
     if _visit_all(context, min_size, limit, batches.append, progress) is None:
         raise LimitError(
@@ -83,7 +86,7 @@ def stable_concepts(
     for what, value in (("The number of stable concepts", limit), ("The threshold θ", theta)):
         if value is not None and value < 1:
             raise InputError(f"{what} must be at least 1, not {value}.")
-    capacity = _capacity(context)
+    capacity = most_concepts(context)
     walk = Walk(context)
     # From a low θ, a walk would meet many concepts only to drop them. So θ is halved until a walk
     # finds too many; as that walk goes on, θ rises to its exact value.
@@ -144,7 +147,7 @@ def _visit_all(
     return count if count <= limit else None
 
 
-def _capacity(context: Context) -> int:
+def most_concepts(context: Context) -> int:
     return min(limits.CONCEPTS, limits.INTENT_CELLS // max(1, context.n_attributes))
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, compress, count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,14 +17,10 @@ from hassescope.base import limits
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError, LimitError
 from hassescope.base.progress import Progress, silent
-from hassescope.lattice.concepts import Intent
+from hassescope.lattice.concepts import Intent, pack_intents
 from hassescope.lattice.enumeration import count_concepts
-from hassescope.lattice.implications import (
-    Implication,
-    ImplicationLike,
-    Implications,
-    implication_in,
-)
+from hassescope.lattice.implications import implication_in
+from hassescope.lattice.rules import Implication, ImplicationLike, Implications
 from hassescope.lattice.theory import Theory
 from hassescope.model.context import AttributesLike, Context, Names, listed
 
@@ -61,6 +57,9 @@ class Examples(NamedTuple):
     certain: Bools
     possible: Bools
 
+    def has_unknown(self) -> Bools:
+        return np.asarray((self.certain != self.possible).any(axis=1))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
@@ -71,7 +70,7 @@ class Exploration:
     background: tuple[Implication, ...]
     answers: tuple[Answer, ...]
     given: Examples
-    """The objects as the expert described them."""
+    """The objects as the expert described them. One with unknown cells may be described again."""
     theory: Theory
     """The background, and then the accepted implications."""
 
@@ -98,7 +97,7 @@ class Exploration:
 
     def __repr__(self) -> str:
         state = "finished" if self.finished else f"asking {self.question}"
-        accepted, objects = self.theory.size - len(self.background), len(self.given.names)
+        accepted, objects = self.theory.size - len(self.background), self.context.n_objects
         return f"Exploration({accepted:,} implications, {objects:,} objects, {state})"
 
     @property
@@ -125,11 +124,12 @@ class Exploration:
     @cached_property
     def implications(self) -> Implications:
         """The accepted implications in the order of asking, with their support in `context`."""
-        return Implications(
-            implication_in(self.context, question.premise, question.conclusion)
-            for question, counterexample in self.answers
-            if counterexample is None
-        )
+        context = self.context
+        accepted = [question for question, counterexample in self.answers if counterexample is None]
+        premises = pack_intents(context, [each.premise for each in accepted])
+        conclusions = pack_intents(context, [each.conclusion for each in accepted])
+        supports = np.array([context.mask(each.premise).sum() for each in accepted], np.int64)
+        return Implications(context, premises, conclusions, supports)
 
     @cached_property
     def context(self) -> Context:
@@ -157,14 +157,14 @@ class Exploration:
         return accepted
 
     def refute(self, name: str, attributes: AttributesLike, unknown: AttributesLike = ()) -> Self:
-        """The state after a counterexample. It lacks what is in neither list."""
+        """The state after a counterexample. It lacks what is in neither list.
+
+        Under the name of an object with unknown cells, it fills in some of those.
+        """
         question, name = self._open_question(), str(name).strip()
         if not name:
             raise RefusedError("The counterexample needs a name.", self)
-        if name in map(str, self.given.names):
-            raise RefusedError(f"There is an object {name!r} already.", self)
-        certain = self._row(attributes)
-        possible = certain | self._row(unknown)
+        certain, possible = self._described(name, attributes, unknown)
         if broken := self._broken(certain, possible):
             raise RefusedError(f"{name!r} breaks the implication {broken}.", self, broken)
         has, may_have = self._completed_row(certain, possible)
@@ -192,10 +192,35 @@ class Exploration:
         given = Examples(names[:-1], certain[:-1], possible[:-1])
         return replace(self, answers=self.answers[:-1], given=given)
 
+    def free_name(self, name: object) -> str:
+        """The name, with a number if it is taken: a real table may have two objects of one name."""
+        taken, plain = self._settled_names(), str(name).strip()
+        numbered = (f"{plain} ({number})" for number in count(2))
+        return next(each for each in chain([plain], numbered) if each not in taken)
+
     def _open_question(self) -> Implication:
         if self.question is None:
             raise InputError("The exploration is finished: there is no question to answer.")
         return self.question
+
+    def _described(
+        self, name: str, attributes: AttributesLike, unknown: AttributesLike
+    ) -> tuple[Bools, Bools]:
+        """What an object has for certain and may have, with all that was said of it before."""
+        certain = self._row(attributes)
+        possible = certain | self._row(unknown)
+        if name in self._settled_names():
+            raise RefusedError(f"There is an object {name!r} already.", self)
+        for row in self._open_rows():
+            if self.given.names[row] == name:
+                certain |= self.given.certain[row]
+                possible &= self.given.possible[row]
+        if disputed := ", ".join(self.origin.names(_numbers(certain & ~possible))):
+            raise RefusedError(f"You said the opposite of {name!r} before, for {disputed}.", self)
+        return certain, possible
+
+    def _settled_names(self) -> set[str]:
+        return set(map(str, compress(self.given.names, ~self.given.has_unknown())))
 
     def _row(self, attributes: AttributesLike) -> Bools:
         row = np.zeros(self.origin.n_attributes, np.bool_)
@@ -212,14 +237,21 @@ class Exploration:
         return (*self.background, *self.implications)[position]
 
     def _open_rows(self) -> Intent:
-        return _numbers((self.given.certain != self.given.possible).any(axis=1))
+        return _numbers(self.given.has_unknown())
 
     @cached_property
     def _completed(self) -> Examples:
-        certain, possible = self.given.certain.copy(), self.given.possible.copy()
+        """The latest description of each object, with the cells that follow filled in."""
+        names, certain, possible = self.given
+        certain, possible, is_latest = (
+            certain.copy(),
+            possible.copy(),
+            np.ones(len(names), np.bool_),
+        )
         for row in self._open_rows():
             certain[row], possible[row] = self._completed_row(certain[row], possible[row])
-        return Examples(self.given.names, certain, possible)
+            is_latest[row] = names[row] not in names[row + 1 :]
+        return Examples(tuple(compress(names, is_latest)), certain[is_latest], possible[is_latest])
 
     def _completed_row(self, certain: Bools, possible: Bools) -> tuple[Bools, Bools]:
         """An object has what follows from its crosses, and lacks what would contradict it."""
@@ -232,7 +264,7 @@ class Exploration:
         return self._row(having), self._row(allowed)
 
     def _as_context(self, cells: Bools) -> Context:
-        context = Context.from_cells(cells, list(self.given.names), ())
+        context = Context.from_cells(cells, list(self._completed.names), ())
         return replace(context, attributes=self.origin.attributes)
 
 
@@ -255,7 +287,7 @@ def explore_attributes(
         if answer is None:
             source = source.accept()
         elif isinstance(answer, tuple | list) and len(answer) in (2, 3):
-            source = source.refute(*answer)
+            source = source.refute(source.free_name(answer[0]), *answer[1:])
         else:
             message = f"The expert must answer None or (name, attributes), not {answer!r}."
             raise RefusedError(message, source)

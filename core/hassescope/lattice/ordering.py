@@ -9,6 +9,7 @@ import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Bools, Ints, sizes, unpack
+from hassescope.base.display import Displayed
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Concept, Concepts, concept_of
 from hassescope.lattice.covers import covers
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Lattice(Concepts):
+class Lattice(Concepts, Displayed):
     """Concepts and their Hasse diagram. Unless it is `complete`, it may be only a poset."""
 
     edges: Ints = field(kw_only=True)

@@ -38,6 +38,8 @@ class Watches(NamedTuple):
     following: Ints
     pending: Bits
     """The attributes that were added, and whose lists are yet to be read."""
+    work: Ints
+    """One number: the word operations of this slice, most of which go to reading the lists."""
 
 
 class Path(NamedTuple):
@@ -77,10 +79,12 @@ class PremiseWalk:
         )
         path.intents[0], path.words[0], path.places[0] = top, context.everything, np.arange(height)
         self._found = Found(np.zeros_like(top)[None], top[None], np.array([context.n_objects]))
-        self._watches = Watches(np.full(width, _NONE), np.full(1, _NONE), np.zeros_like(top))
+        self._watches = Watches(
+            np.full(width, _NONE), np.full(1, _NONE), np.zeros_like(top), np.zeros(1, np.int64)
+        )
         self._depth = 0 if context.n_objects >= min_size else -1
         self.n_implications = int(top.any() and not self.finished)
-        self.n_intents = 1
+        self.n_intents, self.work = 1, 0
 
     @property
     def finished(self) -> bool:
@@ -90,7 +94,7 @@ class PremiseWalk:
         if self.n_implications == len(self._found.supports):
             self._found = Found(*map(_doubled, self._found))
             self._watches = self._watches._replace(following=_doubled(self._watches.following))
-        self._depth, self.n_implications, n_intents = _advance(
+        self._depth, self.n_implications, n_intents, work = _advance(
             self._columns,
             self._rows,
             self._everything,
@@ -102,6 +106,7 @@ class PremiseWalk:
             self._watches,
         )
         self.n_intents += n_intents
+        self.work += work
 
     def found(self) -> Found:
         """The implications so far, with the attributes in the context's own order."""
@@ -130,10 +135,11 @@ def _advance(
     found: Found,
     count: int,
     watches: Watches,
-) -> tuple[int, int, int]:
-    """One slice. Return the depth, the number of implications, and how many intents were met."""
-    n_intents = work = 0
-    while depth >= 0 and count < len(found.supports) and work < _SLICE:
+) -> tuple[int, int, int, int]:
+    """One slice. Return the depth, the number of implications, the intents met, and the work."""
+    n_intents, work = 0, watches.work
+    work[0] = 0
+    while depth >= 0 and count < len(found.supports) and work[0] < _SLICE:
         added = path.tried[depth] - 1
         if added == path.added[depth]:
             depth -= 1
@@ -144,10 +150,10 @@ def _advance(
         child = depth + 1
         for word in range(len(everything)):
             path.intents[child, word] = path.intents[depth, word]
-        work += 8 * len(everything)
+        work[0] += 8 * len(everything)
         if not _add(path.intents, child, added, found, watches):
             continue
-        work += path.n_words[depth] + len(columns)
+        work[0] += path.n_words[depth] + len(columns)
         size = _intersect(columns, path, depth, added)
         if size < min_size:
             continue
@@ -160,7 +166,7 @@ def _advance(
         path.added[child], path.tried[child] = added, len(columns)
         depth = child
         n_intents += 1
-    return depth, count, n_intents
+    return depth, count, n_intents, work[0]
 
 
 @inlined
@@ -196,6 +202,7 @@ def _add(intents: Bits, depth: int, added: int, found: Found, watches: Watches) 
         previous, implication = _NONE, watches.first[attribute]
         while implication != _NONE:
             following = watches.following[implication]
+            watches.work[0] += 8 + len(pending)
             # The first attribute that it lacks is the one that the walk will add last.
             lacking = _first_outside(found.premises, implication, intents, depth)
             if lacking == _NONE:

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base import limits
-from hassescope.base.bits import Bits, Bools, Ints, pack, words_for
+from hassescope.base.bits import Bits, Bools, Ints, pack
 from hassescope.base.progress import Progress, silent
-from hassescope.lattice.concepts import Concepts, pack_intent
+from hassescope.lattice.concepts import Concepts, EqualSets, equal_sets, pack_intents, set_keys
 from hassescope.lattice.counting import shared_counts
 from hassescope.lattice.ordering import Lattice, order_part
 from hassescope.model.context import Context
@@ -55,17 +55,11 @@ class IrreducibleConcepts(NamedTuple):
     """The concepts with exactly one upper neighbour: those of the irreducible attributes."""
 
 
-class _Groups(NamedTuple):
-    """Equal sets."""
-
-    firsts: Ints
-    """The position of each group's first set, rising."""
-    of_each: Ints
-
-
 def clarify(context: Context) -> Context:
     """The context with only the first of equal rows, and of equal columns."""
-    return context.select(_groups(pack(context.cells)).firsts, _groups(context.columns).firsts)
+    return context.select(
+        equal_sets(pack(context.cells)).firsts, equal_sets(context.columns).firsts
+    )
 
 
 def reduce(context: Context, progress: Progress = silent) -> Context:
@@ -94,9 +88,9 @@ def irreducible_concepts(concepts: Concepts, progress: Progress = silent) -> Irr
     objects, attributes = irreducibles(context, progress)
     of_objects = pack(context.cells[objects])
     of_attributes = _attribute_concepts(context, np.flatnonzero(attributes), progress).intents
-    keys = _keys(concepts.intents)
+    keys = set_keys(concepts.intents)
     return IrreducibleConcepts(
-        np.isin(keys, _keys(of_objects)), np.isin(keys, _keys(of_attributes))
+        np.isin(keys, set_keys(of_objects)), np.isin(keys, set_keys(of_attributes))
     )
 
 
@@ -106,13 +100,11 @@ def aoc_poset(context: Context, progress: Progress = silent) -> Lattice:
     rows = rows[_distinct_rows(rows).firsts]
     of_attributes = _attribute_concepts(context, np.arange(context.n_attributes), progress)
     intents = np.concatenate([of_attributes.intents, rows])
-    return order_part(_generated(context, intents[_groups(intents).firsts], progress), progress)
+    return order_part(_generated(context, intents[equal_sets(intents).firsts], progress), progress)
 
 
 def _attribute_concepts(context: Context, attributes: Ints, progress: Progress) -> Concepts:
-    singles = np.empty((len(attributes), words_for(context.n_attributes)), np.uint64)
-    for row, attribute in zip(singles, attributes.tolist(), strict=True):
-        row[:] = pack_intent(context, [attribute])
+    singles = pack_intents(context, attributes[:, None].tolist())
     return _generated(context, singles, progress)
 
 
@@ -129,8 +121,8 @@ def _generated(context: Context, sets: Bits, progress: Progress) -> Concepts:
 
 def _clarified_arrows(
     context: Context, progress: Progress
-) -> tuple[_Groups, _Groups, Bools, Bools]:
-    rows, columns = _distinct_rows(pack(context.cells)), _groups(context.columns)
+) -> tuple[EqualSets, EqualSets, Bools, Bools]:
+    rows, columns = _distinct_rows(pack(context.cells)), equal_sets(context.columns)
     clarified = context.select(rows.firsts, columns.firsts)
     down, up = _down_arrows(clarified, progress), _down_arrows(clarified.transposed(), progress).T
     return rows, columns, down, up
@@ -142,18 +134,7 @@ def _down_arrows(clarified: Context, progress: Progress) -> Bools:
     return np.concatenate([counts == sizes[:, None] - 1 for sizes, counts in blocks])
 
 
-def _distinct_rows(rows: Bits) -> _Groups:
-    groups = _groups(rows)
+def _distinct_rows(rows: Bits) -> EqualSets:
+    groups = equal_sets(rows)
     limits.check(len(groups.firsts), MOST_DISTINCT_ROWS, "distinct rows", "Leave out some columns.")
     return groups
-
-
-def _groups(sets: Bits) -> _Groups:
-    _, firsts, of_each = np.unique(_keys(sets), return_index=True, return_inverse=True)
-    rising = np.sort(firsts)
-    return _Groups(rising, np.searchsorted(rising, firsts)[of_each])
-
-
-def _keys(sets: Bits) -> np.ndarray:
-    """Each set as one value that can be sorted and compared."""
-    return np.ascontiguousarray(sets).view(f"V{8 * sets.shape[1]}").ravel()

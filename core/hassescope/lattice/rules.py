@@ -1,23 +1,39 @@
-"""Association rules as a list that can be filtered and sorted."""
+"""Implications and association rules, one at a time and as lists backed by arrays."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args, overload
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args, overload
 
 import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints
 from hassescope.base.errors import InputError
-from hassescope.lattice.concepts import pack_intent, unpack_intents
+from hassescope.lattice.concepts import equal_sets, pack_intent, pack_intents, unpack_intents
 from hassescope.lattice.enumeration import least_size
-from hassescope.lattice.implications import arrow, spelled
 from hassescope.model.context import AttributesLike, Context, NamedIntent
 
 Measure = Literal["support", "confidence", "lift"]
 
-_MOST_PRINTED = 10
-_AT_ONCE = 10_000
+_MOST_PRINTED = 20
+_AT_ONCE = 1_000
+
+
+class Implication(NamedTuple):
+    """Every object that has the premise has the conclusion too."""
+
+    premise: NamedIntent
+    conclusion: NamedIntent
+    """What follows, without the premise."""
+    support: int
+    """The number of objects that have the premise. With none, everything follows."""
+
+    def __str__(self) -> str:
+        return arrow(self.premise.names, self.conclusion.names)
+
+
+ImplicationLike = Implication | tuple[AttributesLike, AttributesLike]
+"""An implication, or just its premise and its conclusion."""
 
 
 class Rule(NamedTuple):
@@ -39,61 +55,113 @@ class Rule(NamedTuple):
         return f"{arrow(self.premise.names, self.conclusion.names)} ({figures})"
 
 
+def arrow(premise: Iterable[str], conclusion: Iterable[str]) -> str:
+    return f"{', '.join(premise) or '∅'} → {', '.join(conclusion) or '∅'}"
+
+
+Item = TypeVar("Item", Implication, Rule)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules(Sequence[Rule]):
-    """Rules of one context, backed by arrays with a row a rule."""
+class _Packed(Sequence[Item]):
+    """After the context come the arrays: one for each field of an item, with a row an item."""
+
+    _item: ClassVar[Any]
 
     context: Context
     premises: Bits
     conclusions: Bits
     supports: Ints
-    confidences: Floats
-    lifts: Floats
 
     def __repr__(self) -> str:
-        lines = [f"Rules({len(self):,} rule{'s' * (len(self) != 1)})", *self[:_MOST_PRINTED]]
-        return "\n  ".join(map(str, [*lines, *"…" * (len(self) > _MOST_PRINTED)]))
+        lines = [f"{type(self).__name__}({len(self):,})", *map(str, self[:_MOST_PRINTED])]
+        return "\n  ".join([*lines, *"…" * (len(self) > _MOST_PRINTED)])
 
     def __len__(self) -> int:
         return len(self.supports)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
     @overload
-    def __getitem__(self, index: int) -> Rule: ...
+    def __getitem__(self, index: int) -> Item: ...
     @overload
-    def __getitem__(self, index: slice | Bools | Ints) -> "Rules": ...
-    def __getitem__(self, index: int | slice | Bools | Ints) -> "Rule | Rules":
+    def __getitem__(self, index: slice | Bools | Ints) -> Self: ...
+    def __getitem__(self, index: int | slice | Bools | Ints) -> Item | Self:
         if isinstance(index, int | np.integer):
             return next(iter(self[np.array([index])]))
-        figures = self.supports[index], self.confidences[index], self.lifts[index]
-        return Rules(self.context, self.premises[index], self.conclusions[index], *figures)
+        return type(self)(self.context, *(array[index] for array in self._arrays()))
 
-    def __iter__(self) -> Iterator[Rule]:
+    def __iter__(self) -> Iterator[Item]:
         for start in range(0, len(self), _AT_ONCE):
-            part = self[start : start + _AT_ONCE]
-            yield from map(
-                Rule,
-                unpack_intents(self.context, part.premises),
-                unpack_intents(self.context, part.conclusions),
-                part.supports.tolist(),
-                part.confidences.tolist(),
-                part.lifts.tolist(),
-            )
+            premises, conclusions, *figures = self[start : start + _AT_ONCE]._arrays()
+            sides = (unpack_intents(self.context, sets) for sets in (premises, conclusions))
+            yield from map(self._item, *sides, *(array.tolist() for array in figures))
+
+    def filter(
+        self,
+        min_support: float = 0,
+        *,
+        premise: AttributesLike = (),
+        conclusion: AttributesLike = (),
+    ) -> Self:
+        """Those that have this support, and all these attributes on each side."""
+        kept = self.supports >= least_size(self.context, min_support)
+        for sets, wanted in ((self.premises, premise), (self.conclusions, conclusion)):
+            kept &= ~(pack_intent(self.context, wanted) & ~sets).any(axis=1)
+        return self[kept]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row an item, with each side as one text."""
+        premises, conclusions, *figures = self._arrays()
+        columns = self._spelled(premises), self._spelled(conclusions), *figures
+        return pd.DataFrame(dict(zip(self._item._fields, columns, strict=True)))
+
+    def _arrays(self) -> list[Any]:
+        return [getattr(self, each.name) for each in fields(self)[1:]]
+
+    def _spelled(self, sets: Bits) -> Any:
+        groups = equal_sets(sets)
+        texts = [
+            ", ".join(each.names) for each in unpack_intents(self.context, sets[groups.firsts])
+        ]
+        return pd.array(texts, "str").take(groups.of_each)
+
+
+class Implications(_Packed[Implication]):
+    _item = Implication
+
+    def __init__(self, first: Any, *arrays: Any) -> None:
+        if not arrays:  # From single implications.
+            listed = list(first)
+            empty = Context.from_cells(np.zeros((0, 0), np.bool_), [], [])
+            first = listed[0].premise.context if listed else empty
+            sides = (pack_intents(first, [each[side] for each in listed]) for side in (0, 1))
+            arrays = (*sides, np.array([each.support for each in listed], np.int64))
+        super().__init__(first, *arrays)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rules(_Packed[Rule]):
+    """Association rules, which can be filtered and sorted."""
+
+    _item = Rule
+
+    confidences: Floats
+    lifts: Floats
 
     def filter(
         self,
         min_support: float = 0,
         min_confidence: float = 0,
         min_lift: float = 0,
+        *,
         premise: AttributesLike = (),
         conclusion: AttributesLike = (),
-    ) -> "Rules":
-        """The rules that reach these figures, and have all these attributes on each side."""
+    ) -> Self:
         check_confidence(min_confidence)
-        kept = self.supports >= least_size(self.context, min_support)
-        kept &= (self.confidences >= min_confidence) & (self.lifts >= min_lift)
-        for sets, wanted in ((self.premises, premise), (self.conclusions, conclusion)):
-            kept &= ~(pack_intent(self.context, wanted) & ~sets).any(axis=1)
-        return self[kept]
+        kept = super().filter(min_support, premise=premise, conclusion=conclusion)
+        return kept[(kept.confidences >= min_confidence) & (kept.lifts >= min_lift)]
 
     def sort_by(self, measure: Measure, descending: bool = True) -> "Rules":
         """Rules that tie keep their order."""
@@ -101,10 +169,6 @@ class Rules(Sequence[Rule]):
         if measure not in figures:
             raise InputError(f"Sort by one of {', '.join(get_args(Measure))}, not {measure!r}.")
         return self[np.argsort(figures[measure] * (-1 if descending else 1), kind="stable")]
-
-    def to_frame(self) -> pd.DataFrame:
-        rows = [(spelled(each.premise), spelled(each.conclusion), *each[2:]) for each in self]
-        return pd.DataFrame(rows, columns=Rule._fields)
 
 
 def check_confidence(min_confidence: float) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
 from hassescope.lattice.exploration import Exploration
-from hassescope.lattice.implications import Implication, arrow
+from hassescope.lattice.rules import Implication, arrow
 from hassescope.model.context import Context, check_size
 
 VERSION = 1

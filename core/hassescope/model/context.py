@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype
 
 from hassescope.base import limits
 from hassescope.base.bits import Bits, Bools, Ints, pack, sizes, unpack, words_for
+from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError, suggestion
 from hassescope.model.conditions import Attribute, Condition
 
@@ -26,7 +27,7 @@ class Names(list[Any]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Context:
+class Context(Displayed):
     """Which objects have which attributes.
 
     People give names and get names. The algorithms give attribute numbers, and objects as bits.

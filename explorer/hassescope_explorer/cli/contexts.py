@@ -1,0 +1,100 @@
+"""What the commands of formal concept analysis share: a context comes in, and a file goes out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
+from hassescope.base.writing import WriteError, write_file
+from hassescope.model.settings import Settings
+from hassescope_explorer.cli import terminal
+
+if TYPE_CHECKING:
+    from hassescope.discretization.scales import ScaleLike
+    from hassescope.model.context import Context
+
+ColumnScales = Sequence[tuple[str, str]]
+
+conceptual_scales = click.option(
+    "--conceptual-scale",
+    "column_scales",
+    type=(str, str),
+    multiple=True,
+    metavar="COLUMN SCALE",
+    help="nominal, ordinal, interordinal, biordinal, dichotomic, or a file with your own scale.",
+)
+
+
+class Work(NamedTuple):
+    context: "Context"
+    progress: Progress
+
+
+def share_or_count(text: str) -> float:
+    """All objects, as `100%`, would read as the count 1, so it is given as the largest share."""
+    if not text.endswith("%"):
+        return float(text)
+    percent = float(text[:-1])
+    if percent > 100:
+        raise ValueError(f"a share must be at most 100%, not {text}.")
+    return min(percent / 100, 1 - 1e-12)
+
+
+@contextmanager
+def working_on(file: Path, settings: Settings, column_scales: ColumnScales) -> Iterator[Work]:
+    """The file's context under a progress bar. Its notices follow once the bar is gone."""
+    from hassescope.discretization.conceptual import scaled_context
+    from hassescope.reading import context_notices, load_table
+
+    scales = {column: _scale(text) for column, text in column_scales}
+    with terminal.progress_bar() as progress:
+        table = load_table(file, settings, progress)
+        context = scaled_context(table, scales, settings, progress=progress)
+        yield Work(context, progress)
+    terminal.print_notices(context_notices(table, context))
+
+
+def _scale(text: str) -> "ScaleLike":
+    from hassescope.discretization.conceptual import read_scale
+    from hassescope.discretization.scales import SCALES
+
+    for name in SCALES:
+        if text.lower() == name:
+            return name
+    if not Path(text).is_file():
+        raise InputError(f"{text!r} is neither a file nor one of the scales {', '.join(SCALES)}.")
+    return read_scale(Path(text))
+
+
+def with_shown_names(context: "Context") -> "Context":
+    """The objects as a diagram names them: the rows of a table count from 1."""
+    from hassescope.drawing.labels import object_names
+
+    return replace(context, objects=object_names(context).astype("str"))
+
+
+CONTEXT_SUFFIXES = (".cxt", ".csv")
+
+
+def context_file(context: "Context", suffix: str) -> bytes:
+    from hassescope.reading import write_cross_csv, write_cxt
+
+    if suffix.lower() == ".cxt":
+        return write_cxt(context).encode()
+    return write_cross_csv(context).encode("utf-8-sig")
+
+
+def deliver(output: Path | None, content: bytes, show: Callable[[bool], None]) -> None:
+    """Write the file, if one was asked for, and print. `show` is told whether it was written."""
+    try:
+        if output:
+            write_file(output, content)
+    except WriteError:
+        show(False)
+        raise
+    show(output is not None)
