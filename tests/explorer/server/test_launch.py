@@ -59,7 +59,11 @@ def test_foreigners_never_reach_streamlit(headers):
     assert answer("websocket", **headers)["type"] == "websocket.close"
 
 
-@pytest.mark.parametrize("token", ["", "é", ACCESS.token[:-1], guard.Access().token])
+@pytest.mark.parametrize(
+    "token",
+    ["", "é", ACCESS.token[:-1], guard.Access().token],
+    ids=["none", "accented", "short", "old"],
+)
 def test_without_the_token_nothing_is_served(token):
     request = {
         "host": "127.0.0.1",

@@ -45,7 +45,7 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
         chosen = _show_paths(study, found, f"cuts-paths-{row}-{paths}")
     answer = found.shares.argmax()
     rates = found.counts[:, answer] / found.lattice.sizes
-    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], "{:.0%}")
+    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], "{:.0%}".format)
     with right:
         selected = show_lattice(
             found.lattice,

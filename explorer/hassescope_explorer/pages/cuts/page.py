@@ -62,7 +62,9 @@ def _study(workspace: Workspace, table: Table, for_search: bool) -> Study:
     settings = workspace.settings.up_to("context")
     if for_search:
         problem = workspace.problem()
-        make = partial(Study.of_search, problem.table, problem.target, problem.cuts, settings)
+        make = partial(
+            Study.of_search, problem.table, problem.question.scored, problem.cuts, settings
+        )
         return workspace.stage("search-study", (problem,), lambda _: make())
     if settings.target is None:
         settings = settings.replace(mode="quantile")
