@@ -188,10 +188,59 @@ def test_spellings_of_yes_and_no_are_merged_unless_there_are_other_values(column
     assert values(column(["N", "no", "S", "N"])) == ["N", "no", "S", "N"]
 
 
-def test_genotypes_are_kept_apart_with_a_notice(column):
-    table = column(["AA", "Aa", "aa"] * 2)
-    assert values(table) == ["AA", "Aa", "aa"] * 2
+@pytest.mark.parametrize(
+    "cells", [["AA", "Aa", "aa"], ["MW", "mW", "kW"], ["Mb", "MB"], ["a", "A", "b"], ["MWh", "mWh"]]
+)
+def test_symbols_that_differ_in_case_are_kept_apart_with_a_notice(column, cells):
+    table = column(cells * 2)
+    assert values(table) == cells * 2
     assert "kept apart" in said(table)
+
+
+@pytest.mark.parametrize(
+    "cells", [["red", "Red", "RED"], ["NY", "ny"], ["M", "m"], ["iPhone", "IPHONE"]]
+)
+def test_words_that_differ_in_case_are_one(column, cells):
+    assert values(column([cells[0], *cells])) == [cells[0]] * (len(cells) + 1)
+
+
+def test_the_categories_of_a_categorical_are_never_merged():
+    assert values(load_table(pd.DataFrame({"x": pd.Categorical(["red", "Red"])}))) == ["red", "Red"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("x", ["2.1", "2.9", "2.10", "3.0"]), ("release", ["4.9", "4.10", "4.52"])]
+)
+def test_versions_are_not_numbers(column, name, cells):
+    assert values(column(cells * 2, name), name) == cells * 2
+
+
+@pytest.mark.parametrize("cells", [["2.5", "2.50", "3.75"], ["2.10", "2.20", "3.15"]])
+def test_prices_are_not_versions(column, cells):
+    assert values(column(cells)) == [*map(float, cells)]
+
+
+def test_flags_after_numbers_are_dropped_and_named(column):
+    table = column(["1.5 ", "2.5 p", ": c", "4 be", "5*", ":"])
+    assert values(table) == [1.5, 2.5, None, 4, 5, None]
+    assert "Flags after numbers were dropped: '*', 'be' and 'p'" in said(table)
+
+
+def test_durations_past_a_day_are_hours(column):
+    assert values(column(["6:00:00", "40:15:00", "120:30:00"])) == [6, 40.25, 120.5]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.lists(
+        st.sampled_from(["0", "1", "7", "007", "1.1", "1.10", "-2.5", "1e3", "1.234", "NA", "?", "inf"] + [""]), min_size=2
+    )
+)
+def test_the_short_cut_for_plain_numbers_changes_nothing(cells):
+    plain, padded = (pd.DataFrame({"x": [form.format(c) for c in cells]}) for form in ("{}", " {}"))
+    quick, slow = load_table(plain), load_table(padded)
+    assert (values(quick), quick.columns["x"].kind) == (values(slow), slow.columns["x"].kind)
+    assert quick.notices == slow.notices
 
 
 def test_the_kind_text_keeps_spellings_apart(column):
@@ -227,6 +276,13 @@ def test_the_order_of_categories_is_natural_and_can_be_set(column):
         ["31JAN2024:00:00:00", "03FEB2024:00:00:00"],
         ["2024/01/31 12:00:00 AM GMT+1", "2024-02-03  00:00:00,000 EST"],
         ["45322", "45325"],
+        ["2024-01-31", "45325"],
+        ["31. Januar 2024", "3. Februar 2024"],
+        ["mercredi 31 janvier 2024", "3 févr. 2024"],
+        ["31 de enero de 2024", "3 de febrero de 2024"],
+        ["31-gen-24", "03-feb-24"],
+        ["31 stycznia 2024", "3 lutego 2024"],
+        ["31 января 2024 г.", "3 февраля 2024 г."],
         ["20240131", "20240203"],
     ],
 )
@@ -245,6 +301,15 @@ def test_a_month_is_its_first_day(column, cell):
 def test_a_birthday_of_two_digits_is_not_in_the_future(column, cells):
     assert column(cells).frame["x"].dt.year.tolist() == [1955, 2005]
     assert "1940 to 2039" in said(column(cells))
+
+
+def test_a_month_is_read_in_the_language_of_its_column(column):
+    czech, croatian = ["listopad 2024", "leden 2024"], ["listopad 2024", "siječanj 2024"]
+    assert [values(column(cells))[0].month for cells in (czech, croatian)] == [11, 10]
+
+
+def test_one_date_among_amounts_does_not_make_days_of_them(column):
+    assert values(column([*range(30_000, 30_010), "2024-01-31"]))[0] == 30_000
 
 
 def test_times_of_day(column):

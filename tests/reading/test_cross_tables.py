@@ -7,7 +7,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pandas.testing import assert_frame_equal
 
 import hassescope as hs
-from hassescope.reading import Upload, as_context
+from hassescope.discretization.conceptual import context_of
+from hassescope.reading import Upload, as_context, context_notices
 
 CROSSES = [[True, False, True], [False, False, True], [False, False, False]]
 CXT = "B\n\n3\n3\n\nfrog\ndog\nreed\na\nb\nc\nX.X\n..X\n...\n"
@@ -30,6 +31,9 @@ FILES = {
     "crosses.csv": ",a,b,c\nfrog,X,,x\ndog,,,X\nreed,,,\n",
     "dots.csv": "being;a;b;c\nfrog;×;.;×\ndog;.;.;×\nreed;.;.;.\n",
     "digits.csv": "being,a,b,c\nfrog,1,0,1\ndog,0,0,1\nreed,0,0,0\n",
+    "answers.csv": "being,a,b,c\nfrog,Yes,no,yes\ndog,no,no,Yes\nreed,no,No,no\n",
+    "galicia.slf": "[Lattice]\n3\n3\n[Objects]\nfrog\ndog\nreed\n[Attributes]\na\nb\nc\n"
+    "[relation]\n1 0 1 \n0 0 1 \n0 0 0 \n",
     "ones.csv": "being,a,b,c\nfrog,1,,1\ndog,,,1\nreed,,,\n",
 }
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -49,6 +53,47 @@ def test_cxt_with_a_name_line_small_crosses_crlf_and_a_repeated_object():
     text = CXT.replace("B\n", "B\nPond", 1).replace("X", "x").replace("dog", "frog")
     frame = read(text.replace("\n", "\r\n"), "pond.cxt").to_frame()
     assert (frame.index.tolist(), frame.to_numpy().tolist()) == (["frog", "frog", "reed"], CROSSES)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.oal", "frog:a;c\ndog:c\nreed:\n"), ("a.con", "frog: a c;\ndog: c;\nreed: ;")],
+)
+def test_lists_of_attributes(name, text):
+    assert_frame_equal(read(text, name).to_frame(), read(CXT, "a.cxt").to_frame().drop(columns="b"))
+
+
+def test_an_empty_name_in_cxt_gets_a_number():
+    assert read(CXT.replace("dog", ""), "a.cxt").objects.tolist() == ["frog", "2", "reed"]
+
+
+def test_years_beside_crosses_name_the_objects_unless_the_user_says_otherwise(load):
+    text = "year,a,b\n2001,X,\n2004,,X\n2010,X,X\n"
+    context = as_context(load(text))
+    assert context.objects.tolist() == ["2001", "2004", "2010"]
+    assert "set 'read as' to table" in context_notices(load(text), context)[-1]
+    assert as_context(load(text, read_as="table")) is None
+
+
+def test_numbers_beside_zeros_and_ones_are_a_measure_unless_the_user_says_otherwise(load):
+    text = "age,a,b\n21,1,0\n34,0,1\n50,1,1\n"
+    table = load(text)
+    assert as_context(table) is None
+    assert "set 'read as' to crosses" in context_notices(table, context_of(table))[-1]
+    assert as_context(load(text, read_as="crosses")).objects.tolist() == ["21", "34", "50"]
+    assert read(text, "a.csv").n_attributes == 2
+    with pytest.raises(hs.InputError, match="Column 'b' holds more than crosses"):
+        as_context(load(text + "60,1,7\n", read_as="crosses"))
+
+
+def test_lines_of_one_length_are_items_only_if_they_rise(load):
+    unsorted, rising = "18 2 0\n12 8 1\n28 7 1\n", "1 3 5\n1 4 5\n2 3 6\n"
+    assert load(unsorted, "a.dat").frame.shape == (3, 3)
+    assert "set 'read as' to baskets" in load(unsorted, "a.dat").notices[0]
+    assert load(unsorted, "a.dat", read_as="baskets").frame.shape == (3, 8)
+    assert load(rising, "a.dat").frame.shape == (3, 6)
+    assert "set 'read as' to table" in load(rising, "a.dat").notices[0]
+    assert load(rising, "a.dat", read_as="table", header_row=0).frame.shape == (3, 3)
 
 
 def test_transactions_with_an_empty_one():
@@ -75,17 +120,43 @@ def test_an_ignored_column_is_no_attribute(load):
     assert as_context(load(CXT, "pond.cxt", ignore=["b"])).names([0, 1]) == ["a", "c"]
 
 
-@settings(seeded, max_examples=60)
-@given(
-    arrays(np.bool_, array_shapes(min_dims=2, max_dims=2, max_side=6)), st.sampled_from(["", "n, "])
+AWKWARD = [
+    *("+voice", "'+voice", "=1+1", "Total", "10%", "a", "A", "0", "1", "X", "007", "1.10", "2024"),
+    *("NA", "?", "yes", "B", "a;b", "a, b", "a|b", '"q"', "two  spaces", "# 1", "```", "id", "é"),
+    *("flies (class)", "Source: x", "1/2/24", "sep=;", "continuous", "D#a", "<svg", "Response"),
+]
+NAMES = st.sampled_from(AWKWARD) | st.text(
+    st.characters(categories=["Ll", "Lu", "Nd", "P", "Sm"], max_codepoint=0x24F),
+    min_size=1,
+    max_size=5,
 )
-def test_what_is_written_reads_back(crosses, prefix):
-    objects, attributes = ([f"{prefix}{at + 2}" for at in range(size)] for size in crosses.shape)
+WRITERS = {
+    "out.cxt": hs.write_cxt,
+    "crosses.csv": hs.write_cross_csv,
+    "digits.csv": lambda context: hs.write_cross_csv(context, "1", "0"),
+    "answers.csv": lambda context: hs.write_cross_csv(context, "yes", "no"),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(seeded, max_examples=50)
+@given(arrays(np.bool_, array_shapes(min_dims=2, max_dims=2, max_side=12)), st.data())
+def test_what_is_written_reads_back(name, crosses, data):
+    objects, attributes = (
+        data.draw(st.lists(NAMES, min_size=n, max_size=n)) for n in crosses.shape
+    )
     frame = pd.DataFrame(crosses, objects, attributes)
-    context = hs.Context.from_frame(frame)
-    assert_frame_equal(read(hs.write_cxt(context), "out.cxt").to_frame(), frame)
-    for marks in (("X", ""), ("1", "0")):
-        assert_frame_equal(read(hs.write_cross_csv(context, *marks), "out.csv").to_frame(), frame)
+    text = WRITERS[name](hs.Context.from_frame(frame))
+    assert_frame_equal(read(text, name).to_frame(), frame)
+
+
+def test_a_class_column_is_no_attribute_once_it_is_the_target(load):
+    table = load("being,a,b,kind\nfrog,X,,wet\ndog,,X,dry\nreed,X,X,wet\n")
+    context = context_of(table, target="kind")
+    assert (context.objects.tolist(), context.names([0, 1])) == (
+        ["frog", "dog", "reed"],
+        ["a", "b"],
+    )
 
 
 def test_written_names_stay_text():

@@ -43,6 +43,11 @@ SAME_TABLE = {
     "total": lines(HEADER, *ROWS, "Total,43.25,"),
     "total in Russian": lines(HEADER, *ROWS, "Итого,43.25,"),
     "average": lines(HEADER, *ROWS, "Average,8.65,"),
+    "total without a label": lines(HEADER, *ROWS, ",43.25,"),
+    "total in any language": lines(HEADER, *ROWS, "Yhteensä,43.25,"),
+    "notes in several cells": lines(HEADER, *ROWS, "", "Checked,twice,by hand", "Source,the books"),
+    "note without a gap": lines(HEADER, *ROWS, "Source: the books,second edition,"),
+    "questions that repeat a name": lines(HEADER, "city,How much?,buys", "{q1},{q2},{q3}", *ROWS),
     "subtotals": lines(HEADER, *ROWS[:2], "May Total,3.75,", *ROWS[2:], "June Total,39.5,"),
     "a survey's questions": lines(HEADER, "Where?,How much?,Will you?", "QID1,QID2,QID3", *ROWS),
     "footnote": lines(HEADER, *ROWS, "", "Source: the shop's books"),
@@ -141,6 +146,52 @@ def test_a_header_that_resembles_data(load, header):
     assert list(table.columns)[1:] == header.split(",")[1:]
 
 
+@pytest.mark.parametrize("header", ["0-17,18-64,65+", "<18,18-64,65-99", "2021,2022,2023"])
+def test_a_header_of_bands_or_years_above_numbers_like_them(load, header):
+    table = load(
+        lines(header, "1950,1990,2040", "1901,1960,2010", "2030,1920,1999", "1911,1977,2001")
+    )
+    assert (list(table.columns), len(table)) == (header.split(","), 4)
+
+
+def test_a_surveys_questions_and_options_are_joined(load):
+    rows = ["7,Daily,Bus,,Yes", "9,Never,,Tram,No", "4,Daily,Bus,Tram,No"]
+    table = load(lines("n,How often?,With what?,,Again?", ",Response,Bus,Tram,Response", *rows))
+    names = ["n", "How often?", "With what?: Bus", "With what?: Tram", "Again?"]
+    assert (list(table.columns), table.frame["n"].tolist()) == (names, [7, 9, 4])
+    assert [table.columns[name].header for name in names[2:4]] == ["With what?", ""]
+
+
+def test_groups_name_the_columns_that_repeat_below_them(load):
+    table = load(
+        lines("shop,Sales,,Costs,", ",2022,2023,2022,2023", "a,5,9,3,1", "b,7,2,8,4", "c,1,1,6,2")
+    )
+    assert list(table.columns) == [
+        "shop",
+        "Sales: 2022",
+        "Sales: 2023",
+        "Costs: 2022",
+        "Costs: 2023",
+    ]
+
+
+def test_a_last_row_that_is_a_sum_by_chance_stays(load):
+    assert len(load(lines("name,n", "a,1", "b,2", "c,3", "d,6"))) == 4
+
+
+def test_the_skipped_rows_are_kept_under_the_tables_names(load):
+    table = load(lines("Title", "", HEADER, ",EUR,", *ROWS, "Total,43.25,"))
+    assert table.skipped["price"].tolist() == ["EUR", "43.25"]
+
+
+@pytest.mark.parametrize(("separator", "name"), [("  ", "table.txt"), (", ", "table.csv")])
+def test_quoted_text_keeps_its_spaces(load, separator, name):
+    rows = [["n", "text"], ["1", '"two  spaces"'], ["2", '"so,  ""a"" said"'], ["3", '"a, "']]
+    table = load(lines(*map(separator.join, rows)), name, separator=separator[0])
+    assert table.cells["text"].tolist() == ["two  spaces", 'so,  "a" said', "a, "]
+    assert table.frame["text"].iloc[0] == "two  spaces"
+
+
 def test_letters_that_name_columns_and_categories_are_a_header(load):
     table = load(lines("A,B,C,label", "A,B,C,yes", "B,A,A,no", "C,C,B,no"))
     assert list(table.columns) == ["A", "B", "C", "label"]
@@ -234,6 +285,11 @@ def test_rows_between_two_stray_quotation_marks_are_not_lost_in_silence(load):
         (",,\n,,\n", "is empty"),
         ("a,b", "no rows of data"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
+        ("a,b,c\n1,2,5,x\n2,3,5,y\n3,4,x\n4,1,5,y\n", "Row 2 has 4 cells, but the table has 3"),
+        ("a,b,c\n1,2,5,x\n2,3,5,y\n3,4,5,x\n", "Row 2 has 4 cells"),
+        ("a,b\n1,5,2,7\n2,3,5,8\n3,4,5,1\n", "Row 2 has 4 cells, but the table has 2"),
+        ('<svg xmlns="a">\n<path d="M 1,2"/>\n</svg>', "SVG"),
+        ("It was late, and it rained.\nNobody came to the door that day.\n" * 3, "running text"),
         ('a,b\n1,2\n"3,4\n5,6\n7,8\n', "row 3 is never closed"),
         ('a,b\n1,2\n3,"4\n5,6\n7,8\n', "row 3 is never closed"),
         ('[{"a": 1}, {"a": 2}]', "JSON"),

@@ -1,5 +1,7 @@
+import datetime
 import gzip
 import io
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -106,9 +108,40 @@ def test_a_merged_cell_holds_for_all_its_rows(load):
     assert load(data.getvalue(), "book.xlsx").frame["kind"].tolist() == ["z", "z", "z", "a"]
 
 
-def test_nominal_codes_in_arff_stay_categories(load):
-    table = load("@relation r\n@attribute 'due date' {1,2,3}\n@data\n1\n2\n3\n", "table.arff")
-    assert table.frame["due date"].tolist() == ["1", "2", "3"]
+@pytest.mark.parametrize("texts", [["1,8"], ["1,8"] * 9, ["1.8"]])
+def test_number_cells_keep_their_values_beside_texts(load, texts):
+    data = workbook(data=[["x", "y"], *([cell, "a"] for cell in [1.001, 2.5, 1200, *texts])])
+    assert load(data, "book.xlsx").frame["x"].tolist() == [1.001, 2.5, 1200, *[1.8] * len(texts)]
+
+
+def test_serial_numbers_among_date_cells_are_dates(load):
+    data = workbook(data=[["x", "y"], [datetime.date(2024, 1, 8), "a"], [45308, "b"]])
+    assert load(data, "book.xlsx").frame["x"].dt.day.tolist() == [8, 17]
+
+
+@pytest.mark.parametrize("short", [datetime.time(8, 30), datetime.timedelta(hours=8.5)])
+def test_duration_cells_are_hours(load, short):
+    data = workbook(data=[["x", "y"], [short, "a"], [datetime.timedelta(hours=40.25), "b"]])
+    assert load(data, "book.xlsx").frame["x"].tolist() == [8.5, 40.25]
+
+
+def test_hidden_rows_count_and_are_named(load):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(other=ROWS, data=ROWS)))
+    book["data"].row_dimensions.group(2, 3, hidden=True)
+    book.save(data := io.BytesIO())
+    table = load(data.getvalue(), "book.xlsx", sheet="data")
+    assert len(table) == 4 and "2 hidden rows" in table.notices[0]
+    assert load(data.getvalue(), "book.xlsx", sheet="other").notices == ()
+    row = ods_row("cd").replace("-row ", '-row table:visibility="collapse" ')
+    assert "1 hidden row." in load(ods(ods_row("ab") + row), "book.ods").notices[0]
+
+
+@pytest.mark.parametrize(("visible", "said"), [([["Title"]], "It is hidden"), (ROWS, "'new' was")])
+def test_a_hidden_sheet_is_the_last_choice(load, visible, said):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(old=ROWS, new=visible)))
+    book["old"].sheet_state = "hidden"
+    book.save(data := io.BytesIO())
+    assert said in load(data.getvalue(), "book.xlsx").notices[0]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +171,16 @@ def test_a_file_past_a_limit_is_refused(load, monkeypatch, limit, name):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(LimitError, match="the limit of 3"):
         load(files[name], name)
+
+
+def test_packed_rows_are_counted_while_they_are_unpacked(load):
+    packed = gzip.compress(b"1,2\n" * 1_000_000) * 224
+    tracemalloc.start()
+    with pytest.raises(LimitError, match="more rows than the limit of 10,000,000"):
+        load(packed, "table.csv.gz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000_000
 
 
 def test_repeated_cells_are_counted_before_they_are_expanded(load):

@@ -42,6 +42,18 @@ def test_a_row_counter_is_left_out_but_a_rising_measure_is_not():
     assert left_out(load_table(frame[["year", "record", "x"]])) == []
 
 
+@pytest.mark.parametrize(("first", "is_counter"), [(0, True), (1, True), (1001, True), (31, False)])
+def test_a_sorted_measurement_is_no_row_counter(first, is_counter):
+    frame = pd.DataFrame(dict.fromkeys(["load", "a", "b"], range(first, first + 25)))
+    assert left_out(load_table(frame)) == ["load"] * is_counter
+
+
+def test_a_long_table_is_typed_like_a_short_one(load):
+    rows = "1.5,a,2024-01-31\nNA,B ,2024-02-01\n3,b ,\n"
+    short, long = (load("x,k,day\n" + rows * times) for times in (10, 20_000))
+    assert_frame_equal(long.frame.head(30), short.frame)
+
+
 def test_the_only_column_beside_the_target_may_count_up():
     frame = pd.DataFrame({"experience": range(1, 31), "hired": ["no"] * 12 + ["yes"] * 18})
     assert list(hs.discretize(frame, target="hired")["experience"]) == [12]
