@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from hassescope import InputError
 from hassescope.reading import load_table
 
+PLAIN = ["0", "1", "7", "007", "1.1", "1.10", "-2.5", "1e3", "1.234", "NA", "?", "inf", ""]
+
 
 def values(table, name="x"):
     return [None if pd.isna(value) else value for value in table.frame[name].tolist()]
@@ -99,6 +101,7 @@ def test_a_percentage_among_shares(column):
     [
         ["9th", "10th", "11th"],
         ["5 kg", "6 kg", "7 g", "8 g"],
+        ["5 a", "5 b", "6 c"],
         ["0-9", "10-19", "20-29"],
         ["1", "2", "3", "more", "more"],
         ["< 1 year", "1 year", "2 years", "3 years"],
@@ -231,11 +234,7 @@ def test_durations_past_a_day_are_hours(column):
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(
-    st.lists(
-        st.sampled_from(["0", "1", "7", "007", "1.1", "1.10", "-2.5", "1e3", "1.234", "NA", "?", "inf"] + [""]), min_size=2
-    )
-)
+@given(st.lists(st.sampled_from(PLAIN), min_size=2))
 def test_the_short_cut_for_plain_numbers_changes_nothing(cells):
     plain, padded = (pd.DataFrame({"x": [form.format(c) for c in cells]}) for form in ("{}", " {}"))
     quick, slow = load_table(plain), load_table(padded)

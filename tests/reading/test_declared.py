@@ -78,8 +78,8 @@ def test_a_broken_arff_file_is_refused_with_its_line(load, text, cause):
 
 def test_keel(load):
     table = load(
-        "@relation r\n@attribute x real[0.0, 9.0]\n@attribute n integer [1, 9]\n@attribute y{p, q}\n"
-        "@inputs x\n@outputs y\n@data\n0.5, 3, p\n<null>, 7, q\n2.5, 9, q\n",
+        "@relation r\n@attribute x real[0.0, 9.0]\n@attribute n integer [1, 9]\n"
+        "@attribute y{p, q}\n@inputs x\n@outputs y\n@data\n0.5, 3, p\n<null>, 7, q\n2.5, 9, q\n",
         "keel.dat",
     )
     assert (table.frame["x"].sum(), table.frame["y"].tolist()) == (3, ["p", "q", "q"])

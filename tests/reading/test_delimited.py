@@ -38,6 +38,14 @@ SAME_TABLE = {
     "comment": lines("# city, price, buys, in that order, 2024", HEADER, *ROWS),
     "many comments": "# a, note\n" * 25 + CLEAN.replace(",", ";"),
     "group names": lines("Place,Sale,Sale", HEADER, *ROWS),
+    "long preamble": lines(
+        *(
+            f"The figures for {town} are new, and they may well be changed later on."
+            for town in "ABCD"
+        ),
+        "",
+        CLEAN,
+    ),
     "units": lines(HEADER, ",EUR,", *ROWS),
     "dashes for units": lines(HEADER, ",-,", *ROWS),
     "total": lines(HEADER, *ROWS, "Total,43.25,"),
@@ -173,6 +181,15 @@ def test_groups_name_the_columns_that_repeat_below_them(load):
         "Costs: 2022",
         "Costs: 2023",
     ]
+
+
+def test_a_column_named_response_is_no_second_header(load):
+    table = load(lines("Who,Who,What", "age,sex,Response", "31,f,yes", "45,m,no", "50,f,no"))
+    assert list(table.columns) == ["age", "sex", "Response"]
+
+
+def test_a_note_below_yes_and_no_is_no_object(load):
+    assert len(load(lines("name,a,b", "u,yes,no", "v,no,no", "w,no,yes", "Source: a poll"))) == 3
 
 
 def test_a_last_row_that_is_a_sum_by_chance_stays(load):

@@ -19,7 +19,8 @@ def intents(context):
 
 
 def as_workbook(rows):
-    pd.DataFrame(rows).to_excel(data := io.BytesIO(), header=False, index=False)
+    padded = [[*row, "", "", ""][:4] for row in rows]
+    pd.DataFrame(padded).to_excel(data := io.BytesIO(), header=False, index=False)
     return data.getvalue()
 
 

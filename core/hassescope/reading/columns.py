@@ -105,14 +105,14 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
     """A short cut to what `_read_text` makes of numbers as programs write them."""
     if not isinstance(column.dtype, pd.StringDtype) or conventions.decimal == ",":
         return None
-    texts = pa.array(column)
-    for part in (texts[:_FEW_VALUES], texts):
+
+    def parsed(part: Texts) -> Floats | None:
         blank = pc.is_in(part, _NO_FIGURE)
-        has_blanks = pc.any(blank).as_py()
-        if (
-            numbers := plain_numbers(pc.if_else(blank, None, part) if has_blanks else part)
-        ) is None:
-            return None
+        return plain_numbers(pc.if_else(blank, None, part) if pc.any(blank).as_py() else part)
+
+    texts = pa.array(column)
+    if parsed(texts[:_FEW_VALUES]) is None or (numbers := parsed(texts)) is None:
+        return None
     missing = np.isnan(numbers)
     if missing.all():
         return None
@@ -120,7 +120,7 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
     has_points = not roles.are_whole(present[1])
     if (has_points and not conventions.decimal) or _are_codes(str(column.name), *present):
         return None
-    marks = set(texts.filter(missing).unique().to_pylist()) - {"", None} if has_blanks else ()
+    marks = set(texts.filter(missing).unique().to_pylist()) - {"", None}
     return Typed(numbers, [], tuple(sorted(marks)), "." if has_points else None)
 
 
@@ -181,7 +181,8 @@ def _parse(texts: Texts, typed: Bools, kind: Kind | None, conventions: Conventio
 
 def _are_measured(times: Texts) -> bool:
     """A few times of day name shifts or slots. More than a day's hours are a duration."""
-    return len(times) > _FEW_VALUES or matches(times, r"(2[4-9]|[3-9]\d|\d{3,}):.*:.*").any()
+    past_a_day = r"(2[4-9]|[3-9]\d|\d{3,}):.*:.*"
+    return len(times) > _FEW_VALUES or bool(matches(times, past_a_day).any())
 
 
 def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
@@ -205,7 +206,7 @@ def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
 def _are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
     """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
     present = numbers[~np.isnan(numbers)]
-    if (present[:100] % 1).any() or (present % 1).any():
+    if any((part != np.round(part)).any() for part in (present[:100], present)):
         return _are_versions(name, texts)
     suspects = texts.filter(flags(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
     codes = r"\d{17,}" if roles.is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.

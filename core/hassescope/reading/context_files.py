@@ -132,7 +132,7 @@ def _listed(file: Upload, between: str | None) -> pd.DataFrame:
 
 def _is_item_numbers(file: Upload, settings: Settings) -> bool:
     """Whether it could be FIMI: a line of item numbers an object. Tables are named .dat too."""
-    is_open = settings.separator is settings.header_row is settings.read_as is None
+    is_open = {settings.separator, settings.header_row, settings.read_as} == {None}
     return (
         file.suffix == ".dat"
         and (is_open or settings.read_as == "baskets")

@@ -91,17 +91,18 @@ class Delimited:
         return list(islice(self.records(), _HEAD_ROWS))
 
     def _is_prose(self) -> bool:
-        """Sentences, in lines that the separator does not split evenly."""
-        lines = [line.split() for line in _sample(self.file).splitlines()]
-        words = [word for line in lines for word in line]
-        if len(words) < 5 * len(lines) or sum(map(bool, map(_WORD.fullmatch, words))) < 0.7 * len(
-            words
-        ):
+        """Sentences, in lines that are not split evenly, and only where a space follows."""
+        sample = _sample(self.file)
+        words = sample.split()
+        plain = [word for word in words if _WORD.fullmatch(word)]
+        is_wordy = len(words) >= 5 * len(sample.splitlines()) and len(plain) >= 0.7 * len(words)
+        if not (is_wordy and any(word[-1] in ".!?" for word in plain)):
             return False
-        lengths = Counter(len(record) for record in self._head() if record)
-        width, rows = lengths.most_common(1)[0] if lengths else (1, 0)
-        is_even = width > 1 and rows >= 0.8 * lengths.total() and self.separator != " "
-        return not is_even and any(word[-1] in ".!?" for word in words)
+        records = [record for record in self._head() if record]
+        split = [record for record in records if record[1:]]
+        tight = [record for record in split if not any(cell[:1] == " " for cell in record[1:])]
+        even = max(Counter(map(len, split)).values(), default=0)
+        return self.separator == " " or (len(tight) < 3 and even < 0.8 * len(records))
 
     def _has_row_names(self, records: list[list[str]], width: int) -> bool:
         """R writes a header that lacks the cell above the rows' names.

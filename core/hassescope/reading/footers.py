@@ -97,4 +97,4 @@ def _is_sum(column: "pd.Series[str]") -> bool:
     numbers = parse_numbers(cells.texts, None).values[cells.codes]
     parts = np.nan_to_num(numbers[:-1], posinf=0, neginf=0)
     rounding = 1e-3 if (parts % 1).any() else 1e-12
-    return np.count_nonzero(parts) >= 3 and bool(np.isclose(parts.sum(), numbers[-1], rounding))
+    return bool(np.count_nonzero(parts) >= 3 and np.isclose(parts.sum(), numbers[-1], rounding))

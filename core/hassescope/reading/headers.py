@@ -1,6 +1,7 @@
 """The top of a table: its titles, its header of one or two rows, and units or questions."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
@@ -25,8 +26,8 @@ class Header(NamedTuple):
 
 def find_header(head: list[Row]) -> Header:
     top, is_header = _top(head)
-    pairs = (at for at in (top - 1, top) if 0 <= at < len(head) - 2)
-    upper = next((at for at in pairs if _belong_together(*head[at : at + 2], head[at + 2 :])), None)
+    places = (at for at in (top - 1, top) if 0 <= at < len(head) - 2)
+    upper = next((at for at in places if _is_header_of_two(head[at:])), None)
     top = top if upper is None else upper
     notices = [f"Skipped above the table: {quoted(head[:top])}."] if top else []
     if upper is not None:
@@ -73,28 +74,27 @@ def _has_corner(head: list[Row]) -> bool:
     return len(head) > 1 and not top[0] and len({*top}) == len(top) and len({*side}) == len(side)
 
 
-def _belong_together(upper: Row, lower: Row, body: list[Row]) -> bool:
-    """Whether the upper row names groups of columns, and the lower one the columns in them."""
-    if lower.number > upper.number + 1 or not any(upper.cells[1:]) or _is_data(upper, 2):
-        return False
-    if any(
-        cell in _ANY_ANSWER and cell != body[0].cells[at] for at, cell in enumerate(lower.cells)
-    ):
-        return not any(cell in _ANY_ANSWER for row in body for cell in row.cells)
+def _is_header_of_two(rows: list[Row]) -> bool:
+    """Whether the first row names groups of columns, and the second the columns in them."""
+    upper, lower, *body = rows
     pairs = list(zip(upper.cells, lower.cells, strict=True))
+    is_enough = len(set(lower.cells) - {""}) == sum(map(any, pairs))
+    if is_enough or lower.number > upper.number + 1 or upper.filled < 2 or _is_data(upper, 2):
+        return False
+    if any(above and below in _ANY_ANSWER for above, below in pairs):
+        return not any(cell in _ANY_ANSWER for row in body for cell in row.cells)
     spans = any(below and not above for above, below in pairs[1:])
-    is_enough = len(set(lower.cells) - {""}) == sum(any(pair) for pair in pairs)
     beside_figures = [
         below
         for (_, below), first in zip(pairs, body[0].cells, strict=True)
         if FIGURE.fullmatch(first)
     ]
     is_figures = any(map(FIGURE.fullmatch, beside_figures)) and not _are_years(lower, body)
-    return spans and not is_enough and bool(beside_figures) and not is_figures
+    return spans and bool(beside_figures) and not is_figures
 
 
 def _joined(upper: Row, lower: Row) -> list[str]:
-    groups = accumulate(upper.cells, lambda left, own: own or left)
+    groups: Iterator[str] = accumulate(upper.cells, lambda left, own: own or left)
     return [
         own if below in ("", own, *_ANY_ANSWER) else f"{group}: {below}".removeprefix(": ")
         for own, group, below in zip(upper.cells, groups, lower.cells, strict=True)

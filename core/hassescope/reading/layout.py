@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.errors import InputError
+from hassescope.model.target import NO
 from hassescope.reading.categories import is_cross_or_blank
 from hassescope.reading.cells import as_text, listed
 from hassescope.reading.footers import footer, subtotals
@@ -35,26 +36,23 @@ class Layout(NamedTuple):
 
 def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
     grid = _without(grid, _rows_where(grid, lambda cells, _: (cells == "") | cells.str.isspace()))
-    if header_row is None and _is_cross_table(grid):
-        return Layout(_under(_cells(grid, 0), grid.iloc[1:]), pd.DataFrame(), grid.index[0], [])
-    # A table that was copied from Markdown stands between fences.
-    if grid.size and any(as_text(cell).startswith("```") for cell in grid.iloc[:TITLE_ROWS, 0]):
-        grid = _without(grid, _rows_where(grid, lambda cells, _: cells.str.match(r"\s*(```|$)")))
+    is_crosses = header_row is None and _is_cross_table(grid)
+    grid = grid if is_crosses else _without_fences(grid)
     if grid.empty:
         raise InputError("The table is empty.")
-    header = _header(grid, header_row)
+    header = _header(grid, 1 + grid.index[0] if is_crosses else header_row)
     place, notices = header.place, list(header.notices)
     names = header.joined or ([""] * grid.shape[1] if place is None else _cells(grid, place))
     body = grid.iloc[header.start :]
     skipped = grid.index[header.start if place is None else place + 1 : header.start].tolist()
-    if last := footer(body):
+    if last := [] if is_crosses else footer(body):
         notices.append(f"Skipped below the table: {quoted(last)}.")
         body = body.iloc[: -len(last)]
     # Files that were joined end to end bring their headers along.
     if repeats := _rows_where(body, lambda cells, at: cells == names[at]):
         notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
         body = _without(body, repeats)
-    if sums := subtotals(body):
+    if sums := {} if is_crosses else subtotals(body):
         notices.append(f"Skipped as subtotals: {listed([*sums.values()])}.")
         body = _without(body, list(sums))
     skipped += [*repeats, *sums, *(row.number for row in last)]
@@ -85,13 +83,18 @@ def _is_cross_table(grid: pd.DataFrame) -> bool:
         return False
     for rows in (grid.iloc[1:2, 1:_FEW_ROWS], grid.iloc[1:, 1:]):
         cells = _ends(rows, _HEAD_ROWS).to_numpy(object)
-        if not all(map(is_cross_or_blank, {*map(as_text, cells.flat)})):
+        if not all(map(is_cross_or_blank, marks := {*map(as_text, cells.flat)})):
             return False
-    # Below zeros and ones, or below a gap, a row without any is a note.
-    is_marked, is_apart = (cells[-1] != "").any(), grid.index[-1] > grid.index[-2] + 1
-    return bool(
-        is_marked or not (is_apart or ((cells[0] != "").all() and cells[0, 0] in ("0", "1")))
-    )
+    # A last row without marks is a note, if it stands apart or the other rows write out their no.
+    is_apart = grid.index[-1] > grid.index[-2] + 1
+    return any(cells[-1] != "") or not (is_apart or any(mark.lower() in NO for mark in marks))
+
+
+def _without_fences(grid: pd.DataFrame) -> pd.DataFrame:
+    """A table that was copied from Markdown stands between them."""
+    if grid.empty or not any(as_text(cell).startswith("```") for cell in grid.iloc[:TITLE_ROWS, 0]):
+        return grid
+    return _without(grid, _rows_where(grid, lambda cells, _: cells.str.match(r"\s*(```|$)")))
 
 
 def _cells(grid: pd.DataFrame, place: int) -> list[str]:
@@ -121,4 +124,4 @@ def _rows_where(grid: pd.DataFrame, test: Callable[[Any, int], Any]) -> list[int
         passed = test(grid.iloc[:, at].iloc[rows].astype("str"), at).to_numpy()
         if not len(rows := rows[passed] if at else np.flatnonzero(passed)):
             break
-    return grid.index[rows].tolist()
+    return list(grid.index[rows])

@@ -95,7 +95,7 @@ def cross_frame(
     crosses = np.zeros((len(intents), len(attributes)), np.bool_)
     for row, intent in zip(crosses, intents, strict=True):
         row[[place[item] for item in intent if item]] = True
-    return pd.DataFrame(crosses, named(objects or [""] * len(intents)), attributes)
+    return pd.DataFrame(crosses, named(objects or [""] * len(intents)), list(attributes))
 
 
 def named(names: Iterable[str]) -> list[str]:

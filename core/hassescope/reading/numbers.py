@@ -80,21 +80,23 @@ def without_bounds(texts: Texts) -> Texts:
 
 
 def without_flags(texts: Texts) -> tuple[Texts, list[str]]:
-    """Statistical offices mark some numbers: 12.8 p, 7*. What all cells end in is their unit."""
+    """Some numbers bear a mark: 12.8 p, 7*. Letters are a unit if no number is without."""
     flagged = matches(texts, _FLAG)
     if not flagged.any():
         return texts, []
     marks = pc.replace_substring_regex(texts.filter(flagged), _FLAG, r"\2\3").unique().to_pylist()
-    if flagged.all() and all(mark.isalpha() for mark in marks):
+    if all(mark.isalpha() for mark in marks) and not matches(texts, r".*[\d%]").any():
         return texts, []
     notice = f"Flags after numbers were dropped: {listed(sorted(marks))}."
     return pc.replace_substring_regex(texts, _FLAG, r"\1"), [notice]
 
 
-def in_one_notation(texts: Texts, typed: Bools, usual: Decimal | None) -> tuple[Texts, Decimal]:
+def in_one_notation(
+    texts: Texts, typed: Bools, usual: Decimal | None
+) -> tuple[Texts, Decimal | None]:
     """A number cell has no decimal mark of its own, so it takes that of the texts beside it."""
-    decimal = decimal_mark(texts.filter(~typed)) or usual or "."
-    return pc.if_else(typed, _swap(texts, ".", decimal), texts), decimal
+    decimal = decimal_mark(texts.filter(~typed)) or usual
+    return pc.if_else(typed, _swap(texts, ".", decimal or "."), texts), decimal
 
 
 def plain_numbers(texts: Texts) -> Floats | None:

@@ -92,7 +92,8 @@ def type_table(
         left_out = _why_left_out(column, values, leads, history, settings)
         return values, replace(column, left_out=left_out)
 
-    values, columns = {}, {}
+    values: dict[str, Any] = {}
+    columns = {}
     with _mapping(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
         for name, typed in zip(names, each(type_one, names), strict=True):
             progress("Typing the columns", len(values) / len(names))

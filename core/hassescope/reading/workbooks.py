@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError, suggestion
+from hassescope.base.formatting import counted
 from hassescope.reading.cells import listed
 from hassescope.reading.files import Upload, blocks, check_shape, reading_as
 
@@ -48,7 +50,7 @@ def read_sheet(file: Upload, sheet: str | None) -> Sheet:
         if sheet is None and len(names) > 1:
             why = " It is hidden, but no visible sheet holds a table." * (name in hidden)
             notices.append(f"Of the sheets {listed(names)}, {name!r} was read.{why}")
-        if file.data.startswith(b"PK"):
+        with suppress(zipfile.BadZipFile, KeyError):  # Only the XML formats tell.
             notices += _on_hidden_cells(file, names.index(name), chosen.total_height + 1)
         return Sheet(_grid(chosen, with_merges), name, tuple(names), notices)
 
@@ -79,14 +81,12 @@ def _on_hidden_cells(file: Upload, sheet: int, height: int) -> list[str]:
         if "content.xml" in archive.namelist():
             xml = archive.read("content.xml").split(b"<table:table ")[sheet + 1]
             tags = re.findall(rb'<table:table-(row|col)[^>]*visibility="(?:collapse|filter)', xml)
-        elif "xl/workbook.xml" in archive.namelist():
+        else:
             xml = archive.read(_sheet_path(archive, sheet))
             found = re.findall(rb'<(row|col) (?:r="(\d+)")?[^>]*hidden="(?:1|true)', xml)
             tags = [tag for tag, number in found if int(number or 0) <= height]
-        else:
-            tags = []
     rows = tags.count(b"row")
-    hidden = [f"{rows:,} hidden row{'s' * (rows > 1)}"] if rows else []
+    hidden = [counted(rows, "hidden row")] if rows else []
     hidden += ["hidden columns"] if b"col" in tags else []
     notice = "The sheet has {}. Hidden cells count like the others; delete them to leave them out."
     return [notice.format(" and ".join(hidden))] if hidden else []

@@ -44,7 +44,7 @@ def show_column_choices(workspace: Workspace, table: Table, column: Column) -> N
         st.button(
             "Put in order",
             "order",
-            "Rules can then name a range, such as 'up to the second step'.",
+            "Rules can then name a range of these categories.",
             lambda: workspace.change(
                 **_without(settings, name, "kinds"), orders=settings.orders | {name: order}
             ),

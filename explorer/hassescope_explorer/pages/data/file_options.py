@@ -49,7 +49,7 @@ def show_pending(workspace: Workspace, pending: Pending) -> None:
     file, settings = pending.source, pending.settings
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{literal(file.name)} could not be read", anchor=False)
-        st.button("Give it up", "give-up", "Go back to the table that was open.", workspace.dismiss)
+        st.button("Cancel", "give-up", "Go back to the table that was open.", workspace.dismiss)
     show_error(pending.error)
     if isinstance(file, RawTable):
         return

@@ -116,11 +116,11 @@ def _choose_column(view: _View, overview: pd.DataFrame) -> str:
         height=_HEIGHT if len(overview) > _ROWS_IN_VIEW else "content",
         hide_index=True,
         column_config={
-            "Column": text(width=125, help="Click a column to see or change how it is read."),
+            "Column": text(width=145, help="Click a column to see or change how it is read."),
             "Type": text(width=75),
             "Note": text(width=65, help="Click it to read it."),
             "Missing": text(width=65, alignment="right", help="Rows without a value."),
-            "Spread": bars(width=85, y_min=0, color=BLUE, help="Rows per interval or category."),
+            "Spread": bars(width=97, y_min=0, color=BLUE, help="Rows per interval or category."),
             "Values": text(width=220, help="The range, or the commonest categories."),
         },
         key=widget["key"],
