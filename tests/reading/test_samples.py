@@ -1,7 +1,8 @@
 import pytest
 
 import hassescope as hs
-from hassescope.reading.samples import SAMPLES
+from hassescope.model.questions import OFFERS, offer_of
+from hassescope.reading.samples import OPENING_SAMPLE, SAMPLES
 
 SHAPES = {
     "chess": (3196, 37),
@@ -12,6 +13,14 @@ SHAPES = {
     "segment": (2310, 20),
     "wine": (1599, 12),
     "zoo": (101, 18),
+    "titanic": (1309, 8),
+    "wages": (2816, 6),
+    "pensions": (9275, 7),
+    "wine-model": (1599, 13),
+    "smokers": (1629, 9),
+    "diamonds": (2158, 5),
+    "titanic-counts": (32, 5),
+    "crashes": (4690, 9),
     "fliers": (12, 7),
     "planets": (9, 7),
     "numbers": (10, 5),
@@ -28,12 +37,18 @@ def test_a_sample_is_whole_and_credited(name):
 
 @pytest.mark.parametrize("name", [name for name in SAMPLES if not SAMPLES[name].is_context])
 def test_the_starting_settings_find_something(name):
-    assert hs.discover(SAMPLES[name].path, SAMPLES[name].settings).front
+    found = hs.discover(SAMPLES[name].path, SAMPLES[name].settings)
+    assert found.subgroups[0].earned is not False
 
 
-def test_theta_rises_on_the_first_sample():
-    first = next(iter(SAMPLES.values()))
-    assert hs.discover(first.path, first.settings).theta > 50
+@pytest.mark.parametrize(("sample", "least"), [(SAMPLES["chess"], 50), (OPENING_SAMPLE, 10)])
+def test_theta_rises_on_the_paper_s_sample_and_the_opening_one(sample, least):
+    assert hs.discover(sample.path, sample.settings).theta > least
+
+
+@pytest.mark.parametrize("offer", OFFERS, ids=lambda offer: offer.name)
+def test_each_question_has_a_sample_that_asks_it(offer):
+    assert offer_of(SAMPLES[offer.sample].settings) is offer
 
 
 @pytest.mark.parametrize(

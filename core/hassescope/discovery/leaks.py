@@ -8,6 +8,8 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.discretization import Cuts
+from hassescope.model.questions import Question
+from hassescope.model.questions.rate import Rate
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 
@@ -16,35 +18,51 @@ _FEWEST_ROWS = 30
 _MOST_ROWS = 50_000
 _TELLING = 0.85
 _UNLIKELY = 1e-9
+_OFTEN_COPIED = 0.3
 
 
 class Leak(NamedTuple):
     column: str
     reason: str
+    outcome: str = "the target"
+    """What it gives away."""
 
 
-def find_leaks(table: Table, target: Target, cuts: Cuts) -> list[Leak]:
-    if len(table) < _FEWEST_ROWS or target.counts is not None:
+def find_leaks(table: Table, question: Question | Target, cuts: Cuts) -> list[Leak]:
+    if isinstance(question, Target):
+        question = Rate(question, "high")
+    target = question.target
+    if (total := target.size()) < _FEWEST_ROWS:
         return []
-    if len(table) > _MOST_ROWS:
-        rows = np.random.default_rng(0).choice(len(table), _MOST_ROWS, replace=False)
-        table, target = table.take(rows), target.take(rows)
-    # Ranks keep a few huge values from hiding a column that orders the target.
-    scores = pd.Series(target.values).rank().to_numpy().astype(np.float64)
-    leaks = []
-    for name in table.features(target.column):
-        groups = _groups(table, name, cuts.get(name, ()))
-        if (share := _explained(scores, groups)) >= _TELLING:
-            leaks.append(Leak(name, f"alone it explains {share:.0%} of the target's variation"))
-        elif _filled_for_one_class(target, groups > 0):
-            leaks.append(Leak(name, "it is filled in for one outcome only"))
-    return leaks
+    rows = np.arange(min(total, _MOST_ROWS))
+    if total > _MOST_ROWS:
+        rows = np.random.default_rng(0).choice(total, _MOST_ROWS, replace=False)
+    if target.counts is not None:
+        rows = target.counts.cumsum().searchsorted(rows, "right")
+    table = table.take(rows)
+    leaks: dict[str, Leak] = {}
+    for what, outcome in question.outcomes.items():
+        outcome = outcome.take(rows)
+        # Ranks keep a few huge values from hiding a column that orders the target.
+        ranks = pd.Series(outcome.values).rank().to_numpy().astype(np.float64)
+        for name in table.features(target.column):
+            groups = _groups(table, name, cuts.get(name, ()))
+            if (share := _explained(ranks, groups)) >= _TELLING:
+                reason = f"alone it explains {share:.0%} of {what}'s variation"
+            elif _filled_for_one_class(outcome, groups > 0):
+                reason = "it is filled in for one outcome only"
+            elif share := _share_copied(table, name, outcome):
+                reason = f"it equals {what} in {share:.0%} of the rows"
+            else:
+                continue
+            leaks.setdefault(name, Leak(name, reason, what))
+    return list(leaks.values())
 
 
 def leak_notices(leaks: Sequence[Leak]) -> list[str]:
     return [
-        f"{leak.column!r} nearly gives the target away: {leak.reason}. "
-        "If it is only known after the outcome, leave it out."
+        f"{leak.column!r} nearly gives {leak.outcome} away: {leak.reason}. "
+        "If it is only known afterwards, leave it out."
         for leak in leaks
     ]
 
@@ -76,3 +94,15 @@ def _filled_for_one_class(target: Target, filled: Bools) -> bool:
     if (outcomes != outcomes[0]).any():
         return False
     return bool((target.values == outcomes[0]).mean() ** len(outcomes) < _UNLIKELY)
+
+
+def _share_copied(table: Table, name: str, outcome: Target) -> float:
+    """As a second time is that ends with the same follow-up. 0 unless chance is ruled out."""
+    if not outcome.is_numeric or table.columns[name].kind != "number":
+        return 0.0
+    equal = outcome.values[table.numbers(name) == outcome.values]
+    share = len(equal) / len(table)
+    if share < _OFTEN_COPIED:
+        return 0.0
+    is_varied = np.unique(equal, return_counts=True)[1].max() <= len(equal) / _FEWEST_ROWS
+    return share * bool(is_varied)

@@ -9,31 +9,41 @@ from hassescope.base import limits
 from hassescope.base.bits import Floats
 from hassescope.base.errors import InputError
 from hassescope.model.conditions import format_value
-from hassescope.model.settings import Settings
+from hassescope.model.settings import OTHER_QUESTIONS, Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, labelled_rows, numbers_of
 
-_NAMED_LIKE_A_COUNT = re.compile(r"n|freq|frequency|counts?|cnt|anzahl|effectif", re.IGNORECASE)
+_NAMED_LIKE_A_COUNT = re.compile(
+    r"n|n_?obs|number|freqs?|frequency|frequencies|counts?|cnt|anzahl|häufigkeit|effectif", re.I
+)
 _DENSE = 0.25
 """A table of counts holds at least this share of the combinations that its values allow."""
+_TELLING_REPEATS = 10
+"""Or else an ordinary table like it would be expected to have this many pairs of equal rows."""
+_SPLIT = 0.1
+"""At least this share of its rows repeat another in all but the target."""
 
 
 def count_column(table: Table, settings: Settings) -> tuple[str | None, list[str]]:
     """The column of counts, and a notice if it was found and not named.
 
-    It is found if the table plainly is one of counts: every other column holds few values, and
-    no combination of them comes twice.
+    It is found if it is named like one, and the table plainly is one of counts.
     """
     if settings.count is not None:
         return settings.count or None, []
-    named = {settings.target, settings.weight, *settings.ignore}
+    own = (getattr(settings, field) for field in OTHER_QUESTIONS)
+    named = {settings.target, settings.weight, *own, *settings.ignore}
     for name, column in table.columns.items():
         if _NAMED_LIKE_A_COUNT.fullmatch(name) and name not in named and column.kind == "number":
             counts = table.numbers(name)
-            if (counts >= 0).all() and not (counts % 1).any() and _is_crossed(table, name):
+            if (
+                (counts >= 0).all()
+                and not (counts % 1).any()
+                and _is_crossed(table, name, settings)
+            ):
                 notice = (
                     f"Each row stands for as many as its {name!r} says: {counts.sum():,.0f}. "
-                    "If that column is not a count, say that there is none (--count '')."
+                    "If that column is not a count, set the count to none ('')."
                 )
                 return name, [notice]
     return None, []
@@ -64,6 +74,15 @@ def with_weights(target: Target, table: Table, count: str | None, weight: str | 
     return target
 
 
+def weight_notices(target: Target, weight: str | None) -> list[str]:
+    if not weight:
+        return []
+    return [
+        f"Figures are weighted by {weight!r}, and sizes are not. The {target.size():,} rows carry "
+        f"as much evidence as {target.effective_size(target.all_rows):,.0f} of equal weight."
+    ]
+
+
 def _amounts(table: Table, name: str, what: str) -> Floats:
     amounts = numbers_of(table, name, what)
     faults = {"negative": amounts < 0, "fractional": (amounts % 1 > 0) & (what == "count")}
@@ -77,11 +96,20 @@ def _amounts(table: Table, name: str, what: str) -> Floats:
     return amounts
 
 
-def _is_crossed(table: Table, count: str) -> bool:
-    others = table.frame[table.features(count)]
-    combinations = np.prod(others.nunique(dropna=False).to_numpy(np.float64))
+def _is_crossed(table: Table, count: str, settings: Settings) -> bool:
+    """No combination of values comes twice, though it would by chance, or without the target."""
+    # Leaving a column out of the rules must not change what the table is.
+    names = {*table.features(count), *settings.ignore, str(settings.target)} & {*table.columns}
+    shares = {name: table.frame[name].value_counts(True, dropna=False) for name in names}
+    shares = {name: each[each > 0] for name, each in shares.items()}
+    few = [name for name, each in shares.items() if len(each) < len(table)]
+    if settings.target not in few or len(few) < 2 or names - {*few, *settings.ignore}:
+        return False
+    combinations = np.prod([len(shares[name]) for name in few], dtype=float)
+    repeats = len(table) ** 2 / 2 * np.prod([(shares[name] ** 2).sum() for name in few])
+    cells = table.frame[few]
     return bool(
-        others.shape[1] > 1
-        and len(table) >= _DENSE * combinations
-        and not others.duplicated().any()
+        (repeats >= _TELLING_REPEATS or _DENSE * combinations <= len(table))
+        and not cells.duplicated().any()
+        and cells.duplicated([name for name in few if name != settings.target]).mean() >= _SPLIT
     )

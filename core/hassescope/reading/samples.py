@@ -40,6 +40,8 @@ class Sample(msgspec.Struct, frozen=True, dict=True):
 
 _LISTED = tomllib.loads((_FOLDER / "samples.toml").read_text("utf-8"))["sample"]
 SAMPLES = {sample.name: sample for sample in msgspec.convert(_LISTED, list[Sample])}
+OPENING_SAMPLE = SAMPLES["titanic"]
+"""Anyone can read it, it has numbers to cut, and θ rises under its settings."""
 
 
 def sample_path(name: str) -> Path:

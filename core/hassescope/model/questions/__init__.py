@@ -1,9 +1,10 @@
 """What can be asked of the rows. A new kind of question is a new file, entered in `KINDS`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
 from hassescope.base.bits import Floats
 from hassescope.base.errors import InputError
@@ -22,7 +23,7 @@ from hassescope.model.questions.survival import Survival
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows, read_target
-from hassescope.model.weights import count_column, weighed_rows, with_weights
+from hassescope.model.weights import count_column, weighed_rows, weight_notices, with_weights
 
 __all__ = [
     "KINDS",
@@ -55,6 +56,7 @@ class Settled(msgspec.Struct, frozen=True):
     choices: dict[str, str | None] = {}
     """The settings that may have been left to a default."""
     remarks: tuple[str, ...] = ()
+    horizon: float | None = None
 
 
 def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
@@ -63,16 +65,20 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     _check_one_question(settings)
     count, notices = count_column(table, settings)
     settings = settings.up_to("target").replace(count=count or "")
-    table = _answering_rows(replace(table, notices=(*table.notices, *notices)), settings)
+    table = _answering_rows(table, settings)
     kind = kind_of(settings, is_numeric=True)
     target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
+    stand_ins = question.stand_ins(table)
+    notices = [
+        *table.notices,
+        *notices,
+        *weight_notices(target, settings.weight),
+        *stand_ins.values(),
+    ]
+    table = replace(_leaving_out(table, stand_ins), notices=tuple(notices))
     question = question.fitted(table, progress)
-    if not question.scored.varies:
-        raise InputError(
-            f"The {question.figure_name} of {question.subject} is the same in every row, "
-            "so no group of rows can differ from the rest."
-        )
+    _check_scores(question)
     return table, question
 
 
@@ -84,14 +90,14 @@ def ask_again(question: Question, table: Table, progress: Progress = silent) -> 
     table = _answering_rows(labelled_rows(table, first.column), settings)
     target = read_target(table, first.column, first.positive)
     target = with_weights(target, table, settings.count, settings.weight)
-    again = replace(question, settings=settings).read_again(table, target)
+    again = replace(question.read(table, target, settings), horizon=question.horizon)
     return table, again.fitted(table, progress)
 
 
 def settled(question: Question) -> Settled:
     fields = ("positive", "count", "treated", "error")
     choices = {field: getattr(question.settings, field) for field in fields}
-    return Settled(question.target.positive, choices, question.remarks)
+    return Settled(question.target.positive, choices, question.remarks, question.horizon)
 
 
 def reopen(
@@ -102,7 +108,7 @@ def reopen(
     target = read_target(table, str(settings.target), saved.positive)
     target = with_weights(target, table, settings.count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
-    return replace(question, fits=dict(fits), remarks=saved.remarks)
+    return replace(question, fits=dict(fits), remarks=saved.remarks, horizon=saved.horizon)
 
 
 def kind_of(settings: Settings, is_numeric: bool) -> type[Question]:
@@ -128,14 +134,31 @@ def _check_one_question(settings: Settings) -> None:
         raise InputError(f"The column {twice[0]!r} cannot play two parts in one question.")
 
 
+def _check_scores(question: Question) -> None:
+    quality, scored = question.settings.quality, question.scored
+    if not np.isfinite(scored.values).all():
+        raise InputError(f"The numbers are too large to work out the {question.figure_name}.")
+    if not scored.varies:
+        raise InputError(
+            f"The {question.figure_name} of {question.subject} is the same in every row, "
+            "so no group of rows can differ from the rest."
+        )
+    if (
+        question.offer.columns(question.settings)
+        and scored.is_numeric
+        and quality not in (None, "mean-shift")
+    ):
+        raise InputError(f"The quality {quality!r} does not apply to the {question.figure_name}.")
+
+
 def _answering_rows(table: Table, settings: Settings) -> Table:
     table = weighed_rows(table, settings.count, settings.weight)
     own = offer_of(settings).columns(settings)
     for name in own:
         table = labelled_rows(table, name)
-    left_out = {
-        name: replace(table.columns[name], left_out=_DEFINES)
-        for name in (*own, settings.count, settings.weight)
-        if name
-    }
+    return _leaving_out(table, filter(None, (*own, settings.count, settings.weight)))
+
+
+def _leaving_out(table: Table, names: Iterable[str]) -> Table:
+    left_out = {name: replace(table.columns[name], left_out=_DEFINES) for name in names}
     return replace(table, columns={**table.columns, **left_out})

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
@@ -60,9 +61,9 @@ def _arms_to_offer(table: Table, settings: Settings) -> list[str | None]:
 class Effect(Question):
     offer = Offer(
         "effect",
-        "For whom does a treatment work?",
+        "Whom does a treatment help?",
         "Finds groups in which a treatment, an offer or a change moves the outcome unusually.",
-        "hiv-results",
+        "pensions",
         (
             TARGET._replace(label="Outcome", help="What the treatment is meant to change."),
             CLASS,
@@ -74,7 +75,7 @@ class Effect(Question):
             ),
             Choice("treated", "Treated", "The value that marks the treated.", _arms_to_offer),
         ),
-        ("Raises it most", "Raises it least, or lowers it"),
+        ("Raises it most", "Raises it least"),
     )
 
     arms: Bools
@@ -91,12 +92,21 @@ class Effect(Question):
             )
         if len(names) > 2 and settings.treated is None:
             raise InputError(
-                f"The treatment {column!r} has {len(names):,} values. Name the treated one "
-                "(--treated) to compare it with all others, or keep the rows of two arms."
+                f"The treatment {column!r} has {len(names):,} values. Keep the rows of two arms, "
+                "or give one value as 'treated' to compare it with all others."
             )
         treated = find_class(settings.treated or _default_arm(table, column), column, names)
         arms = np.asarray(labels == treated)
         return cls(target, settings.direction, arms, settings=settings.replace(treated=treated))
+
+    def stand_ins(self, table: Table) -> dict[str, str]:
+        return {
+            name: f"The arms do not overlap at all in {name!r}, so it is taken for the treatment "
+            "by another name, and left out. If it is something else, its effect cannot be told "
+            "from the treatment's."
+            for name in self.adjusts_for(table)
+            if _tells_the_arm(table, name, self.arms)
+        }
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         target, arms = self.target, self.arms
@@ -204,6 +214,10 @@ class Effect(Question):
     def scores_name(self) -> str:
         return "the rows' estimated effects, which is mostly noise"
 
+    @property
+    def lacking(self) -> str:
+        return f"one arm has fewer than the {FEWEST_IN_AN_ARM} rows that an effect needs"
+
     def format(self, figure: float | None, *beside: float | None) -> str:
         text = format_number(figure, *beside, percent=not self.target.is_numeric)
         return "+" * bool(figure and figure > 0) + text.replace("%", " points")
@@ -215,6 +229,13 @@ class Effect(Question):
 def _default_arm(table: Table, column: str) -> str:
     labels = class_labels(table, column)
     return marked_value(labels.categories.tolist(), _TREATED, _CONTROL) or default_class(labels)
+
+
+def _tells_the_arm(table: Table, name: str, arms: Bools) -> bool:
+    """As a second label does, or a dose that is 0 in one arm."""
+    values = pd.factorize(table.frame[name], use_na_sentinel=False)[0]
+    in_treated, in_control = (np.bincount(values, rows) > 0 for rows in (arms, ~arms))
+    return min(in_treated.sum(), in_control.sum()) == 1 and not (in_treated & in_control).any()
 
 
 def _calibrated(chances: Floats, arms: Bools, target: Target) -> Floats:

@@ -22,9 +22,9 @@ from hassescope.model.target import Target, choose_target
 class Median(Question):
     offer = Offer(
         "median",
-        "Where is it typically high or low?",
+        "Where is the median high?",
         "Compares medians, so that a few huge amounts do not decide the answer.",
-        "medical-spending",
+        "wages",
         (TARGET._replace(options=columns_that(is_number)),),
         preset={"quality": "median-shift"},
     )

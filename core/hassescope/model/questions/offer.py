@@ -69,7 +69,7 @@ PLAIN = Offer(
     "level",
     "Where is it high or low?",
     "Finds groups in which a class is unusually common, or a number unusually high on average.",
-    "german-credit",
+    "titanic",
 )
 
 

@@ -95,7 +95,7 @@ def class_of_probabilities(table: Table, target: str, column: str) -> str:
             return str(name)
     raise InputError(
         f"{target!r} has {len(classes):,} classes. "
-        f"Name the one whose probability {column!r} holds (--positive)."
+        f"Give the one whose probability {column!r} holds as the 'positive' class."
     )
 
 

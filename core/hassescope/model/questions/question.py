@@ -44,6 +44,8 @@ class Question(ABC):
     """What reading the rows, or fitting models to them, has brought to light."""
     fits: dict[str, Floats] = field(default_factory=dict, kw_only=True)
     """What its models say of each row."""
+    horizon: float | None = field(default=None, kw_only=True)
+    """The time at which the figure is read, if it has one. Other rows are read at the same."""
 
     # How it is asked
 
@@ -60,9 +62,9 @@ class Question(ABC):
         """The question about these rows, before any model is fitted."""
         return cls(target, settings.direction, settings=settings)
 
-    def read_again(self, table: Table, target: Target) -> Self:
-        """The same question about another table's rows."""
-        return self.read(table, target, self.settings)
+    def stand_ins(self, table: Table) -> dict[str, str]:
+        """Columns that only restate one of its own, each with a notice. They are left out."""
+        return {}
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         """With any models that it needs, fitted to these rows alone."""
@@ -108,6 +110,13 @@ class Question(ABC):
     @cached_property
     def overall(self) -> float | None:
         return self.estimate(self.target.all_rows)
+
+    def is_beyond_rest(self, mask: Bools) -> bool | None:
+        """False if the figure lies on the wrong side of the rest's; None if either is unknown."""
+        inside, rest = self.estimate(mask), self.estimate(~mask)
+        if inside is None or rest is None:
+            return None
+        return inside >= rest if self.direction == "high" else inside <= rest
 
     @cached_property
     def has_lift(self) -> bool:
@@ -170,6 +179,11 @@ class Question(ABC):
         if self.settings.positive is None and not self.target.is_numeric:
             return (f"The class that is sought, by default, is {self.target}.", *self.remarks)
         return self.remarks
+
+    @property
+    def lacking(self) -> str:
+        """Why some rows have no figure, as a clause."""
+        return f"there are too few to tell the {self.figure_name}"
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         return format_number(figure, *beside)

@@ -34,9 +34,9 @@ _SURE_Z = 3.0
 class Slope(Question):
     offer = Offer(
         "slope",
-        "Where does it go differently with a column?",
+        "Where does a slope differ?",
         "Finds groups in which the target rises or falls unusually with one other column.",
-        "wages",
+        "diamonds",
         (
             TARGET,
             CLASS._replace(names={"": "Its value"}),
@@ -62,6 +62,13 @@ class Slope(Question):
         if not np.ptp(along):
             raise InputError(f"{column!r} has only one value, so there is no slope on it.")
         return cls(target, settings.direction, along, settings=settings)
+
+    def stand_ins(self, table: Table) -> dict[str, str]:
+        return {
+            name: f"{name!r} only restates {self.settings.slope_on!r}, so it is left out."
+            for name in table.features(self.target.column, "number", "date")
+            if _is_rescaled(table.numbers(name), self.along)
+        }
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         target, x, y = self.target, self.along, self.target.values.astype(float)
@@ -138,7 +145,7 @@ class Slope(Question):
     def outcomes(self) -> dict[str, Target]:
         return {
             **super().outcomes,
-            repr(self.settings.slope_on): self.target.with_scores(self.along),
+            str(self.settings.slope_on): self.target.with_scores(self.along),
         }
 
     @property
@@ -202,3 +209,9 @@ class Slope(Question):
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         return "+" * bool(figure and figure > 0) + format_number(figure, *beside)
+
+
+def _is_rescaled(numbers: Floats, along: Floats) -> bool:
+    """As other units or a logarithm are: the rows have the same order, with the same ties."""
+    first, second = (np.unique(each, return_inverse=True)[1] for each in (numbers, along))
+    return bool((first == second).all() or (first == second.max() - second).all())

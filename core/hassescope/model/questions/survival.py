@@ -50,9 +50,9 @@ def _events_to_offer(table: Table, settings: Settings) -> list[str | None]:
 class Survival(Question):
     offer = Offer(
         "survival",
-        "Who lasts longer or shorter?",
+        "Who lasts longer?",
         "For a time until an event, such as a death or a cancellation, that some have not yet had.",
-        "recidivism",
+        "smokers",
         (
             TARGET._replace(
                 label="Time",
@@ -71,8 +71,6 @@ class Survival(Question):
     )
 
     events: Bools
-    horizon: float | None = None
-    """If too few have the event for medians, the time at which survivors are counted instead."""
 
     @classmethod
     def choose_target(cls, table: Table, settings: Settings) -> Target:
@@ -97,10 +95,8 @@ class Survival(Question):
         question = cls(target, settings.direction, events, settings=settings, remarks=(remark,))
         return replace(question, horizon=question._horizon())
 
-    def read_again(self, table: Table, target: Target) -> Self:
-        return replace(super().read_again(table, target), horizon=self.horizon)
-
     def _horizon(self) -> float | None:
+        """If too few have the event for medians, survivors are counted at this time instead."""
         curve = self._lifetimes.curve(self.target.all_rows)
         # A group that lasts longer reaches its median only if all rows go well past theirs.
         if curve.shares[-1] <= (0.5 if self.direction == "low" else 0.2):
@@ -120,16 +116,21 @@ class Survival(Question):
         return {"the time": self.target, "the event": self.target.with_scores(self.events)}
 
     def estimate(self, mask: Bools) -> float | None:
-        curve = self._lifetimes.curve(mask)
-        return self._figures(curve)[0]
+        return self._figures(self._lifetimes.curve(mask))[0] if mask.any() else None
 
     def interval(self, mask: Bools, reach: Reach = Reach()) -> Interval | None:  # noqa: B008
         _, low, high = self._figures(self._lifetimes.curve(mask, reach))
-        return (
-            None
-            if low is None or high is None or low == high == 1 == self.estimate(mask)
-            else (low, high)
+        # Before any event the band has no width, which would claim too much.
+        return None if low is None or high is None or (self.horizon and low == 1) else (low, high)
+
+    def is_beyond_rest(self, mask: Bools) -> bool | None:
+        """A median that is not reached is longer than any that is."""
+        if self.horizon is not None or mask.all() or not mask.any():
+            return super().is_beyond_rest(mask)
+        inside, rest = (
+            np.inf if (t := self.estimate(rows)) is None else t for rows in (mask, ~mask)
         )
+        return inside >= rest if self.direction == "high" else inside <= rest
 
     def _figures(self, curve: Curve) -> list[float | None]:
         """That of the curve, and of each edge of its band."""
@@ -182,6 +183,12 @@ class Survival(Question):
         length = "long" if self.direction == "high" else "short"
         return f"Where is the time until {self._event} unusually {length}?"
 
+    @property
+    def lacking(self) -> str:
+        if self.horizon is None:
+            return f"too few had {self._event} to reach a median time"
+        return f"none was followed up to {self.subject} = {format_number(self.horizon)}"
+
     def format(self, figure: float | None, *beside: float | None) -> str:
         if self.horizon is None:
             return _time(figure, *beside)
@@ -204,14 +211,13 @@ def _event_value(column: str, values: list[str], named: str | None) -> str:
     if len(values) > 2:
         raise InputError(
             f"The event {column!r} has {len(values):,} values ({shown}), but needs two: the event "
-            "and censored. Or name the event (--positive), and all others count as censored."
+            "and censored. Or give the event as 'positive', and all others count as censored."
         )
-    if (event := _default_event(column, values)) is None:
-        fault = (
-            "is the event" if len(values) == 2 else "if any, is the event: no row seems to have it"
-        )
-        raise InputError(f"Name the value of {column!r} ({shown}) that {fault} (--positive).")
-    return event
+    if (event := _default_event(column, values)) is not None:
+        return event
+    if len(values) == 1:
+        raise InputError(f"The event {column!r} is {shown} in every row, so no row had the event.")
+    raise InputError(f"Which value of {column!r} ({shown}) is the event? Give it as 'positive'.")
 
 
 def _default_event(column: str, values: list[str]) -> str | None:
