@@ -5,7 +5,7 @@ from .classification.comparison import compare as compare
 from .classification.estimators import Discretizer as Discretizer
 from .classification.estimators import NavigationClassifier as NavigationClassifier
 from .discovery.result import Discovery as Discovery
-from .discovery.result import discover as discover
+from .discovery.solving import discover as discover
 from .discretization import Cuts as Cuts
 from .discretization import discretize as discretize
 from .discretization.conceptual import context_of as context_of
@@ -15,6 +15,7 @@ from .lattice import Concept as Concept
 from .lattice import Concepts as Concepts
 from .lattice import Exploration as Exploration
 from .lattice import Implication as Implication
+from .lattice import Implications as Implications
 from .lattice import Lattice as Lattice
 from .lattice import RefusedError as RefusedError
 from .lattice import Rule as Rule
@@ -53,4 +54,5 @@ from .sharing import save_analysis as save_analysis
 from .sharing.in_pandas import pandas_expression as pandas_expression
 from .sharing.in_sql import sql_where as sql_where
 from .validation import apply_rules as apply_rules
+from .validation import hold_out as hold_out
 from .validation import validate as validate

@@ -9,7 +9,7 @@ import numpy as np
 from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.implications import canonical_basis
-from hassescope.lattice.rules import Implication, ImplicationLike, arrow
+from hassescope.lattice.rules import Implication, ImplicationLike, Implications, arrow
 from hassescope.model.context import AttributesLike, Context, Names, listed
 
 _MOST_PRINTED = 5
@@ -77,7 +77,7 @@ def follows(
         return _in_context(source, source.names(premise), source.names(conclusion), progress)
     implications = list(source)
     contexts = (each.premise.context for each in implications if isinstance(each, Implication))
-    context = next(contexts, None)
+    context = source.context if isinstance(source, Implications) else next(contexts, None)
     names = context.names if context else listed
     sides = [
         (each.premise.names, each.conclusion.names)

@@ -164,18 +164,17 @@ def _count_supports(columns: Bits, path: Path, depth: int, n_excluded: int, thet
     """Count the attributes in the extent one row down, unless one drops it.
 
     One that loses fewer than θ objects does, if it is excluded or keeps fewer than θ. The commonest
-    are the likeliest to do that, so both kinds are counted from their last one down.
+    are the likeliest to do that, and they stand last among their kind. So the last few open ones go
+    first, and then the excluded ones from their end.
     """
     child = depth + 1
     is_spread = _spread_out(path, child)
-    last_excluded, last_open = n_excluded - 1, path.n_attributes[depth] - 1
+    count = path.n_attributes[depth]
     # An open attribute can drop only an extent of fewer than 2θ - 1 objects.
-    open_may_drop = path.sizes[child] < 2 * theta - 1
-    for step in range(path.n_attributes[depth]):
-        is_open_turn = open_may_drop and step & 1 == 0 and last_open >= n_excluded
-        is_excluded = last_excluded >= 0 and not is_open_turn
-        position = np.uint64(last_excluded if is_excluded else last_open)
-        last_excluded, last_open = last_excluded - is_excluded, last_open - (not is_excluded)
+    n_early = (count - n_excluded) // 8 if path.sizes[child] < 2 * theta - 1 else 0
+    for step in range(-n_early, count - n_early):
+        is_excluded = 0 <= step < n_excluded
+        position = np.uint64(n_excluded - 1 - step if is_excluded else step + count * (step < 0))
         attribute, support = path.attributes[depth, position], 0
         if is_spread:
             for place in range(len(path.spread)):

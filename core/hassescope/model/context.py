@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, cast, overload
+from typing import Any, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -134,18 +134,20 @@ class Context(Displayed):
     def extent(self, intent: Iterable[str]) -> Names: ...
     def extent(self, intent: AttributesLike) -> Bits | Names:
         """B↓: the objects that have all these attributes, as names for names, bits for numbers."""
-        if isinstance(intent, (str, Names)):
-            return self.objects_with(intent)
-        extent, attributes = self.everything.copy(), tuple(intent)
-        for attribute in attributes:
-            if isinstance(attribute, str):
-                return self.objects_with(cast(AttributesLike, attributes))
-            extent &= self.columns[attribute]  # type: ignore[call-overload]
-        return extent
+        attributes: Any = intent if isinstance(intent, tuple) else listed(intent)
+        if isinstance(attributes[0], str) if attributes else isinstance(intent, Names):
+            return self.objects_with(attributes)
+        return self._extent(attributes)
 
     def mask(self, intent: AttributesLike) -> Bools:
         """B↓, as one Boolean an object."""
-        return unpack(self.extent(self.numbers(intent)), self.n_objects)
+        return unpack(self._extent([intent] if isinstance(intent, str) else intent), self.n_objects)
+
+    def _extent(self, intent: Iterable[str | int]) -> Bits:
+        extent, columns = self.everything.copy(), self.columns
+        for each in intent:
+            extent &= columns[self._number(each) if isinstance(each, str) else each]
+        return extent
 
     def objects_with(self, attributes: AttributesLike) -> Names:
         """B↓, as names."""
