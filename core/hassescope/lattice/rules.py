@@ -74,7 +74,8 @@ class _Packed(Sequence[Item]):
     supports: Ints
 
     def __repr__(self) -> str:
-        lines = [f"{type(self).__name__}({len(self):,})", *map(str, self[:_MOST_PRINTED])]
+        lines: list[str] = [f"{type(self).__name__}({len(self):,})"]
+        lines += map(str, self[:_MOST_PRINTED])
         return "\n  ".join([*lines, *"…" * (len(self) > _MOST_PRINTED)])
 
     def __len__(self) -> int:
