@@ -63,7 +63,7 @@ def earned_rules(context, cells, scores, quality, settings, rise=1.0, check=None
             others = cells[:, [other for other in rule if other != each]].all(axis=1)
             if (
                 min(alone, slow_surprise(values[rows], values[others & ~rows], is_class))
-                < needed[each]
+                < needed[len(rule) - 1, each]
             ):
                 return -1
         return alone

@@ -18,6 +18,8 @@ from hassescope.model.conditions import Attribute
 
 _PARTS_BY_LENGTH = (0.75, 0.2, 0.04, 0.01)
 """How the level is divided among the lengths at which all rules are tried."""
+_FOR_EACH_OTHER = 1.5
+"""A condition was also tried beside several choices of each other one: e to this power."""
 _MOST_RULES_TRIED = 250_000
 _MOST_PAIRED = 10_000
 _TYPICAL_Z_SQUARED = 14.0
@@ -33,6 +35,9 @@ class Demands(NamedTuple):
     least_z_squared: Floats
 
 
+NO_DEMANDS = Demands(np.empty((0, 0)), np.empty(0), np.empty(0), np.empty((0, 0)))
+
+
 def demands(
     attributes: Sequence[Attribute],
     shares: Floats,
@@ -44,8 +49,8 @@ def demands(
     from which a column's own were chosen, if that was done with the target in view."""
     lengths = range(1, exhaustive_length(len(attributes), longest) + 1)
     if level == 1:
-        nothing = np.zeros(len(attributes))
-        return Demands(nothing, nothing, np.zeros(len(lengths) + 1), nothing)
+        nothing = np.zeros((longest, len(attributes)))
+        return Demands(nothing, nothing[0], np.zeros(len(lengths) + 1), nothing)
     by_column = defaultdict(list)
     for number, attribute in enumerate(attributes):
         by_column[attribute.conditions[0].column].append(number)
@@ -57,7 +62,7 @@ def demands(
         cuts = independent_cuts(shares[numbers][is_cut])
         needed[numbers] = _prices(own, cuts, level_of_column)
         prices[numbers] = _prices(own, max(cuts, tried_cuts.get(name, 0.0)), level_of_column)
-    needed -= math.log(level_of_column)
+    needed = needed - math.log(level_of_column) + _FOR_EACH_OTHER * np.arange(longest)[:, None]
     prices -= math.log(level_of_column / level)
     whole = sum(_PARTS_BY_LENGTH[: len(lengths)])
     parts = [level * _PARTS_BY_LENGTH[k - 1] / whole * math.factorial(k) for k in lengths]

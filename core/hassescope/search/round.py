@@ -15,7 +15,7 @@ from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.model.target import Target
 from hassescope.search import sofia
-from hassescope.search.evidence import Demands, demands
+from hassescope.search.evidence import NO_DEMANDS, Demands, demands
 from hassescope.search.fast import short_rules
 from hassescope.search.fast.bounds import Scratch
 from hassescope.search.fast.climbing import new_climber
@@ -126,8 +126,7 @@ class Round:
             self.seen = new_front(len(self.task.chosen), plan.keep, plan.flat)
             # The paper leaves the order open. Rising gain keeps the queue short.
             order = np.argsort(gains(space, space.columns), kind="stable")
-            test = self._test(self._demands())
-            test = test if plan.settings.tests_evidence else test._replace(needed=np.empty(0))
+            test = self._test(self._demands() if plan.settings.tests_evidence else NO_DEMANDS)
             choice, notes = sofia.ORDERS.index(plan.settings.order), np.zeros(2, sofia.NOTE)
             return sofia.Projections(order, choice, self.seen, notes, test, self._checks())
         probe = new_tally(space, self.tally.work)

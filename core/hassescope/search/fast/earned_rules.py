@@ -3,17 +3,18 @@
 An entry is a rule. Its excluded attributes are the conditions that have been tried on it, since a
 rule hands out its children a few at a time and then waits in the queue again.
 
-Children are first taken by how little they fall behind their best sibling, which finds the good
-rules early. Once the queue is half full the search runs depth first, which needs little room.
+Rules are first taken by the product of their conditions' ranks among siblings, which finds the good
+ones early. Once the queue is half full the search runs depth first, which needs little room.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from hassescope.base.bits import Bits, Floats, Ints
 from hassescope.base.compiling import implements, subkernel
-from hassescope.base.sets import copy, flip, has
+from hassescope.base.sets import copy, flip, has, shared
 from hassescope.search.fast.bounds import WORTH_PEELING, escapes, peel
 from hassescope.search.kernels import work
 from hassescope.search.kernels.admission import Task, quality_over_bar
@@ -25,7 +26,7 @@ from hassescope.search.kernels.queue import SIZE, STEPS, THETA, Entry, Queue, pu
 from hassescope.search.kernels.space import best_prefix
 from hassescope.search.sofia import expand, is_promising
 
-_HANDFUL = 12
+_HANDFUL = 6
 _ALIKE = 0.85
 """A child counts for this much less for each sibling that cuts the same column the same way."""
 _WAITING = -np.inf
@@ -36,7 +37,7 @@ class EarnedRules(NamedTuple):
     test: Test
     checks: Checks
     least_z_squared: Floats
-    """For each attribute, what `Test.needed` asks of the plain z."""
+    """What `Test.needed` asks of the plain z."""
     shapes: Bits
     """For each attribute a key of its column and direction. Their sum is a rule's *shape*."""
     taken_shapes: Bits
@@ -148,7 +149,7 @@ def _list_children(
         if (
             size < goal.min_size
             or size == node.size
-            or (is_screened and excess * abs(excess) < method.least_z_squared[attribute] * spread)
+            or (is_screened and excess * abs(excess) < method.least_z_squared[length, attribute] * spread)
             or has(task.excluded, attribute)
         ):
             continue
@@ -193,12 +194,12 @@ def _hand_out(
     goal, open_, merits, depth = task.goal, method.open, method.merits, parent.depth + 1
     free = queue.memory_limit - queue.counters[SIZE]
     is_deep = parent.priority > 0 or 2 * free <= queue.memory_limit
-    most, best = max(min(free // 3, n_open if is_deep else _HANDFUL), 1), 0.0
+    most, before = max(min(free // 3, n_open if is_deep else _HANDFUL), 1), 1
+    before += shared(task.excluded, task.excluded)
     for handed in range(n_open):
         if not is_deep or most < n_open:
             _bring_best_forward(open_[handed:n_open], merits[handed:n_open])
-        attribute, best = open_[handed], max(best, merits[handed])
-        priority = parent.priority - (1 - merits[handed] / best if best else 1.0)
+        attribute, priority = open_[handed], parent.priority - math.log(1 + handed / before)
         priority = float(queue.counters[STEPS]) if is_deep else priority
         if handed == most:
             rest = Entry(priority, _WAITING, parent.estimate, parent.delta, parent.depth)

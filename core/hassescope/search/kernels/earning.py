@@ -25,7 +25,7 @@ class Test(NamedTuple):
     """Evidence is counted in `surprise`, so the prices of several choices add up."""
 
     needed: Floats
-    """For each attribute, the evidence that earns it as a condition."""
+    """For each number of other conditions and each attribute, the evidence that earns it."""
     prices: Floats
     """For each attribute, what choosing it adds to the evidence that a rule needs on its own."""
     base_prices: Floats
@@ -87,7 +87,7 @@ def passes_checks(test: Test, checks: Checks, length: int, spent: Ints) -> bool:
         for place in range(length + 1):
             parent = 0
             if place < length:
-                parent, needed = whole ^ 1 << place, test.needed[test.rule[place]]
+                parent, needed = whole ^ 1 << place, test.needed[length - 1, test.rule[place]]
             others = _exact_moments(test, checks, check, parent, spent)
             if surprise(others, kept, checks.is_class[check]) < needed:
                 return False
@@ -99,16 +99,16 @@ def _meets_demands(goal: Goal, test: Test, part: int, has_root: bool) -> bool:
     kept, is_class = moments_of(test, part), not goal.unit
     quality = score_of_sum(goal, int(kept.mass), kept.first)
     alone = surprise(moments_of(test, 0), kept, is_class)
-    length, price, left = 0, 0.0, part
+    length, price, left = popcount(part), 0.0, part
     while left:
         attribute, others = test.rule[lowest_bit(left)], moments_of(test, part ^ (left & -left))
         without = score_of_sum(goal, int(others.mass), others.first)
         if (
             quality <= test.least_rise * without
-            or min(alone, surprise(others, kept, is_class)) < test.needed[attribute]
+            or min(alone, surprise(others, kept, is_class)) < test.needed[length - 1, attribute]
         ):
             return False
-        length, price, left = length + 1, price + test.prices[attribute], left & (left - 1)
+        price, left = price + test.prices[attribute], left & (left - 1)
     return has_root or (
         length < len(test.base_prices) and alone >= test.base_prices[length] + price
     )
