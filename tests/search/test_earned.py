@@ -12,7 +12,7 @@ from scipy import stats
 import hassescope as hs
 from hassescope.search import evidence, search
 from hassescope.search.kernels.space import arrange
-from hassescope.search.round import LATER_RISE
+from hassescope.search.round import FIRST_RISE, LATER_RISE
 from search.brute_force import Known, best, random_case, slow_quality
 
 
@@ -50,7 +50,7 @@ def banded(scores):
     return rounded
 
 
-def earned_rules(context, cells, scores, quality, settings, rise=1.0, check=None):
+def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, check=None):
     longest = settings.max_conditions or 4
     needed, prices, base, _ = evidence.demands(
         context.attributes, cells.mean(axis=0), {}, settings.evidence_level, longest
@@ -68,6 +68,11 @@ def earned_rules(context, cells, scores, quality, settings, rise=1.0, check=None
                 return -1
         return alone
 
+    def strength(rows):
+        return (rounded - rounded.mean())[rows].sum() / math.sqrt(
+            max(rows.sum() * (~rows).sum(), 1)
+        )
+
     @cache
     def is_earned(rule):
         parents = list(itertools.combinations(rule, len(rule) - 1))
@@ -75,7 +80,8 @@ def earned_rules(context, cells, scores, quality, settings, rise=1.0, check=None
         if own <= rise * max(others) or (alone := differs(rule, rounded, scores.dtype == bool)) < 0:
             return False
         stands_out = len(rule) < len(base) and alone >= base[len(rule)] + prices[list(rule)].sum()
-        return stands_out or any(is_earned(parent) for parent in parents if parent)
+        weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
+        return stands_out or (len(rule) > 1 and is_earned(tuple(set(rule) - {weakest})))
 
     rounded, numbers = banded(scores), range(cells.shape[1])
     rules = (rule for k in range(1, longest + 1) for rule in itertools.combinations(numbers, k))

@@ -12,12 +12,47 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import parse_assembly
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import overload
 
 _BASE = Path(__file__).parent
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Code that only runs as part of a kernel, and is optimised and translated there.
+
+    numba would do both for every function, with all that it calls, and so again at each level.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        # All that numba looks up is the place for the function's environment.
+        names = [each.name for each in self._final_module.global_variables]
+        self._final_module = parse_assembly(
+            "\n".join(f'@"{name}" = common global ptr null' for name in names if "NumbaEnv" in name)
+        )
+        super()._finalize_final_module()
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _PartLibrary(self.state.targetctx.codegen(), "part")
+        return super().define_pipelines()
+
+
+_PART = {"no_cpython_wrapper": True, "_nrt": False, "pipeline_class": _PartCompiler}
 
 
 def kernel(function: Function, allocates: bool = True) -> Function:
@@ -34,20 +69,19 @@ def subkernel(function: Function) -> Function:
     Without reference counts, passing a named tuple of arrays is free; with them it costs two
     atomic operations an array. Without a wrapper for Python, it also compiles faster.
     """
-    return cast(Function, _compiled(function, no_cpython_wrapper=True, _nrt=False))
+    return cast(Function, _compiled(function, **_PART))
 
 
 def inlined(function: Function) -> Function:
     """A subkernel merged into its caller, where even passing its arguments would cost too much."""
     return cast(
-        Function, _compiled(function, no_cpython_wrapper=True, _nrt=False, forceinline=True)
+        Function, _compiled(function, forceinline=True, **_PART)
     )
 
 
 def summing(function: Function) -> Function:
     """A subkernel that may add floats in any order, so that its sums vectorise."""
-    options = {"no_cpython_wrapper": True, "_nrt": False, "fastmath": {"reassoc", "contract"}}
-    return cast(Function, _compiled(function, **options))
+    return cast(Function, _compiled(function, fastmath={"reassoc", "contract"}, **_PART))
 
 
 def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
@@ -57,7 +91,7 @@ def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function]
     """
 
     def decorate(function: Function) -> Function:
-        options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+        options = {"error_model": "numpy", "no_cfunc_wrapper": True, **_PART}
         overload(interface, options, strict=False)(
             lambda *types: function if types[0].instance_class is kind else None
         )

@@ -52,15 +52,16 @@ def verdict(findings: Findings, settings: Settings, rows: int) -> str:
     sought, front = _sought(settings, rows), findings.front
     first = next((each for each in findings.subgroups if each.earned is not False), None)
     none = f"there is no {sought}" + " that scores above 0" * (not settings.tests_evidence)
-    if findings.theta == 1:
+    if findings.theta == 1 or (first and first.certified and first.delta < findings.theta):
         complete = "The search was complete (θ = 1): on these rows"
+        if findings.theta > 1:
+            stable = f"the front only for Δ ≥ {findings.theta:,}"
+            complete = f"The first rule is proven best ({stable}): on these rows"
         if first is None:
             return f"{complete} {none}."
-        proven = (
-            f"{complete} no {sought} scores higher than the first ({format_number(first.quality)})"
-        )
+        proven = f"{complete} no {sought} scores above {format_number(first.quality)}"
         if deeper_limit(findings, settings):
-            return f"{proven}. A larger L could still improve on the later ones."
+            return f"{proven}. A larger L could still improve on the later rules."
         return f"{proven}, and a larger L cannot find a better one."
     stable = f"With stability Δ ≥ {findings.theta:,}"
     proven = f"{stable}, {none}"
@@ -79,8 +80,12 @@ def verdict(findings: Findings, settings: Settings, rows: int) -> str:
 def deeper_limit(findings: Findings, settings: Settings) -> int | None:
     """Ten times the memory limit, if that could change the list."""
     limit = min(10 * settings.memory_limit, limits.MEMORY_LIMIT)
-    is_proven = findings.theta == 1 and findings.is_exhaustive
-    return None if is_proven or findings.stopped or limit <= settings.memory_limit else limit
+
+    return (
+        None
+        if findings.is_exhaustive or findings.stopped or limit <= settings.memory_limit
+        else limit
+    )
 
 
 def _sought(settings: Settings, rows: int) -> str:

@@ -54,7 +54,7 @@ def cut_and_scale(
     progress("Building the context", None)
     context = scale(table, cuts, settings, "ranges")
     if settings.groups_categories:
-        context = _grouped(CategorySets(table, context, question.scored.masses, settings), question)
+        context = CategorySets(table, context, question.scored, settings).context
     return Problem(table, question, cuts, context)
 
 
@@ -64,17 +64,11 @@ def start_search(
     """A search that knows which part the target had in making the context."""
     context, scored, regroup = problem.context, problem.question.scored, None
     if settings.groups_categories:
-        sets = CategorySets(problem.table, context, scored.masses, settings)
+        sets = CategorySets(problem.table, context, scored, settings)
         # The context of a finished search also has the sets of its later rules.
-        context, regroup = _grouped(sets, problem.question), sets.ordered_by
+        context, regroup = sets.context, sets.for_residuals
     origin = Origin(_tried_cuts(problem, settings) if settings.tests_evidence else {}, regroup)
     return Search(context, scored, settings, progress, watch, origin)
-
-
-def _grouped(sets: CategorySets, question: Question) -> Context:
-    return sets.ordered_by(
-        question.scored.deviations[0] * (1 if question.direction == "high" else -1)
-    )
 
 
 def _tried_cuts(problem: Problem, settings: Settings) -> dict[str, float]:

@@ -1,10 +1,40 @@
-"""An interval that allows for the search: the rule that is listed had luck on its side."""
+"""An interval that allows for the search: the rule that is listed had luck on its side.
+
+A rule that barely stands out was picked from many like it, so on the side of the other rows its
+interval reaches as far as one that holds for all conditions at once (Bonferroni's). A rule far
+beyond doubt would have been picked anyway, and its interval is the usual one. In between, the extra
+reach falls with the cube of the weakest condition's z, which keeps the coverage near 95% on
+planted tables (benchmarks/findings.py).
+"""
+
+import math
+from statistics import NormalDist
 
 from hassescope.base.bits import Bools
 from hassescope.discovery.problem import Problem
 from hassescope.model.questions import Reach
+from hassescope.model.target import Target
 from hassescope.search import Subgroup
 
 
 def reach_after_search(problem: Problem, subgroup: Subgroup, mask: Bools) -> Reach:
-    return Reach()
+    context, rule, usual = problem.context, subgroup.generator, Reach().below
+    without = (context.mask(set(rule) - {each}) & ~mask for each in rule)
+    weakest = min((_z(problem.question.scored, mask, removed) for removed in without), default=0.0)
+    widest = -NormalDist().inv_cdf(0.025 / max(context.n_attributes, 1))
+    reach = usual + (widest - usual) * (widest / max(weakest, widest)) ** 3
+    return Reach(below=reach) if problem.question.direction == "high" else Reach(above=reach)
+
+
+def _z(scored: Target, kept: Bools, removed: Bools) -> float:
+    if not removed.any():
+        return 0.0
+    deviations, masses = scored.deviations[0], scored.masses
+    weighted = deviations if masses is None else deviations * masses
+    variance = weighted @ deviations / scored.size()
+    inside, outside = (
+        weighted @ rows / (rows.sum() if masses is None else masses @ rows)
+        for rows in (kept, removed)
+    )
+    shares = 1 / scored.effective_size(kept) + 1 / scored.effective_size(removed)
+    return float(abs(inside - outside) / math.sqrt(variance * shares))

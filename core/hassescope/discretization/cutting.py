@@ -19,9 +19,9 @@ SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
 QUANTILES = 5
 FINE_QUANTILES = 20
-MOST_ROWS_CUT_FINELY = 50_000
+MOST_ROWS_CUT_FINELY = 10_000
 QUANTILE_COLUMNS = 32
-"""The most columns that get quantile cuts beside their χ² cuts."""
+"""The most columns that get quantile cuts beside their χ² cuts; twice as many under a test."""
 SAMPLE_VALUES = 3_000_000
 """Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""
 
@@ -161,15 +161,15 @@ class _Cutter:
 
     def most_telling(self, work: Work) -> list[int]:
         """The columns whose best cut of all rows has the highest gain."""
-        if len(self.free) <= QUANTILE_COLUMNS:
+        if len(self.free) <= (most := QUANTILE_COLUMNS * (1 + self.settings.tests_evidence)):
             return self.free
         self.notices.append(
-            f"Of {len(self.free):,} numeric columns, only the {QUANTILE_COLUMNS} most related to "
+            f"Of {len(self.free):,} numeric columns, only the {most} most related to "
             "the target get quantile cuts beside the χ² cuts."
         )
         lenient = work._replace(critical=np.zeros_like(work.critical))
         found = (propose_stretch(lenient, column, 0, work.lines.shape[1]) for column in self.free)
-        return [best.column for best in sorted(filter(None, found))[-QUANTILE_COLUMNS:]]
+        return [best.column for best in sorted(filter(None, found))[-most:]]
 
     def _room(self, column: int, default: float = np.inf) -> float:
         cap = self.settings.max_cuts

@@ -5,68 +5,96 @@ so the sets nest like the ranges of a numeric column.
 """
 
 from collections import defaultdict
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.bits import Floats, Ints, sizes
 from hassescope.model.conditions import Attribute, Condition
 from hassescope.model.context import Context, check_size
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.model.target import Target
 
 _PRIOR_ROWS = 10
 """A category's mean is shrunk towards the overall mean, as if it had so many average rows more."""
+_CLEAR_Z = 2.0
+
+
+class _Column(NamedTuple):
+    name: str
+    values: tuple[str, ...]
+    """The categories that are attributes of their own."""
+    places: Ints
+    """The numbers of those attributes."""
+    codes: Ints
+    masses: Any
+
+    def condition(self, chosen: list[int]) -> Condition:
+        """The shorter way to say it; but `not in` would take in any rarer categories too."""
+        if 2 * len(chosen) <= len(self.values) or self.masses[len(self.values)]:
+            return Condition(self.name, "in", tuple(self.values[each] for each in sorted(chosen)))
+        rest = tuple(self.values[each] for each in sorted({*range(len(self.values))} - {*chosen}))
+        return (
+            Condition(self.name, "not in", rest)
+            if rest[1:]
+            else Condition(self.name, "!=", rest[0])
+        )
 
 
 class CategorySets:
     """Gives a context its sets, in place of any that it has."""
 
-    def __init__(
-        self, table: Table, context: Context, masses: Floats | None, settings: Settings
-    ) -> None:
+    def __init__(self, table: Table, context: Context, target: Target, settings: Settings) -> None:
         made_here = ("in", "not in") if settings.negations else ("in", "not in", "!=")
         firsts = [attribute.conditions[0] for attribute in context.attributes]
         kept = [number for number, each in enumerate(firsts) if each.op not in made_here]
-        self._plain = Context(
+        plain = Context(
             context.columns[kept], context.objects, [context.attributes[n] for n in kept]
         )
-        self._masses, self._has_negations = masses, settings.negations
-        self._values: dict[str, dict[str, int]] = defaultdict(dict)
-        for place, number in enumerate(kept):
-            each = firsts[number]
+        by_column: dict[str, dict[str, int]] = defaultdict(dict)
+        for place, each in enumerate(firsts[number] for number in kept):
             if each.op == "=" and table.columns[each.column].kind != "ordered":
-                self._values[each.column][str(each.value)] = place
-        self._codes = {
-            name: _codes(table, name, list(values))
-            for name, values in self._values.items()
-            if len(values) > 2
-        }
-        self._sizes = {name: self._sums(name, masses) for name in self._codes}
+                by_column[each.column][str(each.value)] = place
+        self._masses, self._columns = target.masses, []
+        for name, places in by_column.items():
+            if len(places) > 2:
+                codes, numbers = _codes(table, name, list(places)), np.array([*places.values()])
+                masses = np.bincount(codes, self._masses, len(places) + 2)
+                self._columns.append(_Column(name, tuple(places), numbers, codes, masses))
+        deviations = target.deviations[0] * (1 if settings.direction == "high" else -1)
+        self.context = self._with_sets(plain, deviations, None)
+        """With the sets in the order of the target."""
 
-    def ordered_by(self, scores: Bools | Floats) -> Context:
-        """The context with the sets of the categories that score highest."""
-        if not self._codes:
-            return self._plain
-        deviations = scores - np.average(scores, weights=self._masses)
+    def for_residuals(self, residuals: Floats) -> Context:
+        """`context`, and sets of the categories that are each clearly high in what is left.
+
+        The others' order is mere chance, and would make sets that no one could explain.
+        """
+        spread = np.sqrt(np.average(residuals**2, weights=self._masses))
+        return self._with_sets(self.context, residuals, _CLEAR_Z * spread)
+
+    def _with_sets(self, context: Context, deviations: Floats, clear: float | None) -> Context:
         weighted = deviations if self._masses is None else deviations * self._masses
-        columns, attributes = [self._plain.columns], list(self._plain.attributes)
-        for name, sizes in self._sizes.items():
-            values, places = zip(*self._values[name].items(), strict=True)
-            means = self._sums(name, weighted)[: len(values)] / (sizes[: len(values)] + _PRIOR_ROWS)
-            order = np.argsort(-means.round(12), kind="stable")
-            unions = np.bitwise_or.accumulate(self._plain.columns[np.take(places, order)])
-            has_others = bool(sizes[len(values)])
-            stop = len(values) - (self._has_negations and not has_others)
-            columns.append(unions[1 : stop - 1])
-            attributes += [
-                Attribute.of(_condition(name, values, order, size, has_others))
-                for size in range(2, stop)
-            ]
-        check_size(self._plain.n_objects, len(attributes))
-        return Context(np.concatenate(columns), self._plain.objects, attributes)
-
-    def _sums(self, name: str, values: Floats | None) -> Floats:
-        return np.bincount(self._codes[name], values, len(self._values[name]) + 2).astype(float)
+        columns, attributes = [context.columns], []
+        known_sizes = sizes(context.columns) if self._columns else None
+        for column in self._columns:
+            count = len(column.values)
+            sums, masses = np.bincount(column.codes, weighted, count)[:count], column.masses[:count]
+            order = np.argsort(-(sums / (masses + _PRIOR_ROWS)).round(12), kind="stable")
+            if clear is not None:
+                order = order[(sums > clear * np.sqrt(masses))[order]][: count // 2]
+            unions = np.bitwise_or.accumulate(context.columns[column.places[order]])
+            for size in range(2, min(len(order), count - 1) + 1):
+                # Another column may say the same more briefly, as a number of years does.
+                alike = context.columns[known_sizes == sizes(unions[size - 1])]
+                if not len(alike) or not (alike == unions[size - 1]).all(axis=1).any():
+                    columns.append(unions[size - 1 : size])
+                    attributes.append(Attribute.of(column.condition(order[:size].tolist())))
+        if not attributes:
+            return context
+        check_size(context.n_objects, context.n_attributes + len(attributes))
+        return Context(np.concatenate(columns), context.objects, [*context.attributes, *attributes])
 
 
 def _codes(table: Table, name: str, values: list[str]) -> Ints:
@@ -75,13 +103,3 @@ def _codes(table: Table, name: str, values: list[str]) -> Ints:
     places = {value: place for place, value in enumerate(values)}
     of_category = [places.get(each, len(values)) for each in cells.categories.tolist()]
     return np.asarray(np.array([*of_category, len(values) + 1], np.uint8)[cells.codes.to_numpy()])
-
-
-def _condition(
-    name: str, values: tuple[str, ...], order: Ints, size: int, has_others: bool
-) -> Condition:
-    """The shorter of the two ways to say it. `not in` would take in the rarer categories too."""
-    if 2 * size <= len(values) or has_others:
-        return Condition(name, "in", tuple(values[place] for place in sorted(order[:size])))
-    rest = tuple(values[place] for place in sorted(order[size:]))
-    return Condition(name, "not in", rest) if len(rest) > 1 else Condition(name, "!=", rest[0])

@@ -8,6 +8,7 @@ of an attribute is −log of its part.
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from hassescope.model.conditions import Attribute
 
 _PARTS_BY_LENGTH = (0.75, 0.2, 0.04, 0.01)
 """How the level is divided among the lengths at which all rules are tried."""
-_FOR_EACH_OTHER = 1.5
+_FOR_EACH_OTHER = 4.0
 """A condition was also tried beside several choices of each other one: e to this power."""
 _MOST_RULES_TRIED = 250_000
 _MOST_PAIRED = 10_000
@@ -62,7 +63,11 @@ def demands(
         cuts = independent_cuts(shares[numbers][is_cut])
         needed[numbers] = _prices(own, cuts, level_of_column)
         prices[numbers] = _prices(own, max(cuts, tried_cuts.get(name, 0.0)), level_of_column)
-    needed = needed - math.log(level_of_column) + _FOR_EACH_OTHER * np.arange(longest)[:, None]
+    needed = (
+        needed
+        - math.log(level_of_column)
+        + _FOR_EACH_OTHER * np.log2(np.arange(longest) + 1)[:, None]
+    )
     prices -= math.log(level_of_column / level)
     whole = sum(_PARTS_BY_LENGTH[: len(lengths)])
     parts = [level * _PARTS_BY_LENGTH[k - 1] / whole * math.factorial(k) for k in lengths]
@@ -102,6 +107,7 @@ def _prices(attributes: Sequence[Attribute], cuts: float, level: float) -> list[
     ]
 
 
+@cache
 def _price_of_set(size: int, categories: int, level: float) -> float:
     """The set was chosen from all of its size; or, if that is cheaper, as by Scheffé's χ²."""
     by_size = math.log(size * (size - 1) * math.comb(categories, size) * 2)

@@ -20,7 +20,8 @@ from hassescope.model.scaling import with_attributes_of
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.target import Target
 from hassescope.search.goal import as_target, first_objective, later_objective
-from hassescope.search.kernels.front import pareto_places
+from hassescope.search.kernels import work
+from hassescope.search.kernels.front import SIZE, pareto_places
 from hassescope.search.kernels.measures import ANY_LENGTH
 from hassescope.search.residuals import Regression
 from hassescope.search.results import Ending, Findings, Moment, Subgroup, Watch
@@ -31,9 +32,13 @@ from hassescope.search.scoring import Scorer
 _EFFORT_PER_ENTRY = 200_000
 """L bounds time as well as memory: a round may spend this much work for each entry it may queue."""
 _LEAST_EFFORT = 300_000_000
-_EARNED_SHARE = 0.1
-"""Of that work, a search for earned rules gets this share; it finds the best one early."""
-_LATER_ROUNDS_SHARE = 0.01
+_COUNTS_PER_ENTRY = 0.5
+_LEAST_COUNT = 40_000
+"""A search for earned rules may do the work of so many counts of all attributes for each entry,
+which follows the table's size. A count is taken to cost at least this."""
+_LEAST_ENTRIES = 5_000
+_FRONT_SHARE, _LATER_SHARE = 0.01, 0.075
+"""It finds the best rule early, so the front and each later rule get a small share of the work."""
 _LEAST_ROOM = 200
 """The least memory limit of the rounds that only make the list, and not the front."""
 _MOMENTS = 400
@@ -45,8 +50,8 @@ class Origin(NamedTuple):
 
     tried_cuts: Mapping[str, float] = {}
     """As `evidence.demands` takes them."""
-    regroup: Callable[[Bools | Floats], Context] | None = None
-    """Makes the context again, with its sets of categories ordered by other scores."""
+    regroup: Callable[[Floats], Context] | None = None
+    """Gives the context with more sets of categories, for what earlier rules leave."""
 
 
 def search(
@@ -89,17 +94,17 @@ class Search:
         self._settings, self._progress, self._watch = settings, progress, watch
         self._target, self._regroup = as_target(labels, context.n_objects), origin.regroup
         objective = first_objective(self._target, settings)
-        self._effort = float(max(settings.memory_limit * _EFFORT_PER_ENTRY, _LEAST_EFFORT))
-        effort = self._effort * (_EARNED_SHARE if settings.tests_evidence else 1)
+        count = max(work.of_a_count(*context.columns.shape), _LEAST_COUNT)
+        self._effort = max(settings.memory_limit, _LEAST_ENTRIES) * _COUNTS_PER_ENTRY * count
+        effort = float(max(settings.memory_limit * _EFFORT_PER_ENTRY, _LEAST_EFFORT))
+        effort = effort * _FRONT_SHARE if settings.tests_evidence else effort
         checks = [] if self._target.weights is None else [self._turned_target()]
         self._plan = Plan(
             *(context, objective, self._target, settings, effort),
             tried_cuts=origin.tried_cuts,
             checks=checks,
         )
-        self._roomy = msgspec.structs.replace(
-            settings, memory_limit=max(settings.memory_limit, _LEAST_ROOM)
-        )
+
         self._trace: list[Moment] = []
         self._subgroups: list[Subgroup] = []
         self._front: list[Subgroup] = []
@@ -128,6 +133,7 @@ class Search:
     def best_quality(self) -> float:
         """That of the first rule alone, which is quicker to find than the front."""
         effort = float(self._settings.memory_limit * _EFFORT_PER_ENTRY)
+        effort = self._effort * _LATER_SHARE if self._settings.tests_evidence else effort
         run = self._run(replace(self._plan, flat=True, effort=effort))
         return max((point.quality for point in run.points(run.seen)), default=0.0)
 
@@ -157,17 +163,25 @@ class Search:
         run = self._run(replace(plan, effort=math.inf) if settings.textbook else plan)
         self._theta, self._peak_queue = run.theta, run.peak_queue
         seen, registered = run.points(run.seen), run.points(run.front)
-        is_cramped = run.theta > 1 and (settings.textbook or settings.memory_limit < _LEAST_ROOM)
-        if is_cramped and settings.tests_evidence and not self._ending:
-            # It may have passed no earned rule, and that must not read as "there is none".
-            other = self._run(replace(plan, flat=True, settings=self._roomy))
+        proven_from = run.theta
+        if run.theta > 1 and settings.tests_evidence and not self._ending:
+            # The best rule alone is easier to prove than the front. And a cramped round may have
+            # passed no earned rule, which must not read as "there is none".
+            other = self._run(
+                replace(plan, flat=True, settings=self._roomy, effort=self._effort), run
+            )
             known = {point.intent.tobytes() for point in seen}
             seen += [
                 each for each in other.points(other.seen) if each.intent.tobytes() not in known
             ]
+            if not settings.textbook and settings.memory_limit >= _LEAST_ROOM and other.theta == 1:
+                proven_from = 1
+        self._is_exhaustive = proven_from == 1
         picks = sorted(seen, key=lambda point: (-point.quality, -point.delta))[: plan.keep]
         front = [registered[place] for place in pareto_places(run.front)]
-        described = self._describe(run, picks + [each for each in front if each.delta >= run.theta])
+        described = self._describe(
+            proven_from, picks + [each for each in front if each.delta >= run.theta]
+        )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
 
     def _later_rounds(self) -> Iterator[None]:
@@ -175,7 +189,6 @@ class Search:
         deviations = target.deviations[0] * (-1 if settings.direction == "low" else 1)
         regression = Regression(deviations, target.masses)
         scorer, turned = Scorer(self.context, target, settings), self._turned_target()
-        effort = max(self._effort * _LATER_ROUNDS_SHARE, _LEAST_EFFORT / 30)
         while len(self._subgroups) < settings.top and not self._ending:
             yield
             regression.add(self.context.mask(self._subgroups[-1].generator))
@@ -185,7 +198,7 @@ class Search:
                 first,
                 context=self._regroup(residuals) if self._regroup else first.context,
                 objective=later_objective(first.objective.goal, residuals, target, settings),
-                effort=effort,
+                effort=self._effort * _LATER_SHARE,
                 flat=True,
                 settings=self._roomy,
                 checks=[turned] if target.weights is None else [turned, residuals],
@@ -194,6 +207,7 @@ class Search:
                 ],
             )
             run = self._run(plan)
+            self._is_exhaustive &= run.theta == 1
             if not (found := run.points(run.seen)):
                 return
             [rule] = members(found[0].rule[None], plan.context.n_attributes)
@@ -208,15 +222,19 @@ class Search:
         best = scorer.best_attribute()
         return [] if best is None else [scorer.subgroup([best], earned=False)]
 
+    @property
+    def _roomy(self) -> Settings:
+        return self._settings.replace(memory_limit=max(self._settings.memory_limit, _LEAST_ROOM))
+
     def _turned_target(self) -> Bools | Floats:
         is_low = self._settings.direction == "low"
         if self._target.is_numeric:
             return self._target.deviations[0] * (-1 if is_low else 1)
         return np.asarray(self._target.values != is_low)
 
-    def _run(self, plan: Plan) -> Round:
+    def _run(self, plan: Plan, like: Round | None = None) -> Round:
         self._rounds += 1
-        run = Round(plan)
+        run = Round(plan, like)
         while True:
             if not plan.flat:
                 self._record(run)
@@ -227,7 +245,6 @@ class Search:
             if self._ending:
                 break
             run.advance(steps)
-        self._is_exhaustive &= run.theta == 1
         return run
 
     def _progress_of(self, run: Round) -> tuple[str, float | None]:
@@ -251,13 +268,20 @@ class Search:
     def _record(self, run: Round) -> None:
         if len(self._trace) >= _MOMENTS:
             del self._trace[1::2]
-        points = run.points(run.front)
-        front = tuple((points[n].delta, points[n].quality) for n in pareto_places(run.front))
-        seen = points if run.seen is run.front else run.points(run.seen)
-        best = max((point.quality for point in seen), default=0.0)
+        points, exponent = run.front.points[pareto_places(run.front)], run.plan.objective.exponent
+        front = tuple(
+            zip(
+                points["delta"].tolist(),
+                np.ldexp(points["quality"], exponent).tolist(),
+                strict=True,
+            )
+        )
+        best = math.ldexp(
+            run.seen.points["quality"][: run.seen.counters[SIZE]].max(initial=0.0), exponent
+        )
         self._trace.append(Moment(run.steps, run.theta, run.queue_size, best, front))
 
-    def _describe(self, run: Round, points: list[Point]) -> list[Subgroup]:
+    def _describe(self, theta: int, points: list[Point]) -> list[Subgroup]:
         if not points:
             return []
         context, is_tested = self.context, self._settings.tests_evidence
@@ -268,7 +292,7 @@ class Search:
         else:
             rules = shortest_rules(context, intents, self._settings.max_conditions or ANY_LENGTH)
         return [
-            scorer.describe(rule, intent, *point[:4], point.delta >= run.theta, is_tested or None)
+            scorer.describe(rule, intent, *point[:4], point.delta >= theta, is_tested or None)
             for point, rule, intent in zip(
                 points, rules, members(intents, context.n_attributes), strict=True
             )

@@ -74,4 +74,4 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     ending: Ending | None = None
     """None while more rules are being sought."""
     is_exhaustive: bool = False
-    """Whether every round ran to θ = 1, so that no L could change the list."""
+    """Whether each rule is proven best, and so is the list's end: no L could change it."""

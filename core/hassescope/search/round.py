@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,10 +29,13 @@ from hassescope.search.kernels.earning import Checks, Test
 from hassescope.search.kernels.front import Front, new_front
 from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
-from hassescope.search.kernels.space import ROW_MASK, arrange, gains, lay_out
+from hassescope.search.kernels.space import Arrangement, Space, arrange, gains, lay_out
 
-LATER_RISE = 1.1
-"""In a later rule, each condition must raise what it explains by this factor."""
+FIRST_RISE, LATER_RISE = 1.02, 1.1
+"""The factor by which each condition must raise the quality of the first rule, and of a later one.
+
+On many rows even a trifle is significant, and not worth a longer rule.
+"""
 
 
 @dataclass(frozen=True)
@@ -64,15 +67,24 @@ class Point(NamedTuple):
 
 
 class Round:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, like: "Round | None" = None) -> None:
+        """`like` is a round with the same context and objective, whose layout serves again."""
         self.plan = plan
         goal, scores, _ = plan.objective
-        self._arranged = arrange(scores, plan.target.counts)
-        space = lay_out(plan.context, goal, scores, self._arranged)
+        self._arranged: Arrangement = (
+            like._arranged if like else arrange(scores, plan.target.counts)
+        )
+        space: Space = (
+            like.task.space if like else lay_out(plan.context, goal, scores, self._arranged)
+        )
         attributes = len(space.columns)
         words = words_for(attributes)
         chosen, excluded, rule = np.zeros((3, words), np.uint64)
-        self.task = Task(space, goal, plan.effort, attributes + 256, chosen, excluded, rule)
+        # A flat register has no stable points to certify, so a slow rise would gain it nothing.
+        haste = math.inf if plan.flat else 4.0 if plan.settings.tests_evidence else 0.5
+        self.task: Task = Task(
+            space, goal, plan.effort, haste, attributes + 256, chosen, excluded, rule
+        )
         self.tally = new_tally(space, np.zeros(1, np.int64))
         self.queue = new_queue(words, plan.settings.memory_limit)
         self.front = self.seen = new_front(words, plan.keep, plan.flat)
@@ -141,27 +153,30 @@ class Round:
 
     def _earned_rules(self, open_: Ints, probe: Tally) -> EarnedRules:
         plan, demanded = self.plan, self._demands()
-        keys = np.random.default_rng(0).integers(1, 2**64, len(open_), np.uint64)
-        queued = np.zeros(1 << min((16 * plan.settings.memory_limit).bit_length(), 22), np.uint64)
-        taken = np.array([_shapes(rule).sum() for rule in plan.earlier], np.uint64)
-        single_scores, merits = np.zeros((2, len(open_)))
+        taken = np.array(
+            [_shapes(rule, plan.settings.negations).sum() for rule in plan.earlier], np.uint64
+        )
+        test, (estimates, merits) = self._test(demanded), np.zeros((2, len(open_)))
         return EarnedRules(
-            test=self._test(demanded),
+            test=test,
+            by_rank=np.argsort(test.ranks),
             checks=self._checks(),
             least_z_squared=demanded.least_z_squared,
-            shapes=_shapes(plan.context.attributes),
+            shapes=_shapes(plan.context.attributes, plan.settings.negations),
             taken_shapes=taken,
-            keys=keys,
-            queued=queued,
-            single_scores=single_scores,
+            estimates=estimates,
+            hopeless=np.zeros_like(self.task.chosen),
             open=open_,
             merits=merits,
             probe=probe,
         )
 
     def _demands(self) -> Demands:
-        plan, space, goal = self.plan, self.task.space, self.task.goal
-        shares = np.bitwise_count(space.columns) @ (space.weights & ROW_MASK) / goal.rows
+        plan, goal, shares = (
+            self.plan,
+            self.task.goal,
+            self._sizes_and_sums[0] / self.task.goal.rows,
+        )
         level = plan.settings.evidence_level
         return demands(plan.context.attributes, shares, plan.tried_cuts, level, goal.max_conditions)
 
@@ -172,13 +187,25 @@ class Round:
         longest = goal.max_conditions if is_later or self.plan.settings.tests_evidence else 0
         return Test(
             *demanded[:3],
-            LATER_RISE if is_later else 1.0,
+            LATER_RISE if is_later else FIRST_RISE,
+            self._ranks() if longest else np.empty(0, np.int64),
             copies * levels ** np.arange(4)[:, None],
             np.empty(longest, np.int64),
             np.empty((1 << longest, len(levels)), np.uint64),
             np.empty((1 << longest, 4)),
-            np.zeros(1 << longest, np.bool_),
         )
+
+    def _ranks(self) -> Ints:
+        """By how far each attribute's rows lie above the rest, in standard errors."""
+        (sizes, sums), rows = self._sizes_and_sums, self.task.goal.rows
+        excess = sums * rows - sizes * self.task.goal.positives
+        strengths = excess / np.sqrt(np.maximum(sizes * (rows - sizes), 1)) / rows
+        return np.argsort(np.argsort(-strengths.round(9), kind="stable"))
+
+    @cached_property
+    def _sizes_and_sums(self) -> Floats:
+        _, copies, levels, _ = self._arranged
+        return np.asarray([copies, copies * levels] @ np.bitwise_count(self.task.space.columns).T)
 
     def _checks(self) -> Checks:
         checks, weights = self.plan.checks, self.plan.target.weights
@@ -219,13 +246,13 @@ def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     return grown
 
 
-def _shapes(attributes: Sequence[Attribute]) -> Bits:
+def _shapes(attributes: Sequence[Attribute], has_negations: bool) -> Bits:
     """Equal for the cuts of a column in one direction, and for all sets of its categories."""
 
-    def key(attribute: Attribute) -> bytes:
-        first, is_bin = attribute.conditions[0], len(attribute.conditions) > 1
-        direction = "in" if first.op in ("in", "not in", "!=") else first.op
-        shape = attribute.name if is_bin or direction == "=" else (first.column, direction)
-        return blake2b(ascii(shape).encode(), digest_size=8).digest()
+    def shape(attribute: Attribute) -> tuple[str, str]:
+        first = attribute.conditions[0]
+        if first.op == "=" or (first.op == "!=" and has_negations) or attribute.conditions[1:]:
+            return first.column, attribute.name
+        return first.column, "in" if first.op in ("not in", "!=") else first.op
 
-    return np.frombuffer(b"".join(map(key, attributes)), np.uint64).copy()
+    return np.array([hash(repr(shape(each))) for each in attributes], np.int64).view(np.uint64)

@@ -40,6 +40,9 @@ from hassescope.search.kernels.space import totals
 ORDERS: tuple[Order, ...] = get_args(Order)
 BEST_ESTIMATE, DEEPEST, SHALLOWEST, LARGEST_EXTENT = range(4)
 
+_PATIENCE = 2
+"""A round that has found nothing yet may work this many times as long."""
+
 ABSENT, DUPLICATE, UNSTABLE, REGISTERED, DOMINATED, UNPROMISING, QUEUED = range(7)
 NOTE = np.dtype(
     [("fate", np.int64), ("delta", np.int64), ("estimate", np.float64), ("bar", np.float64)]
@@ -73,8 +76,11 @@ def advance(
         tally.work[0] += work.QUEUEING
         expand(method, task, queue, front, tally, pop(queue, task.chosen, task.excluded))
         adjust_threshold(queue, front)
-        if tally.work[0] > task.effort:
-            _hurry(queue, front, task.goal.rows, tally.work[0] / task.effort - 1)
+        overtime = (
+            tally.work[0] / task.effort / (1 if front.counters[fronts.SIZE] else _PATIENCE) - 1
+        )
+        if overtime > 0:
+            _hurry(queue, front, task.goal.rows, overtime * task.haste)
         counters[PEAK] = max(counters[PEAK], counters[SIZE])
 
 
@@ -174,9 +180,8 @@ def _is_full(task: Task, queue: Queue, front: Front, seen: Front) -> bool:
 
 @subkernel
 def _hurry(queue: Queue, front: Front, rows: int, overtime: float) -> None:
-    """Not in the paper: θ rises with the overtime, evenly through the front's range of Δ and then
-    ever faster. A flat register has no stable points to certify, so there it rises at once."""
+    """Not in the paper: θ rises evenly through the front's range of Δ, and then ever faster."""
     span = max(front.points[0].delta if front.counters[fronts.SIZE] else 0, rows / 20)
-    theta = math.ceil(span * math.expm1(min(overtime * (4.0 if front.flat else 0.5), 4.0)))
+    theta = math.ceil(span * math.expm1(min(overtime, 4.0)))
     if theta > 1.03 * queue.counters[THETA]:
         raise_threshold(queue, front, theta)

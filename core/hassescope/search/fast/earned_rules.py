@@ -1,10 +1,12 @@
 """The search for the best rule that passes the test of evidence (kernels/earning.py).
 
-An entry is a rule. Its excluded attributes are the conditions that have been tried on it, since a
-rule hands out its children a few at a time and then waits in the queue again.
+An entry is a rule, whose tie-break is its own quality. It grows by conditions that are weaker than
+those it has, so each rule is made once. At first it excludes the attributes that are stronger, or
+were hopeless for its parent. It hands out its children a few at a time and then waits in the queue
+again, now excluding those that it has handed out.
 
-Rules are first taken by the product of their conditions' ranks among siblings, which finds the good
-ones early. Once the queue is half full the search runs depth first, which needs little room.
+Rules are first taken by the product of their conditions' places among siblings, which finds the
+good ones early. Once the queue is half full the search runs depth first, which needs little room.
 """
 
 import math
@@ -31,6 +33,8 @@ _ALIKE = 0.85
 """A child counts for this much less for each sibling that cuts the same column the same way."""
 _WAITING = -np.inf
 """The tie-break of a rule that has been in hand before."""
+_LENIENCE = 1 - 1e-9
+"""Keeps rounding error from screening out what the test would pass."""
 
 
 class EarnedRules(NamedTuple):
@@ -38,15 +42,17 @@ class EarnedRules(NamedTuple):
     checks: Checks
     least_z_squared: Floats
     """What `Test.needed` asks of the plain z."""
+    by_rank: Ints
+    """The attributes, from the strongest down."""
     shapes: Bits
     """For each attribute a key of its column and direction. Their sum is a rule's *shape*."""
     taken_shapes: Bits
-    keys: Bits
-    queued: Bits
-    """A hash table of sums of `keys`, since a rule can grow from several others."""
-    single_scores: Floats
+    hopeless: Bits
     open: Ints
     merits: Floats
+    """Of the children that are listed in `open`."""
+    estimates: Floats
+    """Of the child with each attribute."""
     probe: Tally
 
 
@@ -54,10 +60,14 @@ class EarnedRules(NamedTuple):
 def grow(
     method: EarnedRules, task: Task, queue: Queue, front: Front, tally: Tally, entry: Entry
 ) -> None:
-    space, goal, test, length = task.space, task.goal, method.test, entry.depth
+    space, goal, test = task.space, task.goal, method.test
     if not is_promising(front, entry.estimate, entry.delta):
         return
-    key = _spell_out(method, task.chosen)
+    length = 0
+    for attribute in method.by_rank:
+        if has(task.chosen, attribute):
+            test.rule[length] = attribute
+            length += 1
     earned = is_earned(space, goal, test, length, tally.work)
     if not earned and length >= len(test.base_prices) - 1:
         return
@@ -65,105 +75,92 @@ def grow(
     estimate, cap = entry.estimate, entry.delta
     if length and goal.measure == EXPLAINED:
         estimate = best_prefix(space, goal, tally.extent)
-        tally.work[0] += work.BOUNDING * len(tally.extent)
+        tally.work[0] += 2 * len(tally.extent)
         if not is_promising(front, estimate, cap):
             return
-    node = count(space, goal, tally, task.excluded[:0], cap, bar(front, cap))
-    if not length and entry.tie_break != _WAITING:
-        for attribute in range(len(tally.loss)):
-            size, gain = node.size - tally.loss[attribute], node.gain - tally.gain_lost[attribute]
-            harm = node.harm - tally.harm_lost[attribute]
-            method.single_scores[attribute] = score(goal, size, gain, harm)
-    if earned and entry.tie_break != _WAITING:
-        quality = quality_over_bar(task, front, tally, node)
-        if (
-            quality
-            and _has_new_shape(method, length)
-            and passes_checks(test, method.checks, length, tally.work)
-        ):
-            insert(front, tally, node, quality, task.chosen)
+    node = _count(method, task, front, tally, entry, earned)
 
-    n_open, may_peel = 0, not front.flat and length + 1 < goal.max_conditions
+    may_peel = not front.flat and length + 1 < goal.max_conditions
     while length < goal.max_conditions and cap >= queue.counters[THETA]:
         parent = Entry(entry.priority, 0.0, estimate, cap, length)
-        n_open = _list_children(method, task, front, tally, node, parent, key, earned)
+        n_open = _list_children(method, task, front, tally, node, parent)
         if not may_peel or n_open < WORTH_PEELING or not bar(front, 1):
-            _hand_out(method, task, queue, tally, node, parent, key, n_open)
+            _hand_out(method, task, queue, tally, node, parent, n_open)
             return
         cap = peel(task, front, tally, method.probe, task.excluded[:0], node, cap, 0)
         may_peel = False
 
 
 @subkernel
-def _spell_out(method: EarnedRules, chosen: Bits) -> np.uint64:
-    """Put the rule under test, and return its key."""
-    length, key = 0, np.uint64(0)
-    for attribute in range(len(method.keys)):
-        if has(chosen, attribute):
-            method.test.rule[length] = attribute
-            length, key = length + 1, key + method.keys[attribute]
-    return key
-
-
-@subkernel
-def _has_new_shape(method: EarnedRules, length: int) -> bool:
-    shape, is_new = np.uint64(0), True
-    for place in range(length):
+def _count(
+    method: EarnedRules, task: Task, front: Front, tally: Tally, entry: Entry, earned: bool
+) -> Node:
+    """Count the attributes against the rule in hand, and register it if it belongs on the front."""
+    is_new, to_beat = entry.tie_break != _WAITING, bar(front, entry.delta)
+    shape, may_register = np.uint64(0), earned and entry.tie_break > to_beat
+    for place in range(entry.depth):
         shape += method.shapes[method.test.rule[place]]
-    for pick in range(len(method.taken_shapes)):
-        is_new &= method.taken_shapes[pick] != shape
-    return is_new
+    for taken in method.taken_shapes:
+        may_register &= bool(taken != shape)
+    may_register = may_register and passes_checks(
+        method.test, method.checks, entry.depth, tally.work
+    )
+    # Where Δ is not needed, the attributes that cannot be added need no count.
+    cap = entry.delta if may_register or not front.flat else 0
+    skipped = task.excluded[: len(task.excluded) * (is_new and not cap)]
+    node = count(task.space, task.goal, tally, skipped, cap, to_beat)
+    for word in range(len(task.excluded) * is_new):
+        task.excluded[word] = 0
+    quality = quality_over_bar(task, front, tally, node) if may_register else 0.0
+    if quality:
+        insert(front, tally, node, quality, task.chosen)
+    return node
 
 
 @subkernel
 def _list_children(
-    method: EarnedRules,
-    task: Task,
-    front: Front,
-    tally: Tally,
-    node: Node,
-    parent: Entry,
-    key: np.uint64,
-    earned: bool,
+    method: EarnedRules, task: Task, front: Front, tally: Tally, node: Node, parent: Entry
 ) -> int:
-    """The conditions worth adding. One that must be earned at once is screened by its plain z.
-
-    A rule that is not earned only gets conditions that are weaker on their own than its own are.
-    That makes each such rule once, and puts the screen where it rejects most.
-    """
+    """The conditions worth adding. One that must be earned at once is screened by its plain z."""
     goal, test, length = task.goal, method.test, parent.depth
-    own = moments_of(test, (1 << length) - 1)
+    own, room = moments_of(test, (1 << length) - 1), goal.max_conditions - length - 1
     mean = own.first / own.mass
-    variance = (own.second / own.mass - mean * mean) * (1 - 1e-9)
-    to_rise = test.least_rise * score_of_sum(goal, node.size, own.first) * (1 - 1e-9)
-    is_screened = length + 2 >= len(test.base_prices)
-    weakest, to_beat, n_open = np.inf, bar(front, parent.delta), 0
-    for place in range(0 if earned else length):
-        weakest = min(weakest, method.single_scores[test.rule[place]])
-    tally.work[0] += work.BOUNDING * len(tally.loss)
-    for attribute in range(len(tally.loss)):
+    variance = (own.second / own.mass - mean * mean) * _LENIENCE
+    to_rise = test.least_rise * score_of_sum(goal, node.size, own.first) * _LENIENCE
+    is_screened, to_beat = length + 2 >= len(test.base_prices), bar(front, parent.delta)
+    strongest = test.ranks[test.rule[length - 1]] + 1 if length else 0
+    n_open = most_removed = 0
+    for word in range(len(method.hopeless)):
+        method.hopeless[word] = ~np.uint64(0)
+    tally.work[0] += work.BOUNDING * (len(tally.loss) - strongest)
+    for rank in range(len(tally.loss) - 1, strongest - 1, -1):
+        attribute = method.by_rank[rank]
         size, gain = node.size - tally.loss[attribute], node.gain - tally.gain_lost[attribute]
+        if not goal.min_size <= size < node.size or optimistic_estimate(goal, gain, 0) <= to_beat:
+            continue
+        flip(method.hopeless, attribute)
         harm = node.harm - tally.harm_lost[attribute]
+        least_harm = max(harm - room * most_removed, 0)
+        most_removed = max(most_removed, tally.harm_lost[attribute])
         excess = ((gain - harm) * goal.unit if goal.unit else gain) - size * mean
         spread = variance * size * tally.loss[attribute] / node.size
         if (
-            size < goal.min_size
-            or size == node.size
-            or (is_screened and excess * abs(excess) < method.least_z_squared[length, attribute] * spread)
-            or has(task.excluded, attribute)
+            is_screened
+            and excess * abs(excess) < method.least_z_squared[length, attribute] * spread
         ):
             continue
         merit = score(goal, size, gain, harm)
-        if (is_screened and merit <= to_rise) or method.single_scores[attribute] > weakest:
-            continue
-        is_last = length + 1 == goal.max_conditions
-        child = key + method.keys[attribute]
+        estimate = optimistic_estimate(goal, gain, least_harm) if room else merit
+        is_open = estimate > to_beat and not has(task.excluded, attribute)
+        for place in range(length):  # A second set of one column's categories is hard to read.
+            is_open &= method.shapes[test.rule[place]] != method.shapes[attribute]
         if (
-            (merit if is_last else optimistic_estimate(goal, gain, 0)) > to_beat
-            and method.queued[child & np.uint64(len(method.queued) - 1)] != child
-            and not (is_last and _is_too_fragile(task, tally, attribute, least_delta(front, merit)))
+            is_open
+            and (merit > to_rise or not is_screened)
+            and (room or not _is_too_fragile(task, tally, attribute, least_delta(front, merit)))
         ):
             method.open[n_open], method.merits[n_open] = attribute, max(merit, 0.0)
+            method.estimates[attribute] = min(estimate, parent.estimate)
             n_open += 1
     return n_open
 
@@ -188,47 +185,37 @@ def _hand_out(
     tally: Tally,
     node: Node,
     parent: Entry,
-    key: np.uint64,
     n_open: int,
 ) -> None:
-    goal, open_, merits, depth = task.goal, method.open, method.merits, parent.depth + 1
+    open_, merits, excluded = method.open, method.merits, method.probe.chosen
     free = queue.memory_limit - queue.counters[SIZE]
     is_deep = parent.priority > 0 or 2 * free <= queue.memory_limit
-    most, before = max(min(free // 3, n_open if is_deep else _HANDFUL), 1), 1
-    before += shared(task.excluded, task.excluded)
+    before = 1 + shared(task.excluded, task.excluded)
+    most = max(min(free // 3, n_open if is_deep else _HANDFUL * before), 1)
     for handed in range(n_open):
-        if not is_deep or most < n_open:
-            _bring_best_forward(open_[handed:n_open], merits[handed:n_open])
-        attribute, priority = open_[handed], parent.priority - math.log(1 + handed / before)
+        best = handed
+        for place in range(handed, n_open if not is_deep or most < n_open else 0):
+            best = place if merits[place] >= merits[best] else best
+        attribute, open_[best], merits[best] = open_[best], open_[handed], merits[handed]
+        priority = parent.priority - math.log(1 + handed / before)
         priority = float(queue.counters[STEPS]) if is_deep else priority
         if handed == most:
             rest = Entry(priority, _WAITING, parent.estimate, parent.delta, parent.depth)
             push(queue, rest, task.chosen, task.excluded)
             return
         size, gain = node.size - tally.loss[attribute], node.gain - tally.gain_lost[attribute]
-        merit = score(goal, size, gain, node.harm - tally.harm_lost[attribute])
-        estimate = merit if depth == goal.max_conditions else optimistic_estimate(goal, gain, 0)
-        child = Entry(
-            priority, merit, min(estimate, parent.estimate), min(parent.delta, size), depth
-        )
-        if child.delta >= queue.counters[THETA]:
+        merit = score(task.goal, size, gain, node.harm - tally.harm_lost[attribute])
+        delta = min(parent.delta, size)
+        if delta >= queue.counters[THETA]:
+            copy(excluded, method.hopeless)
+            for stronger in method.by_rank[: method.test.ranks[attribute]]:
+                excluded[stronger >> 6] |= np.uint64(1) << np.uint64(stronger & 63)
             flip(task.chosen, attribute)
-            push(queue, child, task.chosen, task.rule)
+            child = Entry(priority, merit, method.estimates[attribute], delta, parent.depth + 1)
+            push(queue, child, task.chosen, excluded)
             flip(task.chosen, attribute)
         flip(task.excluded, attribute)
-        child_key = key + method.keys[attribute]
-        method.queued[child_key & np.uint64(len(method.queued) - 1)] = child_key
-        tally.work[0] += work.QUEUEING
+        tally.work[0] += work.QUEUEING + len(tally.loss)
         for later in range(handed + 1, 0 if is_deep else n_open):
             if method.shapes[open_[later]] == method.shapes[attribute]:
                 merits[later] *= _ALIKE
-
-
-@subkernel
-def _bring_best_forward(attributes: Ints, merits: Floats) -> None:
-    best = 0
-    for place in range(len(merits)):
-        if merits[place] > merits[best]:
-            best = place
-    attributes[0], attributes[best] = attributes[best], attributes[0]
-    merits[0], merits[best] = merits[best], merits[0]

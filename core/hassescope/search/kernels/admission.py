@@ -20,7 +20,9 @@ class Task(NamedTuple):
     space: Space
     goal: Goal
     effort: float
-    """The work after which θ rises by itself. The round ends by about seven times as much."""
+    """The work after which θ rises by itself."""
+    haste: float
+    """How fast it does: the round ends by about 1 + 3 / haste times that work."""
     margin: int
     """The most entries or points that one step can add."""
     chosen: Bits

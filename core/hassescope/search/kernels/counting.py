@@ -6,7 +6,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Ints, lowest_bit, popcount, words_for
 from hassescope.base.compiling import subkernel
-from hassescope.base.sets import ONE, copy, flip, has, intersect
+from hassescope.base.sets import ONE, copy, flip, has, intersect, shared
 from hassescope.search.kernels import work
 from hassescope.search.kernels.measures import Goal, optimistic_estimate
 from hassescope.search.kernels.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
@@ -84,7 +84,7 @@ def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar:
     """
     size, gain, harm = totals(space, tally.extent, tally.extent)
     loss, gain_lost, harm_lost = tally.loss, tally.gain_lost, tally.harm_lost
-    if len(space.lacking):
+    if len(space.lacking) and (cap or 4 * shared(excluded, excluded) < 3 * len(loss)):
         _count_across(space.lacking, space.weights, tally.extent, gain_lost, 0, space.gain_words)
         words = len(tally.extent)
         _count_across(
@@ -137,7 +137,8 @@ def _count_along(
     for attribute in range(len(tally.loss)):
         column = space.columns[attribute]
         above = below = start = 0
-        while start < words:
+        is_excluded = attribute < 64 * len(excluded) and has(excluded, attribute)
+        while start < words and (cap or not is_excluded):
             in_gain = start < space.gain_words
             stop = min(start + _CHUNK + start // 4, space.gain_words if in_gain else words)
             lost = 0
@@ -146,8 +147,7 @@ def _count_along(
             above, below = (above + lost, below) if in_gain else (above, below + lost)
             start = stop
             if (above + below) & ROW_MASK >= cap and (
-                has(excluded, attribute)
-                or optimistic_estimate(goal, gain - (above >> ROW_BITS), 0) <= bar
+                is_excluded or optimistic_estimate(goal, gain - (above >> ROW_BITS), 0) <= bar
             ):
                 break
         tally.gain_lost[attribute], tally.harm_lost[attribute] = above, below

@@ -3,13 +3,14 @@
 1. Among the rows that pass the other conditions, those that each condition keeps are higher than
    those that it removes, and the rule as a whole is higher than the rest.
 2. Each condition raises the quality.
-3. The rule stands out even among all rules of its length, or it adds one condition to a rule that
-   meets these three demands.
+3. The rule stands out even among all rules of its length; or it is still earned without its
+   weakest condition, the one that sets the target apart least on its own.
 
 So only the shortest rules must all be tried, and a table of noise is soon done with. A rule of k
 conditions has 2^k sub-rules, numbered by the bits of the conditions that they keep.
 """
 
+import math
 from typing import NamedTuple
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, popcount
@@ -32,14 +33,15 @@ class Test(NamedTuple):
     """What that starts from, for each length at which all rules are tried."""
     least_rise: float
     """The factor by which each condition must raise the quality."""
+    ranks: Ints
+    """Each attribute's place when they are ordered from the strongest down."""
     powers: Floats
     """For each word, its copies times its level to the powers 0 to 3."""
     rule: Ints
     """The attributes of the rule under test."""
     extents: Bits
     moments: Floats
-    verdicts: Bools
-    """These three are of its sub-rules."""
+    """These two are of its sub-rules."""
 
 
 class Checks(NamedTuple):
@@ -61,14 +63,17 @@ def is_earned(space: Space, goal: Goal, test: Test, length: int, spent: Ints) ->
             intersect(test.extents[part], space.columns[test.rule[lowest_bit(part)]])
         _sum_powers(test.powers, test.extents[part], test.moments[part])
     spent[0] += (6 * work.pass_over(len(space.everything)) + work.COMPARING) << length
-    if not length or not _meets_demands(goal, test, whole, True):
-        return False
-    for part in range(1, whole + 1):
-        has_root = False
+    part = whole
+    while part:
+        lacking = _lacking(goal, test, part)
+        if lacking <= 0 or math.isnan(lacking):
+            return lacking <= 0
+        weakest = lowest_bit(part)
         for place in range(length):
-            has_root |= bool(part >> place & 1 and test.verdicts[part ^ 1 << place])
-        test.verdicts[part] = _meets_demands(goal, test, part, has_root)
-    return bool(test.verdicts[whole])
+            if part >> place & 1 and test.ranks[test.rule[place]] > test.ranks[test.rule[weakest]]:
+                weakest = place
+        part ^= 1 << weakest
+    return False
 
 
 @subkernel
@@ -95,7 +100,8 @@ def passes_checks(test: Test, checks: Checks, length: int, spent: Ints) -> bool:
 
 
 @subkernel
-def _meets_demands(goal: Goal, test: Test, part: int, has_root: bool) -> bool:
+def _lacking(goal: Goal, test: Test, part: int) -> float:
+    """The evidence that a sub-rule lacks to stand out alone; NaN if it fails the other demands."""
     kept, is_class = moments_of(test, part), not goal.unit
     quality = score_of_sum(goal, int(kept.mass), kept.first)
     alone = surprise(moments_of(test, 0), kept, is_class)
@@ -107,11 +113,9 @@ def _meets_demands(goal: Goal, test: Test, part: int, has_root: bool) -> bool:
             quality <= test.least_rise * without
             or min(alone, surprise(others, kept, is_class)) < test.needed[length - 1, attribute]
         ):
-            return False
+            return math.nan
         price, left = price + test.prices[attribute], left & (left - 1)
-    return has_root or (
-        length < len(test.base_prices) and alone >= test.base_prices[length] + price
-    )
+    return test.base_prices[length] + price - alone if length < len(test.base_prices) else math.inf
 
 
 @summing

@@ -6,10 +6,9 @@ into narrow *bands*, whose weight is rounded in the group's favour, so the count
 from above. A row that counts 5 times stands in a word of single rows and in one of fourfold rows.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, popcount
 from hassescope.base.compiling import kernel, subkernel
@@ -29,6 +28,7 @@ _WIDEST_BAND = 0.05
 _FEW_WORDS = 96
 """Up to here, counting vectorises across attributes; beyond, along each attribute."""
 _RUN = 32
+_GAP = np.full(64, -1)
 
 
 class Arrangement(NamedTuple):
@@ -55,11 +55,12 @@ class Space(NamedTuple):
 
 def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
     """`scores` says which rows are sought, or how far each lies above the mean."""
-    bands: NDArray[Any] = (
-        np.logical_not(scores).view(np.uint8)
-        if scores.dtype == np.bool_
-        else _bands(scores, counts)
-    )
+    if scores.dtype == np.bool_ and counts is None:  # The commonest case, in fewer steps.
+        groups = np.flatnonzero(scores), np.flatnonzero(np.logical_not(scores))
+        rows = np.concatenate([part for each in groups for part in (each, _GAP[: -len(each) % 64])])
+        levels = scores[rows[::64]].astype(np.float64)
+        return Arrangement(rows, np.ones(len(levels), np.int64), levels, levels)
+    bands = _bands(scores - 0.5 if scores.dtype == np.bool_ else scores, counts)
     if counts is None:
         places, rows = _in_whole_words(bands)
         copies = np.ones(len(rows) // 64, np.int64)
@@ -68,12 +69,9 @@ def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
         places, rows = _in_whole_words(bands[parts].astype(np.int64) * ROW_BITS + powers)
         copies = 1 << powers[rows[::64]]
         rows[places] = parts[rows[places]]
-    if scores.dtype == np.bool_:
-        levels = scores[rows[::64]].astype(np.float64)
-        return Arrangement(rows, copies, levels, levels)
     sums = np.bincount(bands, scores if counts is None else scores * counts)
     highest, band = np.full(len(sums), -np.inf), bands[rows[::64]]
-    np.maximum.at(highest, bands, scores)
+    np.maximum.at(highest, bands, scores.astype(np.float64, copy=False))
     return Arrangement(rows, copies, sums[band] / np.bincount(bands, counts)[band], highest[band])
 
 
@@ -84,10 +82,14 @@ def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arra
         weights = np.abs(np.ceil(highest * copies / goal.unit)).astype(np.int64)
     else:
         deviations, weights = np.empty(0), copies
-    by_word = _regroup(np.ascontiguousarray(context.columns.T), rows)
-    lacking = vector_rows(len(by_word) * (len(by_word) <= _FEW_WORDS), context.n_attributes)
-    np.invert(by_word[: len(lacking)], out=lacking[:, : context.n_attributes])
-    columns, gain_words = np.ascontiguousarray(by_word.T), int(np.count_nonzero(highest > 0))
+    attributes, words = context.n_attributes, len(copies)
+    columns = np.empty((attributes, words), np.uint64)
+    _regroup(
+        np.ascontiguousarray(context.columns.T), rows, np.empty(attributes, np.uint64), columns
+    )
+    lacking = vector_rows(words * (words <= _FEW_WORDS), attributes)
+    np.invert(columns.T[: len(lacking)], out=lacking[:, :attributes])
+    gain_words = int(np.count_nonzero(highest > 0))
     weights = weights << ROW_BITS | copies
     return Space(columns, lacking, pack(rows >= 0), weights, gain_words, deviations)
 
@@ -100,7 +102,7 @@ def vector_rows(rows: int, length: int) -> Bits:
     return room[start : start + rows * width].reshape(rows, width)
 
 
-def _bands(deviations: Bools | Floats, counts: Ints | None) -> Ints:
+def _bands(deviations: Floats, counts: Ints | None) -> Ints:
     """From the highest down. They narrow as fast as a standard error does, which they blur."""
     rows = len(deviations) if counts is None else int(counts.sum())
     magnitudes = np.abs(deviations)
@@ -120,21 +122,19 @@ def _in_whole_words(groups: Ints) -> tuple[Ints, Ints]:
     return places, items
 
 
-def _regroup(by_word: Bits, rows: Ints) -> Bits:
-    regrouped = np.zeros((len(rows) // 64, by_word.shape[1]), np.uint64)
-    _move_bits(by_word, rows, regrouped)
-    return regrouped
-
-
 @kernel
-def _move_bits(by_word: Bits, rows: Ints, regrouped: Bits) -> None:
-    for place in range(len(rows)):
-        row = rows[place]
-        if row >= 0:
-            source, target = by_word[row >> 6], regrouped[place >> 6]
-            down, up = np.uint64(row & 63), np.uint64(place & 63)
-            for attribute in range(len(source)):
-                target[attribute] |= (source[attribute] >> down & ONE) << up
+def _regroup(by_word: Bits, rows: Ints, gathered: Bits, columns: Bits) -> None:
+    for word in range(columns.shape[1]):
+        for attribute in range(len(gathered)):
+            gathered[attribute] = 0
+        for bit in range(64):
+            row = rows[64 * word + bit]
+            if row >= 0:
+                source, down, up = by_word[row >> 6], np.uint64(row & 63), np.uint64(bit)
+                for attribute in range(len(source)):
+                    gathered[attribute] |= (source[attribute] >> down & ONE) << up
+        for attribute in range(len(gathered)):
+            columns[attribute, word] = gathered[attribute]
 
 
 def gains(space: Space, sets: Bits) -> Ints:

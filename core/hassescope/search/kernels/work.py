@@ -30,3 +30,8 @@ UNCACHED_SLOWDOWN = 3
 def pass_over(words: int) -> int:
     """The work of one pass over a set of rows."""
     return 4 + words // 8
+
+
+def of_a_count(attributes: int, words: int) -> int:
+    """The work of counting all attributes against one extent."""
+    return attributes * words // 8 * (UNCACHED_SLOWDOWN if attributes * words > CACHED_WORDS else 1)
