@@ -73,11 +73,11 @@ def test_best_quality_alone_is_the_optimum(seed):
 
 
 def test_guarantee_holds_when_time_and_not_room_raises_theta(monkeypatch):
-    monkeypatch.setattr("hassescope.search.listing._EFFORT_PER_ENTRY", 0)
+    monkeypatch.setattr("hassescope.search.effort._FOR_CONCEPTS", 0)
     thetas = []
     for seed in range(500, 545):
         monkeypatch.setattr(
-            "hassescope.search.listing._LEAST_EFFORT", (2_000, 8_000, 30_000)[seed % 3]
+            "hassescope.search.effort._LEAST_FOR_CONCEPTS", (2_000, 8_000, 30_000)[seed % 3]
         )
         context, cells, labels, settings = random_case(seed, memory_limit=1000, top=1)
         concepts = every_concept(cells, labels, settings)

@@ -29,6 +29,8 @@ class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
     numba would do both for every function, with all that it calls, and so again at each level.
     """
 
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

@@ -19,8 +19,8 @@ from hassescope.model.context import Context
 from hassescope.model.scaling import with_attributes_of
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.target import Target
+from hassescope.search.effort import efforts
 from hassescope.search.goal import as_target, first_objective, later_objective
-from hassescope.search.kernels import work
 from hassescope.search.kernels.front import SIZE, pareto_places
 from hassescope.search.kernels.measures import ANY_LENGTH
 from hassescope.search.residuals import Regression
@@ -29,16 +29,6 @@ from hassescope.search.round import Plan, Point, Round
 from hassescope.search.rules import members, shortest_rules
 from hassescope.search.scoring import Scorer
 
-_EFFORT_PER_ENTRY = 200_000
-"""L bounds time as well as memory: a round may spend this much work for each entry it may queue."""
-_LEAST_EFFORT = 300_000_000
-_COUNTS_PER_ENTRY = 0.5
-_LEAST_COUNT = 40_000
-"""A search for earned rules may do the work of so many counts of all attributes for each entry,
-which follows the table's size. A count is taken to cost at least this."""
-_LEAST_ENTRIES = 5_000
-_FRONT_SHARE, _LATER_SHARE = 0.01, 0.075
-"""It finds the best rule early, so the front and each later rule get a small share of the work."""
 _LEAST_ROOM = 200
 """The least memory limit of the rounds that only make the list, and not the front."""
 _MOMENTS = 400
@@ -94,13 +84,10 @@ class Search:
         self._settings, self._progress, self._watch = settings, progress, watch
         self._target, self._regroup = as_target(labels, context.n_objects), origin.regroup
         objective = first_objective(self._target, settings)
-        count = max(work.of_a_count(*context.columns.shape), _LEAST_COUNT)
-        self._effort = max(settings.memory_limit, _LEAST_ENTRIES) * _COUNTS_PER_ENTRY * count
-        effort = float(max(settings.memory_limit * _EFFORT_PER_ENTRY, _LEAST_EFFORT))
-        effort = effort * _FRONT_SHARE if settings.tests_evidence else effort
+        self._efforts = efforts(context, settings)
         checks = [] if self._target.weights is None else [self._turned_target()]
         self._plan = Plan(
-            *(context, objective, self._target, settings, effort),
+            *(context, objective, self._target, settings, self._efforts.front),
             tried_cuts=origin.tried_cuts,
             checks=checks,
         )
@@ -121,9 +108,6 @@ class Search:
         """Search, and yield whenever there is a new rule and more may follow."""
         settings = self._settings
         self._first_round()
-        if not self._subgroups and settings.tests_evidence and not self._ending:
-            self._ending = "evidence"
-            self._subgroups = self._best_unearned()
         if self._subgroups and settings.diverse and settings.top > 1:
             yield from self._later_rounds()
         self._ending = self._ending or (
@@ -132,9 +116,7 @@ class Search:
 
     def best_quality(self) -> float:
         """That of the first rule alone, which is quicker to find than the front."""
-        effort = float(self._settings.memory_limit * _EFFORT_PER_ENTRY)
-        effort = self._effort * _LATER_SHARE if self._settings.tests_evidence else effort
-        run = self._run(replace(self._plan, flat=True, effort=effort))
+        run = self._run(replace(self._plan, flat=True, effort=self._efforts.shuffle))
         return max((point.quality for point in run.points(run.seen)), default=0.0)
 
     def findings(self) -> Findings:
@@ -168,7 +150,7 @@ class Search:
             # The best rule alone is easier to prove than the front. And a cramped round may have
             # passed no earned rule, which must not read as "there is none".
             other = self._run(
-                replace(plan, flat=True, settings=self._roomy, effort=self._effort), run
+                replace(plan, flat=True, settings=self._roomy, effort=self._efforts.first), run
             )
             known = {point.intent.tobytes() for point in seen}
             seen += [
@@ -183,6 +165,10 @@ class Search:
             proven_from, picks + [each for each in front if each.delta >= run.theta]
         )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
+        if not picks and settings.tests_evidence and not self._ending:
+            self._ending, best = "evidence", run.best_attribute()
+            scorer = Scorer(self.context, self._target, settings, plan.objective)
+            self._subgroups = [] if best is None else [scorer.subgroup([best], earned=False)]
 
     def _later_rounds(self) -> Iterator[None]:
         target, settings, first = self._target, self._settings, self._plan
@@ -198,7 +184,7 @@ class Search:
                 first,
                 context=self._regroup(residuals) if self._regroup else first.context,
                 objective=later_objective(first.objective.goal, residuals, target, settings),
-                effort=self._effort * _LATER_SHARE,
+                effort=self._efforts.proof if self._is_exhaustive else self._efforts.find,
                 flat=True,
                 settings=self._roomy,
                 checks=[turned] if target.weights is None else [turned, residuals],
@@ -215,12 +201,6 @@ class Search:
             scorer.context = self.context
             certified, earned = found[0].delta >= run.theta, settings.tests_evidence or None
             self._subgroups.append(scorer.subgroup(rule, certified=certified, earned=earned))
-
-    def _best_unearned(self) -> list[Subgroup]:
-        """What noise has to offer, among rules of one condition."""
-        scorer = Scorer(self.context, self._target, self._settings)
-        best = scorer.best_attribute()
-        return [] if best is None else [scorer.subgroup([best], earned=False)]
 
     @property
     def _roomy(self) -> Settings:

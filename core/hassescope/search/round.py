@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.base.bits import Bits, Bools, Floats, Ints, words_for
+from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, words_for
 from hassescope.model.conditions import Attribute
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
-from hassescope.model.target import Target
+from hassescope.model.target import FEWEST_IN_AN_ARM, Target
 from hassescope.search import sofia
 from hassescope.search.evidence import NO_DEMANDS, Demands, demands
 from hassescope.search.fast import short_rules
@@ -29,7 +29,7 @@ from hassescope.search.kernels.earning import Checks, Test
 from hassescope.search.kernels.front import Front, new_front
 from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
-from hassescope.search.kernels.space import Arrangement, Space, arrange, gains, lay_out
+from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
 
 FIRST_RISE, LATER_RISE = 1.02, 1.1
 """The factor by which each condition must raise the quality of the first rule, and of a later one.
@@ -125,6 +125,15 @@ class Round:
             )
         ]
 
+    def best_attribute(self) -> int | None:
+        """The best rule of one condition, earned or not, if any scores above zero."""
+        goal = self.task.goal
+        qualities = [
+            score_of_sum(goal, int(size), total) if goal.min_size <= size < goal.rows else 0.0
+            for size, total in self._sizes_and_sums.T.tolist()
+        ]
+        return int(np.argmax(qualities)) if max(qualities, default=0.0) > ROUNDING else None
+
     def _first_estimate(self) -> float:
         space, goal = self.task.space, self.task.goal
         if goal.measure == EXPLAINED:
@@ -214,7 +223,10 @@ class Round:
             len(checks), len(rows)
         )
         is_class = np.array([each.dtype == np.bool_ for each in checks], np.bool_)
-        return Checks(scores, np.ones(len(rows)) if weights is None else weights[rows], is_class)
+        arms = self.plan.target.arms
+        arm = np.empty(0, np.uint64) if arms is None else pack(arms[self._arranged.rows])
+        by_bit = np.ones(len(rows)) if weights is None else weights[rows]
+        return Checks(scores, by_bit, is_class, arm, FEWEST_IN_AN_ARM)
 
     def _make_room(self) -> None:
         """Kernels do not allocate, so arrays grow here, as far as they are used."""

@@ -53,15 +53,6 @@ class Scorer:
     def quality(self, extent: Bits) -> float:
         return _quality(self._objective, self._target, unpack(extent, self.context.n_objects))
 
-    def best_attribute(self) -> int | None:
-        """The best rule of one condition that is large enough, if any scores above zero."""
-        best, least = (0.0, -1), self._objective.goal.min_size
-        for number in range(self.context.n_attributes):
-            mask = self.context.mask([number])
-            if self._target.size(mask) >= least:
-                best = max(best, (_quality(self._objective, self._target, mask), -number))
-        return -best[1] if best[0] else None
-
     def subgroup(
         self, attributes: Iterable[int], *, certified: bool = False, earned: bool | None = None
     ) -> Subgroup:

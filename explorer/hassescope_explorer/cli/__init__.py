@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ class _Commands(click.Group):
     """Ends on one message, not a traceback, whatever the user can mend."""
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        gc.set_threshold(100_000)  # Importing and compiling make millions of objects that stay.
         terminal.prepare_streams()
         try:
             return super().main(*arguments, **options)

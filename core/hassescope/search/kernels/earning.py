@@ -50,6 +50,9 @@ class Checks(NamedTuple):
     scores: Floats
     weights: Floats
     is_class: Bools
+    arm: Bits
+    """The treated rows, if there is a treatment."""
+    fewest_in_an_arm: int
 
 
 @subkernel
@@ -86,6 +89,13 @@ def moments_of(test: Test, part: int) -> Moments:
 def passes_checks(test: Test, checks: Checks, length: int, spent: Ints) -> bool:
     """For the rule that `is_earned` has just judged."""
     whole = (1 << length) - 1
+    for place in range(length + 1 if len(checks.arm) else 0):
+        parent = whole ^ 1 << place if place < length else whole
+        treated, rows = _treated(test, checks, parent), test.moments[parent, 0]
+        if place < length:  # The rows that this condition removes.
+            treated, rows = treated - _treated(test, checks, whole), rows - test.moments[whole, 0]
+        if min(treated, rows - treated) < checks.fewest_in_an_arm:
+            return False
     for check in range(len(checks.scores)):
         kept = _exact_moments(test, checks, check, whole, spent)
         needed = 0.0
@@ -116,6 +126,14 @@ def _lacking(goal: Goal, test: Test, part: int) -> float:
             return math.nan
         price, left = price + test.prices[attribute], left & (left - 1)
     return test.base_prices[length] + price - alone if length < len(test.base_prices) else math.inf
+
+
+@subkernel
+def _treated(test: Test, checks: Checks, part: int) -> float:
+    rows = 0.0
+    for word in range(len(checks.arm)):
+        rows += test.powers[0, word] * popcount(test.extents[part, word] & checks.arm[word])
+    return rows
 
 
 @summing

@@ -60,7 +60,8 @@ def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
         rows = np.concatenate([part for each in groups for part in (each, _GAP[: -len(each) % 64])])
         levels = scores[rows[::64]].astype(np.float64)
         return Arrangement(rows, np.ones(len(levels), np.int64), levels, levels)
-    bands = _bands(scores - 0.5 if scores.dtype == np.bool_ else scores, counts)
+    numbers = scores.astype(np.float64, copy=False)
+    bands = _bands(numbers - 0.5 if scores.dtype == np.bool_ else numbers, counts)
     if counts is None:
         places, rows = _in_whole_words(bands)
         copies = np.ones(len(rows) // 64, np.int64)
@@ -71,7 +72,7 @@ def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
         rows[places] = parts[rows[places]]
     sums = np.bincount(bands, scores if counts is None else scores * counts)
     highest, band = np.full(len(sums), -np.inf), bands[rows[::64]]
-    np.maximum.at(highest, bands, scores.astype(np.float64, copy=False))
+    np.maximum.at(highest, bands, numbers)
     return Arrangement(rows, copies, sums[band] / np.bincount(bands, counts)[band], highest[band])
 
 

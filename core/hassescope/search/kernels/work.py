@@ -34,4 +34,5 @@ def pass_over(words: int) -> int:
 
 def of_a_count(attributes: int, words: int) -> int:
     """The work of counting all attributes against one extent."""
-    return attributes * words // 8 * (UNCACHED_SLOWDOWN if attributes * words > CACHED_WORDS else 1)
+    slowdown = UNCACHED_SLOWDOWN if attributes * words > CACHED_WORDS else 1
+    return attributes * (BOUNDING + words // 8 * slowdown)

@@ -1,0 +1,40 @@
+"""How much work each round may do before θ rises by itself: L bounds time as well as memory."""
+
+from typing import NamedTuple
+
+from hassescope.model.context import Context
+from hassescope.model.settings import Settings
+from hassescope.search.kernels import work
+
+_FOR_CONCEPTS = 200_000
+"""The work for each entry that may be queued, in the search without a test."""
+_LEAST_FOR_CONCEPTS = 300_000_000
+_COUNTS = 0.5
+"""Earned rules get so many counts of all attributes for each entry, to follow the table's size."""
+_LEAST_COUNT = 40_000
+_LEAST_ENTRIES = 5_000
+
+
+class Efforts(NamedTuple):
+    front: float
+    first: float
+    """To prove the first rule alone, if the front took too long."""
+    proof: float
+    """For a later rule, as long as the whole list can still be proven."""
+    find: float
+    """For a later rule otherwise. The best one is found early; it is the proof that takes long."""
+    shuffle: float
+
+
+def efforts(context: Context, settings: Settings) -> Efforts:
+    entries = max(settings.memory_limit, _LEAST_ENTRIES)
+    count = work.of_a_count(*context.columns.shape)
+    first = entries * _COUNTS * max(count, _LEAST_COUNT)
+    on_a_small_table = entries * _COUNTS * _LEAST_COUNT
+    all_pairs = count * context.n_attributes / 2
+    find = max(first / 25, min(all_pairs, first))
+    proof = max(on_a_small_table / 5, find)
+    if settings.tests_evidence:
+        return Efforts(on_a_small_table / 8, first, proof, find, find)
+    concepts = float(settings.memory_limit * _FOR_CONCEPTS)
+    return Efforts(max(concepts, _LEAST_FOR_CONCEPTS), first, proof, find, concepts)
