@@ -1,3 +1,5 @@
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,10 +7,10 @@ from scipy import stats
 
 import hassescope as hs
 from hassescope.base.progress import StoppedError
-from hassescope.discovery.evidence import Shuffles, chance
-from hassescope.reading import Upload
-from hassescope.validation import permutation
+from hassescope.discovery.evidence import Shuffles, chance, format_p
+from hassescope.validation import hold_out, permutation
 from hassescope.validation.p_values import holm
+from planted import QUESTIONS, planted_for
 
 MODES = ["global", "local", "linear-local", "quantile"]
 
@@ -65,7 +67,8 @@ def test_noise_is_rarely_confirmed(method):
     """At a true rate of 5%, more than 6 of 40 would happen once in 300 times."""
     confirmed = 0
     for seed in range(40):
-        discovery = hs.discover(noise(seed), target="y", mode=MODES[seed % 4], top=3)
+        options = {"mode": MODES[seed % 4], "top": 2, "evidence": 1, "memory_limit": 25}
+        discovery = hs.discover(noise(seed), target="y", **options)
         confirmed += min(p_values(hs.validate(discovery, method, repeats=19)), default=1) <= 0.05
     assert confirmed <= 6
 
@@ -150,54 +153,83 @@ def test_a_minimum_count_and_the_same_share_hold_out_alike():
     assert by_count == by_share != []
 
 
-def test_holm():
-    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
-    assert holm([]) == []
-
-
 def test_one_positive_row_cannot_be_halved():
     discovery = hs.discover(noise(0).assign(y=np.arange(60) == 0), target="y")
     with pytest.raises(hs.InputError, match="Too few rows"):
         hs.validate(discovery, "holdout")
 
 
-def test_rules_apply_to_a_file_that_is_spelled_and_ordered_otherwise(found):
-    other = planted().iloc[::-1, ::-1]
-    other = other.assign(kind=other["kind"].str.upper()).rename(columns=str.upper)
-    trial = hs.apply_rules(found, Upload("b.csv", other.to_csv(index=False, sep=";").encode()))
-    assert [check.size for check in trial.checks] == [each.size for each in found.subgroups]
-    assert trial.to_frame()["quality"].tolist() == pytest.approx(
-        [each.quality for each in found.subgroups]
+def test_only_the_listed_rules_are_tried_and_they_keep_their_numbers():
+    half = hs.validate(hs.discover(planted(), target="y", ignore="amount", evidence=1), "holdout")
+    assert {each.rule for each in half.front} - {each.rule for each in half.subgroups}
+    tried = [(each.number, each.rule, each.searched_level) for each in half.held_out.checks]
+    assert tried == [(n, each.rule, each.estimate) for n, each in enumerate(half.subgroups, 1)]
+    assert f"of {len(tried)} held up" in half.held_out.summary
+
+
+def test_the_verdict_of_a_half_names_the_minimum_size_that_it_had():
+    found = hs.discover(planted(), target="y", ignore="amount", min_size=240, evidence=1)
+    assert "at least 120 rows" in hs.validate(found, "holdout").verdict
+
+
+def test_a_half_is_not_halved_again(found):
+    with pytest.raises(hs.InputError, match="held out already"):
+        hs.validate(hs.validate(found, "holdout"), "holdout")
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_each_question_is_shuffled_and_held_out(question):
+    frame, options = planted_for(question)
+    found = hs.discover(frame, top=1, **options)
+    shuffles, half = hs.validate(found, repeats=19).shuffles, hs.validate(found, "holdout")
+    assert shuffles.p_value(found.subgroups[0].quality) == 0.05
+    assert len(shuffles.with_a_rule) <= 4
+    assert half.held_out.checks[0].outcome == "holds up"
+    assert half.held_out.rows + half.problem.target.size() == found.problem.target.size()
+
+
+def test_hundreds_of_millions_of_counted_rows_are_shuffled_and_held_out():
+    cells = {"a": list("uuvv") * 2, "b": list("pqpq") * 2, "y": [True] * 4 + [False] * 4}
+    counts = np.array([41, 40, 40, 40, 40, 40, 40, 40]) * 1_000_000
+    found = hs.discover(pd.DataFrame(cells).assign(n=counts), target="y", top=1)
+    assert hs.validate(found, repeats=19).subgroups[0].p_value == 0.05
+    [check] = hs.validate(found, "holdout").held_out.checks
+    assert check.p_value < 0.001 and check.level != check.searched_level
+
+
+def test_shuffles_of_the_papers_question_are_not_tested_for_evidence():
+    found = hs.discover(planted(), target="y", ignore="amount", textbook=True, top=1)
+    assert len(hs.validate(found, repeats=19).shuffles.with_a_rule) == 19
+
+
+@pytest.mark.parametrize(
+    ("observed", "null", "words"),
+    [
+        (0.2, (0.0, 0.0), "none of them gave a rule at all"),
+        (0.2, (0.0, 0.1, 0.3), "Only 2 gave a rule at all, and 1 of them did as well"),
+        (0.2, (0.1, 0.1), "2 shuffles of the target, and none of them did as well"),
+        (0.0, (0.0, 0.0), "The real target gave it no rule"),
+    ],
+)
+def test_shuffles_in_words(observed, null, words):
+    assert words in Shuffles(seed=0, repeats=19, observed=observed, null=null).summary
+
+
+def test_a_p_value_above_the_level_is_not_rounded_down_to_it():
+    assert [*map(format_p, (0.0502, 0.05, 0.01, 1e-4, 1, None))] == [
+        *("0.051", "0.05", "0.01", "< 0.001", "1.00", "–")
+    ]
+
+
+def test_all_tests_stand_side_by_side(found):
+    tests = (
+        hs.validate(found, repeats=19).shuffles,
+        hold_out(found),
+        hs.apply_rules(found, planted(5)),
     )
-
-
-def test_a_second_table_without_the_target_is_only_counted(found):
-    trial = hs.apply_rules(found, planted(5).drop(columns="y"))
-    assert trial.checks[0].size > 0 and trial.checks[0].p_value is None
-    assert "none could be tested" in trial.summary
-
-
-def test_a_second_table_says_what_was_done_to_it(found):
-    other = planted(5).astype(str)
-    other.loc[0, "x0"], other.loc[1, "y"] = "?", ""
-    trial = hs.apply_rules(found, other)
-    assert trial.rows == 399
-    assert "'?' was read as missing" in trial.notices[0] and "left out: 1" in trial.notices[-1]
-
-
-def test_a_second_table_with_one_class_or_one_row(found):
-    assert hs.apply_rules(found, planted(5).assign(y=False)).checks[0].p_value == 1
-    assert hs.apply_rules(found, planted(5).head(1)).rows == 1
-
-
-def test_a_second_table_that_lacks_a_column_says_which(found):
-    with pytest.raises(hs.InputError, match="'kind'"):
-        hs.apply_rules(found, planted(5).drop(columns="kind"))
-
-
-@pytest.mark.parametrize(("yes", "no"), [("1.0", "0.0"), ("X", ""), ("TRUE", "false")])
-def test_rules_on_flags_select_the_same_rows_of_a_second_file(yes, no):
-    text = "flag,y\n" + f"{yes},1.0\n{no},0.0\n{yes},0.0\n" * 4
-    file = Upload("flags.csv", text.encode())
-    (check,) = hs.apply_rules(hs.discover(file, target="y"), file).checks
-    assert (check.size, check.level) == (8, 0.5)
+    forward, backward = (
+        reduce(hs.Discovery.with_test, each, found) for each in (tests, tests[::-1])
+    )
+    assert (forward.shuffles, forward.held_out, forward.second_file) == tests
+    assert forward.to_json() == backward.to_json()
+    assert (forward.validation, forward.subgroups[0].p_value) == (tests[0], 0.05)

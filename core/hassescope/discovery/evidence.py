@@ -79,7 +79,7 @@ class Check(msgspec.Struct, frozen=True, kw_only=True):
     p_value: float | None = None
     """One-sided. Those of the list have Holm's correction for its length."""
     obstacle: str | None = None
-    """A sentence on why it has no p-value, if the cause is its own."""
+    """A sentence on what kept this one rule from a fair test, if anything did."""
 
     @property
     def outcome(self) -> str:
@@ -112,10 +112,12 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
 
     @property
     def summary(self) -> str:
-        rows = counted(self.rows, "held-out row" if self.is_held_out else "row")
+        rows = counted(self.rows, "row")
         if not self.checks:
-            return f"There was no rule to try on the {rows}."
+            return f"There was no rule to try on the {'held-out ' * self.is_held_out}{rows}."
         applied = f"The rules were applied to {rows}{f' of {self.file}' if self.file else ''}"
+        if self.is_held_out:
+            applied = f"The rules found in half of the rows were applied to the other {self.rows:,}"
         if self.obstacle:
             return f"{applied}, and none could be tested. {self.obstacle}"
         if self.repeated:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -12,14 +13,17 @@ import pandas as pd
 
 from hassescope.base.bits import Bools
 from hassescope.base.display import Displayed
+from hassescope.base.formatting import format_number
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery import claims
+from hassescope.discovery.contributions import contributions
 from hassescope.discovery.evidence import Shuffles, Trial, Validation
 from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, prepare, start_search
 from hassescope.discovery.selection import reach_after_search
 from hassescope.model.conditions import Condition, describe, select
+from hassescope.model.questions.offer import PLAIN
 from hassescope.model.scaling import scaling_notices
 from hassescope.model.settings import Quality, Settings, merge_settings
 from hassescope.model.table import Table
@@ -89,6 +93,19 @@ class Discovery(Displayed):
             checks = (each for each in trial.checks if each.number or each.conditions == edited)
             trial = msgspec.structs.replace(trial, checks=tuple(checks))
         return replace(self, edited=edited, second_file=trial)
+
+    def as_stopped(self) -> Self:
+        """What `on_rule` was given, if the search got no further."""
+        listed = tuple(msgspec.structs.replace(each, certified=False) for each in self.subgroups)
+        findings = msgspec.structs.replace(
+            self.findings,
+            subgroups=listed,
+            front=(),
+            stopped=True,
+            ending="stopped",
+            is_exhaustive=False,
+        )
+        return replace(self, findings=findings)
 
     def rests_on_own_cut(self, conditions: Sequence[Condition]) -> bool:
         """A cut set by hand may have been chosen with the target in view. No test repeats that."""
@@ -164,11 +181,17 @@ class Discovery(Displayed):
 
     def to_frame(self) -> pd.DataFrame:
         """The subgroups, one a row, indexed by rank."""
-        outcome = "mean" if self.problem.target.is_numeric else "positives"
-        fields = ["rule", "size", outcome, "estimate", "rest", "earned"]
+        fields = ["rule", "size"]
+        if self.problem.question.offer is PLAIN:
+            fields.append("mean" if self.problem.target.is_numeric else "positives")
+        fields += ["estimate", "interval", "rest", "earned", "added"]
         fields += ["quality", "delta", "certified", *["p_value"] * (self.validation is not None)]
         rows = [[getattr(each, field) for field in fields] for each in self.subgroups]
-        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), fields)
+        frame = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), fields)
+        if self.is_half and self.held_out:
+            levels = np.array([each.level for each in self.held_out.checks], np.float64)
+            frame.insert(1, "held_out", levels)
+        return frame
 
     def to_json(self) -> dict[str, Any]:
         """The result as plain values."""
@@ -178,6 +201,7 @@ class Discovery(Displayed):
             "attributes": problem.context.n_attributes,
             "target": problem.target.column,
             "positive": problem.target.positive,
+            "kind": problem.question.offer.name,
             "question": problem.question.title,
             "figure": problem.question.figure_name,
             "overall": problem.question.overall,
@@ -190,9 +214,11 @@ class Discovery(Displayed):
             "verdict": self.verdict,
             "notices": list(self.notices),
             "cuts": problem.cuts.to_json()["cuts"],
-            "subgroups": [self._plain(each) for each in self.subgroups],
+            "subgroups": [
+                self._plain(each) | self._particulars(each.conditions) for each in self.subgroups
+            ],
             "front": [self._plain(each) for each in self.front],
-            "validation": msgspec.to_builtins(self.validation) if self.validation else "not tested",
+            "validation": _as_json(self.validation) if self.validation else "not tested",
             **({"held_out": self.held_out.to_json()} if self.held_out else {}),
             **({"applied": self.second_file.to_json()} if self.second_file else {}),
             **({"edited": self._plain_rule(self.edited)} if self.edited else {}),
@@ -202,10 +228,18 @@ class Discovery(Displayed):
         figures = measure(self.problem.question, select(self.problem.table, conditions))
         fields = {"rule": describe(conditions), "conditions": conditions, "size": figures.size}
         levels = {"estimate": figures.level, "interval": figures.interval, "rest": figures.rest}
-        return dict(msgspec.json.decode(msgspec.json.encode(fields | levels)))
+        return {**_as_json(fields | levels), **self._particulars(conditions)}
+
+    def _particulars(self, conditions: Sequence[Condition]) -> dict[str, Any]:
+        problem = self.problem
+        details = problem.question.details(select(problem.table, conditions))
+        return {
+            "details": _as_json([each._asdict() for each in details]),
+            "contributions": _as_json([c._asdict() for c in contributions(problem, conditions)]),
+        }
 
     def _plain(self, subgroup: Subgroup) -> dict[str, Any]:
-        fields = msgspec.json.decode(msgspec.json.encode(subgroup))
+        fields = _as_json(subgroup)
         fields["intent"] = self.problem.context.names(subgroup.intent)
         del fields["generator"]
         optional = ("positives", "mean", "p_value", "added", "covered")
@@ -216,9 +250,16 @@ class Discovery(Displayed):
         }
 
     def __repr__(self) -> str:
-        table = self.to_frame().to_string() if self.subgroups else "No subgroups."
-        lines = (self.problem.question.title, self.answer, table, self.ending, self.verdict)
+        frame = self.to_frame().drop(columns="interval")
+        table = frame.to_string(float_format=format_number) if self.subgroups else ""
+        tests = (each.summary for each in (self.shuffles, self.held_out, self.second_file) if each)
+        lines = (self.answer, self.problem.question.title, table, self.ending, self.verdict, *tests)
         return "\n".join(filter(None, lines))
+
+
+def _as_json(value: object) -> Any:
+    """With lists for tuples, and None for a number that is not finite."""
+    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def discover(
@@ -236,9 +277,15 @@ def discover(
     """
     settings = merge_settings(settings, options)
     table = load_table(source, settings, progress)
-    is_file = isinstance(source, str | PathLike | Upload)
-    provenance = Provenance(file=table.name if is_file else None)
+    provenance = Provenance(file=file_name(source))
     return solve(prepare(table, settings, progress), settings, progress, watch, on_rule, provenance)
+
+
+def file_name(source: Source) -> str | None:
+    """None if the source is no file."""
+    if isinstance(source, Upload):
+        return source.name
+    return Path(source).name if isinstance(source, str | PathLike) else None
 
 
 def solve(
@@ -297,8 +344,6 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
 def _notices(problem: Problem, settings: Settings) -> list[str]:
     table, target = problem.table, problem.target
     notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
-    if settings.positive is None and target.positive is not None:
-        notices.append(f"The class that is sought, by default, is {target}.")
     if settings.quality == "lift" and settings.min_size is None:
         least = least_rows(settings, target.size())
         notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")

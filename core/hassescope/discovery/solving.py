@@ -1,5 +1,5 @@
 """From a table and the settings to a `Discovery`."""
 
-from hassescope.discovery.result import discover, solve, with_figures
+from hassescope.discovery.result import discover, file_name, solve, with_figures
 
-__all__ = ["discover", "solve", "with_figures"]
+__all__ = ["discover", "file_name", "solve", "with_figures"]

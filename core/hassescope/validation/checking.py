@@ -59,24 +59,25 @@ def numbered_rules(discovery: Discovery) -> list[tuple[int | None, tuple[Conditi
 def _checked(
     check: Check, discovery: Discovery, mask: Bools, question: Question, obstacle: Obstacle
 ) -> Check:
-    figures = measure(question, mask)
-    why_not = obstacle(check.conditions)
-    if not why_not and figures.coverage in (0, 1):
-        why_not = f"{'Every' if figures.size else 'No'} row here passes it."
+    figures, p = measure(question, mask), None
+    if not (why := obstacle(check.conditions)):
+        p, why = _p_value(question, mask)
     return msgspec.structs.replace(
         check,
         level=figures.level,
         interval=figures.interval,
         rest=figures.rest,
         quality=quality(discovery.settings, question.scored, mask),
-        p_value=None if why_not else _p_value(question, mask, figures.level, figures.rest),
-        obstacle=why_not,
+        p_value=p,
+        obstacle=why,
     )
 
 
-def _p_value(question: Question, mask: Bools, level: float | None, rest: float | None) -> float:
-    """A score only stands for the figure, so the figure itself must have gone the right way too."""
-    sign = 1 if question.direction == "high" else -1
-    if level is not None and rest is not None and not sign * level > sign * rest:
-        return 1.0
-    return p_value(question.scored, mask, question.direction)
+def _p_value(question: Question, mask: Bools) -> tuple[float | None, str | None]:
+    """And a sentence, if there was nothing to compare."""
+    if mask.all() or not mask.any():
+        return 1.0, f"{'Every' if mask.any() else 'No'} row here passes it."
+    if (is_beyond := question.is_beyond_rest(mask)) is None:
+        return None, f"Its rows here, or the rest, are too few to tell the {question.figure_name}."
+    # A score only stands for the figure, so the figure itself must have gone the right way too.
+    return p_value(question.scored, mask, question.direction) if is_beyond else 1.0, None

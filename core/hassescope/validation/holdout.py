@@ -4,19 +4,17 @@ import math
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
-from hassescope.base.bits import Ints
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import Trial
-from hassescope.discovery.problem import Problem, cut_and_scale
+from hassescope.discovery.problem import cut_and_scale
 from hassescope.discovery.result import Discovery, Split
 from hassescope.discovery.solving import solve
-from hassescope.model.questions import Question
+from hassescope.model.questions import halves
 from hassescope.model.settings import Settings
-from hassescope.model.table import Table
 from hassescope.validation.checking import check_rules
-from hassescope.validation.lots import halves
 
 _OWN_CUT = "One of its cuts was set by hand, with the held-out rows in view."
 
@@ -33,9 +31,14 @@ def search_half(discovery: Discovery, progress: Progress, *, seed: int) -> Disco
     if discovery.is_half:
         raise InputError("Half of these rows are held out already. Test the whole result instead.")
     problem, settings = discovery.problem, halved(discovery.settings)
-    (searched, question), (held, held_question) = (
-        _part(problem, times) for times in halves(problem.target, seed)
-    )
+    try:
+        (searched, question), (held, held_question) = halves(
+            problem.table, problem.question, np.random.default_rng(seed), progress
+        )
+    except InputError as error:
+        raise InputError(f"Too few rows to hold out half of them. In a half: {error}") from None
+    if not (question.scored.varies and held_question.scored.varies):
+        raise InputError(f"Too few rows differ in {problem.target.column!r} to hold out half.")
     rows = held_question.target.size()
     notice = (
         f"Hold-out test: {question.target.size():,} rows were searched, and the rules were tried "
@@ -59,15 +62,3 @@ def halved(settings: Settings) -> Settings:
     """A minimum size that is a count is meant for the whole table."""
     count = settings.min_size or 0
     return settings.replace(min_size=math.ceil(count / 2)) if count >= 1 else settings
-
-
-def _part(problem: Problem, times: Ints) -> tuple[Table, Question]:
-    """Each row so many times."""
-    kept = times > 0
-    question = problem.question.take(kept)
-    if problem.target.counts is not None:
-        question = replace(question, target=replace(question.target, counts=times[kept]))
-    if not question.target.varies:
-        column = problem.target.column
-        raise InputError(f"Too few rows differ in {column!r} to hold out half of them.")
-    return problem.table.take(kept), question

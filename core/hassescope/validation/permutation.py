@@ -16,7 +16,7 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import ENOUGH, Shuffles, reaches
 from hassescope.discovery.problem import cut_and_scale, start_search
 from hassescope.discovery.result import Discovery
-from hassescope.model.questions import Question
+from hassescope.model.questions import Question, shuffled
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 
@@ -67,6 +67,6 @@ def _best_quality(
 ) -> float:
     """Repeat 0 keeps the real labels."""
     if repeat:
-        question = question.take(np.random.default_rng([seed, repeat]).permutation(len(table)))
+        table, question = shuffled(table, question, np.random.default_rng([seed, repeat]))
     problem = cut_and_scale(table, question, settings, progress)
     return start_search(problem, settings, progress).best_quality()

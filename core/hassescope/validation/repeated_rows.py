@@ -42,7 +42,7 @@ def _keys(columns: Mapping[str, Table]) -> _Keys:
         else table.frame[name].array
         for name, table in columns.items()
     }
-    return pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy(np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(values), index=False), np.uint64)
 
 
 def _are_too_many_alike(old: _Keys, new: _Keys) -> bool:

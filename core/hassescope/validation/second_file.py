@@ -1,10 +1,7 @@
 """The rules of a discovery, tried on another table."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from os import PathLike
 
 import msgspec
 import numpy as np
@@ -14,10 +11,10 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import Check, Trial
 from hassescope.discovery.result import Discovery
-from hassescope.model.questions import Question
+from hassescope.discovery.solving import file_name
+from hassescope.model.questions import ask_again
 from hassescope.model.table import Table
-from hassescope.model.target import labelled_rows, read_target
-from hassescope.reading import RawTable, Source, Upload, read_alike
+from hassescope.reading import RawTable, Source, read_alike
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
 from hassescope.validation.renamed import renamed, renamed_in_rule
 from hassescope.validation.repeated_rows import repeated_rows
@@ -32,30 +29,36 @@ def apply_rules(
 
     If it cannot answer the question, as when it lacks the target, only their rows are counted.
     """
-    first, asked = discovery.problem.table, [discovery.problem.target.column]
+    first, question = discovery.problem.table, discovery.problem.question
+    asked = [*question.columns, *question.adjusts_for(first)]
     names = [each.column for _, rule in numbered_rules(discovery) for each in rule]
     table = read_alike(
         source, first, discovery.settings, [*names, *asked], sheet=sheet, progress=progress
     )
     if absent := [name for name in names if name not in table.frame]:
         raise InputError(f"The rules need the column {absent[0]!r}, which {table.name} lacks.")
-    file = table.name if isinstance(source, str | PathLike | Upload) else None
     try:
-        trial = _trial(discovery, table, asked)
+        trial = _trial(discovery, table, progress)
     except InputError as error:
-        checks = count_rules(discovery, table, lambda mask: int(np.count_nonzero(mask)))
-        trial = Trial(rows=len(table), checks=checks, obstacle=str(error), notices=table.notices)
-    return msgspec.structs.replace(trial, file=file, sheet=sheet)
+        size = partial(_size, discovery, table)
+        rows, checks = size(np.ones(len(table), np.bool_)), count_rules(discovery, table, size)
+        trial = Trial(rows=rows, checks=checks, obstacle=str(error), notices=table.notices)
+    return msgspec.structs.replace(trial, file=file_name(source), sheet=sheet)
 
 
-def _trial(discovery: Discovery, whole: Table, asked: Sequence[str]) -> Trial:
-    if absent := [name for name in asked if name not in whole.frame]:
-        raise InputError(f"There is no column {absent[0]!r} here.")
-    table, question = _ask_again(discovery, whole)
+def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
+    asked = discovery.problem.question
+    needed = [name for name in asked.columns if name != asked.settings.count]
+    if absent := [name for name in needed if name not in whole.frame]:
+        raise InputError(f"The question needs the column {absent[0]!r}, which is not here.")
+    _check_class(discovery, whole)
+    table, question = ask_again(asked, whole, progress)
     repeated = _repeated(discovery, table)
     count = question.target.size(repeated)
     if repeated.any() and not repeated.all():
-        table, question = table.take(~repeated), question.take(~repeated)
+        table, question = ask_again(asked, table.take(~repeated), progress)
+    if not question.scored.varies:
+        raise InputError(f"The {question.figure_name} of {question.subject} is the same in all.")
     checks = check_rules(
         discovery, table, question, partial(renamed_in_rule, discovery.problem.table, table)
     )
@@ -68,14 +71,18 @@ def _trial(discovery: Discovery, whole: Table, asked: Sequence[str]) -> Trial:
     )
 
 
-def _ask_again(discovery: Discovery, table: Table) -> tuple[Table, Question]:
+def _check_class(discovery: Discovery, table: Table) -> None:
     first, target = discovery.problem.table, discovery.problem.target
-    table = labelled_rows(table, target.column)
-    has_categories = first.columns[target.column].kind not in ("number", "date")
-    if has_categories and (cause := renamed(first, table, target.column, [str(target.positive)])):
+    has_names = first.columns[target.column].kind not in ("number", "date")
+    if has_names and (cause := renamed(first, table, target.column, [str(target.positive)])):
         raise InputError(cause)
-    target = read_target(table, target.column, target.positive)
-    return table, replace(discovery.problem.question, target=target)
+
+
+def _size(discovery: Discovery, table: Table, mask: Bools) -> int:
+    """The rows as they would be written out."""
+    if (count := discovery.problem.question.settings.count) and count in table.frame:
+        return int(np.nansum(table.frame[count].to_numpy(np.float64)[mask]))
+    return int(np.count_nonzero(mask))
 
 
 def _repeated(discovery: Discovery, table: Table) -> Bools:
