@@ -1,42 +1,43 @@
-"""The saved analysis: a zip archive of one JSON manifest and two Parquet tables.
-
-Every release must open every earlier version whole. So a change to `_Manifest`, or to a value
-that it holds, needs a new `VERSION` and a step in `_read_manifest` that converts the old one.
-"""
+"""The saved analysis: a zip archive of one JSON manifest (`schema.py`) and two Parquet tables."""
 
 import io
+import math
 import zipfile
 from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
+import pandas as pd
 
 from hassescope.base import limits
 from hassescope.base.bits import pack
 from hassescope.base.errors import InputError
-from hassescope.discovery.evidence import Shuffles, Trial, Validation
+from hassescope.base.writing import write_file
+from hassescope.discovery.evidence import Shuffles, Trial
 from hassescope.discovery.problem import Problem
-from hassescope.discovery.result import Discovery, Provenance, Split
+from hassescope.discovery.result import Discovery, Provenance
+from hassescope.discovery.solving import with_figures
 from hassescope.discretization import Cuts
 from hassescope.model.conditions import Attribute, Condition, select
-from hassescope.model.questions import kind_of
+from hassescope.model.questions import Question, Settled, reopen, settled
 from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import read_target
 from hassescope.reading import RawTable, Upload
 from hassescope.reading.files import blocks, open_file, reading_as
 from hassescope.reading.formats import read_parquet
 from hassescope.search import Findings
-from hassescope.sharing.stored_table import StoredColumn, restore, store
+from hassescope.sharing import schema
+from hassescope.sharing.stored_table import restore, store
+from hassescope.sharing.upgrading import from_version_1
 
 SUFFIX = ".hassescope"
-VERSION = 1
 
 _MANIFEST, _CELLS, _VALUES = "analysis.json", "cells.parquet", "values.parquet"
+_COUNT, _WEIGHT, _FIT = "count", "weight", "fit:"
 
 Positions = dict[str, list[tuple[float, float]]]
 """For each diagram, by its fingerprint, where the user has put its nodes."""
@@ -49,53 +50,37 @@ class Analysis(NamedTuple):
     positions: Positions
 
 
-class _Head(msgspec.Struct, kw_only=True):
-    """What every version begins with."""
-
-    format: Literal["hassescope-analysis"]
-    version: int
-    written_by: str
-
-
-class _Manifest(_Head, kw_only=True):
-    name: str
-    columns: list[StoredColumn]
-    table_notices: tuple[str, ...]
-    settings: dict[str, Any]
-    """All of them, since a later release may have other defaults."""
-    positive: str | None
-    cuts: Cuts
-    attributes: list[tuple[Condition, ...]]
-    findings: Findings
-    notices: tuple[str, ...]
-    validation: Validation | None
-    positions: Positions
-
-
 def save_analysis(discovery: Discovery, path: str | PathLike[str]) -> None:
-    """Write the data, its types, the cuts, the settings and the results as one file."""
-    Path(path).write_bytes(pack_analysis(discovery))
+    """Write the data, its types, the cuts, the settings, the results and all tests as one file."""
+    write_file(path, pack_analysis(discovery))
 
 
 def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> bytes:
-    problem = discovery.problem
-    columns, cells, values = store(problem.table)
-    manifest = _Manifest(
-        format="hassescope-analysis",
-        version=VERSION,
-        written_by=version("hassescope"),
-        name=problem.table.name,
-        columns=columns,
-        table_notices=problem.table.notices,
-        settings=msgspec.structs.asdict(discovery.settings),
-        positive=problem.target.positive,
-        cuts=problem.cuts,
-        attributes=[attribute.conditions for attribute in problem.context.attributes],
-        findings=discovery.findings,
-        notices=discovery.notices,
-        validation=discovery.validation,
-        positions=positions or {},
-    )
+    problem, question = discovery.problem, discovery.problem.question
+    table, cells, values = store(problem.table)
+    values = values.assign(**{_FIT + name: fit for name, fit in question.fits.items()})
+    # Those of a searched half cannot be told from its columns.
+    amounts = {_COUNT: problem.target.counts, _WEIGHT: problem.target.weights}
+    values = values.assign(**{name: each for name, each in amounts.items() if each is not None})
+    fields = {
+        "format": schema.FORMAT,
+        "version": schema.VERSION,
+        "written_by": version("hassescope"),
+        "table": table,
+        "settings": msgspec.structs.asdict(discovery.settings),
+        "question": settled(question),
+        "cuts": problem.cuts,
+        "attributes": [attribute.conditions for attribute in problem.context.attributes],
+        "findings": discovery.findings,
+        "notices": discovery.notices,
+        "provenance": discovery.provenance,
+        "shuffles": discovery.shuffles,
+        "held_out": discovery.held_out,
+        "second_file": discovery.second_file,
+        "edited": discovery.edited,
+        "positions": positions or {},
+    }
+    manifest = _spelled_out(msgspec.to_builtins(_as(schema.Manifest, fields)))
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
@@ -105,23 +90,46 @@ def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> b
 
 
 def open_analysis(source: str | PathLike[str] | Upload) -> Analysis:
-    """A saved analysis, without cutting or searching again."""
+    """A saved analysis, without fitting, cutting or searching again."""
     file = open_file(source)
     with reading_as(file, "a saved analysis"), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-        manifest = _read_manifest(_member(archive, _MANIFEST, limits.MANIFEST_BYTES), file.name)
+        text = _member(archive, _MANIFEST, limits.MANIFEST_BYTES)
+        head = msgspec.json.decode(text, type=schema.Head)
+        manifest = _read_manifest(text, head, file.name)
         cells, values = (
             read_parquet(Upload(file.name, _member(archive, name, limits.FILE_BYTES)))
             for name in (_CELLS, _VALUES)
         )
-        table = restore(manifest.columns, cells, values)
-        table = replace(table, name=manifest.name, notices=manifest.table_notices)
-        discovery = _discovery(manifest, table)
-    headers = {
-        name: column.header for name, column in table.columns.items() if column.header is not None
-    }
-    return Analysis(
-        discovery, RawTable(table.cells, table.name, headers=headers), manifest.positions
+        found = _discovery(manifest, restore(manifest.table, cells, values), values)
+        if head.version == 1:
+            found = _completed(found)
+    # Only a file's own rows keep its name, or the code of a new search would read that file.
+    raw = replace(RawTable.of(found.problem.table), name=found.provenance.file or Table.name)
+    return Analysis(found, raw, manifest.positions)
+
+
+def _completed(found: Discovery) -> Discovery:
+    """With what version 1 did not record, and only its rows can tell."""
+    labels, provenance = found.problem.table.cells.index, found.provenance
+    if labels.dtype.kind != "i" or (np.diff(labels) != 1).any():  # A DataFrame, perhaps filtered.
+        provenance = msgspec.structs.replace(provenance, file=None)
+    return replace(
+        found, findings=with_figures(found.problem, found.findings), provenance=provenance
     )
+
+
+def _as(kind: Any, value: object) -> Any:
+    """From the program's classes to the schema's, or back, field by field."""
+    return msgspec.convert(msgspec.to_builtins(value), kind)
+
+
+def _spelled_out(value: Any) -> Any:
+    """JSON has no number for infinity, so it is written as "inf"."""
+    if isinstance(value, dict):
+        return {name: _spelled_out(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_spelled_out, value)]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
@@ -133,51 +141,71 @@ def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
     return b"".join(blocks(archive.open(member)))
 
 
-def _read_manifest(text: bytes, filename: str) -> _Manifest:
-    head = msgspec.json.decode(text, type=_Head)
-    if head.version > VERSION:
+def _read_manifest(text: bytes, head: schema.Head, filename: str) -> schema.Manifest:
+    if head.version > schema.VERSION:
         raise InputError(
             f"{filename} was saved by a newer Hassescope ({head.written_by[:20]}, format "
-            f"{head.version}), and this one reads formats up to {VERSION}. Upgrade to open it."
+            f"{head.version}), and this one reads formats up to {schema.VERSION}. "
+            "Upgrade to open it."
         )
-    return msgspec.json.decode(text, type=_Manifest)
+    fields = msgspec.json.decode(text)
+    if head.version == 1:
+        fields = from_version_1(fields)
+    return msgspec.convert(fields, schema.Manifest, strict=False)
 
 
-def _discovery(manifest: _Manifest, table: Table) -> Discovery:
-    settings = Settings().replace(**manifest.settings)
-    target = read_target(table, str(settings.target), manifest.positive)
-    context = context_from(table, [Attribute.of(*each) for each in manifest.attributes])
+def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) -> Discovery:
+    settings = Settings().replace(**msgspec.structs.asdict(manifest.settings))
+    rules = _as(list[tuple[Condition, ...]], manifest.attributes)
     problem = Problem(
         table,
-        kind_of(settings, target.is_numeric)(target, settings.direction),
-        manifest.cuts,
-        context,
+        _question(table, settings, _as(Settled, manifest.question), values),
+        _as(Cuts, manifest.cuts),
+        context_from(table, [Attribute.of(*each) for each in rules]),
     )
-    _check(problem, manifest.findings)
-    test = manifest.validation
-    split = Split(test.seed or 0, settings.min_size) if isinstance(test, Trial) else None
-    return Discovery(
+    found = Discovery(
         settings=settings,
         problem=problem,
-        findings=manifest.findings,
+        findings=_as(Findings, manifest.findings),
         notices=manifest.notices,
-        provenance=Provenance(file=table.name, split=split),
-        shuffles=test if isinstance(test, Shuffles) else None,
-        held_out=test if isinstance(test, Trial) else None,
-    )
+        provenance=_as(Provenance, manifest.provenance),
+        shuffles=_as(Shuffles | None, manifest.shuffles),
+        held_out=_as(Trial | None, manifest.held_out),
+        second_file=_as(Trial | None, manifest.second_file),
+    ).with_edited(_as(tuple[Condition, ...] | None, manifest.edited))
+    _check(found)
+    return found
 
 
-def _check(problem: Problem, findings: Findings) -> None:
+def _question(table: Table, settings: Settings, saved: Settled, values: pd.DataFrame) -> Question:
+    fits = {
+        name.removeprefix(_FIT): values[name].to_numpy(np.float64)
+        for name in values.columns
+        if name.startswith(_FIT)
+    }
+    question = reopen(table, settings, saved, fits)
+    counts = values[_COUNT].to_numpy(np.int64) if _COUNT in values else None
+    weights = values[_WEIGHT].to_numpy(np.float64) if _WEIGHT in values else None
+    return replace(question, target=replace(question.target, counts=counts, weights=weights))
+
+
+def _check(found: Discovery) -> None:
     """Nothing is shown as a result that the file's own rows do not bear out."""
+    problem = found.problem
     table, target, context = problem.table, problem.target, problem.context
-    if table.frame[target.column].hasnans or (target.values == target.values[0]).all():
+    if table.frame[target.column].hasnans or not problem.question.scored.varies:
         raise ValueError("its target is not usable")
     if not set(problem.cuts) <= set(table.features(target.column, "number", "date")):
         raise ValueError("its cuts do not fit its columns")
-    for each in (*findings.subgroups, *findings.front):
+    for each in (*found.subgroups, *found.front):
         mask = select(table, each.conditions)
-        positives = None if target.is_numeric else target.values[mask].sum()
-        counted = (mask.sum(), positives) == (each.size, each.positives) and each.size > 0
+        counted = target.size(mask) == each.size > 0 and (
+            target.is_numeric or target.size(mask & (target.values > 0)) == each.positives
+        )
         closed = context.intent(pack(mask)) == each.intent
         if not (counted and closed and (context.mask(each.generator) == mask).all()):
             raise ValueError("its subgroups do not fit its rows")
+    listed = list(enumerate((each.conditions for each in found.subgroups), 1))
+    for trial in filter(None, (found.second_file, found.held_out if found.is_half else None)):
+        if [(each.number, each.conditions) for each in trial.checks if each.number] != listed:
+            raise ValueError("its tests do not fit its subgroups")

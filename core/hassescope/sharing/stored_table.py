@@ -5,15 +5,15 @@ The typed values are stored, so that a release that reads files differently chan
 
 import datetime
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-from hassescope.model.settings import Kind
 from hassescope.model.table import Column, Table
 from hassescope.reading.cells import as_text
+from hassescope.sharing import schema
 
 _PLACE, _LABEL = "place", "label"
 
@@ -25,23 +25,8 @@ class _Moment(msgspec.Struct):
 _Cell = str | bool | int | float | _Moment | None
 
 
-class StoredColumn(msgspec.Struct, kw_only=True):
-    name: str
-    header: str | None
-    kind: Kind
-    left_out: str | None
-    changes: tuple[str, ...]
-    missing_marks: tuple[str, ...]
-    categories: list[str] | None
-    """What the typed values, which are then codes, stand for."""
-    mixed: bool
-    """Whether its cells are JSON, since they are not all of one type."""
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-
-
-def store(table: Table) -> tuple[list[StoredColumn], pd.DataFrame, pd.DataFrame]:
-    """The columns' descriptions, the cells and the values. Both frames name columns by number."""
+def store(table: Table) -> tuple[schema.Table, pd.DataFrame, pd.DataFrame]:
+    """Its description, the cells and the values. Both frames name columns by number."""
     labels = table.cells.index
     cells: dict[str, Any] = {
         _LABEL: labels if labels.dtype.kind == "i" else labels.map(as_text).astype("str")
@@ -53,33 +38,45 @@ def store(table: Table) -> tuple[list[StoredColumn], pd.DataFrame, pd.DataFrame]
         coded, mixed = column.kind not in ("number", "date"), _is_mixed(own)
         cells[str(number)] = _encoded(own) if mixed else _plain(own).array
         values[str(number)] = (typed.cat.codes if coded else typed).to_numpy()
-        categories = typed.cat.categories.tolist() if coded else None
-        columns.append(StoredColumn(**vars(column), categories=categories, mixed=mixed))
-    return columns, pd.DataFrame(cells), pd.DataFrame(values)
+        categories = tuple(typed.cat.categories) if coded else None
+        columns.append(schema.Column(**vars(column), categories=categories, mixed=mixed))
+    skipped = {str(name): tuple(_encoded(own)) for name, own in table.skipped.items()}
+    described = schema.Table(
+        name=table.name,
+        columns=tuple(columns),
+        notices=table.notices,
+        separator=table.separator,
+        encoding=table.encoding,
+        read_as=table.read_as,
+        skipped=skipped if len(table.skipped) else {},
+    )
+    return described, pd.DataFrame(cells), pd.DataFrame(values)
 
 
-def restore(columns: Sequence[StoredColumn], cells: pd.DataFrame, values: pd.DataFrame) -> Table:
+def restore(table: schema.Table, cells: pd.DataFrame, values: pd.DataFrame) -> Table:
     places = values[_PLACE].to_numpy(np.int64)
     if not len(places) or places[0] < 0 or (np.diff(places) <= 0).any():
         raise ValueError("its rows are out of order")
     own, typed, described = {}, {}, {}
-    for number, each in enumerate(columns):
+    for number, each in enumerate(table.columns):
         stored = cells[str(number)]
-        own[each.name] = _decoded(stored) if each.mixed else stored
+        own[each.name] = _decoded(stored.tolist()) if each.mixed else stored
         typed[each.name] = _typed(values[str(number)], each)
-        described[each.name] = Column(
-            each.name,
-            each.kind,
-            each.left_out,
-            each.changes,
-            each.missing_marks,
-            each.header,
-            decimal=each.decimal,
-            day_first=each.day_first,
-        )
+        described[each.name] = msgspec.convert(msgspec.to_builtins(each), Column)
     labels = pd.Index(cells[_LABEL].array)
-    frame = pd.DataFrame(typed, labels[places])
-    return Table(frame, described, cells=pd.DataFrame(own).set_axis(labels), taken=places)
+    skipped = {name: _decoded(table.skipped.get(name, ())).infer_objects() for name in own}
+    return Table(
+        pd.DataFrame(typed, labels[places]),
+        described,
+        notices=table.notices,
+        name=table.name,
+        cells=pd.DataFrame(own).set_axis(labels),
+        taken=places,
+        skipped=pd.DataFrame(skipped),
+        separator=table.separator,
+        encoding=table.encoding,
+        read_as=table.read_as,
+    )
 
 
 def _is_mixed(cells: "pd.Series[Any]") -> bool:
@@ -107,15 +104,15 @@ def _encoded(cells: "pd.Series[Any]") -> list[str]:
     return [msgspec.json.encode(tagged(cell) if kept else None).decode() for cell, kept in present]
 
 
-def _decoded(texts: "pd.Series[str]") -> "pd.Series[Any]":
-    cells = map(msgspec.json.Decoder(_Cell).decode, texts.tolist())
+def _decoded(texts: Sequence[str]) -> "pd.Series[Any]":
+    cells = map(msgspec.json.Decoder(_Cell).decode, texts)
     return pd.Series(
         [pd.Timestamp(cell.date) if isinstance(cell, _Moment) else cell for cell in cells],
         dtype=object,
     )
 
 
-def _typed(values: "pd.Series[Any]", column: StoredColumn) -> Any:
+def _typed(values: "pd.Series[Any]", column: schema.Column) -> Any:
     array = values.to_numpy()
     if array.dtype.kind not in {"number": "iuf", "date": "M"}.get(column.kind, "i"):
         raise ValueError(f"column {column.name!r} does not hold what it declares")
