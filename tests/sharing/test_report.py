@@ -1,20 +1,25 @@
-import json
+import io
 import re
-import shlex
-from dataclasses import replace
 from html.parser import HTMLParser
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import hassescope as hs
-from hassescope.sharing import code, export
-from hassescope_explorer.cli import main
+from hassescope.discovery.evidence import Shuffles
+from hassescope.sharing import export
+from hassescope.validation import hold_out
+from planted import QUESTIONS, planted_for
 
 HOSTILE = "<img src=//example.invalid/x> & ![](y)"
+PICTURES = {
+    "effect": "The rule’s rows",
+    "classes": "predicted →",
+    "numbers": "forecast − dose",
+    "survival": "Share without died",
+    "slope": "the rule’s rows",
+}
 
 
 class Page(HTMLParser):
@@ -52,7 +57,7 @@ def test_the_report_holds_the_findings_as_text_and_refers_to_nothing_outside(opt
     )
     assert not re.search(r"url\((?!#)|@import", html)
     assert discovery.subgroups[0].rule in page.text and discovery.verdict in page.text
-    assert (discovery.validation.summary if method else "not tested") in page.text
+    assert (discovery.validation.summary if method else discovery.answer) in page.text
     assert "data-node" in html or "<circle" in html.partition('class="diagram"')[2]
 
 
@@ -68,41 +73,59 @@ def test_a_notebook_shows_the_list_with_users_text_as_text():
     discovery = hs.discover(hostile_frame(), target="<b>", ignore="amount")
     page = Page(discovery._repr_html_())
     assert "table" in page.tags and not page.tags & {"script", "img"}
-    assert HOSTILE in page.text and "not tested" in page.text
+    assert HOSTILE in page.text and discovery.answer in page.text
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"positive": "-y", "ignore": ["amount", "x"], "top": 2, "textbook": True, "min_size": 0.1},
-        {"direction": "low", "own_cuts": {"x": [0.25]}, "kinds": {"amount": "number"}, "top": 1},
-    ],
-)
-def test_the_shown_code_gives_the_same_result(options, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    hostile_frame().to_csv("my data.csv", index=False)
-    discovery = hs.validate(hs.discover("my data.csv", target="<b>", **options), repeats=19, seed=2)
-    expected = json.loads(export(discovery, ".json"))["subgroups"]
-    if code.needs_settings_file(discovery.settings):
-        (tmp_path / code.SETTINGS_FILE).write_text(discovery.settings.to_json())
-    words = shlex.split(code.command_line(discovery, "my data.csv"))
-    assert (
-        json.loads(CliRunner().invoke(main, [*words[1:], "--json"]).stdout)["subgroups"] == expected
-    )
-    names = {}
-    exec(code.python_code(discovery, "my data.csv"), names)
-    assert names["result"].subgroups == discovery.subgroups
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_the_report_shows_all_that_was_done_and_the_picture_of_its_question(question):
+    frame, options = planted_for(question, rows=500)
+    found = hs.discover(frame, top=1, **options).with_edited([hs.Condition("x", ">", 0.25)])
+    found = found.with_test(hold_out(found))
+    found = found.with_test(hs.apply_rules(found, planted_for(question, 1, 200)[0]))
+    html, asked, best = export(found, ".html").decode(), found.problem.question, found.subgroups[0]
+    text = Page(html).text
+    shown = [found.answer, asked.format_interval(best.interval), "without kind:", "x > 0.25"]
+    for trial in (found.held_out, found.second_file):
+        shown += [trial.summary, asked.format_interval(trial.checks[-1].interval)]
+    assert [each for each in shown if each not in text] == []
+    mark = PICTURES.get(question)
+    assert (mark in text) if mark else 'class="title"' not in html
+    assert not re.search(r"\bnan\b|None", html)
 
 
-@pytest.mark.parametrize("method", ["permutation", "holdout"])
-def test_the_python_names_a_frame_and_repeats_the_same_test(method):
-    found = hs.discover(hostile_frame(), target="x", top=1)
-    tested, names = hs.validate(found, method, repeats=19, seed=3), {"frame": hostile_frame()}
-    exec(code.python_code(tested, tested.problem.table.name), names)
-    assert names["result"].validation == tested.validation
+def test_the_held_out_figure_comes_before_the_searched_one():
+    frame, options = planted_for("rate")
+    half = hs.validate(hs.discover(frame, **options), "holdout")
+    held, searched = half.held_out.checks[0].level, half.subgroups[0].estimate
+    held, searched = map(half.problem.question.format, (held, searched))
+    for html in (export(half, ".html").decode(), half._repr_html_()):
+        table = html.partition("<tbody>")[2]
+        assert table.index(f">{held}<") < table.index(f">{searched}<")
+    assert export(half, ".csv").decode("utf-8-sig").startswith("rule,held_out_size,held_out_rate")
 
 
-def test_shuffles_that_differ_only_by_rounding_are_drawn():
-    found = hs.validate(hs.discover(hostile_frame(), target="x", top=1), repeats=19)
-    alike = msgspec.structs.replace(found.validation, null=(0.3, 0.1 + 0.2))
-    assert b"is shuffled" in export(replace(found, validation=alike), ".html")
+def test_an_unearned_rule_is_marked():
+    found = hs.discover(hostile_frame(), target="x")
+    assert found.subgroups[0].earned is False
+    for html in (export(found, ".html").decode(), found._repr_html_()):
+        assert "not a finding" in Page(html).text and "Nothing stands out" in Page(html).text
+
+
+def test_the_list_has_the_interval_of_the_subgroup_and_its_figures_on_a_second_file():
+    frame, options = planted_for("survival")
+    found = hs.discover(frame, **options)
+    found = found.with_test(hs.apply_rules(found, planted_for("survival", 1)[0]))
+    row, best = pd.read_csv(io.BytesIO(export(found, ".csv"))).iloc[0], found.subgroups[0]
+    assert (row["median time"], row["low"], row["high"]) == (best.estimate, *best.interval)
+    assert row["second_file_size"] == found.second_file.checks[0].size
+    assert row["details"].startswith("hazard ratio") and "without x" in row["contributions"]
+
+
+def test_shuffles_are_drawn_only_if_some_gave_a_rule():
+    found = hs.discover(hostile_frame(), target="<b>", top=1)
+
+    def is_drawn(*null):
+        shuffles = Shuffles(seed=0, repeats=19, observed=0.5, null=null)
+        return b"of a shuffled target" in export(found.with_test(shuffles), ".html")
+
+    assert is_drawn(0.0, 0.3, 0.1 + 0.2) and not is_drawn(0.0, 0.0)

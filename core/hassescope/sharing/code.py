@@ -1,61 +1,130 @@
 """The command line and the Python that give a discovery again."""
 
-import shlex
+from collections.abc import Iterator
+from typing import Any
 
-from hassescope.discovery.evidence import Shuffles, Validation
+from hassescope.base.escaping import shell_command
+from hassescope.discovery.evidence import Shuffles, Trial
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import format_value
 from hassescope.model.settings import Settings
-from hassescope.model.table import Table
 from hassescope.validation import REPEATS
 
 SETTINGS_FILE = "settings.json"
 
 _OPTIONS = {
-    "target": "--target",
-    "positive": "--positive",
-    "ignore": "--ignore",
-    "mode": "--mode",
     "memory_limit": "-L",
-    "quality": "--quality",
-    "min_size": "--min-size",
-    "max_conditions": "--max-conditions",
-    "top": "--top",
-    "textbook": "--textbook",
+    "own_cuts": "--cut",
+    "locked": "--lock",
+    "scales": "--column-scale",
+    "kinds": "--type",
+    "orders": "--ordered",
 }
+"""Any other option is named as its setting is."""
 
 
-def command_line(discovery: Discovery, file: str) -> str:
-    words = ["hassescope", "discover", f"./{file}" if file.startswith("-") else file]
-    changed = discovery.settings.changed()
-    for name, option in _OPTIONS.items():
-        values = changed.get(name, ())
-        for value in values if isinstance(values, tuple) else [values]:
-            words += [option] if value is True else [option, format_value(value)]
-    if needs_settings_file(discovery.settings):
-        words += ["--settings", SETTINGS_FILE]
-    if discovery.validation:
-        words += ["--validate", _method(discovery.validation)]
-        words += [f"--{name}={value}" for name, value in _unusual(discovery.validation).items()]
-    return shlex.join(words)
+def caveat(discovery: Discovery) -> str | None:
+    """Why the code may give another result than this one; None if it gives the same."""
+    if discovery.provenance.is_outdated:
+        return "An earlier release found these rules. The code asks the same, but may list others."
+    if discovery.findings.stopped or discovery.findings.ending is None:
+        return "This search was stopped. The code runs it to its end, and may list other rules."
+    return None
+
+
+def command_line(discovery: Discovery, file: str | None = None) -> str | None:
+    """None if the rows are not those of a file. `file` is its path, if that is known.
+
+    A held-out test beside the list of all rows has a line of its own.
+    """
+    if discovery.provenance.file is None:
+        return None
+    file, settings = file or discovery.provenance.file, _as_given(discovery)
+    search = ["hassescope", "discover", f"./{file}" if file.startswith("-") else file]
+    search += ["--settings", SETTINGS_FILE] if needs_settings_file(settings) else _options(settings)
+    own = discovery.held_out if discovery.is_half else discovery.shuffles
+    lines = [[*search, *_test_options(own)]]
+    if (second := discovery.second_file) and second.file:
+        lines[0] += ["--apply", second.file]
+        lines[0] += ["--apply-sheet", second.sheet] if second.sheet else []
+    if discovery.held_out and not discovery.is_half:
+        lines.append([*search, *_test_options(discovery.held_out)])
+    return "\n".join(map(shell_command, lines))
+
+
+def settings_file(discovery: Discovery) -> str | None:
+    """What `SETTINGS_FILE` must hold, if the command line names it."""
+    return _as_given(discovery).to_json() if needs_settings_file(discovery.settings) else None
 
 
 def needs_settings_file(settings: Settings) -> bool:
-    return not settings.changed().keys() <= _OPTIONS.keys()
+    """No option can give an empty list, or a category with a comma or outer spaces in an order."""
+    ordered = (each for order in settings.orders.values() for each in order)
+    lists = (*settings.missing.values(), *settings.orders.values(), *settings.own_cuts.values())
+    return not all(lists) or any("," in each or each != each.strip() for each in ordered)
 
 
-def python_code(discovery: Discovery, file: str) -> str:
-    source = "frame" if file == Table.name else repr(file)
-    options = [f"{name}={value!r}" for name, value in discovery.settings.changed().items()]
+def python_code(discovery: Discovery, file: str | None = None) -> str:
+    """`frame` and `second_frame` stand for rows that were given as a DataFrame."""
+    name = discovery.provenance.file
+    options = [f"{name}={value!r}" for name, value in _as_given(discovery).changed().items()]
+    source = repr(file or name) if name else "frame"
     arguments = "".join(f"    {each},\n" for each in (source, *options))
     lines = ["import hassescope as hs", "", f"result = hs.discover(\n{arguments})"]
-    if test := discovery.validation:
-        own = "".join(f", {name}={value}" for name, value in _unusual(test).items())
-        lines.append(f"result = hs.validate(result, {_method(test)!r}{own})")
-    return "\n".join([*lines, "result.to_frame()"])
+    return "\n".join([*lines, *_python_steps(discovery), "result.to_frame()"])
 
 
-def _unusual(test: Validation) -> dict[str, int]:
+def _python_steps(discovery: Discovery) -> Iterator[str]:
+    if held_out := discovery.held_out:
+        half = f"hs.validate(result, 'holdout'{_keywords(_unusual(held_out))})"
+        yield f"result = {half if discovery.is_half else f'result.with_test({half}.held_out)'}"
+    if shuffles := discovery.shuffles:
+        yield f"result = hs.validate(result, 'permutation'{_keywords(_unusual(shuffles))})"
+    if discovery.edited:
+        yield "result = result.with_edited(["
+        for each in discovery.edited:
+            yield f"    hs.Condition({each.column!r}, {each.op!r}, {each.value!r}),"
+        yield "])"
+    if second := discovery.second_file:
+        source = repr(second.file) if second.file else "second_frame"
+        sheet = _keywords({"sheet": second.sheet} if second.sheet else {})
+        yield f"result = result.with_test(hs.apply_rules(result, {source}{sheet}))"
+
+
+def _as_given(discovery: Discovery) -> Settings:
+    split = discovery.provenance.split
+    return discovery.settings.replace(min_size=split.min_size) if split else discovery.settings
+
+
+def _options(settings: Settings) -> list[str]:
+    return [word for name, value in settings.changed().items() for word in _option(name, value)]
+
+
+def _option(name: str, value: Any) -> Iterator[str]:
+    option = _OPTIONS.get(name, f"--{name.replace('_', '-')}")
+    if isinstance(value, bool):
+        yield option if value else "--month-first" if name == "day_first" else f"--no-{option[2:]}"
+    elif isinstance(value, dict):
+        for column, own in value.items():
+            for each in [",".join(own)] if name == "orders" else _items(own):
+                yield from (option, column, format_value(each))
+    else:
+        for each in _items(value):
+            yield from (option, format_value(each))
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, tuple | list) else [value]
+
+
+def _test_options(test: Shuffles | Trial | None) -> list[str]:
+    if test is None:
+        return []
+    method = "permutation" if isinstance(test, Shuffles) else "holdout"
+    return ["--validate", method, *(f"--{name}={value}" for name, value in _unusual(test).items())]
+
+
+def _unusual(test: Shuffles | Trial) -> dict[str, int]:
     """The test's options that are not at their defaults."""
     options = {"seed": test.seed} if test.seed else {}
     if isinstance(test, Shuffles) and test.repeats != REPEATS:
@@ -63,5 +132,5 @@ def _unusual(test: Validation) -> dict[str, int]:
     return options
 
 
-def _method(test: Validation) -> str:
-    return "permutation" if isinstance(test, Shuffles) else "holdout"
+def _keywords(options: dict[str, Any]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in options.items())

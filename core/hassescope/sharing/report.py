@@ -1,19 +1,27 @@
 """A discovery as HTML: one page that needs no script and no other file, or a notebook's cell."""
 
+import math
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jinja2
 import numpy as np
 
 from hassescope import drawing
-from hassescope.discovery.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
-from hassescope.discovery.figures import Figures, measure, percent, round_numbers, sentence
+from hassescope.base.formatting import counted, format_number
+from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
+from hassescope.discovery.figures import percent, round_numbers
+from hassescope.discovery.inspection import read_rule
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import format_value, phrases
+from hassescope.model.conditions import format_value, phrases, select
+from hassescope.model.questions.pictures import Forest, Picture
+from hassescope.search import most_conditions
+from hassescope.sharing import code, entries
 from hassescope.sharing.analysis import Positions
-from hassescope.sharing.code import python_code
+
+_MOST_PICTURES = 4
 
 
 class Ruler(NamedTuple):
@@ -24,27 +32,33 @@ class Ruler(NamedTuple):
     start: float
     end: float
 
+    @classmethod
+    def spanning(cls, values: Iterable[float | None], start: float, end: float) -> Self:
+        finite = [float(each) for each in values if each is not None and math.isfinite(each)]
+        return cls(min(finite, default=0), max(finite, default=1), start, end)
+
     def __call__(self, value: float) -> float:
-        share = (value - self.low) / (self.high - self.low or 1)
-        return round(self.start + share * (self.end - self.start), 1)
+        share = (value / 2 - self.low / 2) / (self.high / 2 - self.low / 2 or 1)
+        return round(self.start + min(max(share, 0), 1) * (self.end - self.start), 1)
 
     @property
     def ticks(self) -> list[float]:
-        return round_numbers(self.low, self.high, 6)
+        is_drawable = 1e-300 < self.high - self.low < 1e300
+        return round_numbers(self.low, self.high, 6) if is_drawable else [self.low]
 
 
 def report(discovery: Discovery, positions: Positions | None = None) -> str:
-    """The findings, their tests, the diagram and the settings, for a reader who was not there."""
-    validation, table = discovery.validation, discovery.problem.table
-    shuffles = validation if isinstance(validation, Shuffles) else None
+    """The findings, all tests, the diagram and the settings, for a reader who was not there."""
+    with_a_rule = discovery.shuffles.with_a_rule if discovery.shuffles else ()
     return _render(
         "report.html.jinja",
         discovery,
         diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
-        shuffles=shuffles,
-        null=shuffles and np.histogram(shuffles.null, 24, (0, max(shuffles.null) or 1)),
-        trial=validation if isinstance(validation, Trial) else None,
-        code=python_code(discovery, table.name),
+        pictures=_pictures(discovery),
+        null=with_a_rule and np.histogram(with_a_rule, 24, (0, max(with_a_rule))),
+        edited=discovery.edited and read_rule(discovery, discovery.edited),
+        longest=most_conditions(discovery.settings),
+        code=code,
         version=version("hassescope"),
     )
 
@@ -54,34 +68,30 @@ def notebook_html(discovery: Discovery) -> str:
 
 
 def _render(template: str, discovery: Discovery, **more: Any) -> str:
-    problem = discovery.problem
-    question = problem.question
-    target = problem.target
-    figures = [
-        measure(question, problem.context.mask(each.generator)) for each in discovery.subgroups
-    ]
-    overall = question.overall or 0.0
-    return (
-        _templates()
-        .get_template(template)
-        .render(
-            more,
-            discovery=discovery,
-            target=target,
-            question=question,
-            overall=overall,
-            figures=figures,
-            levels=_level_ruler(figures, overall) if target.is_numeric else Ruler(0, 1, 0, 100),
-            level=question.format,
-            interval=question.format_interval,
-            level_name=question.figure_name,
-        )
-    )
+    page, question = _templates().get_template(template), discovery.problem.question
+    return page.render(more, discovery=discovery, question=question, levels=_levels(discovery))
 
 
-def _level_ruler(figures: list[Figures], overall: float) -> Ruler:
-    ends = [end for each in figures for end in each.interval or (each.level or 0.0,)]
-    return Ruler(min([overall, *ends]), max([overall, *ends]), 6, 94)
+def _levels(discovery: Discovery) -> Ruler:
+    """One scale, in percent of a cell's width, for the figures of all lists."""
+    trials = filter(None, (discovery.held_out, discovery.second_file))
+    figures = [(each.estimate, each.interval) for each in discovery.subgroups]
+    figures += [(each.level, each.interval) for trial in trials for each in trial.checks]
+    ends = [end for level, interval in figures for end in (level, *(interval or ()))]
+    return Ruler.spanning([discovery.problem.question.overall, *ends], 4, 96)
+
+
+def _pictures(discovery: Discovery) -> dict[str, Picture]:
+    """By their captions. A forest plot gets the list's interval, which allows for the search."""
+    problem, found = discovery.problem, {}
+    for number, each in enumerate(discovery.subgroups[:_MOST_PICTURES], 1):
+        picture = problem.question.picture(problem.context.mask(each.generator))
+        if isinstance(picture, Forest):
+            picture = picture._replace(inside=picture.inside._replace(interval=each.interval))
+        found[f"{number}. {each.rule}"] = picture
+    if discovery.edited:
+        found["The edited rule"] = problem.question.picture(select(problem.table, discovery.edited))
+    return {caption: picture for caption, picture in found.items() if picture}
 
 
 @cache
@@ -94,8 +104,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        Ruler=Ruler, chance=chance, sentence=sentence, SIGNIFICANCE=SIGNIFICANCE
+        Ruler=Ruler, said=entries, chance=chance, SIGNIFICANCE=SIGNIFICANCE, zip=zip
     )
-    templates.filters.update(percent=percent, p=format_p, phrases=phrases, value=format_value)
-    templates.filters.update(count="{:,}".format, short="{:,.4g}".format)
+    templates.filters.update(percent=percent, p=p_phrase, phrases=phrases, value=format_value)
+    templates.filters.update(number=format_number, counted=counted)
+    templates.filters.update(kind=lambda picture: type(picture).__name__)
     return templates

@@ -1,0 +1,73 @@
+"""What is said of each rule, alike in the terminal, the report and a notebook."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hassescope.base.formatting import counted
+from hassescope.discovery.contributions import contributions
+from hassescope.discovery.evidence import Check, chance, p_phrase
+from hassescope.discovery.problem import Problem
+from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import Condition, select
+from hassescope.search import Subgroup
+
+UNEARNED = "not a finding: noise could match it"
+
+
+class Entry(NamedTuple):
+    number: int
+    subgroup: Subgroup
+    held_out: Check | None
+    """If only half of the rows were searched, the rule on the others: the figure to show first."""
+    without: list[str]
+    details: list[str]
+    shuffled: str | None
+    """How it fared against the shuffles, if there were any."""
+
+
+def entries(discovery: Discovery) -> list[Entry]:
+    trial = discovery.held_out if discovery.is_half else None
+    checks = {check.number: check for check in trial.checks} if trial else {}
+    return [
+        Entry(
+            number,
+            each,
+            checks.get(number),
+            without_each(discovery.problem, each.conditions),
+            details(discovery.problem, each.conditions),
+            with_p(chance(each.p_value, discovery.shuffles), each.p_value)
+            if discovery.shuffles
+            else None,
+        )
+        for number, each in enumerate(discovery.subgroups, 1)
+    ]
+
+
+def without_each(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
+    """What each of several conditions contributes, as "without age: 31.0% in 620 rows"."""
+    if len(conditions) < 2:
+        return []
+    uses = Counter(each.column for each in conditions)
+    return [
+        f"without {each.condition if uses[each.condition.column] > 1 else each.condition.column}: "
+        f"{problem.question.format(each.level_without)} in {counted(each.size_without, 'row')}"
+        for each in contributions(problem, conditions)
+    ]
+
+
+def details(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
+    """What the question's field expects beside the figure, such as a hazard ratio."""
+    found = problem.question.details(select(problem.table, conditions))
+    return [f"{each.name}: {each.text}" for each in found]
+
+
+def with_p(outcome: str, p_value: float | None) -> str:
+    return outcome if p_value is None else f"{outcome} ({p_phrase(p_value)})"
+
+
+def overview(discovery: Discovery) -> str:
+    """The figure of all rows, against which the rules stand out."""
+    question = discovery.problem.question
+    rows = counted(question.target.size(), "searched row" if discovery.is_half else "row")
+    return f"In all {rows}, {question.statement(question.format(question.overall))}."
