@@ -1,15 +1,21 @@
+import errno
 import json
+import re
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 import hassescope as hs
+from hassescope.discovery.figures import percent
 from hassescope_explorer.cli import main, options, terminal
+from planted import planted_for
 
 CHESS, GLASS, PLANETS = (str(hs.sample_path(name)) for name in ["chess", "glass", "planets"])
+CREDIT = str(hs.sample_path("german-credit"))
 PROCESS = [sys.executable, "-m", "hassescope_explorer"]
 
 
@@ -48,20 +54,44 @@ def test_help_imports_nothing_heavy():
 
 
 def test_discover_has_the_defaults_of_the_library():
-    printed = printed_json("discover", CHESS, "--target", "class", "--positive", "won")
-    found = hs.discover(CHESS, target="class", positive="won")
-    assert [each["rule"] for each in printed["subgroups"]] == [s.rule for s in found.subgroups]
-    assert (printed["rows"], printed["attributes"], printed["theta"]) == (3196, 73, 1)
-    assert {(3, 1326), (106, 1002)} <= {(each["delta"], each["size"]) for each in printed["front"]}
+    printed = printed_json("discover", GLASS, "--target", "Type")
+    assert printed == hs.discover(GLASS, target="Type").to_json()
     assert set(printed["subgroups"][0]["conditions"][0]) == {"column", "op", "value"}
 
 
-def test_text_says_what_is_proven_and_what_is_not_tested():
-    text = run("discover", GLASS, "--target", "Type", "--top", 2).stdout
-    found = hs.discover(GLASS, target="Type", top=2)
-    assert all(subgroup.rule in text for subgroup in found.subgroups)
-    assert found.verdict in text
-    assert "not tested" in text
+def test_without_the_test_of_evidence_the_front_is_the_papers():
+    arguments = ["--positive", "won", "--evidence", 1, "--no-group-categories", "--top", 1]
+    printed = printed_json("discover", CHESS, "--target", "class", *arguments)
+    assert (printed["rows"], printed["attributes"], printed["theta"]) == (3196, 73, 1)
+    assert {(3, 1326), (106, 1002)} <= {(each["delta"], each["size"]) for each in printed["front"]}
+
+
+def test_text_opens_with_the_answer_and_fits_a_terminal():
+    text = run("discover", CREDIT, "--target", "class").stdout
+    found, words = hs.discover(CREDIT, target="class"), " ".join(text.split())
+    assert words.startswith(found.answer) and words.endswith(f"{found.ending} {found.verdict}")
+    for number, each in enumerate(found.subgroups, 1):
+        assert f"{number}. {each.rule} Rate {percent(each.estimate)} (" in words
+        assert f"{percent(each.covered)} covered so far" in words
+    assert f"Adds {found.subgroups[1].added} rows" in words
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_each_condition_shows_what_it_contributes(tmp_path):
+    frame = planted_for("rate")[0]
+    frame.to_csv(file := tmp_path / "planted.csv", index=False)
+    red = frame["y"][frame["kind"] == "Red"]
+    without_x = f"Without x: {percent((red == 'yes').mean())} in {len(red)} rows"
+    assert without_x in run("discover", file, "--target", "y").stdout
+    first, _ = printed_json("discover", file, "--target", "y")["subgroups"][0]["contributions"]
+    assert (first["condition"]["column"], first["size_without"]) == ("x", len(red))
+
+
+def test_a_rule_that_is_not_earned_or_not_tested_says_so(tmp_path):
+    planted_for("mean")[0].drop(columns="amount").to_csv(file := tmp_path / "a.csv", index=False)
+    text = run("discover", file, "--target", "kind").stdout
+    assert text.startswith("Nothing stands out") and "Not a finding" in text
+    assert "add --validate" in run("discover", file, "--target", "kind", "--evidence", 1).stdout
 
 
 def test_a_minimum_size_is_a_count_a_share_or_a_percentage():
@@ -77,12 +107,62 @@ def test_validation_gives_p_values():
     assert "not tested" not in run(*arguments).stdout
 
 
-def test_rules_applied_to_their_own_file_select_the_same_rows():
+def test_the_held_out_figure_is_printed_first():
+    arguments = ["discover", CREDIT, "--target", "class", "--top", 1, "--validate", "holdout"]
+    [check] = printed_json(*arguments)["validation"]["checks"]
+    held, searched = re.findall(r"(Held out|Searched): rate (\S+)", run(*arguments).stdout)
+    assert held == ("Held out", percent(check["level"]))
+    assert searched == ("Searched", percent(check["searched_level"]))
+
+
+def test_both_tests_stand_beside_the_list_of_all_rows():
+    tests = ["--validate", "holdout", "--validate", "permutation", "--repeats", 19]
+    printed = printed_json("discover", GLASS, "--target", "Type", "--top", 1, *tests)
+    assert (printed["rows"], printed["held_out"]["rows"]) == (214, 107)
+    assert printed["validation"]["method"] == "permutation"
+
+
+def test_rules_applied_to_their_own_file_select_the_same_rows_and_are_not_tested():
     arguments = ["discover", GLASS, "--target", "Type", "--top", 3, "--apply", GLASS]
     printed = printed_json(*arguments)
     sizes = [each["size"] for each in printed["subgroups"]]
     assert [each["size"] for each in printed["applied"]["checks"]] == sizes
-    assert "applied to 214 rows" in run(*arguments).stdout
+    text = run(*arguments).stdout
+    assert "applied to 214 rows" in text and "holds up" not in text
+
+
+def test_the_second_file_may_be_another_sheet(tmp_path):
+    with pd.ExcelWriter(file := tmp_path / "years.xlsx") as workbook:
+        for seed, (year, rows) in enumerate({"2023": 300, "2024": 200}.items()):
+            planted_for("rate", seed, rows)[0].to_excel(workbook, sheet_name=year, index=False)
+    arguments = ["--sheet", "2023", "--apply", file, "--apply-sheet", "2024"]
+    applied = printed_json("discover", file, "--target", "y", *arguments)["applied"]
+    assert (applied["rows"], applied["repeated"], applied["sheet"]) == (200, 0, "2024")
+
+
+def test_a_failed_write_still_prints_the_result_and_keeps_the_old_file(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (file := tmp_path / "glass.hassescope").write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", full)
+    result = run("discover", GLASS, "--target", "Type", "--top", 1, "--output", file)
+    assert (result.exit_code, file.read_bytes()) == (1, b"old")
+    assert " 1. " in result.stdout and "No space left" in result.stderr
+
+
+@pytest.mark.parametrize("during", ["Seeking subgroup 2", "Shuffling the target"])
+def test_ctrl_c_prints_the_rules_that_were_found(during, tmp_path, monkeypatch):
+    def interrupt(doing, _share):
+        if doing == during:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(terminal, "progress_bar", lambda: nullcontext(interrupt))
+    arguments = ["--validate", "permutation", "--output", tmp_path / "list.csv"]
+    result = run("discover", CREDIT, "--target", "class", *arguments)
+    assert (result.exit_code, list(tmp_path.iterdir())) == (130, [])
+    assert " 1. " in result.stdout and "Interrupted" in result.stderr
+    assert ("was stopped" in result.stdout) == during.startswith("Seeking")
 
 
 def test_a_written_analysis_reopens(tmp_path):
@@ -146,6 +226,7 @@ def test_lattice_is_drawn_to_a_file(tmp_path):
         (["discover", CHESS, "--target", "class", "-L", 0], "at least 1"),
         (["discover", CHESS, "--target", "class", "--min-size", "nan"], "minimum size"),
         (["discover", CHESS, "--target", "class", "--seed", 1], "--validate"),
+        (["discover", CHESS, "--target", "class", "--apply-sheet", "a"], "needs --apply"),
         (["discover", CHESS, "--settings", CHESS], "settings are not valid"),
         (["discover", CHESS, "--target", "class", "--output", "list.doc"], ".xlsx"),
         (["discretize", GLASS], "target"),
