@@ -6,6 +6,7 @@ from scipy import stats
 import hassescope as hs
 from hassescope.discovery import editing, inspection
 from hassescope.discovery.figures import measure, percent, round_numbers, sentence
+from hassescope.discovery.orders import natural_orders
 from hassescope.model.conditions import Condition
 from hassescope.model.questions.mean import Mean
 from hassescope.model.questions.rate import Rate
@@ -88,7 +89,7 @@ def test_no_bar_straddles_a_conditions_cut(penguins):
     frame, discovery = penguins
     rule = [Condition("bill_length_mm", ">", 38.77), Condition("bill_length_mm", "<=", 43.21)]
     reading = inspection.read_rule(discovery, rule)
-    (bars,) = inspection.condition_distributions(discovery.problem.table, reading).values()
+    (bars,) = inspection.condition_distributions(discovery.problem, reading).values()
     assert not (bars.inside * bars.outside).any()
     assert (bars.inside.sum(), bars.outside.sum()) == (
         reading.figures.size,
@@ -120,10 +121,10 @@ def test_overlaps_and_roc_points_agree_with_sets(penguins):
     context, subgroups = discovery.problem.context, discovery.subgroups
     rows = [set(np.flatnonzero(context.mask(each.generator))) for each in subgroups]
     jaccard = [[len(a & b) / len(a | b) for b in rows] for a in rows]
-    assert inspection.overlaps(context, subgroups).tolist() == jaccard
+    assert inspection.overlaps(discovery.problem, subgroups).tolist() == jaccard
     adelie = set(np.flatnonzero(frame["species"] == "Adelie"))
     points = [[len(a - adelie) / (344 - 152), len(a & adelie) / 152] for a in rows]
-    assert inspection.roc_points(discovery.problem.target, subgroups).tolist() == points
+    assert inspection.roc_points(discovery.problem, subgroups).tolist() == points
 
 
 def test_a_hand_made_rule_lies_in_the_smallest_concept_around_it(penguins):
@@ -134,3 +135,47 @@ def test_a_hand_made_rule_lies_in_the_smallest_concept_around_it(penguins):
     assert around[inspection.read_rule(discovery, ADELIE).mask].all() and not around.all()
     assert inspection.listed(discovery, best.conditions) == best
     assert inspection.listed(discovery, ADELIE) is None
+
+
+def test_a_set_of_categories_and_one_category_turn_into_each_other(penguins):
+    table = penguins[1].problem.table
+    several = editing.with_op(table, Condition("island", "=", "Dream"), "not in")
+    assert several == Condition("island", "not in", ("Dream",))
+    assert editing.with_op(table, several, "=") == Condition("island", "=", "Dream")
+    assert "in" not in editing.comparisons(table, "body_mass_g")
+
+
+def test_a_table_of_counts_is_inspected_as_if_it_were_written_out():
+    rows = hs.load_sample("penguins")[["species", "island", "sex", "year"]].dropna().astype(str)
+    results = [
+        hs.discover(frame, target="species", positive="Adelie", evidence=1, top=3)
+        for frame in (rows, rows.value_counts().reset_index())
+    ]
+    assert results[1].problem.target.counts is not None
+
+    def seen(discovery):
+        problem, rule = discovery.problem, [ADELIE[1], Condition("sex", "=", "male")]
+        reading = inspection.read_rule(discovery, rule)
+        bars = inspection.condition_distributions(problem, reading).values()
+        return [
+            *(figure for each in inspection.contributions(problem, rule) for figure in each[1:]),
+            *(count for each in bars for count in (*each.inside, *each.outside)),
+            *inspection.contrasts(problem, reading)["inside"],
+            *inspection.overlaps(problem, discovery.subgroups).ravel(),
+            *inspection.roc_points(problem, discovery.subgroups).ravel(),
+        ]
+
+    assert seen(results[1]) == pytest.approx(seen(results[0]))
+
+
+def test_a_listed_rule_keeps_the_interval_that_allows_for_the_search(penguins):
+    _, discovery = penguins
+    best = discovery.subgroups[0]
+    reading = inspection.read_rule(discovery, best.conditions)
+    assert (reading.found, reading.figures.interval) == (best, best.interval)
+
+
+def test_codes_that_sort_naturally_are_found_but_not_in_the_target():
+    steps = ["low", "high", "medium"] * 4
+    table = load_table(pd.DataFrame({"risk": steps, "y": steps[::-1], "town": [*"xqk"] * 4}))
+    assert natural_orders(table, "y") == {"risk": ("low", "medium", "high")}

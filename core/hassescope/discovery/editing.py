@@ -9,11 +9,13 @@ from hassescope.discovery.problem import Problem
 from hassescope.model.conditions import Condition, Op, select
 from hassescope.model.table import Table
 
+_OF_SETS: tuple[Op, ...] = ("in", "not in")
+
 
 def comparisons(table: Table, name: str) -> list[Op]:
-    if table.columns[name].kind in ("number", "date", "ordered"):
-        return ["<=", ">", "=", "!=", "missing"]
-    return ["=", "!=", "missing"]
+    kind = table.columns[name].kind
+    ranges: list[Op] = ["<=", ">"] if kind in ("number", "date", "ordered") else []
+    return [*ranges, "=", "!=", *(() if kind in ("number", "date") else _OF_SETS), "missing"]
 
 
 def typical_condition(table: Table, name: str) -> Condition:
@@ -34,7 +36,10 @@ def with_op(table: Table, condition: Condition, op: Op) -> Condition:
     if op == "missing":
         return Condition(condition.column, op)
     valued = typical_condition(table, condition.column) if condition.value is None else condition
-    return valued if valued.value is None else Condition(condition.column, op, valued.value)
+    if (value := valued.value) is None:
+        return valued
+    values = value if isinstance(value, tuple) else (value,)
+    return Condition(condition.column, op, tuple(map(str, values)) if op in _OF_SETS else values[0])
 
 
 def concept_around(problem: Problem, conditions: Sequence[Condition]) -> tuple[int, ...]:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Bools, Floats, Ints, pack, sizes
+from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, sizes, unpack
 from hassescope.discovery.evidence import chance
 from hassescope.discovery.figures import Figures, measure, round_numbers, sentence
 from hassescope.discovery.problem import Problem
@@ -15,7 +16,6 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, describe, format_value, select
 from hassescope.model.context import Context
 from hassescope.model.table import Table
-from hassescope.model.target import Target
 from hassescope.search import Subgroup, quality, shortest_rule
 
 _MOST_BARS = 24
@@ -29,6 +29,8 @@ class Reading(NamedTuple):
     figures: Figures
     quality: float
     sentence: str
+    found: Subgroup | None
+    """The subgroup of the list or the front that has this rule, and lends it its interval."""
 
 
 class Contribution(NamedTuple):
@@ -48,17 +50,22 @@ class Distribution(NamedTuple):
     """A column's values as bars, in a set of rows and in the rest."""
 
     labels: list[str]
-    inside: Ints
-    outside: Ints
+    inside: Floats
+    outside: Floats
+    is_axis: bool
+    """Whether the bars are steps along a scale, so that some labels can be left out."""
 
 
 def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
-    question = discovery.problem.question
-    mask = select(discovery.problem.table, conditions)
+    problem, found = discovery.problem, listed(discovery, conditions)
+    question = problem.question
+    mask = problem.context.mask(found.generator) if found else select(problem.table, conditions)
     figures = measure(question, mask)
-    score = quality(discovery.settings, question.scored, mask)
+    if found:
+        figures = msgspec.structs.replace(figures, interval=found.interval)
+    score = found.quality if found else quality(discovery.settings, question.scored, mask)
     words = sentence(describe(conditions), question, figures)
-    return Reading(tuple(conditions), mask, figures, score, words)
+    return Reading(tuple(conditions), mask, figures, score, words, found)
 
 
 def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, ...]:
@@ -112,27 +119,15 @@ def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Con
     return found
 
 
-def without_each(discovery: Discovery, conditions: Sequence[Condition]) -> pd.DataFrame:
-    """What the rule selects, and what it would if one of its conditions were dropped."""
-    rows = []
-    for dropped in (None, *conditions):
-        rest = read_rule(discovery, [each for each in conditions if each != dropped])
-        rows.append(
-            (str(dropped or "(nothing)"), rest.figures.size, rest.figures.level, rest.quality)
-        )
-    return pd.DataFrame(rows, columns=["without", "size", "level", "quality"])
-
-
 def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame:
     """The other columns in which the rows differ most from the rest, each by one attribute."""
-    context, size = problem.context, reading.figures.size
-    inside = sizes(context.columns & pack(reading.mask))
+    context, masses = problem.context, problem.target.masses
     frame = pd.DataFrame(
         {
             "column": [attribute.conditions[0].column for attribute in context.attributes],
             "attribute": context.names(range(context.n_attributes)),
-            "inside": inside / max(size, 1),
-            "outside": (sizes(context.columns) - inside) / max(context.n_objects - size, 1),
+            "inside": _shares(context, reading.mask, masses),
+            "outside": _shares(context, ~reading.mask, masses),
         }
     )
     gaps = (frame["inside"] - frame["outside"]).sort_values(ascending=False, kind="stable")
@@ -141,21 +136,27 @@ def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame
     return ranked[~ranked["column"].isin(used)].head(most).reset_index(drop=True)
 
 
-def distribution(table: Table, name: str, mask: Bools, cuts: Sequence[float] = ()) -> Distribution:
-    """The bars of a column. None of them straddles one of the `cuts`."""
-    if table.columns[name].kind in ("number", "date"):
+def distribution(
+    table: Table,
+    name: str,
+    mask: Bools,
+    amounts: Floats | Ints | None = None,
+    cuts: Sequence[float] = (),
+) -> Distribution:
+    """The bars of a column, to which each row adds its amount. None straddles one of the `cuts`."""
+    if is_axis := table.columns[name].kind in ("number", "date"):
         labels, bars = _number_bars(table, name, cuts)
     else:
         labels, bars = _category_bars(table.frame[name], mask)
     if (missing := table.frame[name].isna().to_numpy()).any():
         labels, bars = [*labels, "(missing)"], np.where(missing, len(labels), bars)
-    inside, outside = (np.bincount(bars[rows], minlength=len(labels)) for rows in (mask, ~mask))
-    return Distribution(labels, inside, outside)
+    both = np.bincount(2 * bars + mask, amounts, 2 * len(labels)).astype(np.float64)
+    return Distribution(labels, both[1::2], both[::2], is_axis)
 
 
-def condition_distributions(table: Table, reading: Reading) -> dict[str, Distribution]:
+def condition_distributions(problem: Problem, reading: Reading) -> dict[str, Distribution]:
     """For each column of the rule, by its phrase: the rows that pass that part, and the others."""
-    found = {}
+    table, found = problem.table, {}
     for name in dict.fromkeys(each.column for each in reading.conditions):
         own = [each for each in reading.conditions if each.column == name]
         on_axis = table.columns[name].kind in ("number", "date")
@@ -164,23 +165,44 @@ def condition_distributions(table: Table, reading: Reading) -> dict[str, Distrib
             for c in own
             if on_axis and isinstance(c.value, float | str)
         ]
-        found[describe(own)] = distribution(table, name, select(table, own), cuts)
+        passing = select(table, own)
+        found[describe(own)] = distribution(table, name, passing, problem.target.counts, cuts)
     return found
 
 
-def overlaps(context: Context, subgroups: Sequence[Subgroup]) -> Floats:
+def overlaps(problem: Problem, subgroups: Sequence[Subgroup]) -> Floats:
     """For each pair, the rows in both over the rows in either (Jaccard)."""
-    extents = np.array([context.extent(each.generator) for each in subgroups])
-    both = np.array([sizes(extents & extent) for extent in extents])
+    extents = np.array([problem.context.extent(each.generator) for each in subgroups])
+    both = np.array([_sums(extents & extent, problem.target.counts) for extent in extents])
     own = both.diagonal()
     return np.asarray(both / (own[:, None] + own - both))
 
 
-def roc_points(target: Target, subgroups: Sequence[Subgroup]) -> Floats:
-    """For each subgroup, the share that it holds of the other rows and of the chosen class."""
-    positives = int(target.values.sum())
-    counts = [(each.size - (each.positives or 0), each.positives or 0) for each in subgroups]
-    return np.asarray(np.reshape(counts, (-1, 2)) / (len(target.values) - positives, positives))
+def roc_points(problem: Problem, subgroups: Sequence[Subgroup]) -> Floats | None:
+    """For each subgroup, the share that it holds of the other rows and of the positives.
+
+    None if the question has no positives.
+    """
+    scored = problem.question.scored
+    if scored.is_numeric:
+        return None
+    extents = np.array([problem.context.extent(each.generator) for each in subgroups])
+    positives = scored.values != (problem.question.direction == "low")
+    sides = [pack(rows) for rows in (~positives, positives)]
+    masses = scored.masses
+    return np.transpose([_sums(extents & s, masses) / _sums(s[None], masses) for s in sides])
+
+
+def _shares(context: Context, mask: Bools, masses: Floats | None) -> Floats:
+    """For each attribute, the share of these rows that have it."""
+    rows = pack(mask)
+    return _sums(context.columns & rows, masses) / (_sums(rows[None], masses)[0] or 1)
+
+
+def _sums(row_sets: Bits, amounts: Floats | Ints | None) -> Floats:
+    if amounts is None:
+        return sizes(row_sets).astype(np.float64)
+    return np.array([amounts @ unpack(each, len(amounts)) for each in row_sets], np.float64)
 
 
 def _number_bars(table: Table, name: str, cuts: Sequence[float]) -> tuple[list[str], Ints]:

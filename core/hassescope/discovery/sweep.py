@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from hassescope.base.bits import Bools, Floats
 from hassescope.base.parallel import run_all
 from hassescope.base.progress import Progress, silent
-from hassescope.discovery.problem import Problem
-from hassescope.model.context import Context
+from hassescope.discovery.problem import Problem, start_search
 from hassescope.model.settings import Settings
-from hassescope.search import search
 
 LIMITS = (10, 30, 100, 300, 1_000, 3_000, 10_000)
 
@@ -33,14 +30,12 @@ def sweep(
 ) -> list[SweepPoint]:
     """One first round for each memory limit."""
     each = [settings.replace(memory_limit=limit, top=1) for limit in limits]
-    job = partial(_measure, problem.context, problem.target.values)
+    job = partial(_measure, problem)
     return list(run_all(job, each, progress, doing="Sweeping L"))
 
 
-def _measure(
-    context: Context, labels: Bools | Floats, settings: Settings, progress: Progress
-) -> SweepPoint:
-    found = search(context, labels, settings, progress)
-    best = found.subgroups[0].quality if found.subgroups else 0.0
+def _measure(problem: Problem, settings: Settings, progress: Progress) -> SweepPoint:
+    found = start_search(problem, settings, progress).finish()
+    best = next((each.quality for each in found.subgroups if each.earned is not False), 0.0)
     certified = found.front[0].quality if found.front else 0.0
     return SweepPoint(settings.memory_limit, found.theta, best, certified, found.seconds)

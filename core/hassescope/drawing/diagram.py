@@ -38,7 +38,7 @@ class Shading(NamedTuple):
     title: str
     values: Sequence[float] | Floats | Ints
     centre: float = 0.0
-    form: Callable[[float], str] | str = format_number
+    form: Callable[[float], str] = format_number
 
 
 class Disc(NamedTuple):
@@ -269,6 +269,5 @@ def _scale(shading: Shading) -> list[Key]:
         for node in (tints.argmin(), tints.argmax())
         if abs(tints[node]) > 0.05
     }
-    write = shading.form.format if isinstance(shading.form, str) else shading.form
-    keys = [Key(write(float(stops[tint])), Disc(tint=tint)) for tint in sorted(stops)]
+    keys = [Key(shading.form(float(stops[tint])), Disc(tint=tint)) for tint in sorted(stops)]
     return [Key(f"{printable(shading.title)}:"), *keys]

@@ -27,6 +27,7 @@ def draw_subgroups(
         (positions or {}).get(fingerprint(lattice)),
         shading=target_shadings(lattice, discovery.problem, discovery.settings)[0],
         marks=ranks(lattice, discovery.subgroups),
+        counts=discovery.problem.target.counts,
     )
 
 
@@ -45,16 +46,16 @@ def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:
 
 
 def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> list[Shading]:
-    """Colours by quality, and by the target's rate or mean."""
-    context, target = problem.context, problem.target
-    scorer = Scorer(context, target.values, settings)
+    """Colours by quality, and by the question's figure against that of all rows."""
+    context, question = problem.context, problem.question
+    scorer = Scorer(context, question.scored, settings)
     qualities, levels = np.full((2, len(lattice)), np.nan)
     for node in np.flatnonzero(lattice.sizes).tolist():
         extent = context.extent(lattice[node].intent)
         qualities[node] = scorer.quality(extent)
-        levels[node] = target.values[unpack(extent, context.n_objects)].mean()
-    title, form = ("Mean of {}", "{:,.4g}") if target.is_numeric else ("Rate of {}", "{:.0%}")
+        levels[node] = question.estimate(unpack(extent, context.n_objects))
+    title = question.figure_name[:1].upper() + question.figure_name[1:]
     return [
-        Shading("Quality", qualities, form="{:.3g}"),
-        Shading(title.format(target), levels, float(target.values.mean()), form),
+        Shading("Quality", qualities),
+        Shading(title, levels, question.overall or 0.0, question.format),
     ]

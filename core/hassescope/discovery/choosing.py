@@ -1,0 +1,70 @@
+"""What else must change when someone changes one setting of a form."""
+
+from typing import Any, get_args
+
+from hassescope.model.questions.offer import PLAIN, Offer
+from hassescope.model.settings import OTHER_QUESTIONS, Quality, Settings
+from hassescope.model.table import Table
+from hassescope.model.target import classes_to_seek
+
+Changes = dict[str, Any]
+
+_OF_NUMBERS = ("mean-shift", "median-shift")
+
+
+def question_of(settings: Settings) -> Changes:
+    """What brings this question back after another one."""
+    return {field: getattr(settings, field) for field in ("target", "direction", *PLAIN.changes)}
+
+
+def unchosen_columns(settings: Settings, offer: Offer) -> list[str]:
+    """The labels of those that this kind of question still needs."""
+    needed = (each for each in offer.choices if each.field in ("target", *OTHER_QUESTIONS))
+    return [each.label for each in needed if getattr(settings, each.field) is None]
+
+
+def with_offer(table: Table, settings: Settings, offer: Offer) -> Changes:
+    """Another kind of question. The target stays if it can serve."""
+    can_serve = settings.target in offer.choices[0].options(table, settings)
+    return offer.changes | {"target": settings.target if can_serve else None}
+
+
+def with_choice(
+    table: Table, settings: Settings, offer: Offer, field: str, value: str | None
+) -> Changes:
+    """A new column forgets which of its values was chosen. Later choices stay if they still can."""
+    changes: Changes = {field: value or None}
+    place = [each.field for each in offer.choices].index(field)
+    for distance, later in enumerate(offer.choices[place + 1 :]):
+        is_its_value = not distance and later.field not in OTHER_QUESTIONS
+        own = getattr(settings, later.field)
+        if is_its_value or own not in later.options(table, settings.replace(**changes)):
+            changes[later.field] = None
+    if offer is PLAIN and settings.quality not in measures(table, settings.replace(**changes)):
+        changes["quality"] = None
+    return changes
+
+
+def measures(table: Table, settings: Settings) -> list[Quality]:
+    """Those that the plain question can take, the default first."""
+    if settings.positive is None and classes_to_seek(table, settings.target)[:1] == [""]:
+        return ["mean-shift"]
+    of_classes: list[Quality] = [each for each in get_args(Quality) if each not in _OF_NUMBERS]
+    return of_classes[:1] if settings.weight else of_classes
+
+
+def with_search_option(settings: Settings, **changes: Any) -> Changes:
+    """The test of evidence and the sets of categories stay as they are, unless they are changed.
+
+    Their defaults depend on each other and on the algorithm.
+    """
+
+    def meant(each: Settings) -> Changes:
+        return {"evidence": each.evidence_level, "group_categories": each.groups_categories}
+
+    changes = meant(settings) | changes
+    wanted = meant(settings.replace(**changes))
+    for field in wanted:
+        if meant(settings.replace(**changes | {field: None})) == wanted:
+            changes[field] = None
+    return changes
