@@ -1,5 +1,6 @@
 """Ways to use the explorer from a test."""
 
+import json
 import re
 import signal
 import subprocess
@@ -63,6 +64,12 @@ class Explorer(AppTest):
         """All the running text of the page."""
         kinds = [self.markdown, self.caption, self.text, self.info, self.success, self.warning]
         return plain("\n".join(element.value for kind in kinds for element in kind))
+
+    def sent(self, name):
+        """The data of a browser component."""
+        components = (each.proto for each in self.get("bidi_component"))
+        [found] = (each for each in components if each.component_name == name)
+        return json.loads(found.json)
 
     def go_to(self, page):
         from streamlit.util import calc_hash

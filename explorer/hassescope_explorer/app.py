@@ -67,8 +67,6 @@ def _show_messages(workspace: Workspace, page_name: str) -> None:
 
 def _test_result(workspace: Workspace) -> None:
     if workspace.run or workspace.result:
-        from hassescope_explorer.pages.explore.chance import (
-            keep_testing,  # The first page is quicker so.
-        )
+        from hassescope_explorer.pages.explore.trials import keep_testing  # Slow to import.
 
         keep_testing(workspace)

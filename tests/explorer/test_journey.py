@@ -17,11 +17,12 @@ WATCH_THETA = """() => {
   const seen = (window.seen = { thetas: [], blank: 0, charts: new Set() });
   const look = () => {
     const chart = document.querySelector(".st-key-theta-chart .chart");
+    requestAnimationFrame(look);
+    if (!chart?.data && !seen.charts.size) return;
     const theta = chart?.data?.at(-1).y.at(-1);
     seen.charts.add(chart);
     seen.blank += !chart?.querySelector(".main-svg .xtick");
     if (theta && theta !== seen.thetas.at(-1)) seen.thetas.push(theta);
-    requestAnimationFrame(look);
   };
   look();
 }"""
@@ -63,7 +64,7 @@ def shown_step(tab):
 
 
 def test_one_click_shows_theta_rising_without_flicker_and_ends_on_a_diagram(tab):
-    tab.page.locator(".st-key-theta-chart .xtick").first.wait_for()
+    tab.page.wait_for_function("window.Plotly")
     tab.page.evaluate(WATCH_THETA)
     tab.search()
     thetas, blank, charts = tab.page.evaluate("[seen.thetas, seen.blank, seen.charts.size]")
@@ -78,7 +79,7 @@ def test_an_uploaded_table_reaches_a_diagram_in_each_mode(tab):
     tab.choose("Target", "Type")
     for mode in ("Global χ²", "Linear local χ²", "Local χ²"):
         tab.choose("Cuts of numeric columns", mode)
-        tab.page.get_by_text("Not run yet").wait_for()
+        tab.page.locator(".st-key-verdict").wait_for(state="detached")
         tab.search(skip=True)
         select_a_node(tab)
 

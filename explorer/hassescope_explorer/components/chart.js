@@ -59,6 +59,7 @@ function createChart(parent) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  if (!data.figure) return void loadPlotly();
   const chart = parentElement.querySelector(".chart") ?? createChart(parentElement);
   chart.ariaLabel = data.alt;
   chart.style.height = `${data.height}px`;

@@ -39,3 +39,8 @@ def show_chart(
     mount = component("chart", isolated=False)
     point: Point | None = mount(key=key, data=data, height=height, on_click_change=clicked).click
     return point
+
+
+def load_charts() -> None:
+    """Have the browser fetch plotly now, so that the first chart need not wait for it."""
+    component("chart", isolated=False)(key="load-charts", data={"figure": None}, height=0)

@@ -1,5 +1,6 @@
-"""The table of the best subgroups. Unlike `st.dataframe`, it wraps long rules."""
+"""The list of subgroups: each rule with its conditions, its figure and what it adds."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -7,11 +8,20 @@ from pathlib import Path
 import jinja2
 import streamlit as st
 
-from hassescope.discovery.evidence import SIGNIFICANCE, chance, format_p
+from hassescope.base.formatting import counted, format_number
+from hassescope.base.progress import Progress
+from hassescope.discovery.evidence import p_phrase
+from hassescope.discovery.figures import percent
+from hassescope.discovery.inspection import Contribution, contributions
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import phrases
+from hassescope.discovery.standing import against_chance
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram import Selection, fluid
+from hassescope_explorer.session import state
+from hassescope_explorer.session.text import capitalized
+
+_MOST_EXPLAINED = 30
+"""Further down a long list, what each condition contributes is left to Inspect."""
 
 
 def show_ranking(
@@ -27,24 +37,46 @@ def show_ranking(
             first = selection[:1] if told["second"] else ()
             on_select(tuple(dict.fromkeys((*first, intents[told["row"]]))))
 
-    question = discovery.problem.question
-    target = discovery.problem.target
-    html = _template().render(
-        subgroups=discovery.subgroups,
-        validation=discovery.validation,
-        target=target,
-        question=question,
-        level=question.figure_name,
-    )
+    def explain(progress: Progress) -> list[list[Contribution]]:
+        progress("Weighing the conditions", None)
+        return [
+            contributions(discovery.problem, each.conditions) if len(each.conditions) > 1 else []
+            for each in discovery.subgroups[:_MOST_EXPLAINED]
+        ]
+
+    parts = state.current().stage("contributions", (discovery.problem,), explain)
     selected = [intents.index(intent) for intent in selection if intent in intents]
+    html = _html(discovery, parts, discovery.ending)
     data = {"html": html, "selected": selected, "height": fluid(height)}
     component("ranking")(key="ranking", data=data, on_select_change=clicked)
+
+
+def show_rules_so_far(discovery: Discovery) -> None:
+    """The list of a search that goes on."""
+    data = {"html": _html(discovery, [], "Looking for the next rule…"), "selected": []}
+    component("ranking")(key="rules-so-far", data=data, on_select_change=lambda: None)
+
+
+def _html(discovery: Discovery, parts: list[list[Contribution]], ending: str) -> str:
+    shown = [
+        figure
+        for each in discovery.subgroups
+        for figure in (each.estimate, each.rest, *(each.interval or ()))
+        if figure is not None and math.isfinite(figure)
+    ]
+    low, high = min(shown, default=0.0), max(shown, default=0.0)
+
+    def place(figure: float) -> str:
+        # Halved, so that the distance between two huge figures does not overflow.
+        share = (figure / 2 - low / 2) / (high / 2 - low / 2 or 1)
+        return f"{3 + 94 * min(max(share, 0), 1):.1f}%"
+
+    return _template().render(discovery=discovery, contributions=parts, ending=ending, place=place)
 
 
 @cache
 def _template() -> jinja2.Template:
     text = Path(__file__).with_name("ranking.html.jinja").read_text(encoding="utf-8")
-    words = {each.__name__: each for each in (phrases, chance, format_p)}
-    return jinja2.Environment(autoescape=True).from_string(
-        text, words | {"significance": SIGNIFICANCE}
-    )
+    used = (against_chance, capitalized, counted, format_number, p_phrase, percent)
+    words = {each.__name__: each for each in used}
+    return jinja2.Environment(autoescape=True).from_string(text, words)

@@ -1,4 +1,4 @@
-"""The best subgroups in a table beside their diagram. Each selects in the other."""
+"""The answer of a search, and its subgroups in a list beside their diagram."""
 
 import streamlit as st
 
@@ -6,26 +6,50 @@ from hassescope.discovery.inspection import rule_of
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import describe
 from hassescope_explorer.components.concept import show_concept
-from hassescope_explorer.components.diagram import HEIGHT
 from hassescope_explorer.components.ranking import show_ranking
-from hassescope_explorer.components.views import KEY, views_of
+from hassescope_explorer.components.views import KEY, Views, views_of
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal
 
+_HEIGHT = 440
+_TOOL_ROW = 53
+
+
+def show_answer(discovery: Discovery) -> None:
+    opening, stop, rest = state.current().stage(
+        "answer", (discovery.problem,), lambda _: discovery.answer.partition(". ")
+    )
+    with st.container(key="answer"):
+        st.markdown(f"**{literal(opening + stop)}** {literal(rest)}")
+
 
 def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> None:
-    """The table, the diagram, and the panel of the selected concept below them."""
-    selection = state.current().selection
-    views = views_of(discovery.problem.context, discovery.problem, discovery)
-    table, diagram = st.columns([360, 640], gap="xsmall")
-    with table:
-        with st.container(height=38, border=False, vertical_alignment="center"):
-            st.markdown(f"**Best subgroups for {literal(discovery.problem.target)}**", wrap=False)
-        if discovery.subgroups:
-            show_ranking(discovery, selection, views.select, HEIGHT)
-        else:
-            st.caption("No group of rows stands out under these settings.")
+    """The list and the diagram. Each selects in the other."""
+    views = _views(discovery)
+    if not discovery.subgroups:
+        views.show(with_views, _HEIGHT)
+        return
+    listing, diagram = st.columns([385, 615], gap="xsmall")
+    with listing:
+        show_ranking(discovery, state.current().selection, views.select, _HEIGHT + _TOOL_ROW)
     with diagram:
-        views.show(with_views)
+        views.show(with_views, _HEIGHT)
+
+
+def show_selected_concept(discovery: Discovery) -> None:
+    views, selection = _views(discovery), state.current().selection
+    problem = discovery.problem
     rule = describe(rule_of(discovery, selection[0])) if selection else None
-    show_concept(views.context, selection, KEY, views.select, rule, discovery.problem.table)
+    show_concept(
+        views.context,
+        selection,
+        KEY,
+        views.select,
+        rule,
+        problem.table,
+        counts=problem.target.counts,
+    )
+
+
+def _views(discovery: Discovery) -> Views:
+    return views_of(discovery.problem.context, discovery.problem, discovery)

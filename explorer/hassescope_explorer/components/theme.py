@@ -14,6 +14,8 @@ FAINT = "rgba(138, 145, 156, 0.45)"
 """For lines that give context, such as the previous run."""
 SHADE = "rgba(138, 145, 156, 0.14)"
 """For shaded regions."""
+PALE_BLUE = "rgba(47, 127, 200, 0.2)"
+"""For the band around a blue line."""
 
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, OLIVE, GREY)
 """The hues of Okabe and Ito's colour-blind-safe set, at a lightness that suits both variants."""
@@ -24,6 +26,7 @@ _LIGHT_AND_DARK = {
     "backgroundColor": ("#FFFFFF", "#14181E"),
     "secondaryBackgroundColor": ("#F2F4F7", "#212730"),
     "textColor": ("#1C2430", "#E4E8EE"),
+    "grayTextColor": ("#5D6673", "#A3ABB8"),
     "borderColor": ("#DADFE6", "#333B47"),
     "sidebar.backgroundColor": ("#F5F7FA", "#1A1F27"),
     "sidebar.secondaryBackgroundColor": ("#FFFFFF", "#14181E"),

@@ -4,12 +4,14 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from hassescope.base.progress import Progress
-from hassescope.model.settings import Direction, Mode, Order, Quality, Settings
+from hassescope.discovery.choosing import measures, with_search_option
+from hassescope.model.questions.offer import PLAIN
+from hassescope.model.settings import EVIDENCE, Mode, Order, Settings
 from hassescope.model.table import Table
-from hassescope.model.target import class_labels, default_class, has_default_class
 from hassescope.reading.samples import SAMPLES
+from hassescope.search import most_conditions
 from hassescope_explorer.components.uploader import uploader
+from hassescope_explorer.pages import asking
 from hassescope_explorer.session import warmup
 from hassescope_explorer.session.jobs import show_progress
 from hassescope_explorer.session.run import Run
@@ -20,10 +22,7 @@ from hassescope_explorer.session.workspace import Workspace
 
 LIMITS = (*(digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)), 1_000_000)
 
-_MEAN = ""
-"""Stands for "no class" among the classes of a numeric target."""
-_MOST_CLASSES = 200
-_MOST_NUMBERS_AS_CLASSES = 30
+_LEVELS = (0.01, EVIDENCE, 0.2, 1.0)
 
 
 def show(workspace: Workspace, page_name: str) -> None:
@@ -41,20 +40,21 @@ def show(workspace: Workspace, page_name: str) -> None:
         st.rerun()  # The new data have joined the list, or were refused.
     with choices:
         _show_sheets(workspace)
-        _show_target(workspace, table)
-    if page_name == "data":
-        with choices.expander("More options", icon=":material/tune:"):
-            _show_files(workspace)
-        return
-    classes = _classes(workspace, table)
-    with choices:
-        numeric = _show_class(workspace, classes)
-        _show_mode(workspace, table)
-        if page_name != "cuts":
+        asking.show_question(workspace, table, only_target=page_name == "data")
+        is_plain, is_searched = workspace.offer is PLAIN, page_name not in ("data", "cuts")
+        if is_searched and not is_plain:
+            asking.show_direction(workspace)
+        if page_name != "data":
+            _show_mode(workspace, table)
+        if is_searched:
             _show_memory(workspace)
         with st.expander("More options", icon=":material/tune:"):
-            if page_name != "cuts":
-                _show_questions(workspace, numeric)
+            if is_searched and is_plain:
+                asking.show_direction(workspace)
+            asking.show_weighing(workspace, table)
+            if is_searched:
+                _show_evidence(workspace)
+                _show_search_options(workspace, table)
             _show_files(workspace)
 
 
@@ -112,59 +112,6 @@ def _show_sheets(workspace: Workspace) -> None:
         )
 
 
-def _show_target(workspace: Workspace, table: Table) -> None:
-    def choose(column: str | None) -> None:
-        workspace.change(target=column, positive=None, quality=None)
-
-    target = workspace.settings.target
-    st.selectbox(
-        options=list(table.columns),
-        index=None,
-        placeholder="Choose a column",
-        **_named("target"),
-        **controlled("target", target if target in table.columns else None, choose),
-    )
-
-
-def _classes(workspace: Workspace, table: Table) -> list[str | None]:
-    """What can be sought in the target; first what is sought if the user does not say, or None."""
-    column = workspace.settings.target
-
-    def find(_progress: Progress) -> list[str | None]:
-        if column is None or column not in table.columns or table.frame[column].isna().all():
-            return []
-        distinct = table.frame[column].nunique()
-        has_mean = table.columns[column].kind == "number" and distinct > 2
-        if has_mean and distinct > _MOST_NUMBERS_AS_CLASSES:
-            return [_MEAN]
-        labels = class_labels(table, column)
-        common = labels.value_counts().nlargest(_MOST_CLASSES).sort_index().index
-        default = default_class(labels) if has_default_class(table, column, distinct) else None
-        return [_MEAN if has_mean else default, *common]
-
-    return workspace.stage("classes", (table, column), find)
-
-
-def _show_class(workspace: Workspace, classes: list[str | None]) -> bool:
-    """Returns whether the target's mean is sought, and not one of its classes."""
-
-    def choose(positive: str) -> None:
-        same_kind = _MEAN not in (positive, shown)
-        workspace.change(positive=positive or None, quality=settings.quality if same_kind else None)
-
-    settings = workspace.settings
-    shown = settings.positive or (classes[0] if classes else None)
-    st.selectbox(
-        options=[name for name in dict.fromkeys([*classes, shown]) if name is not None],
-        index=0 if shown is not None else None,
-        format_func=lambda name: name or "None: use its mean",
-        placeholder="Choose a value" if classes else "Needs a target",
-        **_named("positive", "" if classes else "Choose a target first."),
-        **controlled("positive", shown, choose),
-    )
-    return shown == _MEAN
-
-
 def _show_mode(workspace: Workspace, table: Table) -> None:
     target = workspace.settings.target
     if not table.features(target, "number", "date"):
@@ -195,31 +142,44 @@ def _show_memory(workspace: Workspace) -> None:
         required=True,
         width="stretch",
         **_named("textbook"),
-        **bound("textbook"),
+        **_search_option(workspace, "textbook", workspace.settings.textbook),
     )
 
 
-def _show_questions(workspace: Workspace, numeric: bool) -> None:
+def _search_option(workspace: Workspace, setting: str, shown: object) -> dict[str, Any]:
+    def change(value: object) -> None:
+        workspace.change(**with_search_option(workspace.settings, **{setting: value}))
+
+    return controlled(setting, shown, change)
+
+
+def _show_evidence(workspace: Workspace) -> None:
     settings = workspace.settings
-    st.segmented_control(
-        options=get_args(Direction),
-        format_func=VALUES.__getitem__,
-        required=True,
-        width="stretch",
-        **_named("direction"),
-        **bound("direction"),
-    )
-    measures = [each for each in get_args(Quality) if (each == "mean-shift") == numeric]
     st.selectbox(
-        options=measures,
-        format_func=VALUES.__getitem__,
-        **_named("quality", "A mean has only this measure." if numeric else ""),
-        **controlled(
-            "quality",
-            settings.quality if settings.quality in measures else measures[0],
-            lambda quality: workspace.change(quality=quality),
-        ),
+        options=sorted({*_LEVELS, settings.evidence_level}),
+        format_func=lambda level: "Off" if level == 1 else f"{100 * level:g}% false alarms",
+        **_named("evidence"),
+        **_search_option(workspace, "evidence", settings.evidence_level),
     )
+    st.toggle(
+        **_named("group_categories"),
+        **_search_option(workspace, "group_categories", settings.groups_categories),
+    )
+
+
+def _show_search_options(workspace: Workspace, table: Table) -> None:
+    settings = workspace.settings
+    asked = settings.up_to("target")
+    offered = workspace.stage("measures", (table, asked), lambda _: measures(table, asked))
+    if workspace.offer is PLAIN and (len(offered) > 1 or settings.quality):
+        st.selectbox(
+            options=dict.fromkeys([*offered, settings.quality or offered[0]]),
+            format_func=VALUES.__getitem__,
+            **_named("quality"),
+            **controlled(
+                "quality", settings.quality or offered[0], lambda new: workspace.change(quality=new)
+            ),
+        )
     st.number_input(
         value=None,
         step=1.0,
@@ -229,17 +189,22 @@ def _show_questions(workspace: Workspace, numeric: bool) -> None:
         **bound("min_size"),
     )
     st.number_input(
-        value=None, step=1, placeholder="Any", **_named("max_conditions"), **bound("max_conditions")
+        value=None,
+        step=1,
+        placeholder=str(most_conditions(settings.replace(max_conditions=None)) or "Any"),
+        **_named("max_conditions"),
+        **bound("max_conditions"),
     )
     st.number_input(step=1, **_named("top"), **bound("top"))
     st.toggle(**_named("diverse"), **bound("diverse"))
     st.toggle(**_named("negations"), **bound("negations"))
-    st.selectbox(
-        options=get_args(Order),
-        format_func=VALUES.__getitem__,
-        **_named("order", "" if settings.textbook else "Only the paper's steps have this choice."),
-        **bound("order"),
-    )
+    if settings.textbook:
+        st.selectbox(
+            options=get_args(Order),
+            format_func=VALUES.__getitem__,
+            **_named("order"),
+            **bound("order"),
+        )
 
 
 def _show_files(workspace: Workspace) -> None:

@@ -23,7 +23,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
 from hassescope.model.column_settings import named_columns, with_names
 from hassescope.model.settings import Settings
-from hassescope.reading.samples import SAMPLES
+from hassescope.reading.samples import OPENING_SAMPLE
 from hassescope_explorer import app
 from hassescope_explorer.components import theme
 from hassescope_explorer.server import guard
@@ -59,7 +59,7 @@ OPTIONS = {
 
 def first_workspace(file: Path | None, settings: Settings) -> Workspace:
     """What each new tab opens on. A file that cannot be read is refused here, not in the page."""
-    sample = SAMPLES["chess"]
+    sample = OPENING_SAMPLE
     start = settings if settings.target else sample.settings.replace(**settings.changed())
     workspace = Workspace(sample.path, start)
     if file:

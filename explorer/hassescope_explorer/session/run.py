@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from hassescope.base.progress import Progress
 from hassescope.discovery.problem import Problem
-from hassescope.discovery.result import Discovery, solve
+from hassescope.discovery.result import Discovery
+from hassescope.discovery.solving import solve
 from hassescope.model.settings import Settings
 from hassescope.search.results import Moment, Pace
 from hassescope_explorer.session import warmup
@@ -27,6 +28,7 @@ class Run:
         self.paused = paused
         self.round = 1
         self.trace: Sequence[Moment] = ()
+        self._so_far: Discovery | None = None
         self._shown_step: float = math.inf if paused else 0
         self._ticked = time.monotonic()
         self._steps_asked = int(paused)
@@ -39,6 +41,11 @@ class Run:
         """The trace up to the moment that is on screen."""
         trace = self.trace
         return trace[: bisect_left(trace, self._shown_step, key=lambda moment: moment.step) + 1]
+
+    @property
+    def so_far(self) -> Discovery | None:
+        """The rules that are known while more are sought, once the playback has caught up."""
+        return None if self.behind else self._so_far
 
     @property
     def behind(self) -> bool:
@@ -98,9 +105,12 @@ class Run:
 
     def _search(self, progress: Progress) -> Discovery:
         warmup.wait_for_search(progress)
-        discovery = solve(self.problem, self.settings, progress, self._watch)
+        discovery = solve(self.problem, self.settings, progress, self._watch, self._note)
         self.trace = discovery.findings.trace
         return discovery
+
+    def _note(self, so_far: Discovery) -> None:
+        self._so_far = so_far
 
     def _watch(self, trace: Sequence[Moment], round_number: int) -> Pace:
         with self._asked:

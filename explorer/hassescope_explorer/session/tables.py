@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hassescope.discovery.choosing import Changes
 from hassescope.discovery.result import Discovery
+from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
 from hassescope.reading import RawTable, Upload
 from hassescope.reading.samples import SAMPLES, Sample
@@ -38,7 +40,13 @@ class TableWork:
     """Choices for columns that another sheet or encoding has, and this one lacks."""
     leaks: tuple[str, ...] = ()
     """The columns that are left out because they give the present target away."""
+    chosen_offer: Offer = PLAIN
+    """The kind of question that was chosen, which the settings ask once it has its columns."""
+    questions: dict[str, Changes] = field(default_factory=dict)
+    """By its name, each kind of question as it was left."""
     selection: Selection = ()
+    edited_from: Selection | None = None
+    """While the user's own rule is shown, what was selected before."""
     run: Run | None = None
     previous_run: Run | None = None
     kept: dict[str, Kept] = field(default_factory=dict)
@@ -57,6 +65,7 @@ class TableWork:
         run = self.run
         if run and run is not self._collected and run.job.value:
             self._collected, self._discovery = run, run.job.value
+            self.select(())
         return self._discovery
 
     @discovery.setter
@@ -71,15 +80,18 @@ class TableWork:
     def is_untouched(self) -> bool:
         return not (self.is_searched or self.settings.changed() or self.set_aside.changed())
 
+    def select(self, intents: Selection) -> None:
+        self.selection, self.edited_from = intents, None
+
     def stop(self) -> None:
         if self.run:
             self.run.stop()
 
     def duplicate(self) -> "TableWork":
         found = self.discovery
-        return replace(
-            self, run=None, previous_run=None, kept={}, _discovery=found, _collected=None
-        )
+        twin = replace(self, run=None, previous_run=None, kept={}, questions=dict(self.questions))
+        twin.discovery = found
+        return twin
 
 
 def add_table(tables: list[TableWork], new: TableWork) -> None:

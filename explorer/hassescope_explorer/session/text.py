@@ -31,6 +31,15 @@ def chart_text(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%", "&#37;")
 
 
+def clipped_chart_text(text: str, width: int) -> str:
+    return chart_text(text if len(text) <= width else f"{text[: width - 1]}…")
+
+
+def capitalized(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def show_error(message: object) -> None:
     st.error(literal(message), icon=":material/error:")
 

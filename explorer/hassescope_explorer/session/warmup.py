@@ -55,7 +55,7 @@ def _prepare_rest(search: Job[None]) -> None:
             atexit.register(second.terminate)
     search.wait()
     import_module("hassescope_explorer.components.subgroups")
-    import_module("hassescope_explorer.pages.explore.chance")
+    import_module("hassescope_explorer.pages.explore.trials")
     compiling.call_other_kernels()
 
 

@@ -2,9 +2,9 @@
 
 LABELS = {
     "sheet": "Sheet",
-    "target": "Target",
-    "positive": "Class",
-    "direction": "Look for unusually",
+    "direction": "Look for",
+    "evidence": "Test of evidence",
+    "group_categories": "Sets of categories",
     "mode": "Cuts of numeric columns",
     "memory_limit": "Memory limit L",
     "textbook": "Algorithm",
@@ -12,7 +12,7 @@ LABELS = {
     "min_size": "Minimum size",
     "max_conditions": "Most conditions",
     "negations": "Allow “is not”",
-    "top": "Number of subgroups",
+    "top": "Most subgroups",
     "diverse": "Diverse list",
     "order": "Expansion order",
 }
@@ -65,8 +65,6 @@ HELP = {
 VALUES: dict[object, str] = {
     True: "Paper's steps",
     False: "Fast",
-    "high": "High",
-    "low": "Low",
     "global": "Global χ²",
     "local": "Local χ²",
     "linear-local": "Linear local χ²",

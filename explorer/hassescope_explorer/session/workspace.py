@@ -1,24 +1,28 @@
 """Everything that one browser tab works on. It outlives reruns, page changes and reloads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import hassescope as hs
 from hassescope.base.errors import InputError
-from hassescope.discovery.evidence import Trial
-from hassescope.discovery.problem import Problem, prepare
+from hassescope.discovery.choosing import question_of, unchosen_columns, with_offer
+from hassescope.discovery.editing import concept_around
+from hassescope.discovery.problem import Problem, cut_and_scale
 from hassescope.discovery.result import Discovery
 from hassescope.model.column_settings import fit_to_columns, retyped_columns, without_cuts
+from hassescope.model.conditions import Condition
+from hassescope.model.questions import ask, offer_of
+from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, Upload, read_raw, type_table
 from hassescope.reading.samples import Sample
 from hassescope_explorer.session.jobs import Job
 from hassescope_explorer.session.run import Run
-from hassescope_explorer.session.store import Inputs as Inputs
 from hassescope_explorer.session.store import Kept, Store
 from hassescope_explorer.session.tables import Pending, Selection, Source, TableWork, add_table
 
@@ -63,7 +67,18 @@ class Workspace(Store):
 
     @selection.setter
     def selection(self, intents: Selection) -> None:
-        self.work.selection = intents
+        self.work.select(intents)
+
+    @property
+    def offer(self) -> Offer:
+        """The kind of question that is asked, or that is being filled in."""
+        asked = offer_of(self.settings)
+        return self.work.chosen_offer if asked is PLAIN else asked
+
+    @property
+    def unchosen(self) -> list[str]:
+        """The labels of the columns that the question still needs."""
+        return unchosen_columns(self.settings, self.offer)
 
     # Changes
 
@@ -76,9 +91,11 @@ class Workspace(Store):
             known = (each for each in self.tables if each.source == source)
             self._turn_to(next(known, None) or TableWork(source, Settings()))
         settings = settings or self.settings
-        if settings.up_to("context") != self.settings.up_to("context"):
+        if settings != self.settings and (
+            self.work.discovery or settings.up_to("context") != self.settings.up_to("context")
+        ):  # A result has a context of its own, with the sets of its later rules.
             self.selection = ()
-        self.work.settings = settings
+        self.work.settings, self.work.chosen_offer = settings, offer_of(settings)
         self.dismiss()
 
     def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
@@ -93,7 +110,9 @@ class Workspace(Store):
         table = found.problem.table
         if len(table) == len(raw.frame):  # Another target may have values in the other rows.
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
-        if not isinstance(found.validation, Trial):  # That one's problem is half of the rows.
+        if not found.is_half:
+            asked = table, found.problem.question
+            self.start("question", (raw, found.settings.up_to("target")), lambda _: asked)
             self.start("problem", (raw, found.settings.up_to("context")), lambda _: found.problem)
 
     def retry(self, **changes: Any) -> None:
@@ -110,10 +129,18 @@ class Workspace(Store):
     def change(self, **changes: Any) -> None:
         """Change some settings, or complain. One that makes the table unreadable is undone."""
         with self.complaining():
-            before, after = self.settings, self.settings.replace(**changes)
+            offer, before, after = self.offer, self.settings, self.settings.replace(**changes)
             self.load(self.source, without_cuts(after, retyped_columns(before, after)))
+            self.work.chosen_offer = offer
             if after.target != before.target:
                 self._take_back_leaks()
+
+    def ask(self, offer: Offer, table: Table) -> None:
+        """Turn to another kind of question, as it was left if it was asked before."""
+        questions = self.work.questions
+        questions[self.offer.name] = question_of(self.settings)
+        self.change(**questions.get(offer.name) or with_offer(table, self.settings, offer))
+        self.work.chosen_offer = offer
 
     def dismiss(self) -> None:
         self.complaint = self.notice = self.pending = None
@@ -165,11 +192,13 @@ class Workspace(Store):
         return table
 
     def problem(self) -> Problem:
-        """The target, the cuts and the context. Without a usable target, an `InputError`."""
-        table, settings = self.table(), self.settings.up_to("context")
-        return self.stage(
-            "problem", (self.raw(), settings), lambda on: prepare(table, settings, on)
-        )
+        """The question, the cuts and the context. Without a usable question, an `InputError`."""
+        table, raw, settings = self.table(), self.raw(), self.settings.up_to("context")
+        if self.unchosen:
+            raise InputError(f"Choose “{self.unchosen[0]}” in the sidebar.")
+        asking = settings.up_to("target")  # Its models are not fitted again for other cuts.
+        asked = self.stage("question", (raw, asking), lambda on: ask(table, asking, on))
+        return self.stage("problem", (raw, settings), partial(cut_and_scale, *asked, settings))
 
     def _go_back(self, reason: str) -> bool:
         """Return to the last data and settings that gave a table, if there are any."""
@@ -209,13 +238,17 @@ class Workspace(Store):
         work = self.work
         work.stop()
         work.previous_run, work.run = work.run, Run(problem, self.settings, paused=paused)
-        work.discovery, work.selection, self.search_is_due = None, (), False
+        work.discovery, self.selection, self.search_is_due = None, (), False
         self.dismiss()
 
     def search_with(self, **changes: Any) -> None:
         """Change some settings, and search as soon as the Search page has the new problem."""
         self.change(**changes)
         self.search_is_due = not self.complaint
+
+    def try_sample(self, sample: Sample) -> None:
+        self.load(sample.path, sample.settings)
+        self.search_is_due = True
 
     def leave_out_and_search(self, columns: Iterable[str]) -> None:
         """Leave out columns that give the target away, for as long as it is the target."""
@@ -227,12 +260,28 @@ class Workspace(Store):
     def result(self) -> Discovery | None:
         """The finished search, if the present data and settings are those that gave it."""
         found = self.work.discovery
-        return found if found and found.settings == self.settings else None
+        return found if found and found.settings == self.settings and not self.unchosen else None
 
     @result.setter
     def result(self, discovery: Discovery) -> None:
-        """Put a validated result in place of the plain one."""
+        """Put the same result with a test or an edited rule in its place."""
         self.work.discovery = discovery
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether the result's edited rule is shown. Selecting anything ends that."""
+        return self.work.edited_from is not None
+
+    def edit_rule(self, conditions: Sequence[Condition]) -> None:
+        if found := self.result:
+            self.result, before = found.with_edited(conditions), self.work.edited_from
+            before = self.selection if before is None else before
+            self.selection = (concept_around(found.problem, conditions),)
+            self.work.edited_from = before
+
+    def reset_rule(self) -> None:
+        if found := self.result:
+            self.result, self.selection = found.with_edited(None), self.work.edited_from or ()
 
     # The tab
 

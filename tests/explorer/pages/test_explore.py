@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,19 +8,13 @@ from hassescope.lattice import concept_of
 AWKWARD = "a_1 < 5% & <b>"
 
 
-def sent(app, name):
-    """The data of a browser component."""
-    (found,) = (each for each in app.get("bidi_component") if each.proto.component_name == name)
-    return json.loads(found.proto.json)
-
-
 def choose_view(app, view):
     return app.selectbox(key="view").set_value(view).run()
 
 
 def test_a_context_needs_no_target(explorer):
     app = explorer("explore", "planets")
-    assert sent(app, "diagram")["caption"] == "All 12 concepts"
+    assert app.sent("diagram")["caption"] == "All 12 concepts"
 
 
 def test_a_huge_lattice_is_refused_with_the_offer_of_its_stable_part(explorer):
@@ -30,14 +22,14 @@ def test_a_huge_lattice_is_refused_with_the_offer_of_its_stable_part(explorer):
     app = choose_view(explorer("explore", pd.DataFrame(cells)), "Whole")
     assert "more than 5,000 concepts" in app.words
     app.button(key="offer").click().run()
-    assert "those with Δ ≥" in sent(app, "diagram")["caption"]
+    assert "those with Δ ≥" in app.sent("diagram")["caption"]
 
 
 def test_the_slider_shows_more_concepts_at_a_lower_threshold(explorer):
     app = explorer("explore", "chess")
-    assert len(sent(app, "diagram")["nodes"]) < 30
+    assert len(app.sent("diagram")["nodes"]) < 30
     app.select_slider(key="theta").set_value(97).run()
-    assert sent(app, "diagram")["caption"].startswith("997 of more than")
+    assert app.sent("diagram")["caption"].startswith("997 of more than")
 
 
 def test_a_walk_through_chess_goes_back_and_forward(explorer):
@@ -55,9 +47,9 @@ def test_a_walk_through_chess_goes_back_and_forward(explorer):
 
 def test_a_concept_selected_elsewhere_joins_the_diagram_and_nothing_jumps(explorer):
     app = explorer("explore", "chess", textbook=False, top=2).search()
-    before = sent(app, "diagram")["nodes"]
+    before = app.sent("diagram")["nodes"]
     app.workspace.selection = (concept_of(app.workspace.problem().context, [1, 3, 5]).intent,)
-    after = sent(app.run(), "diagram")
+    after = app.run().sent("diagram")
     del after["nodes"][after["selected"][0]]
     places = [[(each["x"], each["y"]) for each in nodes] for nodes in (after["nodes"], before)]
     assert np.allclose(*places)
@@ -67,16 +59,16 @@ def test_a_concept_selected_elsewhere_joins_the_diagram_and_nothing_jumps(explor
 def test_no_figure_of_the_old_target_remains(explorer):
     app = explorer("explore", "penguins").search()
     app.workspace.selection = (app.workspace.result.subgroups[0].intent,)
-    assert sent(app.run(), "ranking")["selected"] == [0]
+    assert app.run().sent("ranking")["selected"] == [0]
     app.workspace.change(target="sex", positive=None)
-    assert sent(app.run(), "diagram")["selected"] == []
-    assert "Best subgroups" not in app.words
+    assert app.run().sent("diagram")["selected"] == []
+    assert "stand out" not in app.words
 
 
 def test_markup_in_a_rule_stays_text_in_the_table(explorer):
     frame = pd.DataFrame({AWKWARD: ["<i>", "b"] * 20, "y": ["yes", "no"] * 20})
     app = explorer("explore", frame, target="y").search()
-    assert "a_1 &lt; 5% &amp; &lt;b&gt; = &lt;i&gt;" in sent(app, "ranking")["html"]
+    assert "a_1 &lt; 5% &amp; &lt;b&gt; = &lt;i&gt;" in app.sent("ranking")["html"]
 
 
 # In the browser
@@ -162,7 +154,7 @@ def test_table_and_diagram_select_each_other_and_a_concept_expands(tab):
     expect(page.locator(".node.selected .mark")).to_have_text("2")
     tab.wait()
     node(tab, "1").locator(".disc").click()
-    expect(page.locator("tbody.selected")).to_have_attribute("data-rank", "1")
+    expect(page.locator("li.selected")).to_have_attribute("data-rank", "1")
     count = page.locator(".node").count()
     page.get_by_title("Add the selected concept's neighbours").click()
     page.locator(".node").nth(count).wait_for()

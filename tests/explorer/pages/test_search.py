@@ -1,16 +1,19 @@
 import json
+import threading
 
 import pandas as pd
 import pytest
 
 import hassescope as hs
+from driving import SLOW, plain
 from hassescope.reading import Upload, read_raw
+from hassescope.reading.samples import OPENING_SAMPLE
+from hassescope_explorer.session.run import Run
 
 
 @pytest.fixture(autouse=True)
-def no_permutation_test(monkeypatch, request):
-    if "chance" not in request.node.name:
-        monkeypatch.setattr("hassescope_explorer.pages.explore.chance.keep_testing", lambda _: None)
+def no_permutation_test(monkeypatch):
+    monkeypatch.setattr("hassescope_explorer.pages.explore.trials.keep_testing", lambda _: None)
 
 
 def finish(app):
@@ -36,9 +39,59 @@ def test_the_first_run_raises_theta_and_leaves_a_front(explorer):
     assert result.verdict in app.words
 
 
-def test_a_test_against_chance_follows_by_itself(explorer):
-    app = explorer("search", "penguins", top=1).search().settle()
-    assert app.workspace.result.subgroups[0].p_value <= 0.05
+def test_the_first_screen_has_two_controls_and_a_result_opens_with_its_answer(explorer):
+    app = explorer("search", OPENING_SAMPLE.name)
+    controls = [each.key for each in app.main.button if not each.key.startswith("try-")]
+    assert controls == ["run", "step"] and not app.metric
+    result = finish(app.button("run").click().run()).workspace.result
+    assert result.theta > 1 and result.subgroups[0].earned
+    assert plain(app.main.markdown[0].value).replace("**", "").split() == result.answer.split()
+
+
+def test_the_papers_run_is_one_click_away(explorer):
+    app = explorer("search", OPENING_SAMPLE.name).button("try-chess").click().run()
+    assert finish(app).workspace.result.theta == 92
+
+
+@pytest.mark.parametrize("limit", [50, 100_000])
+def test_the_verdict_and_search_deeper_agree(explorer, limit):
+    app = explorer("search", "penguins", textbook=True, evidence=0.05, memory_limit=limit).search()
+    is_offered = "deeper" in [each.key for each in app.button]
+    assert is_offered == ("a larger L cannot" not in app.words) == (limit == 50)
+
+
+def test_the_algorithm_leaves_the_test_of_evidence_as_it_is(explorer):
+    app = explorer("search", "penguins").segmented_control("textbook").set_value(True).run()
+    assert app.workspace.settings.tests_evidence and app.toggle("group_categories").value
+    app.selectbox("evidence").select(1.0).run()
+    app.segmented_control("textbook").set_value(False).run()
+    assert not app.workspace.settings.tests_evidence and app.toggle("group_categories").value
+
+
+def test_rules_appear_as_they_are_found_and_stop_keeps_them(explorer, monkeypatch):
+    def hold(run, so_far):
+        note(run, so_far)
+        run.skip()
+        run.pause()
+        is_held.set()
+
+    note, is_held = Run._note, threading.Event()
+    monkeypatch.setattr(Run, "_note", hold)
+    app = explorer("search", "german-credit").button("run").click().run()
+    assert is_held.wait(SLOW)
+    [first] = app.workspace.run.so_far.subgroups
+    assert f"{first.size} rows" in app.run().sent("ranking")["html"]
+    assert "The search is paused" in app.go_to("explore").get("page_link")[0].proto.label
+    result = finish(app.go_to("search").button("stop").click().run()).workspace.result
+    assert result.findings.stopped and [each.rule for each in result.subgroups] == [first.rule]
+
+
+def test_codes_that_sort_naturally_are_ordered_in_one_click(explorer):
+    grades = [f"{letter}{digit}" for letter in "ABC" for digit in "123"] * 30
+    frame = pd.DataFrame({"grade": grades, "y": [each > "B2" for each in grades]})
+    app = explorer("search", frame, target="y").search().button("put-in-order").click().run()
+    assert finish(app).workspace.result.subgroups[0].rule == "grade > B2"
+    assert "naturally" not in app.words
 
 
 def test_a_result_leaves_with_its_settings_and_returns_with_them(explorer):
@@ -70,7 +123,7 @@ def test_search_deeper_takes_ten_times_the_memory(explorer):
 
 
 def test_a_theta_of_one_is_explained_and_one_click_raises_it(explorer):
-    app = explorer(textbook=False, memory_limit=10_000).search()
+    app = explorer(textbook=False, memory_limit=10_000, top=1).search()
     assert "never had to rise" in app.words
     assert finish(app.button("smaller").click().run()).workspace.result.theta > 1
 
@@ -81,9 +134,9 @@ def test_the_sweep_is_dropped_with_its_question(explorer):
     assert "Best quality: proven" not in app.selectbox("positive").select("Gentoo").run().words
 
 
-def test_every_question_reaches_the_search(explorer):
+def test_every_option_reaches_the_search(explorer):
     app = explorer("search", "penguins")
-    app.segmented_control("direction").set_value("low").run()
+    app.selectbox("direction").select("low").run()
     app.selectbox("quality").select("lift").run()
     for field, value in {"min_size": 0.2, "max_conditions": 1, "top": 2}.items():
         app.number_input(field).set_value(value).run()
@@ -95,7 +148,7 @@ def test_every_question_reaches_the_search(explorer):
     assert app.workspace.result.settings == hs.Settings(
         **{"target": "species", "positive": "Chinstrap", "direction": "low", "quality": "lift"},
         **{"min_size": 0.2, "max_conditions": 1, "top": 2, "negations": True, "diverse": False},
-        **{"textbook": True, "order": "deepest"},
+        **{"textbook": True, "order": "deepest", "evidence": 0.05},
     )
 
 
@@ -103,7 +156,7 @@ def test_a_numeric_target_drops_a_measure_for_classes(explorer):
     app = explorer("search", "penguins", quality="lift")
     app.selectbox("target").select("body_mass_g").run()
     assert app.search().workspace.result.subgroups[0].mean > 4500
-    assert app.selectbox("quality").disabled
+    assert "quality" not in [each.key for each in app.selectbox]
 
 
 def test_a_refused_value_is_named_and_undone(explorer):
@@ -164,7 +217,7 @@ def test_a_saved_analysis_opens_without_computing(explorer, tmp_path, monkeypatc
     found = hs.discover(hs.sample_path("penguins"), target="sex", top=2)
     hs.save_analysis(found, tmp_path / "saved.hassescope")
     app = explorer()
-    monkeypatch.setattr("hassescope_explorer.session.workspace.prepare", None)
+    monkeypatch.setattr("hassescope_explorer.session.workspace.cut_and_scale", lambda *_: 1 / 0)
     upload(app, "saved.hassescope", (tmp_path / "saved.hassescope").read_bytes())
     assert (app.errors, app.workspace.result.subgroups) == ([], found.subgroups)
     assert found.verdict in app.words
@@ -177,7 +230,7 @@ def test_a_table_without_a_target_offers_its_columns(explorer):
 
 
 def test_long_rules_can_be_shortened_in_one_click(explorer):
-    app = explorer("search", "german-credit", max_conditions=None).search()
+    app = explorer("search", "wine", evidence=1, top=1, memory_limit=100).search()
     subgroups = finish(app.button("shorter").click().run()).workspace.result.subgroups
     assert max(len(each.conditions) for each in subgroups) == 3
 

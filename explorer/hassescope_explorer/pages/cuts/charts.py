@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from hassescope.base.bits import Floats, Ints
+from hassescope.base.formatting import format_number
 from hassescope.discretization import Step, Study
 from hassescope.discretization.study import Curve, Judged
 from hassescope.model.conditions import format_value
@@ -118,7 +119,7 @@ def gain_curve(study: Study, step: Step, curve: Curve) -> go.Figure:
     bar = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": curve.critical}
     bar |= {"y1": curve.critical, "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
     layout = {
-        "title": f"χ² at each cut (dotted: {curve.critical:.1f} passes)",
+        "title": f"χ² at each cut (dotted: {format_number(curve.critical)} passes)",
         "xaxis": _axis(study, step.column),
         "yaxis": {"rangemode": "tozero"},
         "shapes": [bar],

@@ -5,6 +5,7 @@ import streamlit as st
 
 from hassescope.classification.explanation import Explanation, explain_row
 from hassescope.classification.navigation import PATHS
+from hassescope.discovery.figures import percent
 from hassescope.discretization import Study
 from hassescope.drawing import Shading
 from hassescope_explorer.components.concept import show_concept
@@ -45,7 +46,7 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
         chosen = _show_paths(study, found, f"cuts-paths-{row}-{paths}")
     answer = found.shares.argmax()
     rates = found.counts[:, answer] / found.lattice.sizes
-    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], "{:.0%}".format)
+    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], percent)
     with right:
         selected = show_lattice(
             found.lattice,
@@ -71,7 +72,7 @@ def _answer(study: Study, found: Explanation) -> str:
         outcome = (
             "That is right." if answer == truth else f"In truth it is {literal(names[truth])}."
         )
-    return f"**{literal(names[answer])}** gets {shares[answer]:.0%} of the vote. {outcome}"
+    return f"**{literal(names[answer])}** gets {percent(shares[answer])} of the vote. {outcome}"
 
 
 def _show_paths(study: Study, found: Explanation, key: str) -> int:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from hassescope.classification.comparison import Comparison, compare
 from hassescope.classification.navigation import PATHS
+from hassescope.discovery.figures import percent
 from hassescope.model.table import Table
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY
@@ -59,8 +60,8 @@ def _show_result(comparison: Comparison) -> None:
             "Method": NAMES[name],
             "Cuts": "" if each.cuts is None else f"{each.cuts:,}",
             "Concepts": each.concepts_text,
-            "Accuracy": f"{each.accuracy:.1%} ± {each.spread * 100:.1f}",
-            "With one path": "" if each.one_path is None else f"{each.one_path:.1%}",
+            "Accuracy": f"{percent(each.accuracy)} ± {each.spread * 100:.1f}",
+            "With one path": "" if each.one_path is None else percent(each.one_path),
             "Time a fold": f"{each.seconds * 1000:,.0f} ms",
         }
         for name, each in comparison.methods.items()
@@ -70,7 +71,7 @@ def _show_result(comparison: Comparison) -> None:
     st.caption(
         f"Accuracy is the mean ± the standard deviation over {comparison.folds} stratified folds, "
         f"by a vote of {PATHS} paths. Always naming the commonest class gives "
-        f"{comparison.majority:.1%}."
+        f"{percent(comparison.majority)}."
     )
     show_notices(comparison.notices)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from hassescope.base.formatting import format_number
 from hassescope.discretization import Study
 from hassescope.discretization.study import Judged
 from hassescope.model.conditions import Condition, describe
@@ -89,7 +90,7 @@ def _story(study: Study, number: int, judged: Judged) -> str:
     rows = f"The {place} *{literal(describe(judged.conditions))}*"
     return (
         f"{rows if judged.conditions else 'The whole table'} proposes **{literal(cut)}**, with "
-        f"χ² = {step.gain:,.1f} on its {step.size:,} rows. {WHY[mode]}"
+        f"χ² = {format_number(step.gain)} on its {step.size:,} rows. {WHY[mode]}"
     )
 
 

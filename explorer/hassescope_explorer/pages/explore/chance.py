@@ -1,163 +1,152 @@
-"""Tests against chance: the one that follows every search by itself, and those on request."""
+"""The panel of the tests against chance: held-out rows, a second file and shuffles."""
 
-import time
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
+from hassescope.base.errors import InputError
+from hassescope.base.formatting import counted
 from hassescope.base.progress import Progress
-from hassescope.discovery.evidence import SIGNIFICANCE, Shuffles, Trial, chance, format_p
+from hassescope.discovery.evidence import Check, Trial, p_phrase
 from hassescope.discovery.result import Discovery
-from hassescope.reading import Upload
-from hassescope.search import Subgroup
-from hassescope.sharing import export
-from hassescope.validation import apply_rules, validate
+from hassescope.model.questions import Question
+from hassescope.model.settings import Settings
+from hassescope.reading import Upload, read_raw
+from hassescope.validation import apply_rules, hold_out, shuffle
 from hassescope_explorer.components.chart import show_chart
-from hassescope_explorer.pages.explore import charts
+from hassescope_explorer.components.uploader import uploader
+from hassescope_explorer.pages.explore import charts, trials
 from hassescope_explorer.pages.explore.tables import show_table
 from hassescope_explorer.session import state
-from hassescope_explorer.session.jobs import show_job, show_progress
-from hassescope_explorer.session.text import literal, show_notices
-from hassescope_explorer.session.workspace import Inputs, Workspace
+from hassescope_explorer.session.jobs import show_job
+from hassescope_explorer.session.text import capitalized, literal, show_notices
+from hassescope_explorer.session.workspace import Workspace
 
-_RIGHT_OF_WAY = 0.3
-"""The seconds after a click for which the test rests: it would take turns with the page."""
-
-
-class Courtesy:
-    """Lets background work give way to the drawing of a page."""
-
-    until = 0.0
-
-    def claim(self) -> None:
-        self.until = time.monotonic() + _RIGHT_OF_WAY
-
-    def extended(self, progress: Progress) -> Progress:
-        def report(doing: str, share: float | None) -> None:
-            if (rest := self.until - time.monotonic()) > 0:
-                time.sleep(rest)
-            progress(doing, share)
-
-        return report
+_HELD_OUT, _SECOND_FILE, _SHUFFLES = "Held-out rows", "A second file", "Shuffled target"
 
 
-_courtesy = Courtesy()
-
-
-def keep_testing(workspace: Workspace) -> None:
-    """Start the permutation test of a new result, show its progress, and take its outcome."""
-    _courtesy.claim()
-    job, found = workspace.job("shuffles", _inputs(workspace)), workspace.result
-    if found is None or found.validation:
-        return
-    if job is None and found.subgroups and not found.findings.stopped:
-        _start_shuffles(workspace, found)
-        job = workspace.job("shuffles", _inputs(workspace))
-    if job and job.value:
-        workspace.result = job.value
-    elif job and not (job.error or job.stopped):
-        show_progress(job, "stop-testing", job.stop)
-
-
-def show_trust(discovery: Discovery, subgroup: Subgroup | None) -> None:
-    """Whether the rule on screen could be chance."""
-    p_value = subgroup.p_value if subgroup else None
-    words = chance(p_value, discovery.validation, "not yet tested").capitalize()
-    colour = "gray"
-    if subgroup is None:
-        words, aside = "Cannot be tested", "It was chosen by hand, with these rows in view."
-    elif p_value is not None:
-        colour = "blue" if p_value <= SIGNIFICANCE else "orange"
-        aside = f"p = {format_p(p_value)}, corrected for the whole search."
-    elif discovery.validation:
-        aside = "One of its cuts was set by hand, with these rows in view."
-    else:
-        aside = "Any search finds something, even in noise."
-    st.markdown(f":{colour}-badge[{words}] :small[{aside}]", width="content")
+@dataclass
+class Choices:
+    tab: str = _HELD_OUT
+    file: Upload | None = None
+    sheet: str | None = None
 
 
 def show(discovery: Discovery) -> None:
-    if not discovery.subgroups:
+    if not (discovery.subgroups or discovery.edited):
         st.caption("The search found no subgroup to test.")
         return
     workspace = state.current()
-    names = ["Shuffled target", "Held-out rows", "A second file"]
-    shuffled, held_out, second = st.tabs(names, key="tests")
+    choices = workspace.page_state(Choices, workspace.work)
+    held_out, second, shuffled = st.tabs(
+        [_HELD_OUT, _SECOND_FILE, _SHUFFLES], **state.bound_to(choices, "tab", "tests")
+    )
+    with held_out:
+        _show_hold_out(workspace, discovery)
+    with second:
+        _show_second_file(workspace, discovery, choices)
     with shuffled:
         _show_shuffles(workspace, discovery)
-    with held_out:
-        _show_holdout(workspace, discovery)
-    with second:
-        _show_second_file(workspace, discovery)
 
 
-def _show_shuffles(workspace: Workspace, discovery: Discovery) -> None:
-    if isinstance(shuffles := discovery.validation, Shuffles):
-        st.markdown(shuffles.summary)
-        figure = charts.null(shuffles, discovery.subgroups)
-        show_chart(figure, "null", height=260, alt="Found qualities against those of noise")
-        st.caption(
-            "A subgroup well to the right of the grey bars is better than what the search finds "
-            "in noise. That vouches for the rule as a whole, not for each of its conditions."
-        )
-        return
-    job = workspace.job("shuffles", _inputs(workspace))
-    if job:
-        show_job(job, "shuffles")
-    if not (job and job.running):
-        line = "Repeat cuts and search on shuffled targets, to see what noise would give."
-        st.button(
-            "Shuffle and test", help=line, on_click=_start_shuffles, args=[workspace, discovery]
-        )
+def _show_hold_out(workspace: Workspace, discovery: Discovery) -> None:
+    if trial := discovery.held_out:
+        own = "" if discovery.is_half else " These are its rules, which may differ from the list."
+        st.markdown(f"The search ran on half of the rows.{own} {literal(trial.summary)}")
+        _show_checks(trial, discovery.problem.question, "held out")
+    elif not _is_at_work(workspace, "hold-out"):
+        st.markdown("Search half of the rows, and try the rules found there on the other half.")
+        start = partial(trials.start, workspace, "hold-out", partial(hold_out, discovery))
+        st.button("Hold out and test", "hold-out", "The list above stays as it is.", start)
 
 
-def _show_holdout(workspace: Workspace, discovery: Discovery) -> None:
-    job = workspace.job("holdout", _inputs(workspace))
-    half = show_job(job, "holdout") if job else None
-    if half and isinstance(half.validation, Trial):
-        st.markdown(f"The search was repeated on half of the rows. {half.validation.summary}")
-        show_table(half.validation.to_frame(), discovery.problem.question)
-        report, line = partial(export, half, ".html"), "These rules and their test, as one page."
-        st.download_button("Report", report, "holdout.html", help=line, on_click="ignore")
-    elif not (job and job.running):
-        st.caption("Cut and search in one half of the rows, and try those rules on the other.")
-        st.button(
-            "Hold out and test",
-            help="The rules found in half of the rows may differ from those listed above.",
-            on_click=_start_holdout,
-            args=[workspace, discovery],
-        )
+def _show_second_file(workspace: Workspace, discovery: Discovery, choices: Choices) -> None:
+    def apply(file: Upload, sheet: str | None = None) -> None:
+        choices.file, choices.sheet = file, sheet
+        work = partial(apply_rules, discovery, file, sheet=sheet)
+        trials.start(workspace, "second-file", work)
 
-
-def _show_second_file(workspace: Workspace, discovery: Discovery) -> None:
     line = "New rows with the same columns. Without the target, the rules' rows are only counted."
-    file = st.file_uploader("Apply the rules to", key="second-file", help=line)
-    if file is None:
+    uploader("second-file", "Try the rules on new rows", line, apply)
+    file, trial = choices.file, discovery.second_file
+    if file and len(sheets := workspace.stage("sheets", (file,), partial(_sheets, file))) > 1:
+        st.selectbox(
+            "Sheet",
+            sheets,
+            index=None,
+            placeholder="The first with a table",
+            help="The sheet of the second file.",
+            **state.controlled("second-sheet", choices.sheet, partial(apply, file)),
+        )
+    if _is_at_work(workspace, "second-file"):
         return
-    inputs = (*_inputs(workspace), file.file_id)
-    job = workspace.job("second file", inputs) or workspace.start(
-        "second file", inputs, partial(apply_rules, discovery, Upload(file.name, file.getvalue()))
-    )
-    if trial := show_job(job, "second-file"):
+    job = trials.job_of(workspace, "second-file")
+    if job and job.error:
+        return
+    is_tried = trial and any(each.conditions == discovery.edited for each in trial.checks)
+    if file and (trial is None or (discovery.edited and not is_tried)):
+        label = f"Try {'the edited rule' if trial else 'these rules'} on it"
+        st.button(label, "try-again", literal(file.name), apply, [file, choices.sheet])
+    if trial:
         st.markdown(literal(trial.summary))
-        show_table(trial.to_frame(), discovery.problem.question)
+        _show_checks(trial, discovery.problem.question, "new rows")
         show_notices(trial.notices)
 
 
-def _inputs(workspace: Workspace) -> Inputs:
-    """The same before and after the p-values arrive."""
-    found = workspace.result
-    return (found and found.problem, workspace.settings, workspace.run)
+def _sheets(file: Upload, progress: Progress) -> tuple[str, ...]:
+    try:
+        return read_raw(file, Settings(), progress).sheets
+    except InputError:  # The test itself says why.
+        return ()
 
 
-def _start_shuffles(workspace: Workspace, discovery: Discovery) -> None:
-    def work(progress: Progress) -> Discovery:
-        return validate(discovery, progress=_courtesy.extended(progress))
+def _show_shuffles(workspace: Workspace, discovery: Discovery) -> None:
+    if shuffles := discovery.shuffles:
+        st.markdown(literal(shuffles.summary))
+        if shuffles.with_a_rule:
+            figure = charts.null(shuffles, discovery.subgroups)
+            show_chart(figure, "null", height=260, alt="Found qualities against those of noise")
+            st.caption(
+                "A subgroup well to the right of the grey bars is better than what the search "
+                "finds in noise. That vouches for the rule as a whole, not for each condition."
+            )
+    elif not _is_at_work(workspace, "shuffles"):
+        st.markdown("Repeat cuts and search on shuffled targets, to see what noise would give.")
+        start = partial(trials.start, workspace, "shuffles", partial(shuffle, discovery))
+        st.button("Shuffle and test", "shuffle", "It takes as long as many searches.", start)
 
-    workspace.start("shuffles", _inputs(workspace), work)
+
+def _is_at_work(workspace: Workspace, name: trials.Test) -> bool:
+    """Shows the job's progress, or why it gave nothing."""
+    job = trials.job_of(workspace, name)
+    if job is None:
+        return False
+    is_running = job.running
+    show_job(job, name)
+    return is_running
 
 
-def _start_holdout(workspace: Workspace, discovery: Discovery) -> None:
-    workspace.start(
-        "holdout", _inputs(workspace), lambda on: validate(discovery, "holdout", progress=on)
-    )
+def _show_checks(trial: Trial, question: Question, where: str) -> None:
+    """The figure on the other rows comes first: that of the search had luck on its side."""
+
+    def row(check: Check) -> dict[str, str]:
+        level = question.format(check.level, check.rest)
+        if check.interval:
+            level += f" ({question.format_interval(check.interval)})"
+        p_value = "" if check.p_value is None else f", {p_phrase(check.p_value)}"
+        return {
+            "Rule": f"{_name(check)}: {check.rule} ({counted(check.size, 'row')})",
+            f"{capitalized(question.figure_name)}, {where}": level,
+            "In the rest": question.format(check.rest, check.level),
+            "In the search": question.format(check.searched_level, check.level),
+            "Outcome": check.outcome + p_value,
+        }
+
+    if trial.checks:
+        show_table(map(row, trial.checks))
+    show_notices(f"{_name(each)}: {each.obstacle}" for each in trial.checks if each.obstacle)
+
+
+def _name(check: Check) -> str:
+    return f"Rule {check.number}" if check.number else "Edited"

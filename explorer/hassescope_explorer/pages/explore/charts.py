@@ -10,34 +10,35 @@ import plotly.graph_objects as go
 
 from hassescope.base.bits import Floats
 from hassescope.discovery.evidence import Shuffles
-from hassescope.discovery.inspection import Distribution, roc_points
+from hassescope.discovery.inspection import Distribution
 from hassescope.discovery.result import Discovery
 from hassescope.search import Subgroup
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, ORANGE, SHADE
-from hassescope_explorer.session.text import chart_text
+from hassescope_explorer.session.text import chart_text, clipped_chart_text
 
 _MOST_NUMBERED = 30
 
 
 def shares(bars: Distribution) -> go.Figure:
-    figure = _bar_figure(bars.labels, barmode="group", yaxis={"tickformat": ".0%"})
+    figure = _bar_figure(bars, barmode="group", yaxis={"tickformat": ".0%"})
     sides = [("Subgroup", bars.inside, BLUE), ("The rest", bars.outside, FAINT)]
     for name, counts, colour in sides:
-        figure.add_bar(y=counts / max(counts.sum(), 1), name=name, marker_color=colour)
-    return figure.update_traces(hovertemplate="%{y:.1%}")
+        figure.add_bar(y=counts / (counts.sum() or 1), name=name, marker_color=colour)
+    hovers = [chart_text(label) for label in bars.labels]
+    return figure.update_traces(hovertext=hovers, hovertemplate="%{hovertext}: %{y:.1%}")
 
 
 def passing(bars: Distribution) -> go.Figure:
-    figure = _bar_figure(bars.labels, barmode="stack", showlegend=False)
+    figure = _bar_figure(bars, barmode="stack", showlegend=False)
     for name, counts, colour in [("pass", bars.inside, BLUE), ("fail", bars.outside, FAINT)]:
         figure.add_bar(y=counts, name=name, marker_color=colour)
     hovers = [chart_text(label) for label in bars.labels]
-    return figure.update_traces(hovertext=hovers, hovertemplate="%{hovertext}: %{y:,} rows")
+    return figure.update_traces(hovertext=hovers, hovertemplate="%{hovertext}: %{y:,.0f} rows")
 
 
 def contrasts(frame: pd.DataFrame) -> go.Figure:
     places = list(range(len(frame)))
-    ticks = [_short(name, 44) for name in frame["attribute"]]
+    ticks = [clipped_chart_text(name, 44) for name in frame["attribute"]]
     layout = {
         "xaxis": {"tickformat": ".0%", "range": [-0.03, 1.03], "title": "Share of the rows"},
         "yaxis": {"tickvals": places, "ticktext": ticks, "autorange": "reversed"},
@@ -74,18 +75,17 @@ def front(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
     return figure.add_annotation(x=math.log10(discovery.theta), y=0, yref="paper", **label)
 
 
-def roc(discovery: Discovery, selected: tuple[int, ...]) -> go.Figure:
-    points = roc_points(discovery.problem.target, discovery.subgroups)
+def roc(subgroups: Sequence[Subgroup], points: Floats, selected: tuple[int, ...]) -> go.Figure:
     top = min(1.2 * points.max(), 1)
     axis = {"tickformat": ".0%", "range": [-0.05 * top, 1.05 * top]}
     layout = {
-        "xaxis": {**axis, "title": "Share held of the other rows"},
-        "yaxis": {**axis, "title": "Share held of the chosen class"},
+        "xaxis": {**axis, "title": "Share of the other rows"},
+        "yaxis": {**axis, "title": "Share of the positives"},
         "shapes": [
             {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color": FAINT}},
         ],
     }
-    return go.Figure(_points(discovery.subgroups, points.tolist(), selected), layout)
+    return go.Figure(_points(subgroups, points.tolist(), selected), layout)
 
 
 def overlaps(jaccard: Floats) -> go.Figure:
@@ -115,7 +115,9 @@ def null(shuffles: Shuffles, subgroups: Sequence[Subgroup]) -> go.Figure:
         "bargap": 0.08,
     }
     figure = go.Figure(layout=layout)
-    figure.add_histogram(x=shuffles.null, name="Best of a shuffled target", marker_color=FAINT)
+    figure.add_histogram(
+        x=shuffles.with_a_rule, name="Best of a shuffled target", marker_color=FAINT
+    )
     points = [(each.quality, rank % 3) for rank, each in enumerate(subgroups)]
     found = _points(subgroups, points, None).update(name="Found subgroups", yaxis="y2")
     return figure.add_trace(found)
@@ -147,11 +149,13 @@ def _points(
     )
 
 
-def _bar_figure(labels: Sequence[str], **layout: object) -> go.Figure:
-    places = range(0, len(labels), 1 + len(labels) // 7 if len(labels) > 12 else 1)
-    ticks = {"tickvals": list(places), "ticktext": [_short(labels[at], 18) for at in places]}
+def _bar_figure(bars: Distribution, **layout: object) -> go.Figure:
+    """Labels are thinned from the last bar, which may be that of the missing cells."""
+    labels = bars.labels
+    every = 1 + len(labels) // 7 if bars.is_axis and len(labels) > 12 else 1
+    places = range(len(labels) - 1, -1, -every)
+    ticks = {
+        "tickvals": list(places),
+        "ticktext": [clipped_chart_text(labels[at], 18) for at in places],
+    }
     return go.Figure(layout={"xaxis": ticks, "bargap": 0.15, **layout})
-
-
-def _short(text: str, width: int) -> str:
-    return chart_text(text if len(text) <= width else f"{text[: width - 1]}…")

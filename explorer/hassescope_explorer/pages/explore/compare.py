@@ -9,7 +9,7 @@ from hassescope_explorer.pages.explore import charts
 from hassescope_explorer.session import state
 
 _MOST_OVERLAPS = 30
-_HEIGHT = 300
+_HEIGHT = 260
 
 
 def show(discovery: Discovery, selected: tuple[int, ...]) -> None:
@@ -23,7 +23,15 @@ def show(discovery: Discovery, selected: tuple[int, ...]) -> None:
             chosen = (*subgroups, *discovery.front)[point["customdata"]]
             state.current().selection = (chosen.intent,)
 
-    columns = st.columns(2 if problem.target.is_numeric else 3, gap="medium")
+    roc, overlaps = state.current().stage(
+        "comparison",
+        (problem,),
+        lambda _: (
+            inspection.roc_points(problem, subgroups),
+            inspection.overlaps(problem, subgroups[:_MOST_OVERLAPS]),
+        ),
+    )
+    columns = st.columns(2 if roc is None else 3)
     with columns[0]:
         st.markdown(
             "**Quality against stability**",
@@ -32,15 +40,15 @@ def show(discovery: Discovery, selected: tuple[int, ...]) -> None:
         )
         figure = charts.front(discovery, selected)
         show_chart(figure, "list-front", height=_HEIGHT, alt="The front", on_click=select)
-    if not problem.target.is_numeric:
+    if roc is not None:
         with columns[1]:
             st.markdown(
                 "**ROC space**", help="The further from the diagonal, the more unusual the rows."
             )
-            figure = charts.roc(discovery, selected)
+            figure = charts.roc(subgroups, roc, selected)
             show_chart(figure, "roc", height=_HEIGHT, alt="ROC space", on_click=select)
     with columns[-1]:
         st.markdown("**Overlaps**", help="The rows in both subgroups over the rows in either.")
-        figure = charts.overlaps(inspection.overlaps(problem.context, subgroups[:_MOST_OVERLAPS]))
+        figure = charts.overlaps(overlaps)
         show_chart(figure, "overlaps", height=_HEIGHT, alt="Overlaps", on_click=select)
     st.caption("Numbers are ranks in the list. Click a point or a row of squares to select it.")

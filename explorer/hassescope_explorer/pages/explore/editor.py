@@ -1,7 +1,6 @@
 """The panel in which a rule is edited, or built by hand."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from hassescope.base.errors import InputError
-from hassescope.discovery.editing import comparisons, concept_around, typical_condition, with_op
+from hassescope.discovery.editing import comparisons, typical_condition, with_op
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
 from hassescope.drawing import Shading
@@ -28,38 +27,22 @@ _WORDS: dict[Op, str] = {
     "!=": "is not",
     "<=": "is at most",
     ">": "is above",
+    "in": "is one of",
+    "not in": "is none of",
     "missing": "is missing",
 }
 _MOST_OPTIONS = 2_000
 _MOST_CONCEPTS = 8
 
 
-@dataclass
-class Draft:
-    """A hand-made rule. It lasts for as long as the concept around it stays selected."""
-
-    conditions: tuple[Condition, ...] = ()
-    intent: tuple[int, ...] | None = None
-
-
-def draft_for(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, ...] | None:
-    draft = _draft(discovery)
-    if draft.intent != intent:
-        draft.intent = None
-    return None if draft.intent is None else draft.conditions
-
-
 def show(discovery: Discovery, reading: Reading, intent: tuple[int, ...]) -> None:
-    show_figures(discovery, reading)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _show_conditions(discovery, reading.conditions)
-    with right:
-        _show_place(discovery, intent)
+    workspace, table, conditions = state.current(), discovery.problem.table, reading.conditions
 
-
-def _show_conditions(discovery: Discovery, conditions: Sequence[Condition]) -> None:
-    table, keep = discovery.problem.table, partial(_keep, discovery)
+    def keep(conditions: Sequence[Condition]) -> None:
+        try:
+            workspace.edit_rule(conditions)
+        except InputError as error:
+            st.toast(literal(error), icon=":material/error:")
 
     def put(number: int, *new: Condition) -> None:
         keep([*conditions[:number], *new, *conditions[number + 1 :]])
@@ -67,6 +50,9 @@ def _show_conditions(discovery: Discovery, conditions: Sequence[Condition]) -> N
     def add(name: str) -> None:
         put(len(conditions), typical_condition(table, name))
 
+    show_figures(discovery, reading)
+    for number, condition in enumerate(conditions):
+        _show_condition(table, condition, f"condition-editor-{number}", partial(put, number))
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.selectbox(
             "Add a condition",
@@ -75,9 +61,11 @@ def _show_conditions(discovery: Discovery, conditions: Sequence[Condition]) -> N
             label_visibility="collapsed",
             **state.controlled("new-condition", None, add),
         )
-        st.button("Start afresh", help="Remove every condition.", on_click=keep, args=[()])
-    for number, condition in enumerate(conditions):
-        _show_condition(table, condition, f"condition-editor-{number}", partial(put, number))
+        st.button("Start afresh", "afresh", "Remove every condition.", keep, [()])
+    place = st.expander("Its place in the lattice", key="show-place", on_change="rerun")
+    if place.open:
+        with place:
+            _show_place(discovery, intent)
 
 
 def _show_place(discovery: Discovery, intent: tuple[int, ...]) -> None:
@@ -96,55 +84,54 @@ def _show_place(discovery: Discovery, intent: tuple[int, ...]) -> None:
         on_select=partial(setattr, workspace, "selection"),
         marks=ranks(lattice, discovery.subgroups),
         shadings=shadings,
-        width=460,
-        height=300,
+        counts=problem.target.counts,
+        height=320,
     )
     st.caption("Selected is the smallest concept that holds all of the rule's rows.")
 
 
 def _show_condition(table: Table, condition: Condition, key: str, put: Callable[..., None]) -> None:
-    def change_value(value: Any) -> None:
-        if value is not None:  # Stepping by 0.1 leaves rounding noise.
-            value = float(f"{value:.12g}") if isinstance(value, float) else value
-            put(Condition(condition.column, condition.op, value))
-
-    name, kind = condition.column, table.columns[condition.column].kind
-    hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-        st.text(name, width="stretch")
+        st.text(condition.column, width=180)
         st.selectbox(
             "Comparison",
-            comparisons(table, name),
+            comparisons(table, condition.column),
             format_func=_WORDS.__getitem__,
             label_visibility="collapsed",
-            width=125,
+            width=130,
             **state.controlled(
                 f"{key}-op", condition.op, lambda op: put(with_op(table, condition, op))
             ),
         )
-        control = state.controlled(f"{key}-{kind}", condition.value, change_value)
-        if condition.value is None:
-            st.space(150)
-        elif kind == "number":
-            step = 10.0 ** min(int(Decimal(format_value(condition.value)).as_tuple().exponent), 0)
-            st.number_input("Value", step=step, format="%.12g", **hidden, **control)
-        elif kind == "date":
-            st.text_input("Value", **hidden, **control)
-        else:
-            offered = table.frame[name].cat.categories[:_MOST_OPTIONS]
-            st.selectbox("Value", dict.fromkeys([*offered, condition.value]), **hidden, **control)
-        st.button(":material/close:", f"{key}-drop", "Drop this condition.", put, type="tertiary")
+        with st.container():
+            _show_value(table, condition, key, put)
+        st.button(":material/close:", f"{key}-drop", "Drop this condition.", put, width=40)
 
 
-def _draft(discovery: Discovery) -> Draft:
-    return state.current().cached("draft", (discovery.problem,), Draft)
+def _show_value(table: Table, condition: Condition, key: str, put: Callable[..., None]) -> None:
+    def change(new: Any) -> None:
+        if new == []:
+            st.toast("A set needs a category. Add another one first, or drop the condition.")
+        elif new is not None:  # Stepping by 0.1 leaves rounding noise.
+            put(Condition(name, condition.op, float(f"{new:.12g}") if kind == "number" else new))
 
+    def control(shape: str, shown: object) -> dict[str, Any]:
+        return {
+            "label_visibility": "collapsed",
+            **state.controlled(f"{key}-{shape}", shown, change),
+        }
 
-def _keep(discovery: Discovery, conditions: Sequence[Condition]) -> None:
-    workspace, draft = state.current(), _draft(discovery)
-    try:
-        draft.intent = concept_around(discovery.problem, conditions)
-    except InputError as error:
-        st.toast(literal(error), icon=":material/error:")
+    name, value, kind = condition.column, condition.value, table.columns[condition.column].kind
+    if value is None:
+        st.space("xxsmall")
+    elif kind == "number":
+        step = 10.0 ** min(int(Decimal(format_value(value)).as_tuple().exponent), 0)
+        st.number_input("Value", step=step, format="%.12g", **control(kind, value))
+    elif kind == "date":
+        st.text_input("Value", **control(kind, value))
     else:
-        draft.conditions, workspace.selection = tuple(conditions), (draft.intent,)
+        offered = table.frame[name].cat.categories[:_MOST_OPTIONS]
+        if isinstance(value, tuple):
+            st.multiselect("Values", dict.fromkeys([*offered, *value]), **control("set", [*value]))
+        else:
+            st.selectbox("Value", dict.fromkeys([*offered, value]), **control(kind, value))

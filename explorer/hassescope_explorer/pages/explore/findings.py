@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from hassescope.discovery.inspection import Reading, listed, read_rule, rule_of
+from hassescope.discovery.inspection import Reading, read_rule, rule_of
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.standing import against_chance
 from hassescope.model.conditions import describe
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages.explore import chance, compare, editor, handing_on, subgroup
@@ -21,6 +22,7 @@ _ICONS = {
     "Test": "science",
     "Hand on": "share",
 }
+_COLOURS = {True: "blue", False: "orange", None: "gray"}
 
 
 @dataclass
@@ -29,37 +31,32 @@ class Unfolded:
     turn: float = 0.0
     """When it was chosen."""
 
+    def unfold(self, panel: str | None) -> None:
+        self.panel, self.turn = panel, time.time()
 
-def show_findings() -> None:
+
+def show_findings(discovery: Discovery) -> None:
     workspace = state.current()
-    discovery = workspace.result
-    if discovery is None:
-        return
     intent, reading = _selected(workspace, discovery)
-    unfolded = workspace.cached("unfolded", (), Unfolded)
-
-    def unfold(panel: str | None) -> None:
-        unfolded.panel, unfolded.turn = panel, time.time()
-        # A first selection brings the concept's own panel, which would later push this one down.
-        if discovery.subgroups:
-            workspace.selection = workspace.selection or (intent,)
-
+    unfolded = workspace.page_state(Unfolded)
     with st.container(border=True, key="findings"):
-        with st.container(
-            horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
-        ):
-            st.segmented_control(
-                "Look closer",
-                list(_ICONS),
-                format_func=lambda name: f":material/{_ICONS[name]}: {name}",
-                label_visibility="collapsed",
-                help="Open a panel on the selected subgroup or on the whole list.",
-                **state.controlled("panel", unfolded.panel, unfold),
-            )
-            chance.show_trust(discovery, listed(discovery, reading.conditions))
-        parts = reading.sentence.partition(f" {describe(reading.conditions)}")
-        before, rule, after = map(literal, parts)
-        st.markdown(f"{before} **{rule}**{after}" if rule else before)
+        st.segmented_control(
+            "Look closer",
+            list(_ICONS),
+            format_func=lambda name: f":material/{_ICONS[name]}: {name}",
+            label_visibility="collapsed",
+            help="Open a panel on the selected subgroup or on the whole list.",
+            **state.controlled("panel", unfolded.panel, unfolded.unfold),
+        )
+        with st.container(gap="xxsmall"):
+            parts = reading.sentence.partition(f" {describe(reading.conditions)}")
+            before, rule, after = map(literal, parts)
+            st.markdown(f"{before} **{rule}**{after}" if rule else before)
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                if reading.conditions:
+                    words, reason, holds = against_chance(discovery, reading.found)
+                    st.markdown(f":{_COLOURS[holds]}-badge[{words}] :small[{literal(reason)}]")
+                _offer_other_rule(workspace, discovery)
         if unfolded.panel:  # It unfolds below the edge of a small window.
             data = {"key": "findings", "turn": unfolded.turn}
             component("reveal", isolated=False)(key="reveal", data=data)
@@ -67,13 +64,26 @@ def show_findings() -> None:
 
 
 def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ...], Reading]:
-    """The selected concept, or else the best, and its rule as the user may have edited it."""
+    """The selected concept, or else the best; and its rule, or the edited one."""
     best = discovery.subgroups[0].intent if discovery.subgroups else ()
     intent = workspace.selection[0] if workspace.selection else best
-    draft = editor.draft_for(discovery, intent)
-    conditions = draft if draft is not None else rule_of(discovery, intent)
-    inputs = (discovery.problem, discovery.settings, conditions)
-    return intent, workspace.cached("reading", inputs, lambda: read_rule(discovery, conditions))
+    if workspace.is_editing:
+        conditions = discovery.edited or ()
+    else:
+        inputs = (discovery.problem, intent)
+        conditions = workspace.cached("rule", inputs, lambda: rule_of(discovery, intent))
+    about = (discovery.problem, discovery.validation, conditions)
+    return intent, workspace.cached("reading", about, lambda: read_rule(discovery, conditions))
+
+
+def _offer_other_rule(workspace: Workspace, discovery: Discovery) -> None:
+    """The way from the edited rule to the found one, or back."""
+    if workspace.is_editing:
+        purpose = "Discard your changes, and return to the rule that you began with."
+        st.button("Reset", "reset", purpose, workspace.reset_rule, icon=":material/undo:")
+    elif discovery.edited:
+        purpose, rule = literal(describe(discovery.edited)), [discovery.edited]
+        st.button("Your edited rule", "edited", purpose, workspace.edit_rule, rule)
 
 
 def _show_panel(

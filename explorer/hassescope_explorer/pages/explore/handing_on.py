@@ -1,6 +1,7 @@
 """The panel of downloads, expressions and code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,47 +11,58 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition
 from hassescope.sharing import code, downloads, export
+from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown
 
+_PANDAS, _SQL, _CODE = "The rule in pandas", "The rule in SQL", "The analysis as code"
+
+
+@dataclass
+class Choices:
+    tab: str = _PANDAS
+    dialect: str = "standard"
+
 
 def show(discovery: Discovery, reading: Reading) -> None:
-    left, right = st.columns([4, 5], gap="medium")
-    with left:
+    with st.container(gap="xsmall"):
         _show_downloads(discovery, reading)
-    with right:
-        _show_code(discovery, reading)
+    _show_code(discovery, reading)
 
 
 def _show_downloads(discovery: Discovery, reading: Reading) -> None:
-    table, positions = discovery.problem.table, state.current().positions
+    workspace, table = state.current(), discovery.problem.table
     stem = Path(table.name).stem
+    is_overlong = workspace.stage(
+        "overlong", (table,), lambda _: downloads.has_overlong_text(table)
+    )
 
     def whole(label: str, filename: str, line: str) -> None:
-        make = partial(export, discovery, Path(filename).suffix, positions)
+        make = partial(export, discovery, Path(filename).suffix, workspace.positions)
         _download(label, filename, make, line)
 
     def rows(ending: str, frame: Callable[[], pd.DataFrame], size: int, line: str) -> None:
         _download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
-        too_many = not downloads.fits_sheet(size, len(table.columns) + len(discovery.subgroups))
-        line = "Too large for a workbook: take the CSV." if too_many else line
+        off = "A cell is too long for a workbook: take the CSV." * is_overlong
+        if not downloads.fits_sheet(size, len(table.columns) + len(discovery.subgroups)):
+            off = "Too large for a workbook: take the CSV."
+        name = f"{stem}-{ending}.xlsx"
         _download(
-            "xlsx", f"{stem}-{ending}.xlsx", lambda: downloads.xlsx_bytes(frame()), line, too_many
+            "xlsx", name, lambda: downloads.xlsx_bytes(frame(), discovery), off or line, bool(off)
         )
 
     with _line("Everything"):
-        whole("Report", f"{stem}-report.html", "One page with findings, charts and the diagram.")
-        whole("Analysis", f"{stem}.hassescope", "Data, settings and results. Upload it to go on.")
+        whole("Report", f"{stem}-report.html", "One page with findings, tests and the diagram.")
+        whole("Analysis", f"{stem}.hassescope", "The data and all your work. Upload it to go on.")
     with _line("The list"):
         for label in ("CSV", "xlsx", "JSON"):
             whole(label, f"{stem}-subgroups.{label.lower()}", "The subgroups and their figures.")
     with _line("This rule's rows"):
         own = partial(downloads.own_rows, table, reading.mask)
-        rows("rows", own, reading.figures.size, "The rows that pass, as your file has them.")
+        rows("rows", own, int(reading.mask.sum()), "The rows that pass, as your file has them.")
     with _line("The whole table"):
         marked = partial(downloads.with_membership, discovery)
         rows("membership", marked, len(table.cells), "With a column of 0 and 1 for each subgroup.")
@@ -79,34 +91,41 @@ def _download(
 
 
 def _show_code(discovery: Discovery, reading: Reading) -> None:
-    names = ["Rule in pandas", "Rule in SQL", "Show as code"]
-    in_pandas, in_sql, as_code = st.tabs(names, key="code", on_change="rerun")
-    if in_sql.open:
-        with in_sql:
-            _show_expression(discovery, reading, sql_where, "sql")
-    elif not as_code.open:
+    choices, rule = state.current().page_state(Choices), reading.conditions
+    in_pandas, in_sql, as_code = st.tabs(
+        [_PANDAS, _SQL, _CODE], **state.bound_to(choices, "tab", "code")
+    )
+    if choices.tab == _PANDAS:
         with in_pandas:
-            _show_expression(discovery, reading, pandas_expression, "python")
-    source = state.current().source
-    file = str(source) if isinstance(source, Path) else discovery.problem.table.name
-    with as_code:
-        st.code(code.command_line(discovery, file), "bash", wrap_lines=True)
-        if code.needs_settings_file(discovery.settings):
-            make = discovery.settings.to_json().encode
-            _download(code.SETTINGS_FILE, code.SETTINGS_FILE, make, "The file that it names.")
-        st.code(code.python_code(discovery, file), "python", wrap_lines=True)
+            _show_expression("python", pandas_expression, discovery, rule)
+    elif choices.tab == _SQL:
+        with in_sql:
+            st.selectbox(
+                "Database",
+                DIALECTS,
+                format_func=lambda name: DIALECTS[name].title,
+                help="Databases differ in how they quote names and compare text.",
+                width=240,
+                **state.bound_to(choices, "dialect", "dialect"),
+            )
+            _show_expression("sql", sql_where, discovery, rule, choices.dialect)
+    else:
+        with as_code:
+            _show_analysis_as_code(discovery)
 
 
-def _show_expression(
-    discovery: Discovery,
-    reading: Reading,
-    write: Callable[[Discovery, Sequence[Condition]], str],
-    language: str,
-) -> None:
+def _show_expression(language: str, write: Callable[..., str], *arguments: object) -> None:
     with input_errors_shown():
-        inputs = (discovery.problem, reading.conditions)
-        text = state.current().stage(
-            language, inputs, lambda _: write(discovery, reading.conditions)
-        )
+        text = state.current().stage(language, arguments, lambda _: write(*arguments))
         st.code(text, language, wrap_lines=True)
         st.caption("It selects exactly the counted rows of your own file.")
+
+
+def _show_analysis_as_code(discovery: Discovery) -> None:
+    source = state.current().source
+    file = str(source) if isinstance(source, Path) else discovery.problem.table.name
+    st.code(code.command_line(discovery, file), "bash", wrap_lines=True)
+    if code.needs_settings_file(discovery.settings):
+        make = discovery.settings.to_json().encode
+        _download(code.SETTINGS_FILE, code.SETTINGS_FILE, make, "The file that it names.")
+    st.code(code.python_code(discovery, file), "python", wrap_lines=True)

@@ -2,29 +2,41 @@
 
 import streamlit as st
 
+from hassescope.discovery.result import Discovery
 from hassescope.discretization.conceptual import context_of
+from hassescope_explorer.components import subgroups
 from hassescope_explorer.components.concept import show_concept
-from hassescope_explorer.components.subgroups import show_best_subgroups
 from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
+from hassescope_explorer.pages.explore.advice import show_caveats, show_leaks
 from hassescope_explorer.pages.explore.findings import show_findings
-from hassescope_explorer.pages.explore.leaks import show_leaks
 from hassescope_explorer.session import state
+from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
 
 
 def show() -> None:
     workspace = state.current()
     if discovery := workspace.result:
-        show_leaks()
-        show_best_subgroups(discovery, with_views=True)
-        show_findings()
+        _show_result(discovery)
     else:
         _show_lattice_alone(workspace)
 
 
+def _show_result(discovery: Discovery) -> None:
+    with st.container(gap="xsmall"):
+        with st.container(gap=None):
+            st.subheader(literal(discovery.problem.question.title), anchor=False)
+            subgroups.show_answer(discovery)
+        show_caveats(discovery.problem)
+        show_leaks()
+    subgroups.show_best_subgroups(discovery, with_views=True)
+    show_findings(discovery)
+    subgroups.show_selected_concept(discovery)
+
+
 def _show_lattice_alone(workspace: Workspace) -> None:
-    if workspace.settings.target is None:
+    if workspace.unchosen:
         table, settings = workspace.table(), workspace.settings.up_to("context")
         context = workspace.stage(
             "context", (table, settings), lambda on: context_of(table, settings, progress=on)
@@ -33,10 +45,16 @@ def _show_lattice_alone(workspace: Workspace) -> None:
     else:
         problem = workspace.problem()
         views = views_of(problem.context, problem, None)
-        st.page_link(
-            page("search"),
-            label="Run a search with these settings to see the best subgroups here.",
-        )
+        st.page_link(page("search"), label=_way_to_result(workspace))
     views.show()
     rows = views.problem.table if views.problem else None
     show_concept(views.context, workspace.selection, KEY, views.select, table=rows)
+
+
+def _way_to_result(workspace: Workspace) -> str:
+    run = workspace.run
+    if not (run and run.job.running and run.settings == workspace.settings):
+        return "Run a search with these settings to see the best subgroups here."
+    if run.paused:
+        return "The search is paused. Resume it to see the best subgroups here."
+    return "The search is running. Its subgroups will stand here when it ends."

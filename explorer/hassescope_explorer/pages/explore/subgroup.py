@@ -1,17 +1,22 @@
 """The panel that inspects one set of rows."""
 
+import plotly.graph_objects as go
 import streamlit as st
 
+from hassescope.base.formatting import format_number
 from hassescope.discovery import inspection
 from hassescope.discovery.figures import percent
-from hassescope.discovery.inspection import Reading
+from hassescope.discovery.inspection import Contribution, Reading
+from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.standing import proof
+from hassescope.model.questions import Question
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.rows import show_rows
-from hassescope_explorer.pages.explore import charts
+from hassescope_explorer.pages.explore import charts, pictures
 from hassescope_explorer.pages.explore.tables import show_table
 from hassescope_explorer.session import state
-from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.text import capitalized, literal
 
 _MOST_CHARTS = 9
 
@@ -20,21 +25,25 @@ def show(discovery: Discovery, reading: Reading) -> None:
     show_figures(discovery, reading)
     if not reading.figures.size:
         return
-    problem = discovery.problem
-    target, conditions, without, contrasts = state.current().stage(
+    problem, question = discovery.problem, discovery.problem.question
+    (title, figure), details, conditions, contributions, contrasts = state.current().stage(
         "inspection",
-        (problem, discovery.settings, reading.conditions),
+        (problem, reading.conditions),
         lambda _progress: (
-            inspection.distribution(problem.table, problem.target.column, reading.mask),
-            inspection.condition_distributions(problem.table, reading),
-            inspection.without_each(discovery, reading.conditions),
+            _picture(problem, reading),
+            question.details(reading.mask),
+            inspection.condition_distributions(problem, reading),
+            inspection.contributions(problem, reading.conditions),
             inspection.contrasts(problem, reading),
         ),
     )
+    if details:
+        said = (f":gray[{literal(capitalized(d.name))}:] {literal(d.text)}" for d in details)
+        st.markdown(" &emsp; ".join(said))
     left, right = st.columns(2, gap="medium")
     with left:
-        st.markdown(f"**{literal(problem.target.column)}, here and in the rest**")
-        show_chart(charts.shares(target), "shares", height=250, alt="The target's distribution")
+        st.markdown(f"**{literal(title)}**")
+        show_chart(figure, "picture", height=250, alt=title)
     with right:
         st.markdown("**How the other columns differ**")
         if len(contrasts):
@@ -42,34 +51,55 @@ def show(discovery: Discovery, reading: Reading) -> None:
         else:
             st.caption("No other column differs.")
     if conditions:
+        _show_contributions(question, reading, contributions)
         _show_conditions(conditions)
-        st.markdown("**If one condition were dropped**")
-        show_table(without, problem.question, without="Dropped")
-    show_rows(discovery.problem.table, reading.mask, "rows")
+    if words := proof(discovery, reading.found):
+        st.caption(literal(words))
+    show_rows(problem.table, reading.mask, "rows")
 
 
 def show_figures(discovery: Discovery, reading: Reading) -> None:
-    question, figures = discovery.problem.question, reading.figures
+    question, figures, found = discovery.problem.question, reading.figures, reading.found
     name = question.figure_name
+    caveat = "It allows for the search." if found else "It is too hopeful for a rule made by eye."
     metrics = [
-        ("Rows", f"{figures.size:,}", "How many rows pass every condition."),
-        ("Coverage", percent(figures.coverage), "Their share of all rows."),
-        (name.capitalize(), question.format(figures.level), f"The target's {name} in them."),
-        (
-            "95% interval",
-            question.format_interval(figures.interval),
-            f"For the {name}. It is optimistic, since the rows were chosen for being unusual.",
-        ),
-        (
-            "Lift",
-            "–" if figures.lift is None else f"{figures.lift:.2f}×",
-            f"Their {name} over that of all rows.",
-        ),
-        ("Quality", f"{reading.quality:.4g}", "By the measure that the search used."),
+        ("Rows", f"{figures.size:,}", f"They are {percent(figures.coverage)} of all rows."),
+        (capitalized(name), question.format(figures.level, figures.rest), "In these rows."),
+        ("95% interval", question.format_interval(figures.interval), f"For the {name}. {caveat}"),
+        ("In the rest", question.format(figures.rest, figures.level), f"The {name} outside."),
     ]
-    with st.container(horizontal=True, gap="large"):
+    if figures.lift is not None:
+        lift = f"{format_number(figures.lift)}×"
+        metrics.append(("Lift", lift, f"Their {name} over that of all rows."))
+    metrics.append(("Quality", format_number(reading.quality), "By the measure of the search."))
+    with st.container(horizontal=True, gap="medium"):
         for label, value, line in metrics:
-            st.metric(label, value, help=line, width="content")
+            st.metric(literal(label), literal(value), help=literal(line), width="content")
+
+
+def _picture(problem: Problem, reading: Reading) -> tuple[str, go.Figure]:
+    question, target = problem.question, problem.target
+    if picture := question.picture(reading.mask):
+        return pictures.titled_figure(picture, question, reading)
+    bars = inspection.distribution(problem.table, target.column, reading.mask, target.masses)
+    return f"{target.column}, here and in the rest", charts.shares(bars)
+
+
+def _show_contributions(question: Question, reading: Reading, parts: list[Contribution]) -> None:
+    name, level = question.figure_name, reading.figures.level
+    st.markdown(
+        "**What each condition contributes**",
+        help="Of the rows that pass the other conditions, a useful one removes some that differ.",
+    )
+    show_table(
+        {
+            "Condition": str(each.condition),
+            "Rows removed": f"{each.removed:,}",
+            f"Their {name}": question.format(each.level_removed, level),
+            f"{capitalized(name)} without it": question.format(each.level_without, level),
+        }
+        for each in parts
+    )
 
 
 def _show_conditions(conditions: dict[str, inspection.Distribution]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
+from hassescope.base.formatting import format_number
 from hassescope.discovery.sweep import SweepPoint
 from hassescope.search.results import Moment
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, ORANGE, SHADE
@@ -89,7 +90,7 @@ def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+    return f"{format_number(seconds * 1000)} ms" if seconds < 1 else f"{format_number(seconds)} s"
 
 
 def _over_steps(traces: Traces, field: str, name: str, least_top: int, **layout: Any) -> go.Figure:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from hassescope.base.formatting import counted, format_number
 from hassescope.model.settings import Settings
 from hassescope.search.results import Moment
 from hassescope_explorer.components.chart import show_chart
@@ -12,6 +13,13 @@ from hassescope_explorer.session import compiling, warmup
 from hassescope_explorer.session.run import Run
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
+
+_HOW_IT_WORKS = (
+    "The search combines conditions into rules, and keeps the promising ones in a queue. "
+    "When the queue outgrows the memory limit L, the stability threshold θ rises, and fragile "
+    "groups are dropped: those that one more condition would shrink by fewer than θ rows. "
+    "Of all the others, the best is found for certain."
+)
 
 
 def show_live(workspace: Workspace, watching: bool) -> None:
@@ -26,6 +34,12 @@ def show_live(workspace: Workspace, watching: bool) -> None:
             if not run.active or _interval(run) != interval:
                 st.rerun()
         _show_frame(workspace, run if watching else None)
+        if run and watching and run.so_far and run.settings == workspace.settings:
+            from hassescope_explorer.components.ranking import show_rules_so_far  # Slow to import.
+
+            show_rules_so_far(run.so_far)
+        elif watching:
+            st.markdown(_HOW_IT_WORKS, width=720)
 
     frame()
 
@@ -77,7 +91,7 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
             charts.theta_chart(traces),
         ),
         "queue": (
-            "Queue, of at most L",
+            "Queue, at most L",
             f"{now.queue:,} of {limit:,}",
             "The candidates that wait to be refined. θ rises when there are more than L, "
             "and on Fast also when the search takes too long for its L.",
@@ -85,13 +99,13 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
         ),
         "best": (
             "Best quality",
-            f"{now.best:.4g}",
+            format_number(now.best),
             "The highest quality seen so far, at any stability.",
             charts.best_chart(traces),
         ),
         "front": (
-            "Front: quality against Δ",
-            f"{proven:,} subgroup{'s' * (proven != 1)}",
+            "Front: quality by Δ",
+            counted(proven, "subgroup"),
             "The best quality at each stability Δ. Nothing is proven in the shade, below θ.",
             charts.front_chart(traces),
         ),
@@ -126,4 +140,4 @@ def _status(run: Run, settings: Settings) -> str:
 
 
 def _same_question(one: Settings, other: Settings) -> bool:
-    return one.up_to("target") == other.up_to("target") and one.quality == other.quality
+    return one.up_to("target") == other.up_to("target")

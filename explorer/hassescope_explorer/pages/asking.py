@@ -1,0 +1,90 @@
+"""The sidebar's part that asks the question: its kind, its columns, and how rows are weighed."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from hassescope.base.progress import Progress
+from hassescope.discovery import choosing
+from hassescope.model.questions import OFFERS
+from hassescope.model.questions.offer import WEIGHING, Choice
+from hassescope.model.settings import Direction
+from hassescope.model.table import Table
+from hassescope.model.weights import count_column
+from hassescope_explorer.session.state import bound, controlled
+from hassescope_explorer.session.wording import HELP, LABELS
+from hassescope_explorer.session.workspace import Workspace
+
+_BY_WORDING = {offer.wording: offer for offer in OFFERS}
+
+
+def show_question(workspace: Workspace, table: Table, *, only_target: bool = False) -> None:
+    def ask(wording: str) -> None:
+        workspace.ask(_BY_WORDING[wording], table)
+
+    def choose(field: str, value: str | None) -> None:
+        workspace.change(**choosing.with_choice(table, workspace.settings, offer, field, value))
+
+    offer = workspace.offer
+    if not only_target:
+        st.selectbox(
+            "Question",
+            _BY_WORDING,
+            help=offer.help,
+            **controlled("question", offer.wording, ask),
+        )
+    for choice in offer.choices[: 1 if only_target else None]:
+        if options := _options(workspace, table, choice):
+            shown = getattr(workspace.settings, choice.field) or options[0]
+            _show_choice(choice, options, shown, partial(choose, choice.field))
+
+
+def show_direction(workspace: Workspace) -> None:
+    words = dict(zip(get_args(Direction), workspace.offer.directions, strict=True))
+    st.selectbox(
+        LABELS["direction"],
+        words,
+        format_func=words.__getitem__,
+        help=HELP["direction"],
+        **bound("direction"),
+    )
+
+
+def show_weighing(workspace: Workspace, table: Table) -> None:
+    settings = workspace.settings
+    count = workspace.stage(
+        "count", (table, settings.up_to("target")), lambda _: count_column(table, settings)[0]
+    )
+    for choice, shown, none in zip(WEIGHING, (count, settings.weight), ("", None), strict=True):
+
+        def choose(column: str, field: str = choice.field, none: str | None = none) -> None:
+            workspace.change(**{field: column or none})
+
+        if columns := _options(workspace, table, choice)[1:]:
+            _show_choice(choice._replace(names={"": "None"}), ["", *columns], shown or "", choose)
+
+
+def _options(workspace: Workspace, table: Table, choice: Choice) -> list[str | None]:
+    settings = workspace.settings.up_to("target")
+
+    def find(_progress: Progress) -> list[str | None]:
+        return choice.options(table, settings)
+
+    return workspace.stage(f"options of {choice.field}", (table, settings, choice), find)
+
+
+def _show_choice(
+    choice: Choice, options: list[str | None], shown: str | None, choose: Callable[[str], None]
+) -> None:
+    offered = [each for each in dict.fromkeys([*options, shown]) if each is not None]
+    st.selectbox(
+        choice.label,
+        offered,
+        index=None if shown is None else 0,
+        format_func=lambda each: choice.names.get(each, each),
+        placeholder="Choose one" if offered else "No column fits",
+        help=choice.help,
+        **controlled(choice.field, shown, choose),
+    )

@@ -1,0 +1,140 @@
+"""The picture that a question's field expects, of some rows against the rest."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from hassescope.base.formatting import counted
+from hassescope.discovery.inspection import Reading
+from hassescope.model.questions import Question
+from hassescope.model.questions.pictures import Confusion, Curves, Forest, Picture, Scatter
+from hassescope_explorer.components.theme import BLUE, FAINT, GREY, PALE_BLUE, SHADE
+from hassescope_explorer.session.text import chart_text, clipped_chart_text
+
+_INSIDE, _REST = "Subgroup", "The rest"
+_MOST_WRITTEN = 8
+"""With more classes, a confusion table's counts show only under the mouse."""
+
+
+def titled_figure(picture: Picture, question: Question, reading: Reading) -> tuple[str, go.Figure]:
+    match picture:
+        case Forest():
+            # That of the reading allows for the search, as the interval above the picture does.
+            inside = picture.inside._replace(interval=reading.figures.interval)
+            return "The effect, with 95% intervals", _forest(
+                picture._replace(inside=inside), question
+            )
+        case Curves():
+            return "Kaplan–Meier curves, with 95% bands", _curves(picture)
+        case Scatter():
+            return "The rows, and a line through each side", _scatter(picture)
+        case Confusion():
+            return "True and predicted classes", _confusion(picture)
+
+
+def _forest(forest: Forest, question: Question) -> go.Figure:
+    lines = [(_INSIDE, forest.inside, BLUE), (_REST, forest.rest, GREY)]
+    lines.append(("All rows", forest.overall, GREY))
+    scale = 100 if forest.is_share else 1
+    title = chart_text(forest.axis + ", in points" * forest.is_share)
+    names = [f"{name}<br>{counted(e.treated.size + e.control.size, 'row')}" for name, e, _ in lines]
+    figure = go.Figure(
+        layout={
+            "xaxis": {"title": title, "zeroline": True, "zerolinecolor": GREY},
+            "yaxis": {"tickvals": [0, 1, 2], "ticktext": names, "range": [2.5, -0.7]},
+            "showlegend": False,
+        }
+    )
+    figure.update_xaxes(rangemode="tozero")
+    for place, (_, effects, colour) in enumerate(lines):
+        if effects.effect is None:
+            continue
+        low, high = effects.interval or (effects.effect, effects.effect)
+        arms = (forest.treated_name, effects.treated), (forest.control_name, effects.control)
+        hover = (f"{name}: {arm.text} in {counted(arm.size, 'row')}" for name, arm in arms)
+        figure.add_scatter(
+            x=[scale * effects.effect],
+            y=[place],
+            error_x={
+                "array": [scale * (high - effects.effect)],
+                "arrayminus": [scale * (effects.effect - low)],
+                "color": colour,
+            },
+            mode="markers+text",
+            text=chart_text(question.format(effects.effect)),
+            textposition="top center",
+            cliponaxis=False,
+            marker={"color": colour, "size": 11, "symbol": "diamond" if place == 2 else "square"},
+            hovertext="<br>".join(map(chart_text, hover)),
+            hoverinfo="text",
+        )
+    return figure
+
+
+def _curves(curves: Curves) -> go.Figure:
+    figure = _with_axes(curves.x_axis, curves.y_axis)
+    figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
+    sides = [(_REST, curves.rest, GREY, SHADE), (_INSIDE, curves.inside, BLUE, PALE_BLUE)]
+    for name, curve, colour, fill in sides:
+        edge: dict[str, Any] = {"x": curve.times, "mode": "lines", "hoverinfo": "skip"}
+        edge |= {"line": {"width": 0, "shape": "hv"}, "showlegend": False}
+        figure.add_scatter(y=curve.low, **edge)
+        figure.add_scatter(y=curve.high, fill="tonexty", fillcolor=fill, **edge)
+        figure.add_scatter(
+            x=curve.times,
+            y=curve.shares,
+            customdata=curve.at_risk,
+            name=name,
+            mode="lines",
+            line={"color": colour, "shape": "hv"},
+            hovertemplate="%{y:.1%} at %{x:,}, with %{customdata:,.0f} at risk",
+        )
+    return figure
+
+
+def _scatter(scatter: Scatter) -> go.Figure:
+    figure = _with_axes(scatter.x_axis, scatter.y_axis)
+    sides = [(_REST, scatter.rest, FAINT, GREY), (_INSIDE, scatter.inside, BLUE, BLUE)]
+    for _, cloud, colour, _ in sides:
+        marker = {"color": colour, "size": 4, "opacity": 0.55}
+        figure.add_scatter(
+            x=cloud.x, y=cloud.y, mode="markers", marker=marker, showlegend=False, hoverinfo="x+y"
+        )
+    for name, cloud, _, colour in sides:
+        if cloud.line:
+            x, y = zip(*cloud.line, strict=True)
+            line = {"color": colour, "width": 3}
+            figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line, hoverinfo="skip")
+    return figure
+
+
+def _confusion(confusion: Confusion) -> go.Figure:
+    """Each side is shaded by its own shares, so that a small subgroup is not lost."""
+    size = len(confusion.classes)
+    ticks = {"tickvals": list(range(size)), "showgrid": False, "showline": False}
+    ticks["ticktext"] = [clipped_chart_text(each, 12) for each in confusion.classes]
+    figure = go.Figure(layout={"yaxis": {**ticks, "title": "True", "autorange": "reversed"}})
+    sides = [(_INSIDE, confusion.inside, [0, 0.48]), (_REST, confusion.rest, [0.52, 1])]
+    for number, (name, counts, domain) in enumerate(sides, 1):
+        axis = {**ticks, "domain": domain, "title": f"{name}: predicted"}
+        figure.update_layout({f"xaxis{number}": axis})
+        figure.add_heatmap(
+            z=counts / max(counts.sum(), 1),
+            text=np.vectorize("{:,}".format)(counts),
+            texttemplate="%{text}" if size <= _MOST_WRITTEN else "",
+            hovertemplate="%{text} rows, %{z:.1%}<extra></extra>",
+            xaxis=f"x{number}",
+            xgap=2,
+            ygap=2,
+            zmin=0,
+            colorscale=[[0, SHADE], [1, BLUE]],
+            showscale=False,
+        )
+    return figure
+
+
+def _with_axes(x: str, y: str) -> go.Figure:
+    titles = {"xaxis": x, "yaxis": y}
+    layout = {axis: {"title": clipped_chart_text(title, 40)} for axis, title in titles.items()}
+    return go.Figure(layout={**layout, "legend": {"traceorder": "reversed"}})

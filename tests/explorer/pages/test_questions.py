@@ -1,0 +1,86 @@
+"""Each kind of question, from the sidebar to the panels."""
+
+import json
+
+import pytest
+
+import hassescope as hs
+from explorer.pages.test_findings import PANELS, figure, unfold
+from explorer.pages.test_search import finish
+from hassescope.model.questions import OFFERS
+
+OFFER = {offer.name: offer for offer in OFFERS}
+PICTURES = {
+    "median": ("here and in the rest", "bar"),
+    "effect": ("The effect, with 95% intervals", "scatter"),
+    "errors": ("a line through each side", "scatter"),
+    "survival": ("Kaplan–Meier curves", "scatter"),
+    "slope": ("a line through each side", "scatter"),
+}
+
+
+def ask(app, name):
+    return app.selectbox("question").select(OFFER[name].wording).run()
+
+
+def picture(app):
+    first = next(each for each in app.get("bidi_component") if each.proto.component_name == "chart")
+    return json.loads(json.loads(first.proto.json)["figure"])["data"]
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_a_question_is_tried_on_its_sample_and_every_panel_answers_it(explorer, name):
+    app = ask(explorer("search", "penguins"), name).button("try-sample").click().run()
+    result = finish(app).workspace.result
+    assert result.problem.question.offer is OFFER[name] and result.subgroups[0].earned
+    app.go_to("explore")
+    assert all(notice in app.words for notice in result.problem.question.notices)
+    title, kind = PICTURES[name]
+    assert title in unfold(app, "Inspect").words and picture(app)[0]["type"] == kind
+    for panel in PANELS:
+        assert not unfold(app, panel).errors
+    assert "held-out rows" in unfold(app, "Test").button("hold-out").click().run().settle().words
+    unfold(app, "Edit the rule").button("afresh").click().run()
+    assert not unfold(app, "Inspect").errors  # There is no rest to compare with.
+
+
+def test_an_unfinished_question_shows_no_result_and_the_earlier_one_comes_back(explorer):
+    app = explorer("search", "penguins", positive="Gentoo").search()
+    result = app.workspace.result
+    assert "Choose **Treatment** in the sidebar" in ask(app, "effect").words
+    assert app.workspace.result is None and "run" not in [each.key for each in app.button]
+    assert app.selectbox("treatment").options == ["sex"]
+    assert "effect of sex = " in app.selectbox("treatment").select("sex").run().words
+    assert ask(app, "level").workspace.result is result
+    assert "treatment" not in [each.key for each in app.selectbox]
+    assert ask(app, "effect").workspace.settings.treatment == "sex"
+
+
+def test_predicted_classes_get_a_confusion_table(explorer):
+    frame = hs.load_sample("penguins")
+    frame["guess"] = frame["species"].mask(frame["island"] == "Dream", "Adelie")
+    app = explorer("explore", frame, target="species", prediction="guess").search()
+    inside, rest = picture(unfold(app, "Inspect"))
+    assert inside["type"] == rest["type"] == "heatmap"
+    assert "Chinstrap is taken for Adelie" in app.words
+
+
+def test_sizes_are_counted_rows_until_the_counts_are_switched_off(explorer):
+    app = explorer("search", "titanic-counts")
+    assert "Of all 2,201 rows" in app.words and app.selectbox("count").value == "Freq"
+    best = app.search().workspace.result.subgroups[0]
+    assert best.size > 32 and f"{best.size} rows" in app.sent("ranking")["html"]
+    assert figure(unfold(app.go_to("explore"), "Inspect"), "Rows") == str(best.size)
+    assert "Of all 32 rows" in app.go_to("search").selectbox("count").select("").run().words
+
+
+@pytest.mark.browser
+def test_the_controls_and_the_picture_of_a_question_fit(tab):
+    tab.choose("Question", OFFER["survival"].wording)
+    tab.assert_fits()
+    tab.button("Try it on a sample").click()
+    tab.button("Explore the result").click()
+    tab.page.locator(".st-key-panel").get_by_text("Inspect").click()
+    tab.page.locator(".st-key-picture .js-fill").first.wait_for(state="attached")
+    tab.page.get_by_text("More options").click()
+    tab.assert_fits()
