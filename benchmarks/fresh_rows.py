@@ -20,7 +20,6 @@ TABLES = {
     "winequality": "quality",
 }
 TITANIC = ["pclass", "sex", "age", "sibsp", "parch", "fare", "embarked"]
-SPLITS = 5
 HOLDS = 1.645
 COMPARISONS = {
     "=": operator.eq,
@@ -52,7 +51,10 @@ def passing(frame, column, op, value):
     if op == "missing":
         return cells.isna().to_numpy()
     if op in ("in", "not in"):
-        return ((cells.isin(value) == (op == "in")) & cells.notna()).to_numpy()
+        # SubDisc gets a missing cell as the category "?".
+        return np.where(
+            cells.isna(), op == "in" and "?" in value, cells.isin(value) == (op == "in")
+        )
     if op == "is not":
         return (cells != value).to_numpy()
     value = float(value) if cells.dtype.kind in "if" else value

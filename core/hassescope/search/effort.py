@@ -35,6 +35,8 @@ def efforts(context: Context, settings: Settings) -> Efforts:
     find = max(first / 25, min(all_pairs, first))
     proof = max(on_a_small_table / 5, find)
     if settings.tests_evidence:
-        return Efforts(on_a_small_table / 8, first, proof, find, find)
+        # A front takes thousands of counts. Where those cost too much, it gets only a start.
+        front = on_a_small_table / (2 if count <= _LEAST_COUNT / 2 else 16)
+        return Efforts(front, first, proof, find, find)
     concepts = float(settings.memory_limit * _FOR_CONCEPTS)
     return Efforts(max(concepts, _LEAST_FOR_CONCEPTS), first, proof, find, concepts)
