@@ -80,7 +80,9 @@ def measure(file, settings):
 def rows(folder):
     qualities = []
     for name, target in TARGETS.items():
-        settings = hs.Settings(target=target, ignore=LEAKS.get(name, ()))
+        settings = hs.Settings(
+            target=target, ignore=LEAKS.get(name, ()), top=1, evidence=1, group_categories=False
+        )
         best, seconds = measure(folder / "tables" / f"{name}.csv", settings)
         qualities.append(best)
         yield name, *(f"{quality:.4f}" for quality in best), duration(seconds[0])

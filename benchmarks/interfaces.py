@@ -7,13 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from harness import best_time, duration, print_table
 from playwright.sync_api import sync_playwright
-from scale import write_mixed
+from scale import long_table, write
 
 import hassescope as hs
 
@@ -36,6 +37,18 @@ WATCH_CLICK = """() => {
 def command(*arguments):
     line = [sys.executable, "-m", "hassescope_explorer", *map(str, arguments)]
     return best_time(lambda: subprocess.run(line, check=True, capture_output=True))[0]
+
+
+def first_discover(*arguments):
+    """With an empty cache, against the imports that it cannot do without."""
+    imports = [sys.executable, "-c", "import pandas, numba"]
+    least = best_time(lambda: subprocess.run(imports, check=True))[0]
+    line = [sys.executable, "-m", "hassescope_explorer", "discover", *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+        run = partial(subprocess.run, line, check=True, capture_output=True, env=environment)
+        seconds = best_time(run, repeats=0)[0]
+    return f"{duration(seconds)}, {seconds / least:.0f}× `import pandas, numba`"
 
 
 def start(browser, **environment):
@@ -83,6 +96,7 @@ def rows(browser, folder):
     yield "`hassescope --help`", duration(command("--help"))
     won = ["--target", "class", "--positive", "won"]
     yield "`hassescope discover` on chess", duration(command("discover", chess, *won))
+    yield "The first `discover` ever, on German credit", first_discover(credit, *won[:2])
     yield "The first page; the first search", start(browser)
     yield "The same on the very first start", start(browser, NUMBA_CACHE_DIR=str(folder))
 
@@ -90,8 +104,8 @@ def rows(browser, folder):
     cube, large = folder / "cube.cxt", folder / "large.csv"
     cube.write_text(hs.write_cxt(hs.Context.from_frame(pd.DataFrame(np.eye(8) == 0))))
     yield "A click among 256 concepts", clicks(browser, [cube], open_whole_lattice)
-    write_mixed(large, 1_000_000)
-    waited = clicks(browser, [large, "--target", "target"], search)
+    write(large, long_table, 1_000_000)
+    waited = clicks(browser, [large, "--target", "y"], search)
     yield "A click on a million rows, while the shuffles run", waited
 
 

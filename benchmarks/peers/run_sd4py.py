@@ -18,8 +18,9 @@ def measure(file, target, positive, depth):
     # sd4py takes the first row's value as the positive one.
     frame = frame.sort_values(target, ascending=False, kind="stable", ignore_index=True)
     options = {"method": "bsd", "qf": "ps", "k": 1, "max_selectors": depth or frame.shape[1]}
+    ontology = sd4py.PyOntology(frame)
     seconds, found = best_time(
-        lambda: sd4py.discover_subgroups(sd4py.PyOntology(frame), target, **options), repeats=20
+        lambda: sd4py.discover_subgroups(ontology, target, **options), repeats=20
     )
     return {"seconds": seconds, "quality": found.subgroups[0].quality / len(frame)}
 

@@ -73,7 +73,7 @@ def start_search(
 
 def _tried_cuts(problem: Problem, settings: Settings) -> dict[str, float]:
     """A χ² cut is the best of all the gaps between a column's values."""
-    table, tried = problem.table, {}
+    table, tried = problem.table, dict.fromkeys(problem.cuts, 0.0)
     rows = np.arange(len(table))[sampled_rows(table, settings, problem.target.counts)]
     rows = rows[:: len(rows) // _ROWS_TO_JUDGE_CUTS + 1]
     for name, cuts in problem.cuts.by_column.items():

@@ -47,7 +47,8 @@ def demands(
     longest: int,
 ) -> Demands:
     """`shares` are the attributes' shares of the rows. `tried_cuts` has the `independent_cuts`
-    from which a column's own were chosen, if that was done with the target in view."""
+    from which a column's own were chosen, if that was done with the target in view; it also names
+    the columns that were tried and got no cut."""
     lengths = range(1, exhaustive_length(len(attributes), longest) + 1)
     if level == 1:
         nothing = np.zeros((longest, len(attributes)))
@@ -55,7 +56,7 @@ def demands(
     by_column = defaultdict(list)
     for number, attribute in enumerate(attributes):
         by_column[attribute.conditions[0].column].append(number)
-    level_of_column = level / max(len(by_column), 1)
+    level_of_column = level / max(len(by_column.keys() | tried_cuts.keys()), 1)
     needed, prices = np.empty((2, len(attributes)))
     for name, numbers in by_column.items():
         own = [attributes[number] for number in numbers]
