@@ -150,6 +150,13 @@ def test_what_is_written_reads_back(name, crosses, data):
     assert_frame_equal(read(text, name).to_frame(), frame)
 
 
+@pytest.mark.parametrize("name", WRITERS)
+def test_objects_that_are_named_like_crosses_read_back(name):
+    frame = pd.DataFrame([[True, False]] * 4, ["0", "1", "1", "1"], ["D#a", "C#b"])
+    text = WRITERS[name](hs.Context.from_frame(frame))
+    assert_frame_equal(read(text, name).to_frame(), frame)
+
+
 def test_a_class_column_is_no_attribute_once_it_is_the_target(load):
     table = load("being,a,b,kind\nfrog,X,,wet\ndog,,X,dry\nreed,X,X,wet\n")
     context = context_of(table, target="kind")

@@ -19,6 +19,7 @@ from hassescope.reading.cells import Cells, Typed, as_text, listed, one_line, ti
 
 CROSSES = frozenset("xX×✓✔✗")
 NO_CROSS = frozenset(["", ".", "-"])
+CROSSES_READ = "Crosses were read as true, and blanks as false."
 _ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 _MARKS = CROSSES | NO_CROSS | set(_ANSWERS)
 _MOST_COMPARED = 20_000
@@ -81,7 +82,7 @@ def read_crosses(cells: Cells) -> Typed | None:
     if not CROSSES & set(texts) or set(texts) - CROSSES - NO_CROSS:
         return None
     values = labelled(cells, ["true" if text in CROSSES else "false" for text in texts])
-    return Typed(values, ["Crosses were read as true, and blanks as false."])
+    return Typed(values, [CROSSES_READ])
 
 
 def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:

@@ -16,7 +16,7 @@ from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import NO, YES
 from hassescope.reading import roles
-from hassescope.reading.categories import CROSSES, NO_CROSS, as_name
+from hassescope.reading.categories import CROSSES, CROSSES_READ, NO_CROSS, as_name
 from hassescope.reading.cells import Cells, as_text, one_line
 from hassescope.reading.lists import advice, named
 from hassescope.reading.sources import Source
@@ -45,7 +45,8 @@ def as_context(table: Table) -> Context | None:
     """
     if table.read_as == "table":
         return None
-    return _context(table, may_be_numbered=_has_drawn_crosses(table))
+    is_drawn = any(CROSSES_READ in column.changes for column in table.columns.values())
+    return _context(table, may_be_numbered=is_drawn)
 
 
 def context_notices(table: Table, context: Context) -> list[str]:
@@ -98,8 +99,8 @@ def _context(table: Table, may_be_numbered: bool) -> Context | None:
     for at, (name, column) in enumerate(table.columns.items()):
         if column.left_out == roles.IGNORED:
             continue
-        is_corner = at == 0 and column.header == "" and _are_names(table, name, True)
-        crossed = None if is_corner and table.separator else _crossed(table.frame[name], is_told)
+        is_corner = at == 0 and _has_corner(table)
+        crossed = None if is_corner else _crossed(table.frame[name], is_told)
         if crossed is not None:
             own = spelled(column.header or name)
             attributes.append(name if name.startswith(f"{own}: ") else own)  # Of two header rows.
@@ -129,19 +130,18 @@ def _crossed(cells: "pd.Series[Any]", is_told: bool) -> Bools | None:
     return np.asarray(cells.isin([value for value, mark in marks.items() if mark in _YES]))
 
 
-def _has_drawn_crosses(table: Table) -> bool:
-    last = table.cells[next(reversed([*table.columns]))] if table.columns else pd.Series()
-    return bool(last.dtype.kind == "O" and last.isin(CROSSES).any())
+def _has_corner(table: Table) -> bool:
+    """Whether the header leaves the cell above the objects' names empty."""
+    return [column.header == "" for column in table.columns.values()][:2] == [True, False]
 
 
 def _are_names(table: Table, name: str, may_be_numbered: bool) -> bool:
     """Numbers are a measurement, unless they are IDs or count the rows of several attributes."""
     cells, column = table.frame[name], table.columns[name]
-    is_distinct = len(Cells.of(table.cells[name]).texts) >= 0.75 * len(table.cells)
-    if column.header == "":
-        return is_distinct or _crossed(cells, False) is None
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return is_distinct
+    if _has_corner(table):
+        return True
+    if isinstance(cells.dtype, pd.CategoricalDtype) or column.header == "":
+        return len(Cells.of(table.cells[name]).texts) >= 0.75 * len(table.cells)
     counts_rows = cells.dtype.kind == "i" and (np.diff(cells) == 1).all() and len(table.columns) > 2
     is_numbered = may_be_numbered and cells.dtype.kind in "iM" and cells.is_unique
     return bool(counts_rows or is_numbered) or column.left_out == roles.IDENTIFIER

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from hassescope.reading.cells import Cells
+from hassescope.reading.cells import Cells, matches
 from hassescope.reading.numbers import parse_numbers
 from hassescope.reading.profile import FIGURE, Row, profile
 
@@ -47,7 +47,7 @@ def footer(body: pd.DataFrame) -> list[Row]:
 def subtotals(body: pd.DataFrame) -> dict[int, str]:
     """The rows that sum up a group, as a spreadsheet inserts them: with a label, and with gaps."""
     first = body.iloc[:, 0]
-    if not first.head(_GROUP_ROWS).astype("str").str.fullmatch(_SUBTOTAL).any():
+    if not matches(Cells.of(first.head(_GROUP_ROWS)).texts, _SUBTOTAL).any():
         return {}
     labels = first[first.astype("str").str.fullmatch(_SUBTOTAL)]
     # A column that is blank in all of them, and in no other row, tells them from data.

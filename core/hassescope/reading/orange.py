@@ -30,7 +30,7 @@ def read_orange(grid: pd.DataFrame, name: str) -> RawTable | None:
     else:
         parts = [match.groups("") for cell in head[0] if (match := _PREFIXED.fullmatch(cell))]
         start, (flags, types, names) = 1, map(list, zip(*parts, strict=True))
-        if sum(map(bool, types)) < (1 if is_named else 2):  # One column may be about C#.
+        if not all(names) or sum(map(bool, types)) < 2 - is_named:  # One may be about C#.
             return None
     body = grid.iloc[start:]
     body = body[(body != "").any(axis="columns")].reset_index(drop=True)
