@@ -39,7 +39,7 @@ class Problem:
 
     @cached_property
     def leaks(self) -> list[Leak]:
-        return find_leaks(self.table, self.target, self.cuts)
+        return find_leaks(self.table, self.question, self.cuts)
 
 
 def prepare(table: Table, settings: Settings, progress: Progress = silent) -> Problem:

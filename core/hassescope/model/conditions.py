@@ -16,6 +16,7 @@ from hassescope.model.table import Table
 Op = Literal["=", "!=", "<=", ">", "in", "not in", "missing"]
 Value = bool | float | str | tuple[str, ...] | None
 
+_OPS = get_args(Op)
 _SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">", "in": "in", "not in": "not in"}
 _COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
 
@@ -32,12 +33,13 @@ class Condition(msgspec.Struct, frozen=True):
     value: Value = None
 
     def __post_init__(self) -> None:
-        if self.op not in get_args(Op):
-            known = ", ".join(map(repr, get_args(Op)))
+        if self.op not in _OPS:
+            known = ", ".join(map(repr, _OPS))
             raise InputError(f"There is no operator {self.op!r}. There are: {known}.")
         if not isinstance(self.column, str):
             raise InputError(f"A condition's column must be given as text, not {self.column!r}.")
-        msgspec.structs.force_setattr(self, "value", _checked(self.op, self.value))
+        if self.op != "=" or not isinstance(self.value, (str, bool)):  # Those come by the thousand.
+            msgspec.structs.force_setattr(self, "value", _checked(self.op, self.value))
 
     def __str__(self) -> str:
         if self.op == "missing":

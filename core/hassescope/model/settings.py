@@ -152,7 +152,10 @@ class Settings(
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed."""
-        fields = msgspec.to_builtins(msgspec.structs.asdict(self) | changes, enc_hook=_plain)
+        # The fields at their defaults are left out, and need no check.
+        fields = msgspec.to_builtins(self, enc_hook=_plain) | msgspec.to_builtins(
+            changes, enc_hook=_plain
+        )
         fields = {field: _spelled_out(field, value) for field, value in fields.items()}
         try:
             return msgspec.convert(fields, type(self))
