@@ -33,6 +33,8 @@ MOST_ON_SCREEN = 5_000
 BEST, STABLE, ICEBERG, AOC, WHOLE, WALK = "Best", "Stable", "Iceberg", "AOC poset", "Whole", "Walk"
 _BUTTONS, _SLIDER = 48, 80
 """The heights of a view's own controls."""
+_MOST_NAMED = 500
+"""Beyond so many rows or attributes, the edges of an AOC poset hide everything else."""
 _AT_FIRST_SIGHT = 150
 """A lattice of more concepts opens on its stable part."""
 _HEAVY = 200_000
@@ -202,7 +204,7 @@ class Views:
         context = self.context
         try:
             lattice = state.current().stage(
-                AOC, (context,), partial(parts.named_part, context, MOST_ON_SCREEN)
+                AOC, (context,), partial(parts.named_part, context, _MOST_NAMED)
             )
         except LimitError as error:
             st.info(str(error))

@@ -27,7 +27,8 @@ T = TypeVar("T")
 
 WIDTH, HEIGHT = 520, 590
 """Of the diagram in the right half of a small window."""
-_MOST_PILLS = 16
+_MOST_LETTERS = 150
+"""Of names that are offered as buttons, with five more for the rim of each."""
 
 
 def halves() -> list[DeltaGenerator]:
@@ -69,6 +70,7 @@ def show_implication(
         intent = premise if premise or conclusion else None
         show_table(lesson, intent, height, can_pick=False, implied=list(conclusion))
     else:
+        st.caption("A few objects that bear it out and, if there are any, a few that do not.")
         part = excerpt(lesson.sheet.context, premise, conclusion)
         implied = list(range(len(premise), part.n_attributes))
         show_cross_table(Sheet(part), rectangle(part, range(len(premise)), implied=implied), height)
@@ -121,7 +123,7 @@ def choose_names(
 ) -> None:
     """Any number of names: few are buttons, and many a list to search."""
     binding = state.controlled(key, [name for name in chosen if name in names], on_change)
-    if len(names) <= _MOST_PILLS:
+    if sum(len(name) + 5 for name in names) <= _MOST_LETTERS:
         st.pills(
             label,
             names,

@@ -10,8 +10,7 @@ import streamlit as st
 from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted
-from hassescope.lattice import Exploration, Implication, open_exploration, save_exploration
-from hassescope.lattice.implications import arrow
+from hassescope.lattice import Exploration, Implication, arrow, open_exploration, save_exploration
 from hassescope.lessons.implications import implication_marks, question_text
 from hassescope.lessons.sheet import Sheet
 from hassescope_explorer.components.cross_table import Marking, show_cross_table

@@ -68,7 +68,9 @@ def show_basis(lesson: Lesson) -> None:
         if basis is not None:
             inputs = (basis, choice.premise, choice.conclusion)
             listed = state.current().cached(
-                "learn-listed", inputs, partial(_filtered, basis, choice)
+                "learn-listed",
+                inputs,
+                partial(basis.filter, premise=choice.premise, conclusion=choice.conclusion),
             )
             with heading:
                 show_csv("implications", listed)
@@ -91,15 +93,6 @@ def _show_filter(lesson: Lesson, choice: _Basis) -> None:
         )
 
 
-def _filtered(basis: Implications, sides: Sides) -> Implications:
-    return Implications(
-        each
-        for each in basis
-        if {*sides.premise} <= {*each.premise.names}
-        and {*sides.conclusion} <= {*each.conclusion.names}
-    )
-
-
 def _choose(lesson: Lesson, listed: Implications, total: int) -> Implication | None:
     """An implication is chosen by picking its premise, or by selecting the concept it ends in."""
     context, intent = lesson.sheet.context, next(iter(lesson.selection), None)
@@ -107,8 +100,13 @@ def _choose(lesson: Lesson, listed: Implications, total: int) -> Implication | N
         st.markdown("There are **no implications** to list.")
         return None
     picked = tuple(sorted(lesson.picked.get("attributes", ())))
-    ending = (each for each in listed if tuple(sorted(each.premise + each.conclusion)) == intent)
-    chosen = next((each for each in ending if not picked or each.premise == picked), None)
+    ending = (
+        each
+        for each in listed.filter(premise=picked)
+        if tuple(sorted(each.premise + each.conclusion)) == intent
+    )
+    fitting = (each for each in ending if not picked or each.premise == picked)
+    chosen = None if intent is None else next(fitting, None)
 
     def choose(implication: Implication) -> None:
         if implication.premise:
