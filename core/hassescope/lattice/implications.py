@@ -8,7 +8,6 @@ from hassescope.base.progress import Progress, silent
 from hassescope.lattice.enumeration import count_concepts, least_size, most_concepts
 from hassescope.lattice.pseudo_intents import PremiseWalk
 from hassescope.lattice.rules import Implication, Implications
-from hassescope.lattice.rules import arrow as arrow
 from hassescope.model.context import AttributesLike, Context, NamedIntent
 
 MOST_IMPLICATIONS = 1_000_000

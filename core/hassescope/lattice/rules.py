@@ -9,7 +9,7 @@ import pandas as pd
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints
 from hassescope.base.errors import InputError
-from hassescope.lattice.concepts import equal_sets, pack_intent, pack_intents, unpack_intents
+from hassescope.lattice.concepts import equal_sets, pack_intent, unpack_intents
 from hassescope.lattice.enumeration import least_size
 from hassescope.model.context import AttributesLike, Context, NamedIntent
 
@@ -129,17 +129,9 @@ class _Packed(Sequence[Item]):
         return pd.array(texts, "str").take(groups.of_each)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Implications(_Packed[Implication]):
     _item = Implication
-
-    def __init__(self, first: Any, *arrays: Any) -> None:
-        if not arrays:  # From single implications.
-            listed = list(first)
-            empty = Context.from_cells(np.zeros((0, 0), np.bool_), [], [])
-            first = listed[0].premise.context if listed else empty
-            sides = (pack_intents(first, [each[side] for each in listed]) for side in (0, 1))
-            arrays = (*sides, np.array([each.support for each in listed], np.int64))
-        super().__init__(first, *arrays)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
