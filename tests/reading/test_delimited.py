@@ -106,6 +106,8 @@ def test_one_accent_at_the_end_of_a_long_file(load, encoding):
         ("cp1252", "età Forlì Roma Cantù"),
         ("cp1252", "city Genève Bern Basel"),
         ("cp1252", "año España Perú México"),
+        ("cp874", "เมือง กรุงเทพ เชียงใหม่ ภูเก็ต"),
+        ("cp950", "城市 台北 高雄 臺南"),
         ("cp1253", "πόλη Αθήνα Πάτρα Βόλος"),
         ("cp1254", "şehir İstanbul Muğla Diyarbakır"),
         ("cp932", "都市 東京 大阪 さいたま"),
@@ -326,3 +328,8 @@ def test_a_broken_file_is_refused_with_its_cause(load, content, cause):
 def test_a_bad_file_setting_is_named(load, setting, cause):
     with pytest.raises(InputError, match=cause):
         load(CLEAN, **setting)
+
+
+def test_pounds_are_amounts_in_a_file_with_hardly_a_word(load):
+    text = "id,price,sold\n" + "".join(f"{n},£{n}.50,yes\n" for n in range(40))
+    assert load(text.encode("cp1252")).numbers("price").tolist() == [n + 0.5 for n in range(40)]

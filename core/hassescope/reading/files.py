@@ -30,7 +30,9 @@ CODE_PAGES = {
     "cp1256": "Arabic",
     "cp932": "Japanese",
     "cp949": "Korean",
-    "gb18030": "Chinese",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+    "cp874": "Thai",
 }
 """What spreadsheets write besides Unicode. Each rarer one would be taken for these now and then."""
 _BLOCK = 1 << 24
@@ -63,11 +65,7 @@ def open_file(source: str | PathLike[str] | Upload) -> Upload:
 def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, str, list[str]]:
     """The file in UTF-8, its own encoding, and a notice if its encoding could only be guessed."""
     if not encoding and file.data.isascii() and b"\0" not in file.data:
-        return (
-            file,
-            "utf-8",
-            [],
-        )  # There is nothing to decode, which spares a large file two passes.
+        return file, "utf-8", []  # Nothing to decode, which spares a large file two passes.
     found = (
         encoding
         or chardet.detect(

@@ -18,7 +18,8 @@ from hassescope.reading.cells import (
 )
 
 CURRENCY = (
-    r"[A-Z]{0,3}[$€£¥₹₽₩₺₪₫₱₦₴฿]|(?:[Kk]r|R[sp]|Fr)\.?|zł|Kč|[元円원]"
+    # Ł is the byte of £, in a file with too few words to tell its code page.
+    r"[A-Z]{0,3}[$€£Ł¥₹₽₩₺₪₫₱₦₴฿]|(?:[Kk]r|R[sp]|Fr)\.?|zł|Kč|[元円원]"
     r"|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|AED"
 )
 _MEASURE = r"[%‰]|°[CF]?|[km]?g|[kcm]m|m[lLs]|lbs?|mph|km/h|k?Wh|min|hrs?|[KMG]B|Hz|dB|ppm|[岁歳]"

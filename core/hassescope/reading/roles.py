@@ -17,7 +17,10 @@ IDENTIFIER = "the numbers look like IDs"
 UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
 
 _ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
-_NUMBERED = re.compile(r"\w (number|num)$|phone|(cust|customer|user|order|patient|employee|emp)id$")
+_NUMBERED = re.compile(
+    r"\w (number|num)$|phone|(cust|customer|user|order|patient|employee|emp|subj)id$"
+    r"|^(pid|ptid|pnr|patno|patnr|seqn|rownames|patient|subject|participant|respondent)$"
+)
 _COUNTED = ("record", "case", "subject", "respondent", "participant", "serial")
 _CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")

@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.progress import Progress, silent
@@ -149,9 +148,10 @@ def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     """What the settings say, and otherwise what a sample of all the cells proves."""
     rows = frame.iloc[:: frame.size // _SAMPLE_CELLS + 1].select_dtypes(["object", "str", "string"])
     samples = [
-        [cell for cell in column if isinstance(cell, str)] for column in rows.to_numpy(object).T
+        [cell.strip() for cell in column if isinstance(cell, str)]
+        for column in rows.to_numpy(object).T
     ]
-    texts = pc.utf8_trim_whitespace(pa.array(list(set().union(*samples)), pa.string()))
+    texts = pa.array(list(set().union(*samples)), pa.string())
     with_na = (pa.array(sample).unique() for sample in samples if "NA" in sample)
     return Conventions(
         settings.decimal or decimal_mark(texts),
