@@ -25,6 +25,7 @@ from hassescope.model.questions.offer import (
     Offer,
     columns_that,
     has_two_values,
+    two_values,
 )
 from hassescope.model.questions.pictures import Arm, Effects, Forest
 from hassescope.model.questions.question import Detail, Question
@@ -49,12 +50,8 @@ _MANY_ROWS = 0.1
 
 
 def _arms_to_offer(table: Table, settings: Settings) -> list[str | None]:
-    if settings.treatment not in table.columns or not has_two_values(table, settings.treatment):
-        return []
-    return [
-        _default_arm(table, settings.treatment),
-        *class_labels(table, settings.treatment).categories,
-    ]
+    values = two_values(table, settings.treatment)
+    return [_default_arm(table, str(settings.treatment)), *values] if values else []
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,11 +47,8 @@ class Lifetimes:
             errors = np.sqrt((squared / (at_risk * left)).cumsum()) / -np.log(shares)
             errors = np.nan_to_num(errors, posinf=0.0)
             low, high = (shares ** np.exp(z * errors) for z in (reach.below, -reach.above))
-        return Curve(
-            np.append(0.0, self.times[steps]),
-            *(np.append(1.0, each) for each in (shares, low, high)),
-            at_risk=np.append(risks.at_risk[0], at_risk),
-        )
+        starts = (0.0, 1.0, 1.0, 1.0, risks.at_risk[0])
+        return Curve(*map(np.append, starts, (self.times[steps], shares, low, high, at_risk)))
 
     def hazard_ratio(self, mask: Bools) -> tuple[float, Interval] | None:
         """Of these rows to the rest, with Efron's handling of ties. None if it is 0 or infinite."""

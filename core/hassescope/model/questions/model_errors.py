@@ -23,7 +23,7 @@ from hassescope.model.questions.predictions import (
     form_of,
     read_predictions,
 )
-from hassescope.model.questions.question import Detail, Question
+from hassescope.model.questions.question import Detail, Question, against_rest
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import (
@@ -112,8 +112,8 @@ class ModelErrors(Question):
 
     @cached_property
     def _guesses(self) -> Floats:
-        """The predicted class."""
-        return (self.predicted >= 0.5) * 1.0 if self.form == "probabilities" else self.predicted
+        """The predicted class: from a probability of 0.5 on, the positive one."""
+        return np.floor(self.predicted + 0.5)
 
     @cached_property
     def _says_positive(self) -> Bools:
@@ -176,12 +176,11 @@ class ModelErrors(Question):
         leaning = Detail("predictions", bias, interval, lean)
         if self.form == "numbers":
             return (leaning,)
-        probabilities = self.target.with_scores(self.predicted)
-        areas = (
-            area_under_curve(probabilities.take(rows), self.truths[rows] > 0)
-            for rows in (mask, ~mask)
-        )
-        return leaning, self._against_rest("AUC", *areas, form=format_number)
+        return leaning, against_rest("AUC", self._area_under_curve, mask)
+
+    def _area_under_curve(self, mask: Bools) -> float | None:
+        probabilities = self.target.with_scores(self.predicted).take(mask)
+        return area_under_curve(probabilities, self.truths[mask] > 0)
 
     def _commonest_mistake(self, mask: Bools) -> tuple[Detail, ...]:
         mistakes = self._confusion(mask & (self._guesses != self.truths))

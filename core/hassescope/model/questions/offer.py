@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from hassescope.model.settings import OTHER_QUESTIONS, Settings
 from hassescope.model.table import Table
-from hassescope.model.target import classes_to_seek
+from hassescope.model.target import class_labels, classes_to_seek
 
 
 class Choice(NamedTuple):
@@ -90,6 +90,13 @@ def columns_that(
 
 def is_number(table: Table, name: str) -> bool:
     return table.columns[name].kind == "number"
+
+
+def two_values(table: Table, name: str | None) -> list[str]:
+    """Those of a column that has just two; or else nothing."""
+    if name is None or name not in table.columns or not has_two_values(table, name):
+        return []
+    return list(class_labels(table, name).categories)
 
 
 def has_two_values(table: Table, name: str) -> bool:

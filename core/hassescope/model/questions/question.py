@@ -27,6 +27,16 @@ class Detail(NamedTuple):
     """The value as it is shown, with its interval or the figure of the rest."""
 
 
+def against_rest(
+    name: str,
+    figure_of: Callable[[Bools], float | None],
+    mask: Bools,
+    form: Callable[[float | None, float | None], str] = format_number,
+) -> Detail:
+    inside, rest = figure_of(mask), figure_of(~mask)
+    return Detail(name, inside, None, f"{form(inside, rest)}, against {form(rest, inside)}")
+
+
 @dataclass(frozen=True, eq=False)
 class Question(ABC):
     """What is asked of the rows: a score for each, and the figure that its mean stands for.
@@ -138,16 +148,6 @@ class Question(ABC):
     def picture(self, mask: Bools) -> Picture | None:
         """Of these rows against the rest; None if the target's distribution says it all."""
         return None
-
-    def _against_rest(
-        self,
-        name: str,
-        inside: float | None,
-        rest: float | None,
-        form: Callable[[float | None, float | None], str] | None = None,
-    ) -> Detail:
-        form = form or self.format
-        return Detail(name, inside, None, f"{form(inside, rest)}, against {form(rest, inside)}")
 
     # Its wording
 

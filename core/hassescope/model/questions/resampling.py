@@ -70,7 +70,7 @@ def _answers(question: Question) -> Ints:
     """One number for all rows that the question cannot tell apart."""
     arrays = row_arrays(replace(question.target, counts=None)) | question.fits
     frame = pd.DataFrame(dict(enumerate([*arrays.values(), *row_arrays(question).values()])))
-    return frame.groupby(list(frame)).ngroup().to_numpy(np.int64)
+    return np.asarray(frame.groupby(list(frame)).ngroup(), np.int64)
 
 
 def _counted(question: Question, counts: Ints) -> Question:

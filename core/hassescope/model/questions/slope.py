@@ -21,7 +21,7 @@ from hassescope.model.questions.intervals import Z_95, Interval, Reach, around
 from hassescope.model.questions.lines import Line, fit_line
 from hassescope.model.questions.offer import CLASS, TARGET, Choice, Offer, columns_that
 from hassescope.model.questions.pictures import Cloud, Scatter, rows_to_plot
-from hassescope.model.questions.question import Detail, Question
+from hassescope.model.questions.question import Detail, Question, against_rest
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, numbers_of
@@ -176,11 +176,11 @@ class Slope(Question):
     def details(self, mask: Bools) -> tuple[Detail, ...]:
         if not self._is_adjusted:
             return ()
-        lines = (
-            fit_line(self.along, self.target.values, self.target, rows) for rows in (mask, ~mask)
-        )
-        inside, rest = (line.slope if line else None for line in lines)
-        return (self._against_rest("unadjusted slope", inside, rest),)
+        return (against_rest("unadjusted slope", self._unadjusted, mask, self.format),)
+
+    def _unadjusted(self, mask: Bools) -> float | None:
+        line = fit_line(self.along, self.target.values, self.target, mask)
+        return line.slope if line else None
 
     def picture(self, mask: Bools) -> Scatter:
         adjusted = ", adjusted" * self._is_adjusted

@@ -20,9 +20,10 @@ from hassescope.model.questions.offer import (
     columns_that,
     has_two_values,
     is_number,
+    two_values,
 )
 from hassescope.model.questions.pictures import Curve, Curves
-from hassescope.model.questions.question import Detail, Question
+from hassescope.model.questions.question import Detail, Question, against_rest
 from hassescope.model.questions.two_values import marked_value
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -40,10 +41,8 @@ _FOLLOWED = 0.75
 
 
 def _events_to_offer(table: Table, settings: Settings) -> list[str | None]:
-    if settings.event not in table.columns or not has_two_values(table, settings.event):
-        return []
-    values = class_labels(table, settings.event).categories.tolist()
-    return [_default_event(settings.event, values), *values]
+    values = two_values(table, settings.event)
+    return [_default_event(str(settings.event), values), *values] if values else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,9 +155,12 @@ class Survival(Question):
             Detail("events", events, None, f"{events:,}"),
         ]
         if self.horizon is not None:
-            medians = (median_time(*self._lifetimes.curve(rows)[:2]) for rows in (mask, ~mask))
-            details.append(self._against_rest("median time", *medians, form=_time))
+            details.append(against_rest("median time", self._median, mask, _time))
         return tuple(details)
+
+    def _median(self, mask: Bools) -> float | None:
+        curve = self._lifetimes.curve(mask)
+        return median_time(curve.times, curve.shares)
 
     def picture(self, mask: Bools) -> Curves:
         inside, rest = (_thinned(self._lifetimes.curve(rows)) for rows in (mask, ~mask))
