@@ -116,7 +116,9 @@ def test_numbers_may_be_codes_of_classes():
         ),
         ({"prediction": "p"}, {"y": CLASS, "p": BASE.x}, "nor a probability"),
         ({"prediction": "p"}, {"p": np.where(MARK, "high", "low")}, "must hold finite numbers"),
-        ({"prediction": "p"}, {"p": BASE.y}, "same in every row"),
+        ({"prediction": "p"}, {"p": BASE.y + 0.1}, "same in every row"),
+        ({"slope_on": "x"}, {"y": 0.1 * BASE.x + 7}, "same in every row"),
+        ({"slope_on": "s"}, {"s": BASE.x * 1e200}, "too large"),
         ({"prediction": "p", "error": "log-loss"}, {"y": CLASS, "p": MARK}, "no error 'log-loss'"),
         ({"slope_on": "s"}, {"s": 1}, "only one value"),
         ({"slope_on": "s"}, {"s": np.where(MARK, "a", "b")}, "must hold finite numbers"),
@@ -153,7 +155,7 @@ def test_arms_that_barely_overlap_get_a_warning():
 
 def test_fitting_shows_progress_and_ignores_the_order_of_rows():
     settings, steps = hs.Settings(target="y", treatment="t"), []
-    frame = BASE.assign(t=MARK)
+    frame = BASE.assign(t=MARK, nearly_empty=np.where(BASE.index == 3, 1.5, np.nan))
     first = ask(load_table(frame, settings), settings, lambda *step: steps.append(step))[1]
     second = ask(load_table(frame[::-1], settings), settings)[1]
     assert first.scored.values == pytest.approx(second.scored.values[::-1])

@@ -46,6 +46,7 @@ KINDS: tuple[type[Question], ...] = (Median, Effect, ModelErrors, Survival, Slop
 OFFERS = (PLAIN, *(kind.offer for kind in KINDS if kind.offer is not PLAIN))
 
 _DEFINES = "it defines the question"
+_ROUNDING = 1e-9
 
 
 class Settled(msgspec.Struct, frozen=True):
@@ -135,19 +136,16 @@ def _check_one_question(settings: Settings) -> None:
 
 
 def _check_scores(question: Question) -> None:
-    quality, scored = question.settings.quality, question.scored
-    if not np.isfinite(scored.values).all():
-        raise InputError(f"The numbers are too large to work out the {question.figure_name}.")
-    if not scored.varies:
+    """Of the questions that work theirs out from a second column."""
+    if not question.offer.columns(question.settings):
+        return
+    quality, scores = question.settings.quality, question.scored.values.astype(float)
+    if not np.ptp(scores) > _ROUNDING * np.abs(scores).max():
         raise InputError(
             f"The {question.figure_name} of {question.subject} is the same in every row, "
             "so no group of rows can differ from the rest."
         )
-    if (
-        question.offer.columns(question.settings)
-        and scored.is_numeric
-        and quality not in (None, "mean-shift")
-    ):
+    if question.scored.is_numeric and quality not in (None, "mean-shift"):
         raise InputError(f"The quality {quality!r} does not apply to the {question.figure_name}.")
 
 

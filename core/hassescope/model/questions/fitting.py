@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from hassescope.base.bits import Bools, Floats
+from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.progress import Progress
 from hassescope.model.table import Table
 from hassescope.model.target import Target
@@ -33,7 +34,9 @@ class CrossFit:
         names = table.features(target.column)
         self._is_category = [table.columns[each].kind in ("category", "text") for each in names]
         cells = [_as_numbers(table, name, target) for name in names]
-        whole = pd.DataFrame(dict(enumerate([*cells, column, target.values])), dtype=float)
+        whole = pd.DataFrame(
+            dict(enumerate([*cells, _ranks(column), _ranks(target.values)])), dtype=float
+        )
         keys = pd.util.hash_pandas_object(whole, index=False).to_numpy()
         _, self._firsts, self._places = np.unique(keys, return_index=True, return_inverse=True)
         self._features = whole.to_numpy()[self._firsts, :-2]
@@ -121,13 +124,18 @@ def beats_chance(predictions: Floats, values: Bools | Floats, target: Target) ->
     )
 
 
-def _as_numbers(table: Table, name: str, target: Target) -> Floats:
+def _as_numbers(table: Table, name: str, target: Target) -> Ints:
     """Categories are numbered from the commonest, and the rarest share a number."""
     kind = table.columns[name].kind
     if kind in ("number", "date"):
-        return table.numbers(name)
-    codes = table.frame[name].cat.codes.to_numpy().astype(np.int64) + 1
+        return _ranks(table.numbers(name))
+    codes = _ranks(table.frame[name].cat.codes.to_numpy())
     if kind == "ordered":
-        return np.where(codes, codes, np.nan)
+        return codes
     places = np.argsort(-np.bincount(codes, target.counts), kind="stable").argsort()
-    return np.asarray(places.clip(max=_MOST_CATEGORIES)[codes], np.float64)
+    return np.asarray(places.clip(max=_MOST_CATEGORIES)[codes])
+
+
+def _ranks(values: ArrayLike) -> Ints:
+    """They do not depend on units, and give missing cells a place: after all others."""
+    return np.asarray(np.unique(values, return_inverse=True)[1], np.int64)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base.bits import Bools, Floats
+from hassescope.base.errors import InputError
 from hassescope.model.target import Target
+
+_WIDEST_SCALE = 1e60
 
 
 class Line(NamedTuple):
@@ -25,6 +28,14 @@ class Line(NamedTuple):
     def ends(self, x: Floats) -> tuple[tuple[float, float], tuple[float, float]]:
         low, high = self.at(np.array([x.min(), x.max()])).tolist()
         return (float(x.min()), low), (float(x.max()), high)
+
+
+def check_scale(name: str, numbers: Bools | Floats) -> None:
+    """A line's error multiplies four numbers, which must neither overflow nor vanish."""
+    largest = float(np.abs(numbers).max())
+    if largest and not 1 / _WIDEST_SCALE < largest < _WIDEST_SCALE:
+        size = "large" if largest > 1 else "small"
+        raise InputError(f"The numbers in {name!r} are too {size}. Give them in other units.")
 
 
 def fit_line(x: Floats, y: Bools | Floats, weighing: Target, mask: Bools) -> Line | None:

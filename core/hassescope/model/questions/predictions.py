@@ -8,6 +8,7 @@ import numpy as np
 from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError, suggestion
 from hassescope.model.conditions import format_value
+from hassescope.model.questions.lines import check_scale
 from hassescope.model.questions.median import percentiles
 from hassescope.model.settings import Error, Settings
 from hassescope.model.table import Table
@@ -52,6 +53,8 @@ def read_predictions(table: Table, target: Target, column: str, form: Form) -> P
         return _classes(table, target.column, column)
     numbers = numbers_of(table, column, "prediction")
     if form == "numbers":
+        check_scale(column, numbers)
+        check_scale(target.column, target.values)
         return Predictions(form, target.values.astype(float), numbers)
     if len(outside := numbers[(numbers < 0) | (numbers > 1)]):
         raise InputError(

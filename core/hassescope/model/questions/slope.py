@@ -18,7 +18,7 @@ from hassescope.base.formatting import format_number
 from hassescope.base.progress import Progress
 from hassescope.model.questions.fitting import CrossFit, beats_chance
 from hassescope.model.questions.intervals import Z_95, Interval, Reach, around
-from hassescope.model.questions.lines import Line, fit_line
+from hassescope.model.questions.lines import Line, check_scale, fit_line
 from hassescope.model.questions.offer import CLASS, TARGET, Choice, Offer, columns_that
 from hassescope.model.questions.pictures import Cloud, Scatter, rows_to_plot
 from hassescope.model.questions.question import Detail, Question, against_rest
@@ -59,6 +59,8 @@ class Slope(Question):
         column = str(settings.slope_on)
         is_date = table.columns[column].kind == "date"
         along = table.numbers(column) if is_date else numbers_of(table, column, "slope's column")
+        check_scale(column, along)
+        check_scale(target.column, target.values)
         if not np.ptp(along):
             raise InputError(f"{column!r} has only one value, so there is no slope on it.")
         return cls(target, settings.direction, along, settings=settings)
