@@ -1,6 +1,7 @@
 """A discovery as HTML: one page that needs no script and no other file, or a notebook's cell."""
 
 import math
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -10,6 +11,7 @@ import jinja2
 import numpy as np
 
 from hassescope import drawing
+from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import counted, format_number
 from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
 from hassescope.discovery.figures import percent, round_numbers
@@ -46,16 +48,19 @@ class Ruler(NamedTuple):
         is_drawable = 1e-300 < self.high - self.low < 1e300
         return round_numbers(self.low, self.high, 6) if is_drawable else [self.low]
 
+    def label(self, tick: float) -> str:
+        """A round number needs no zeros at its end."""
+        return re.sub(r"\.0+$|(\.\d*?)0+$", r"\1", format_number(tick, *self.ticks))
+
 
 def report(discovery: Discovery, positions: Positions | None = None) -> str:
     """The findings, all tests, the diagram and the settings, for a reader who was not there."""
-    with_a_rule = discovery.shuffles.with_a_rule if discovery.shuffles else ()
     return _render(
         "report.html.jinja",
         discovery,
         diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
         pictures=_pictures(discovery),
-        null=with_a_rule and np.histogram(with_a_rule, 24, (0, max(with_a_rule))),
+        null=_null_bars(discovery),
         edited=discovery.edited and read_rule(discovery, discovery.edited),
         longest=most_conditions(discovery.settings),
         code=code,
@@ -79,6 +84,13 @@ def _levels(discovery: Discovery) -> Ruler:
     figures += [(each.level, each.interval) for trial in trials for each in trial.checks]
     ends = [end for level, interval in figures for end in (level, *(interval or ()))]
     return Ruler.spanning([discovery.problem.question.overall, *ends], 4, 96)
+
+
+def _null_bars(discovery: Discovery) -> tuple[Ints, Floats] | None:
+    """Of the shuffles that gave a rule, on an axis that reaches the list's best."""
+    if not (discovery.shuffles and (null := discovery.shuffles.with_a_rule)):
+        return None
+    return np.histogram(null, 40, (0, max([*null, *(s.quality for s in discovery.subgroups)])))
 
 
 def _pictures(discovery: Discovery) -> dict[str, Picture]:

@@ -85,7 +85,7 @@ def _figure(
     within = f" ({question.format_interval(interval)})" if interval else ""
     return (
         f"{question.figure_name} {question.format(level, rest)}{within} in {counted(size, 'row')}, "
-        f"against {question.format(rest, level)} in the rest"
+        f"{question.format(rest, level)} in the rest"
     )
 
 
