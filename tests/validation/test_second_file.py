@@ -145,6 +145,12 @@ def test_a_renamed_class_is_named_as_the_cause(found):
     assert (trial.checks[0].level, trial.checks[0].p_value) == (None, None)
 
 
+def test_a_class_that_the_first_file_lacks_gets_a_notice():
+    first, second = (rows(n).assign(y=lambda f, n=n: (f["y"] == "yes") + n) for n in (0, 1))
+    [notice] = hs.apply_rules(hs.discover(first, target="y"), second).notices
+    assert "'y' has '2', which the searched table lacks" in notice
+
+
 @pytest.mark.parametrize(
     ("condition", "options"),
     [

@@ -233,3 +233,9 @@ def test_all_tests_stand_side_by_side(found):
     assert (forward.shuffles, forward.held_out, forward.second_file) == tests
     assert forward.to_json() == backward.to_json()
     assert (forward.validation, forward.subgroups[0].p_value) == (tests[0], 0.05)
+
+
+def test_a_trial_of_other_rules_is_not_taken(found):
+    other = hs.discover(planted(), target="amount", ignore=["y", "kind"])
+    with pytest.raises(hs.InputError, match="another result"):
+        found.with_test(hs.apply_rules(other, planted(5)))

@@ -3,32 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Bools
 from hassescope.base.display import Displayed
+from hassescope.base.errors import InputError
 from hassescope.base.formatting import format_number
-from hassescope.base.progress import Progress, silent
 from hassescope.discovery import claims
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.evidence import Shuffles, Trial, Validation
 from hassescope.discovery.figures import measure
-from hassescope.discovery.leaks import leak_notices
-from hassescope.discovery.problem import Problem, prepare, start_search
-from hassescope.discovery.selection import reach_after_search
+from hassescope.discovery.problem import Problem
 from hassescope.model.conditions import Condition, describe, select
 from hassescope.model.questions.offer import PLAIN
-from hassescope.model.scaling import scaling_notices
-from hassescope.model.settings import Quality, Settings, merge_settings
-from hassescope.model.table import Table
-from hassescope.reading import Source, Upload, load_table
-from hassescope.search import Findings, Subgroup, Watch, least_rows, measure_for
+from hassescope.model.settings import Quality, Settings
+from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
 
 
@@ -78,12 +70,19 @@ class Discovery(Displayed):
         """With this test beside the others, in place of an earlier one of its kind."""
         if isinstance(test, Shuffles):
             return replace(self, shuffles=test)._marked(lambda each: test.p_value(each.quality))
+        if test.is_held_out and not self.is_half:
+            return replace(self, held_out=test)
+        if not self.is_list_of(test):
+            raise InputError("This test is of another result's rules.")
         if not test.is_held_out:
             return replace(self, second_file=test).with_edited(self.edited)
         tested, p_values = replace(self, held_out=test), {c.rule: c.p_value for c in test.checks}
-        if tested.validation is not test:
-            return tested
-        return tested._marked(lambda each: p_values.get(each.rule))
+        return tested if self.shuffles else tested._marked(lambda each: p_values.get(each.rule))
+
+    def is_list_of(self, trial: Trial) -> bool:
+        """Whether the trial's numbered rules are the listed ones."""
+        tried = [(each.number, each.conditions) for each in trial.checks if each.number]
+        return tried == list(enumerate((each.conditions for each in self.subgroups), 1))
 
     def with_edited(self, conditions: Sequence[Condition] | None) -> Self:
         """With this as the user's rule, or none. Another one's check on the second file goes."""
@@ -260,93 +259,3 @@ class Discovery(Displayed):
 def _as_json(value: object) -> Any:
     """With lists for tuples, and None for a number that is not finite."""
     return msgspec.json.decode(msgspec.json.encode(value))
-
-
-def discover(
-    source: Source,
-    settings: Settings | None = None,
-    *,
-    progress: Progress = silent,
-    watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
-    **options: Any,
-) -> Discovery:
-    """The groups of rows in which the target is most unusual.
-
-    `source` is a DataFrame or a file's path, and `options` are fields of `Settings`.
-    """
-    settings = merge_settings(settings, options)
-    table = load_table(source, settings, progress)
-    provenance = Provenance(file=file_name(source))
-    return solve(prepare(table, settings, progress), settings, progress, watch, on_rule, provenance)
-
-
-def file_name(source: Source) -> str | None:
-    """None if the source is no file."""
-    if isinstance(source, Upload):
-        return source.name
-    return Path(source).name if isinstance(source, str | PathLike) else None
-
-
-def solve(
-    problem: Problem,
-    settings: Settings,
-    progress: Progress = silent,
-    watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
-    provenance: Provenance | None = None,
-) -> Discovery:
-    """`on_rule` gets what is known each time that a rule is found and more are being sought.
-
-    Without a `provenance`, a table that has a name is taken to be all of that file.
-    """
-    name = problem.table.name
-    provenance = provenance or Provenance(file=None if name == Table.name else name)
-    search = start_search(problem, settings, progress, watch)
-    notices = tuple(_notices(problem, settings))
-
-    def discovery() -> Discovery:
-        grown = replace(problem, context=search.context)
-        findings = with_figures(grown, search.findings())
-        return Discovery(settings, grown, findings, notices, provenance)
-
-    for _ in search.rounds():
-        if on_rule:
-            on_rule(discovery())
-    return discovery()
-
-
-def with_figures(problem: Problem, findings: Findings) -> Findings:
-    """Each subgroup with the question's own figure, and in the list with what it adds."""
-    question, target = problem.question, problem.target
-
-    def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
-        figures = measure(question, mask, reach_after_search(problem, subgroup, mask))
-        return msgspec.structs.replace(
-            subgroup,
-            positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
-            mean=target.mean(mask) if target.is_numeric else None,
-            estimate=figures.level,
-            interval=figures.interval,
-            rest=figures.rest,
-            **more,
-        )
-
-    listed, taken = [], np.zeros(len(problem.table), np.bool_)
-    for each in findings.subgroups:
-        mask = problem.context.mask(each.generator)
-        added, taken = target.size(mask & ~taken), taken | mask
-        listed.append(described(each, mask, added=added, covered=question.covered(taken)))
-    front = [described(each, problem.context.mask(each.generator)) for each in findings.front]
-    return msgspec.structs.replace(findings, subgroups=tuple(listed), front=tuple(front))
-
-
-def _notices(problem: Problem, settings: Settings) -> list[str]:
-    table, target = problem.table, problem.target
-    notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
-    if settings.quality == "lift" and settings.min_size is None:
-        least = least_rows(settings, target.size())
-        notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")
-    if not problem.context.n_attributes:
-        notices.append("No column is left from which to make a rule.")
-    return [*notices, *problem.question.notices, *leak_notices(problem.leaks)]

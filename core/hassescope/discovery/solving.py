@@ -1,5 +1,113 @@
 """From a table and the settings to a `Discovery`."""
 
-from hassescope.discovery.result import discover, file_name, solve, with_figures
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
-__all__ = ["discover", "file_name", "solve", "with_figures"]
+import msgspec
+import numpy as np
+
+from hassescope.base.bits import Bools
+from hassescope.base.progress import Progress, silent
+from hassescope.discovery.figures import measure
+from hassescope.discovery.leaks import leak_notices
+from hassescope.discovery.problem import Problem, prepare, start_search
+from hassescope.discovery.result import Discovery, Provenance
+from hassescope.discovery.selection import reach_after_search
+from hassescope.model.scaling import scaling_notices
+from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.table import Table
+from hassescope.reading import Source, Upload, load_table
+from hassescope.search import Findings, Subgroup, Watch, least_rows
+
+
+def discover(
+    source: Source,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    watch: Watch | None = None,
+    on_rule: Callable[[Discovery], object] | None = None,
+    **options: Any,
+) -> Discovery:
+    """The groups of rows in which the target is most unusual.
+
+    `source` is a DataFrame or a file's path, and `options` are fields of `Settings`.
+    """
+    settings = merge_settings(settings, options)
+    table = load_table(source, settings, progress)
+    provenance = Provenance(file=file_name(source))
+    return solve(prepare(table, settings, progress), settings, progress, watch, on_rule, provenance)
+
+
+def file_name(source: Source) -> str | None:
+    """None if the source is no file."""
+    if isinstance(source, Upload):
+        return source.name
+    return Path(source).name if isinstance(source, str | PathLike) else None
+
+
+def solve(
+    problem: Problem,
+    settings: Settings,
+    progress: Progress = silent,
+    watch: Watch | None = None,
+    on_rule: Callable[[Discovery], object] | None = None,
+    provenance: Provenance | None = None,
+) -> Discovery:
+    """`on_rule` gets what is known each time that a rule is found and more are being sought.
+
+    Without a `provenance`, a table that has a name is taken to be all of that file.
+    """
+    name = problem.table.name
+    provenance = provenance or Provenance(file=None if name == Table.name else name)
+    search = start_search(problem, settings, progress, watch)
+    notices = tuple(_notices(problem, settings))
+
+    def discovery() -> Discovery:
+        grown = replace(problem, context=search.context)
+        findings = with_figures(grown, search.findings())
+        return Discovery(settings, grown, findings, notices, provenance)
+
+    for _ in search.rounds():
+        if on_rule:
+            on_rule(discovery())
+    return discovery()
+
+
+def with_figures(problem: Problem, findings: Findings) -> Findings:
+    """Each subgroup with the question's own figure, and in the list with what it adds."""
+    question, target = problem.question, problem.target
+
+    def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
+        figures = measure(question, mask, reach_after_search(problem, subgroup, mask))
+        return msgspec.structs.replace(
+            subgroup,
+            positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
+            mean=target.mean(mask) if target.is_numeric else None,
+            estimate=figures.level,
+            interval=figures.interval,
+            rest=figures.rest,
+            **more,
+        )
+
+    listed, taken = [], np.zeros(len(problem.table), np.bool_)
+    for each in findings.subgroups:
+        mask = problem.context.mask(each.generator)
+        added, taken = target.size(mask & ~taken), taken | mask
+        listed.append(described(each, mask, added=added, covered=question.covered(taken)))
+    front = [described(each, problem.context.mask(each.generator)) for each in findings.front]
+    return msgspec.structs.replace(findings, subgroups=tuple(listed), front=tuple(front))
+
+
+def _notices(problem: Problem, settings: Settings) -> list[str]:
+    table, target = problem.table, problem.target
+    notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
+    if settings.quality == "lift" and settings.min_size is None:
+        least = least_rows(settings, target.size())
+        notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")
+    if not problem.context.n_attributes:
+        notices.append("No column is left from which to make a rule.")
+    return [*notices, *problem.question.notices, *leak_notices(problem.leaks)]

@@ -205,7 +205,6 @@ def _check(found: Discovery) -> None:
         closed = context.intent(pack(mask)) == each.intent
         if not (counted and closed and (context.mask(each.generator) == mask).all()):
             raise ValueError("its subgroups do not fit its rows")
-    listed = list(enumerate((each.conditions for each in found.subgroups), 1))
-    for trial in filter(None, (found.second_file, found.held_out if found.is_half else None)):
-        if [(each.number, each.conditions) for each in trial.checks if each.number] != listed:
-            raise ValueError("its tests do not fit its subgroups")
+    trials = filter(None, (found.second_file, found.held_out if found.is_half else None))
+    if not all(map(found.is_list_of, trials)):
+        raise ValueError("its tests do not fit its subgroups")

@@ -29,7 +29,7 @@ def renamed(first: Table, second: Table, column: str, named: Sequence[str]) -> s
     gone = [name for name in named if name in shares and not counts.get(name, 0)]
     if len(gone) < len(named):
         gone = [name for name in gone if shares[name] * len(second) >= _FEWEST_EXPECTED]
-    if not gone or not (new := _new_categories(first, second, column)):
+    if not gone or not (new := new_categories(first, second, column)):
         return None
     return (
         f"No row here has {listed(gone)} in {column!r}, but some have {listed(new)}, which the "
@@ -37,7 +37,7 @@ def renamed(first: Table, second: Table, column: str, named: Sequence[str]) -> s
     )
 
 
-def _new_categories(first: Table, second: Table, column: str) -> list[str]:
+def new_categories(first: Table, second: Table, column: str) -> list[str]:
     """The commonest first. In an ordered column they were read as missing, having no place."""
     cells, described = second.frame[column], first.columns[column]
     known = {*first.frame[column].cat.categories, *described.missing_marks, ""}

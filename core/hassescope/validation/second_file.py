@@ -1,6 +1,7 @@
 """The rules of a discovery, tried on another table."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import msgspec
@@ -15,8 +16,9 @@ from hassescope.discovery.solving import file_name
 from hassescope.model.questions import ask_again
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, Source, read_alike
+from hassescope.reading.cells import listed
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
-from hassescope.validation.renamed import renamed, renamed_in_rule
+from hassescope.validation.renamed import new_categories, renamed, renamed_in_rule
 from hassescope.validation.repeated_rows import repeated_rows
 
 _ALL_SEARCHED = "All of these rows are among those that were searched, so they show nothing new."
@@ -51,8 +53,7 @@ def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
     needed = [name for name in asked.columns if name != asked.settings.count]
     if absent := [name for name in needed if name not in whole.frame]:
         raise InputError(f"The question needs the column {absent[0]!r}, which is not here.")
-    _check_class(discovery, whole)
-    table, question = ask_again(asked, whole, progress)
+    table, question = ask_again(asked, _with_classes_checked(discovery, whole), progress)
     repeated = _repeated(discovery, table)
     count = question.target.size(repeated)
     if repeated.any() and not repeated.all():
@@ -71,11 +72,20 @@ def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
     )
 
 
-def _check_class(discovery: Discovery, table: Table) -> None:
+def _with_classes_checked(discovery: Discovery, table: Table) -> Table:
+    """Refuses a table that calls the sought class otherwise, and notes any other new class."""
     first, target = discovery.problem.table, discovery.problem.target
-    has_names = first.columns[target.column].kind not in ("number", "date")
-    if has_names and (cause := renamed(first, table, target.column, [str(target.positive)])):
+    if first.columns[target.column].kind in ("number", "date") or target.is_numeric:
+        return table
+    if cause := renamed(first, table, target.column, [str(target.positive)]):
         raise InputError(cause)
+    if not (new := new_categories(first, table, target.column)):
+        return table
+    notice = (
+        f"{target.column!r} has {listed(new)}, which the searched table lacks. "
+        f"Such rows do not count as {target}."
+    )
+    return replace(table, notices=(*table.notices, notice))
 
 
 def _size(discovery: Discovery, table: Table, mask: Bools) -> int:
