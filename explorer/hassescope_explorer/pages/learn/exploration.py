@@ -74,7 +74,8 @@ def show_exploration(lesson: Lesson) -> None:
         elif question:
             marking = rectangle(context, question.premise, implied=list(question.conclusion))
         marking.signs = np.where(exploration.unknown, "?", "").tolist()
-        show_cross_table(Sheet(context), marking, 250 if reply.is_no else 440)
+        if (sheet := Sheet(context)).is_small:  # A saved exploration may begin with any table.
+            show_cross_table(sheet, marking, 250 if reply.is_no else 440)
     words = implication_marks(context, *question[:2]) if question else {}
     with right:
         show_diagram(
