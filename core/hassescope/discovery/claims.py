@@ -40,26 +40,26 @@ def ending(findings: Findings, settings: Settings) -> str:
         return f"The list is cut off at {settings.top}; there may be more."
     if findings.ending == "evidence" and findings.subgroups and findings.subgroups[0].earned:
         how = "is left" if findings.is_exhaustive else "was seen"
-        return (
-            f"The list ends with the evidence: no further rule {how} that stands out from chance."
-        )
+        return f"The list ends with the evidence: no rule of another kind {how} that adds to it."
     return ""
 
 
 def verdict(findings: Findings, settings: Settings, rows: int) -> str:
     if findings.stopped:
         return "The search was stopped, so these are the best seen so far and none is proven best."
-    sought, front = _sought(settings, rows), findings.front
+    sought, front = rivals(settings, rows), findings.front
     first = next((each for each in findings.subgroups if each.earned is not False), None)
     none = f"there is no {sought}" + " that scores above 0" * (not settings.tests_evidence)
-    if findings.theta == 1 or (first and first.certified and first.delta < findings.theta):
-        complete = "The search was complete (θ = 1): on these rows"
+    if findings.proves_first:
+        complete = "The search was complete (θ = 1)"
         if findings.theta > 1:
-            stable = f"the front only for Δ ≥ {findings.theta:,}"
-            complete = f"The first rule is proven best ({stable}): on these rows"
+            complete = (
+                f"The front is proven from Δ ≥ {findings.theta:,} up, and the best rule outright"
+            )
         if first is None:
-            return f"{complete} {none}."
-        proven = f"{complete} no {sought} scores above {format_number(first.quality)}"
+            return f"{complete}: with these rows and cuts {none}."
+        best = format_number(first.quality)
+        proven = f"{complete}: with these rows and cuts no {sought} scores above {best}"
         if deeper_limit(findings, settings):
             return f"{proven}. A larger L could still improve on the later rules."
         return f"{proven}, and a larger L cannot find a better one."
@@ -80,15 +80,21 @@ def verdict(findings: Findings, settings: Settings, rows: int) -> str:
 def deeper_limit(findings: Findings, settings: Settings) -> int | None:
     """Ten times the memory limit, if that could change the list."""
     limit = min(10 * settings.memory_limit, limits.MEMORY_LIMIT)
-
-    return (
-        None
-        if findings.is_exhaustive or findings.stopped or limit <= settings.memory_limit
-        else limit
-    )
+    is_settled = findings.is_exhaustive or findings.stopped
+    return None if is_settled or limit <= settings.memory_limit else limit
 
 
-def _sought(settings: Settings, rows: int) -> str:
+def proof_label(findings: Findings, place: int) -> str:
+    """What is proven of the rule at this place of the list, from 0, in a few words; or nothing."""
+    if not findings.subgroups[place].certified:
+        return ""
+    if place:
+        return "proven best in this place" if findings.is_exhaustive else ""
+    return "proven best" if findings.proves_first else f"proven best with Δ ≥ {findings.theta:,}"
+
+
+def rivals(settings: Settings, rows: int) -> str:
+    """The rules among which the first is sought."""
     least, most = least_rows(settings, rows), most_conditions(settings)
     bounds = [f"at least {least:,} rows"] * (least > 1)
     bounds += [f"at most {counted(most, 'condition')}"] if most else []

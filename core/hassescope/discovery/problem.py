@@ -72,12 +72,12 @@ def start_search(
 
 
 def _tried_cuts(problem: Problem, settings: Settings) -> dict[str, float]:
-    """A χ² cut is the best of all the gaps between a column's values."""
+    """A χ² cut is the best of all the gaps between a column's values, and the user's own may be."""
     table, tried = problem.table, dict.fromkeys(problem.cuts, 0.0)
     rows = np.arange(len(table))[sampled_rows(table, settings, problem.target.counts)]
     rows = rows[:: len(rows) // _ROWS_TO_JUDGE_CUTS + 1]
     for name, cuts in problem.cuts.by_column.items():
-        if any(cut.origin == "chi2" for cut in cuts):
+        if any(cut.origin != "quantile" for cut in cuts):
             below = np.unique(table.numbers(name)[rows], return_counts=True)[1].cumsum()
             inner = below[(below >= _FEWEST_CUT_OFF) & (below <= len(rows) - _FEWEST_CUT_OFF)]
             tried[name] = independent_cuts(inner / len(rows))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
-from hassescope.model.settings import Quality, Settings
+from hassescope.model.settings import Direction, Quality, Settings
 from hassescope.model.target import Target
 from hassescope.search.kernels import measures
 from hassescope.search.kernels.measures import ANY_LENGTH, Goal
@@ -84,6 +84,10 @@ def most_conditions(settings: Settings, is_first: bool = True) -> int | None:
     return min(settings.max_conditions or EARNED_CONDITIONS, MOST_EARNED_CONDITIONS)
 
 
+def deviations_towards(target: Target, direction: Direction) -> Floats:
+    return target.deviations[0] if direction == "high" else -target.deviations[0]
+
+
 def first_objective(target: Target, settings: Settings) -> Objective:
     """The chosen measure."""
     if not target.varies:
@@ -99,8 +103,8 @@ def first_objective(target: Target, settings: Settings) -> Objective:
         sought = target.values != is_low
         goal = goal._replace(measure=_OF_A_CLASS[measure], positives=target.size(sought))
         return Objective(goal, sought)
-    deviations, exponent = target.deviations
-    return _of_numbers(goal, -deviations if is_low else deviations, target, exponent)
+    deviations = deviations_towards(target, settings.direction)
+    return _of_numbers(goal, deviations, target, target.deviations[1])
 
 
 def later_objective(

@@ -20,7 +20,7 @@ from hassescope.model.scaling import with_attributes_of
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.target import Target
 from hassescope.search.effort import efforts
-from hassescope.search.goal import as_target, first_objective, later_objective
+from hassescope.search.goal import as_target, deviations_towards, first_objective, later_objective
 from hassescope.search.kernels.front import SIZE, pareto_places
 from hassescope.search.kernels.measures import ANY_LENGTH
 from hassescope.search.residuals import Regression
@@ -60,8 +60,8 @@ def sd_sofia(
 ) -> Findings:
     """One run of SD-SOFIA. For every d ≥ `.theta`, `.front` has the best concept with Δ ≥ d.
 
-    `labels` holds one Boolean a row for a class, or one number a row. Unless they are asked for,
-    there is no test of evidence and no further subgroup.
+    `labels` holds one Boolean a row for a class, or one number a row. Here `top` and `evidence`
+    default to 1: a `Settings` that leaves them at their usual defaults gives one untested rule.
     """
     asked = {} if settings is None else merge_settings(settings, {}).changed()
     defaults = {name: 1 for name in ("top", "evidence") if name not in asked}
@@ -97,7 +97,7 @@ class Search:
         self._front: list[Subgroup] = []
         self._theta, self._peak_queue, self._rounds = 1, 0, 0
         self._ending: Ending | None = None
-        self._is_exhaustive = True
+        self._is_exhaustive, self._is_proven_apart = True, False
 
     def finish(self) -> Findings:
         for _ in self.rounds():
@@ -136,6 +136,7 @@ class Search:
             seconds=time.perf_counter() - self._start,
             stopped=stopped,
             ending=self._ending,
+            is_proven_apart=self._is_proven_apart,
             is_exhaustive=self._is_exhaustive and not stopped,
         )
 
@@ -145,7 +146,6 @@ class Search:
         run = self._run(replace(plan, effort=math.inf) if settings.textbook else plan)
         self._theta, self._peak_queue = run.theta, run.peak_queue
         seen, registered = run.points(run.seen), run.points(run.front)
-        proven_from = run.theta
         if run.theta > 1 and settings.tests_evidence and not self._ending:
             # The best rule alone is easier to prove than the front. And a cramped round may have
             # passed no earned rule, which must not read as "there is none".
@@ -156,8 +156,10 @@ class Search:
             seen += [
                 each for each in other.points(other.seen) if each.intent.tobytes() not in known
             ]
-            if not settings.textbook and settings.memory_limit >= _LEAST_ROOM and other.theta == 1:
-                proven_from = 1
+            # With the paper's steps or a tiny L, the user asks what those alone can prove.
+            is_roomy = not settings.textbook and settings.memory_limit >= _LEAST_ROOM
+            self._is_proven_apart = is_roomy and other.theta == 1
+        proven_from = 1 if self._is_proven_apart else run.theta
         self._is_exhaustive = proven_from == 1
         picks = sorted(seen, key=lambda point: (-point.quality, -point.delta))[: plan.keep]
         front = [registered[place] for place in pareto_places(run.front)]
@@ -172,7 +174,7 @@ class Search:
 
     def _later_rounds(self) -> Iterator[None]:
         target, settings, first = self._target, self._settings, self._plan
-        deviations = target.deviations[0] * (-1 if settings.direction == "low" else 1)
+        deviations = deviations_towards(target, settings.direction)
         regression = Regression(deviations, target.masses)
         scorer, turned = Scorer(self.context, target, settings), self._turned_target()
         while len(self._subgroups) < settings.top and not self._ending:
@@ -207,10 +209,10 @@ class Search:
         return self._settings.replace(memory_limit=max(self._settings.memory_limit, _LEAST_ROOM))
 
     def _turned_target(self) -> Bools | Floats:
-        is_low = self._settings.direction == "low"
-        if self._target.is_numeric:
-            return self._target.deviations[0] * (-1 if is_low else 1)
-        return np.asarray(self._target.values != is_low)
+        target, direction = self._target, self._settings.direction
+        if target.is_numeric:
+            return deviations_towards(target, direction)
+        return np.asarray(target.values != (direction == "low"))
 
     def _run(self, plan: Plan, like: Round | None = None) -> Round:
         self._rounds += 1

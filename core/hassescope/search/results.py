@@ -41,7 +41,7 @@ class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     quality: float
     delta: int
     certified: bool
-    """Whether it is proven best of its round, on these rows. That says nothing about chance."""
+    """Whether its Δ reaches the θ of its round, so that no rule with such a Δ is better."""
     earned: bool | None = None
     """Whether it passed the test of evidence; None if there was no test."""
     estimate: float | None = None
@@ -73,5 +73,12 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     """A stopped search certifies nothing."""
     ending: Ending | None = None
     """None while more rules are being sought."""
+    is_proven_apart: bool = False
+    """Whether a round of its own proved the first rule, or that there is none, despite θ > 1."""
     is_exhaustive: bool = False
     """Whether each rule is proven best, and so is the list's end: no L could change it."""
+
+    @property
+    def proves_first(self) -> bool:
+        """Whether no rule at all beats the first, whatever its Δ."""
+        return not self.stopped and (self.theta == 1 or self.is_proven_apart)
