@@ -87,7 +87,8 @@ def test_the_report_shows_all_that_was_done_and_the_picture_of_its_question(ques
     shown = [found.answer, asked.format_interval(best.interval), "without kind:", "x > 0.25"]
     for trial in (found.held_out, found.second_file):
         shown += [trial.summary, asked.format_interval(trial.checks[-1].interval)]
-    assert [each for each in shown if each not in text] == []
+    for page in (text, Page(found._repr_html_()).text):
+        assert [each for each in shown if each not in page] == []
     mark = PICTURES.get(question)
     assert (mark in text) if mark else 'class="title"' not in html
     assert not re.search(r"\bnan\b|None", html)

@@ -61,7 +61,6 @@ def report(discovery: Discovery, positions: Positions | None = None) -> str:
         diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
         pictures=_pictures(discovery),
         null=_null_bars(discovery),
-        edited=discovery.edited and read_rule(discovery, discovery.edited),
         longest=most_conditions(discovery.settings),
         code=code,
         version=version("hassescope"),
@@ -74,7 +73,10 @@ def notebook_html(discovery: Discovery) -> str:
 
 def _render(template: str, discovery: Discovery, **more: Any) -> str:
     page, question = _templates().get_template(template), discovery.problem.question
-    return page.render(more, discovery=discovery, question=question, levels=_levels(discovery))
+    edited = discovery.edited and read_rule(discovery, discovery.edited)
+    return page.render(
+        more, discovery=discovery, question=question, levels=_levels(discovery), edited=edited
+    )
 
 
 def _levels(discovery: Discovery) -> Ruler:
