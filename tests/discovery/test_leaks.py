@@ -52,3 +52,25 @@ def test_many_small_categories_explain_nothing():
 @pytest.mark.parametrize("sample", ["chess", "german-credit", "breast-cancer"])
 def test_honest_predictors_get_none(sample):
     assert leaking(hs.sample_path(sample), SAMPLES[sample].settings.target) == []
+
+
+def test_counts_leak_as_the_table_written_out_does():
+    counts = shipwreck().drop(columns=["age", "body"]).value_counts(dropna=False).reset_index()
+    assert leaking(counts, "survived") == ["boat"]
+
+
+def test_a_question_s_own_columns_can_be_given_away():
+    def leaks(**options):
+        found = hs.discover(frame, top=1, **options)
+        return {leak.column: leak.outcome for leak in found.problem.leaks}
+
+    random = np.random.default_rng(0)
+    frame = shipwreck().drop(columns="body").assign(days=random.exponential(size=600))
+    assert leaks(target="days", treatment="survived") == {"boat": "the treatment"}
+    frame["relapse"] = (
+        np.where(random.random(600) < 0.5, 1, random.random(600) ** 4) * frame["days"]
+    )
+    assert leaks(target="days", event="survived") == {"boat": "the event", "relapse": "the time"}
+    frame = frame[["sex", "survived"]].assign(guess=frame["sex"] == "female")
+    frame["right"] = frame["guess"] == frame["survived"]
+    assert leaks(target="survived", prediction="guess") == {"right": "the error"}

@@ -41,7 +41,7 @@ def sentence(rule: str, question: Question, figures: Figures) -> str:
         return f"No row has {rule}."
     rows = counted(figures.size, "row")
     if figures.level is None:
-        return f"The {rows} where {rule} are too few to tell the {question.figure_name}."
+        return f"Of the {rows} where {rule}, {question.lacking}."
     finding = question.statement(question.format(figures.level, figures.rest))
     if figures.coverage == 1:
         return f"In all {rows}, {finding}."

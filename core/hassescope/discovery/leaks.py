@@ -9,7 +9,6 @@ import pandas as pd
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.discretization import Cuts
 from hassescope.model.questions import Question
-from hassescope.model.questions.rate import Rate
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 
@@ -28,9 +27,7 @@ class Leak(NamedTuple):
     """What it gives away."""
 
 
-def find_leaks(table: Table, question: Question | Target, cuts: Cuts) -> list[Leak]:
-    if isinstance(question, Target):
-        question = Rate(question, "high")
+def find_leaks(table: Table, question: Question, cuts: Cuts) -> list[Leak]:
     target = question.target
     if (total := target.size()) < _FEWEST_ROWS:
         return []

@@ -170,3 +170,9 @@ def test_an_offer_lists_what_its_sample_chooses(offer):
         default, *options = choice.options(table, settings)
         chosen = getattr(settings, choice.field)
         assert default is not None if chosen is None else chosen in options
+
+
+def test_an_outlier_that_swamps_the_mean_is_named():
+    assert asked({})[1].notices == ()
+    [notice] = asked({}, y=np.where(BASE.index == 7, 5000, BASE.y))[1].notices
+    assert "1 row (5,000, where the median is 0." in notice

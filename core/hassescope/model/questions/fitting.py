@@ -15,7 +15,8 @@ from hassescope.model.target import Target
 
 _FOLDS = 5
 _MOST_TRAINED = 50_000
-_MOST_CATEGORIES = 200
+_MOST_VALUES = 200
+"""Of a column. scikit-learn takes at most 255, and is slow to merge more if rows have weights."""
 _LEAF = 20
 _TELLING_Z = 3.0
 
@@ -128,12 +129,13 @@ def _as_numbers(table: Table, name: str, target: Target) -> Ints:
     """Categories are numbered from the commonest, and the rarest share a number."""
     kind = table.columns[name].kind
     if kind in ("number", "date"):
-        return _ranks(table.numbers(name))
+        ranks = _ranks(table.numbers(name))
+        return ranks * _MOST_VALUES // max(int(ranks.max()) + 1, _MOST_VALUES)
     codes = _ranks(table.frame[name].cat.codes.to_numpy())
     if kind == "ordered":
         return codes
     places = np.argsort(-np.bincount(codes, target.counts), kind="stable").argsort()
-    return np.asarray(places.clip(max=_MOST_CATEGORIES)[codes])
+    return np.asarray(places.clip(max=_MOST_VALUES)[codes])
 
 
 def _ranks(values: ArrayLike) -> Ints:

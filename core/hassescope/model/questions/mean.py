@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from hassescope.base.bits import Bools
+from hassescope.base.formatting import counted, format_number
 from hassescope.model.questions.intervals import Interval, Reach, student_interval
+from hassescope.model.questions.median import Median
 from hassescope.model.questions.question import Question
 from hassescope.model.settings import Settings
 
 _FEW_VALUES = 10
+_FEW_ROWS = 5
+_MOST = 0.6
+"""The share of the variation that a few rows must hold to get a notice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +40,28 @@ class Mean(Question):
     @property
     def notices(self) -> tuple[str, ...]:
         if len(np.unique(self.target.values)) > _FEW_VALUES:
-            return ()
+            return self._outliers()
         advice = "If its numbers stand for classes, choose the class to look for."
-        return (f"{self.target.column!r} is judged by its mean. {advice}",)
+        return (f"{self.target.column!r} is judged by its mean. {advice}", *self._outliers())
+
+    def _outliers(self) -> tuple[str, ...]:
+        target = self.target
+        squares, copies = target.deviations[0] ** 2, target.masses_of(target.all_rows)
+        order = np.argsort(-squares)[:_FEW_ROWS]
+        shares = (squares * copies)[order].cumsum() / (squares @ copies)
+        outliers = np.isin(np.arange(len(squares)), order[: shares.searchsorted(_MOST) + 1])
+        rows = target.size(outliers)
+        if shares[-1] < _MOST or rows > min(_FEW_ROWS, target.size() // 50):
+            return ()
+        values = ", ".join(
+            format_number(float(each)) for each in np.unique(target.values[outliers])
+        )
+        median = format_number(Median(target, self.direction).overall)
+        return (
+            f"Most of the variation in {target.column!r} comes from {counted(rows, 'row')} "
+            f"({values}, where the median is {median}), which can hide every other difference. "
+            "Check for a slip, or ask about the median.",
+        )
 
     def statement(self, figure: str) -> str:
         return f"the mean {self.subject} is {figure}"
