@@ -45,6 +45,13 @@ def test_dates_in_arff_have_the_declared_format(load, form, cell):
     assert table.frame["x"].iloc[0] == pd.Timestamp("2023-04-08")
 
 
+@pytest.mark.parametrize(("letter", "zone"), [(" Z", " +0100"), ("XXX", "-05:00"), (" z", " CEST")])
+def test_a_time_zone_does_not_undo_the_declared_format(load, letter, zone):
+    header = f"@relation r\n@attribute x date 'MM-dd-yyyy HH:mm{letter}'\n@data\n"
+    table = load(f"{header}'04-08-2023 10:30{zone}'\n?\n", "a.arff")
+    assert table.frame["x"].iloc[0] == pd.Timestamp("2023-04-08 10:30")
+
+
 def test_values_in_arff_are_as_declared(load):
     header = "@relation r\n@attribute 'a k' {red,Red,null}\n@attribute n {1,2,3}\n"
     text = f"{header}@attribute zip integer\n@data\nred,1,10\nRed,2,10\nnull,3,20\n"

@@ -156,7 +156,9 @@ def test_a_header_that_resembles_data(load, header):
     assert list(table.columns)[1:] == header.split(",")[1:]
 
 
-@pytest.mark.parametrize("header", ["0-17,18-64,65+", "<18,18-64,65-99", "2021,2022,2023"])
+@pytest.mark.parametrize(
+    "header", ["0-17,18-64,65+", "<18,18-64,65-99", "2021,2022,2023", "1990,2000,2010"]
+)
 def test_a_header_of_bands_or_years_above_numbers_like_them(load, header):
     table = load(
         lines(header, "1950,1990,2040", "1901,1960,2010", "2030,1920,1999", "1911,1977,2001")
@@ -284,6 +286,12 @@ def test_an_unnamed_column_is_numbered_by_its_place_in_the_file(load):
 def test_row_names_from_r_do_not_shift_the_header(load):
     table = load('"a","b"\n"r1",1,10\n"r2",2,20\n"r3",3,30\n')
     assert table.frame["b"].tolist() == [10, 20, 30]
+    assert "one more cell than the header" in table.notices[0]
+
+
+def test_an_extra_cell_in_every_row_is_no_row_name_between_semicolons(load):
+    with pytest.raises(InputError, match="Row 2 has 4 cells"):
+        load(lines("name;a;b", "u;1;5;yes", "v;2;5;no", "w;3;7;no"))
 
 
 def test_a_short_row_is_filled_up_in_place_with_a_notice(load):

@@ -292,6 +292,12 @@ def test_column_labels_that_are_not_text(labels):
             assert by_pandas(expression, loaded.copy) == frame["row"][frame[label] <= 5].tolist()
 
 
+@pytest.mark.parametrize("label", [2022, "2022"])
+def test_a_frames_label_is_written_as_it_is(label):
+    discovery = posed(messy_frame({label: [1, 5, 9], "y": ["u", "v"]}))
+    assert pandas_expression(discovery, [Condition("2022", ">", 5)]) == f"df[df[{label!r}] > 5]"
+
+
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])
 @pytest.mark.parametrize("classes", [["u", "v"], [0, 1, 1, ""]])
 def test_rows_that_the_reader_skipped_are_left_out(assert_exact, kind, classes):

@@ -20,6 +20,7 @@ _SPARSE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,\s}}]+)")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|[a-z]+)(.*)")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
 _WEIGHT = re.compile(r"(.*?)[,\s]*\{\s*([^\s{}]+)\s*\}")
+_ZONE = r" ?(?:Z|(?:GMT|UTC)?[-+]\d\d(?::?\d\d)?|UTC|[A-Z]{2,3}T)$"
 _MISSING = ("?", "", "<null>")
 _JAVA_DATES = {
     **{"yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
@@ -142,10 +143,12 @@ def _column(attribute: _Attribute, cells: Any, numbers: list[int]) -> Any:
 def _dates(texts: "pd.Series[str]", declared: list[str]) -> "pd.Series[Any]":
     """In the declared format. Dates that keep to none stay text, and are read like any others."""
     java = _unquoted(declared[0]) if declared else ""
+    clock = java.rstrip("zZX ")  # As everywhere, a time zone is dropped.
     form = re.sub(
-        r"'(.*?)'|([A-Za-z])\2*", lambda part: part[1] or _JAVA_DATES.get(part[0], "?"), java
+        r"'(.*?)'|([A-Za-z])\2*", lambda part: part[1] or _JAVA_DATES.get(part[0], "?"), clock
     )
-    dates = pd.to_datetime(texts, format=form or "?", errors="coerce")
+    local = texts if clock == java else texts.str.replace(_ZONE, "", regex=True)
+    dates = pd.to_datetime(local, format=form or "?", errors="coerce")
     return dates if dates.count() == texts.count() else texts
 
 

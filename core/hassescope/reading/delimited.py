@@ -65,14 +65,19 @@ class Delimited:
         with reading_as(self.file, "CSV"):
             grid, uneven = self._parse(width, progress)
             mended = {row: self._record(text, row, start, width) for row, text in uneven.items()}
+        notices = []
         if self._has_row_names(head, width):
             mended[0] = ["", *head[0]]
+            notices.append(
+                "Each row has one more cell than the header. As in files from R, the first "
+                "was taken as the row's name."
+            )
         if mended:
             filled = [record + [""] * (width - len(record)) for record in mended.values()]
             grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
             grid = grid.sort_index()
         lengths = {row: len(record) for row, record in mended.items() if len(record) < width}
-        return grid, lengths, self._check_quotes(grid) if lines > len(grid) else []
+        return grid, lengths, notices + (self._check_quotes(grid) if lines > len(grid) else [])
 
     def check_lengths(
         self, body: pd.DataFrame, header: int | None, lengths: dict[int, int]
@@ -107,11 +112,11 @@ class Delimited:
     def _has_row_names(self, records: list[list[str]], width: int) -> bool:
         """R writes a header that lacks the cell above the rows' names.
 
-        Unquoted, after commas, the extra cell is more likely half of a number such as 1,5.
+        Unquoted, it uses tabs or spaces. Other extra cells are slips, such as half of 1,5.
         """
         rows = [record for record in records[1:] if record]
         return (
-            (self.separator != "," or self.file.data.startswith(b'"'))
+            (self.separator in "\t " or self.file.data.startswith(b'"'))
             and len(records[0]) == width - 1 > 1
             and all(len(row) == width for row in rows)
             and len({row[0] for row in rows}) == len(rows)

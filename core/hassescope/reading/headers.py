@@ -136,12 +136,13 @@ def _counts_up(rows: list[Row]) -> bool:
 
 
 def _are_years(row: Row, below: list[Row]) -> bool:
-    """Years without a gap, up or down, as hardly any other row has them."""
+    """Years at even steps, up or down, as hardly any other row has them."""
 
     def is_run(each: Row) -> bool:
         years = sorted(set(_numbers(each)))
         steps = {high - low for low, high in pairwise(years)}
-        return steps == {1} and years[0] >= 1900 and years[-1] <= 2100
+        is_even = steps == {1} or (len(steps) == 1 and len(years) > 2)
+        return is_even and years[0] >= 1900 and years[-1] <= 2100
 
     return is_run(row) and 10 * sum(map(is_run, below)) <= len(below)
 

@@ -77,6 +77,8 @@ class RawTable:
         headers = {
             name: own for name, own in own_names.items() if isinstance(own, str) and own != name
         }
+        # An integer label differs from its name, though it is spelled alike.
+        headers |= {name: as_text(own) for name, own in labels.items() if _is_integer(own)}
         frame = self.frame.set_axis(names, axis="columns")
         unnamed = (name for name, label in labels.items() if not as_text(label).strip())
         empty = [name for name in unnamed if Cells.of(frame[name]).are(()).all()]
@@ -144,3 +146,7 @@ def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[str]]:
         numbers[name] = count(2)
         names.append(name)
     return names, [f"Repeated column names were numbered: {listed(renamed)}."] if renamed else []
+
+
+def _is_integer(label: object) -> bool:
+    return type(label) is int or (isinstance(label, float) and label.is_integer())

@@ -28,7 +28,8 @@ _VERSION = re.compile(r"(^| )(version|ver|release|firmware|build|section|chapter
 _DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
 _MEASURE = re.compile(
     r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose"
-    r"|level|size|count|depth|height|length|distance|speed|weight|temp|temperature|pressure)s?( |$)"
+    r"|level|size|count|depth|height|length|distance|speed|weight|temp|temperature|pressure"
+    r"|voltage|angle|force|altitude|concentration|amount|price)s?( |$)"
 )
 _MOST_CLASSES = 30
 

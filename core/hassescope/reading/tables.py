@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.progress import Progress, silent
+from hassescope.model.column_settings import named_columns
 from hassescope.model.settings import Kind, Settings, merge_settings
 from hassescope.model.table import Column, Table
 from hassescope.reading import roles
@@ -47,7 +48,7 @@ def load_table(
         return source
     settings = settings or Settings()
     raw = read_raw(source, settings, progress)
-    return type_table(raw.spelled_as([settings.target, *_overridden(settings)]), settings, progress)
+    return type_table(raw.spelled_as(named_columns(settings)), settings, progress)
 
 
 def read_table(source: Source, settings: Settings | None = None, **options: Any) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColu
 
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y")
 _TIMES = ("", " %H:%M", " %H:%M:%S")
+_TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
+"""What a date, a fraction or a Boolean looks like as a column's name."""
 _DATE_FORMATS = ("ISO8601", *(day + time for time in _TIMES for day in _DAYS), "mixed")
 
 
@@ -46,12 +48,14 @@ class _Column(FileColumn):
             self.is_repeated and self.has_own_types
         ):
             return f"df.iloc[:, {place}]"
-        # In a DataFrame or a workbook, a label such as 2024 may be a number, or text.
-        if self.has_own_types or re.search(r"(?i)\.(xls|ods)", self.typed.name):
-            if re.fullmatch(r"-?\d+", self.header):
+        if columns[place].header == self.name:  # The label is an integer.
+            return f"df[{self.name}]"
+        is_workbook = re.search(r"(?i)\.(xls|ods)", self.typed.name)
+        if re.fullmatch(r"-?\d+", self.header):
+            if is_workbook:  # Its label 2024 may be a number, or text.
                 return f"df.rename(columns=lambda c: str(c).removesuffix('.0'))[{self.header!r}]"
-            if re.fullmatch(r"[-\d.: ]+|true|false", self.header):
-                return f"df.iloc[:, {place}]"
+        elif (is_workbook or self.has_own_types) and _TYPED_LABEL.fullmatch(self.header):
+            return f"df.iloc[:, {place}]"
         copy = sum((each.header or each.name) == self.header for each in columns[:place])
         return f"df[{self.header + f'.{copy}' * bool(copy)!r}]"
 
