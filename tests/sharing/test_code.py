@@ -79,6 +79,12 @@ def test_the_code_repeats_all_that_was_done(files):
     assert whole | {"held_out": half["held_out"]} == expected
 
 
+def test_one_command_gives_both_tests_if_they_have_one_seed(files):
+    found = hs.validate(hs.discover("my data.csv", target="y"), repeats=19)
+    found = found.with_test(hold_out(found))
+    assert run_commands(found) == [found.to_json()]
+
+
 def test_a_half_stays_a_half_after_shuffles(files):
     found = hs.discover("my data.csv", target="y", min_size=41)
     half = hs.validate(hs.validate(found, "holdout", seed=1), repeats=19)

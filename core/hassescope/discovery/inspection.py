@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, sizes, unpack
-from hassescope.discovery.evidence import chance
 from hassescope.discovery.figures import Figures, measure, round_numbers, sentence
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
@@ -81,24 +80,6 @@ def listed(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | 
     """The subgroup of the list or the front that has this rule."""
     found = (*discovery.subgroups, *discovery.front)
     return next((each for each in found if set(each.conditions) == set(conditions)), None)
-
-
-def summary_frame(discovery: Discovery, untested: str = "not tested") -> pd.DataFrame:
-    """The list with what an analyst asks of each subgroup."""
-    problem = discovery.problem
-    level = problem.question.figure_name
-    names = ["rule", "size", "coverage", level, "rest", "lift", "low", "high"]
-    names += ["quality", "delta", "certified", "p_value", "chance"]
-    rows = []
-    for each in discovery.subgroups:
-        figures = measure(problem.question, problem.context.mask(each.generator))
-        levels = (figures.level, figures.rest, figures.lift, *(figures.interval or (None, None)))
-        trust = (each.certified, each.p_value, chance(each.p_value, discovery.validation, untested))
-        rows.append(
-            (each.rule, each.size, figures.coverage, *levels, each.quality, each.delta, *trust)
-        )
-    optional = dict.fromkeys(["rest", "lift", "low", "high", "p_value"], float)
-    return pd.DataFrame(rows, columns=names).astype(optional)
 
 
 def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Contribution]:

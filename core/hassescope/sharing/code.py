@@ -33,31 +33,37 @@ def caveat(discovery: Discovery) -> str | None:
 
 
 def command_line(discovery: Discovery, file: str | None = None) -> str | None:
-    """None if the rows are not those of a file. `file` is its path, if that is known.
+    """It gives the same list; None if the rows are not those of a file, whose path is `file`.
 
-    A held-out test beside the list of all rows has a line of its own.
+    No option shuffles a half or edits a rule. A held-out test beside the list of all rows takes a
+    second line, unless it stands beside shuffles of the same seed.
     """
     if discovery.provenance.file is None:
         return None
     file, settings = file or discovery.provenance.file, _as_given(discovery)
     search = ["hassescope", "discover", f"./{file}" if file.startswith("-") else file]
-    search += ["--settings", SETTINGS_FILE] if needs_settings_file(settings) else _options(settings)
+    search += (
+        ["--settings", SETTINGS_FILE] if _needs_settings_file(settings) else _options(settings)
+    )
     own = discovery.held_out if discovery.is_half else discovery.shuffles
     lines = [[*search, *_test_options(own)]]
     if (second := discovery.second_file) and second.file:
         lines[0] += ["--apply", second.file]
         lines[0] += ["--apply-sheet", second.sheet] if second.sheet else []
-    if discovery.held_out and not discovery.is_half:
-        lines.append([*search, *_test_options(discovery.held_out)])
+    if (held_out := discovery.held_out) and not discovery.is_half:
+        if own and own.seed == held_out.seed:
+            lines[0] += ["--validate", "holdout"]
+        else:
+            lines.append([*search, *_test_options(held_out)])
     return "\n".join(map(shell_command, lines))
 
 
 def settings_file(discovery: Discovery) -> str | None:
     """What `SETTINGS_FILE` must hold, if the command line names it."""
-    return _as_given(discovery).to_json() if needs_settings_file(discovery.settings) else None
+    return _as_given(discovery).to_json() if _needs_settings_file(discovery.settings) else None
 
 
-def needs_settings_file(settings: Settings) -> bool:
+def _needs_settings_file(settings: Settings) -> bool:
     """No option can give an empty list, or a category with a comma or outer spaces in an order."""
     ordered = (each for order in settings.orders.values() for each in order)
     lists = (*settings.missing.values(), *settings.orders.values(), *settings.own_cuts.values())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hassescope.base.formatting import counted
+from hassescope.discovery.claims import proof_label
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.evidence import Check, chance, p_phrase
 from hassescope.discovery.problem import Problem
@@ -22,6 +23,8 @@ class Entry(NamedTuple):
     """If only half of the rows were searched, the rule on the others: the figure to show first."""
     without: list[str]
     details: list[str]
+    proof: str
+    """What the search has proven of it, in a few words; or nothing."""
     shuffled: str | None
     """How it fared against the shuffles, if there were any."""
 
@@ -36,6 +39,7 @@ def entries(discovery: Discovery) -> list[Entry]:
             checks.get(number),
             without_each(discovery.problem, each.conditions),
             details(discovery.problem, each.conditions),
+            proof_label(discovery.findings, number - 1),
             with_p(chance(each.p_value, discovery.shuffles), each.p_value)
             if discovery.shuffles
             else None,

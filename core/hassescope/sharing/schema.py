@@ -174,6 +174,7 @@ class Findings(Struct):
     seconds: float
     stopped: bool
     ending: str | None
+    is_proven_apart: bool
     is_exhaustive: bool
 
 

@@ -75,6 +75,7 @@ def _findings(old: Fields, top: int) -> Fields:
         "subgroups": [each | _NEW_IN_A_SUBGROUP for each in old["subgroups"]],
         "front": [each | _NEW_IN_A_SUBGROUP for each in old["front"]],
         "ending": "stopped" if old["stopped"] else ending,
+        "is_proven_apart": False,
         "is_exhaustive": old["theta"] == 1 and all(each["certified"] for each in old["subgroups"]),
     }
 

@@ -47,12 +47,11 @@ def _entry(entry: Entry, question: Question) -> Iterator[str]:
     yield from _line(entry.details)
     yield from _line(entry.without)
     quality = f"quality {format_number(each.quality)}, Δ = {each.delta:,}"
-    proven = "proven best on these rows" if entry.number == 1 else "proven best in this place"
     yield from _line(
         [
             *[f"adds {counted(each.added or 0, 'row')}"] * (entry.number > 1),
             *[f"{percent(each.covered)} covered so far"] * (each.covered is not None),
-            f"{quality}, {proven}" if each.certified else quality,
+            f"{quality}, {entry.proof}" if entry.proof else quality,
         ]
     )
     yield from _line([f"against shuffles: {entry.shuffled}"] if entry.shuffled else [])

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -92,6 +93,18 @@ def test_a_rule_that_is_not_earned_or_not_tested_says_so(tmp_path):
     text = run("discover", file, "--target", "kind").stdout
     assert text.startswith("Nothing stands out") and "Not a finding" in text
     assert "add --validate" in run("discover", file, "--target", "kind", "--evidence", 1).stdout
+
+
+def test_a_rule_that_is_best_only_among_the_stable_ones_is_not_called_plainly_best(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(["a", "b"], (600, 8))).add_prefix("c")
+    frame["c0"] = random.choice(["a", "b"], 600, p=[0.75, 0.25])
+    frame["y"] = random.random(600) < np.where(frame["c0"] == "a", 0.8, 0.2)
+    frame.to_csv(file := tmp_path / "coins.csv", index=False)
+    arguments = ["discover", file, "--target", "y", "--textbook", "-L", 10, "--top", 1]
+    printed = printed_json(*arguments)
+    assert printed["theta"] > 1 and printed["subgroups"][0]["certified"]
+    assert f"proven best with Δ ≥ {printed['theta']:,}" in run(*arguments).stdout
 
 
 def test_a_minimum_size_is_a_count_a_share_or_a_percentage():

@@ -123,9 +123,11 @@ def _show_expression(language: str, write: Callable[..., str], *arguments: objec
 
 def _show_analysis_as_code(discovery: Discovery) -> None:
     source = state.current().source
-    file = str(source) if isinstance(source, Path) else discovery.problem.table.name
-    st.code(code.command_line(discovery, file), "bash", wrap_lines=True)
-    if code.needs_settings_file(discovery.settings):
-        make = discovery.settings.to_json().encode
-        _download(code.SETTINGS_FILE, code.SETTINGS_FILE, make, "The file that it names.")
+    file = str(source) if isinstance(source, Path) else None
+    if caveat := code.caveat(discovery):
+        st.caption(caveat)
+    if command := code.command_line(discovery, file):
+        st.code(command, "bash", wrap_lines=True)
+        if text := code.settings_file(discovery):
+            _download(code.SETTINGS_FILE, code.SETTINGS_FILE, text.encode, "The file it names.")
     st.code(code.python_code(discovery, file), "python", wrap_lines=True)
