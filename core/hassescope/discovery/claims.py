@@ -25,7 +25,7 @@ def answer(findings: Findings, question: Question, explained: float) -> str:
     if listed[0].earned:
         opening = f"{counted(len(listed), 'finding')} stand{'s' * (not several)} out from chance."
     else:
-        opening = f"{counted(len(listed), 'subgroup')}, not tested: some may be mere chance."
+        opening = f"{counted(len(listed), 'subgroup')}, listed without the test of evidence: any may be chance."
     rows = percent(sum(each.added or 0 for each in listed) / question.target.size())
     account = f"{percent(explained)} of the variation in {question.scores_name}"
     if listed[-1].covered is not None:
