@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hassescope as hs
+from hassescope.base import limits
 from hassescope.base.progress import StoppedError
 from hassescope.lattice import canonical_basis, follows, implications
 from lattice.twins import (
@@ -100,7 +101,7 @@ def test_a_huge_lattice_is_refused_but_its_frequent_part_is_not():
 
 
 def test_a_huge_basis_is_refused(monkeypatch):
-    monkeypatch.setattr(implications, "MOST_IMPLICATIONS", 9)
+    monkeypatch.setattr(limits, "IMPLICATIONS", 9)
     with pytest.raises(hs.LimitError, match="more than 9 implications"):
         canonical_basis(PLANETS)
 

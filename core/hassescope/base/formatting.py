@@ -1,6 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and lists of names as people read them."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 _DIGITS = 3
 _MOST_DIGITS = 15
@@ -28,6 +29,24 @@ def format_number(value: float | None, *beside: float | None, percent: bool = Fa
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def clipped(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip(' ,')}…"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """The first few names in quotes, as part of a sentence."""
+    shown = [repr(clipped(name)) for name in names[:most]]
+    shown += [f"{len(names) - most:,} more"] if len(names) > most else []
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def with_commas(names: Iterable[object], most: int = 12, total: int | None = None) -> str:
+    """The first few names, and how many more there are. `total` counts any that are not given."""
+    given = [*map(str, names)]
+    more = (len(given) if total is None else total) - most
+    return ", ".join(given[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _percent(share: float, digits: int) -> str:

@@ -9,11 +9,25 @@ COUNTED_ROWS = 2_000_000_000
 COLUMNS = 10_000
 CELLS = 500_000_000
 SHEET_CELLS = 50_000_000
+WRITTEN_SHEET_CELLS = 5_000_000
+"""More would take minutes to write."""
 CLASSES = 1_000
+SCALED_VALUES = 1_000
 ATTRIBUTES = 50_000
 CONTEXT_CELLS = 16_000_000_000
 CONCEPTS = 2_000_000
 DRAWN = 10_000
+NESTED_CONCEPTS = 64
+"""Of either group of a nested diagram."""
+NAMED_OBJECTS = 20_000_000
+"""In all the extents of one list of concepts."""
+IMPLICATIONS = 1_000_000
+IMPLICATION_CELLS = 200_000_000
+DISTINCT_ROWS = 200_000
+"""Reducing a context compares each with all others."""
+EXPLORED_ATTRIBUTES = 500
+EXPLORED_CONCEPTS = 100_000
+"""Of the examples at the start: finding the next question passes over them."""
 LESSON_OBJECTS = 500
 LESSON_ATTRIBUTES = 100
 INTENT_CELLS = 2_000_000_000

@@ -11,6 +11,7 @@ import pandas as pd
 
 from hassescope.base.bits import Ints
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import listed
 from hassescope.base.parallel import run_all
 from hassescope.base.progress import Progress, silent
 from hassescope.classification.navigation import PATHS, Navigator
@@ -22,7 +23,6 @@ from hassescope.model.settings import Mode, Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
 from hassescope.reading import Source, load_table
-from hassescope.reading.cells import listed
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 TREES = ("chaid", "cart")

@@ -16,6 +16,7 @@ from hassescope.discretization.cutting import class_cuts
 from hassescope.model.settings import Kind, Mode, Settings
 from hassescope.model.table import Column, Table
 from hassescope.model.target import Target
+from hassescope.reading.cells import as_text
 
 # ruff: noqa: N803, N806 (scikit-learn's callers may pass X by name)
 # mypy: allow-subclassing-any
@@ -129,9 +130,6 @@ def _typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
         return cells.dt.total_seconds() if cells.dtype.kind == "m" else pd.to_numeric(cells)
     if kind == "date":
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
-    return cells.astype("category").map(_text, na_action="ignore").astype("str").astype("category")
-
-
-def _text(value: object) -> str:
-    """pandas turns whole numbers into floats when one is missing; they stay the same category."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return (
+        cells.astype("category").map(as_text, na_action="ignore").astype("str").astype("category")
+    )

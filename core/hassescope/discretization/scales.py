@@ -24,8 +24,6 @@ SCALES: tuple[ScaleName, ...] = get_args(ScaleName)
 ScaleLike = ScaleName | Context | pd.DataFrame
 """A standard scale, or one's own: a cross table with a row for each value."""
 
-MOST_VALUES = 1_000
-
 
 class ColumnScale(NamedTuple):
     scale: Context
@@ -127,7 +125,7 @@ def _binned(table: Table, column: str, cuts: Sequence[float]) -> _Values:
 
 
 def _check_count(column: str, count: int) -> None:
-    limits.check(count, MOST_VALUES, f"values in {column!r}", "Cut it, or leave it out.")
+    limits.check(count, limits.SCALED_VALUES, f"values in {column!r}", "Cut it, or leave it out.")
 
 
 def _compared(column: str, op: Op, values: Sequence[float | str]) -> list[Attribute]:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from hassescope.base.bits import Bits, Ints, sizes, unpack
-from hassescope.base.formatting import counted
+from hassescope.base.formatting import counted, with_commas
 from hassescope.drawing.labels import noun, object_names, own_objects, size_of, telling, tightest
 from hassescope.lattice import (
     Concept,
@@ -131,15 +131,13 @@ def _extent(context: Context, intent: Intent) -> str:
     own = own_objects(context, intent)
     others = context.extent(intent) & ~own
     if own.any() and others.any():
-        return f"Its own: {_listed(context, own)}\nFrom below: {_listed(context, others)}"
-    return _listed(context, own | others) or "none"
+        return f"Its own: {_object_list(context, own)}\nFrom below: {_object_list(context, others)}"
+    return _object_list(context, own | others) or "none"
 
 
-def _listed(context: Context, objects: Bits) -> str:
+def _object_list(context: Context, objects: Bits) -> str:
     first = unpack(objects, context.n_objects).nonzero()[0][:_MOST_OBJECTS]
-    more = int(sizes(objects)) - len(first)
-    names = ", ".join(map(str, object_names(context)[first]))
-    return f"{names} and {more:,} more" if more else names
+    return with_commas(object_names(context)[first], _MOST_OBJECTS, int(sizes(objects)))
 
 
 def _between(low: float, high: float) -> str:

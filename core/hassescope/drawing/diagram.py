@@ -186,7 +186,7 @@ def draw(
 
 def fingerprint(lattice: Lattice) -> str:
     """A name for these concepts of these attributes, under which their positions can be kept."""
-    names = ascii([attribute.name for attribute in lattice.context.attributes])
+    names = ascii(lattice.context.attribute_names)
     return blake2b(lattice.intents.tobytes() + names.encode(), digest_size=8).hexdigest()
 
 

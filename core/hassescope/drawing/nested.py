@@ -17,10 +17,7 @@ from hassescope.drawing.labels import attribute_labels, noun, object_labels, too
 from hassescope.drawing.layers import stretched
 from hassescope.drawing.layouts import FRAME, Frame, layout
 from hassescope.lattice import Lattice, build_lattice
-from hassescope.model.context import Context, listed
-
-MOST_IN_GROUP = 64
-"""The concepts of either group."""
+from hassescope.model.context import Context, as_list
 
 _RADIUS = 5.0
 _LEAST_APART = 2.8 * _RADIUS
@@ -100,7 +97,7 @@ def _members(context: Context, names: Iterable[str]) -> list[int]:
     groups = {each.name: [number] for number, each in enumerate(context.attributes)}
     groups |= columns_of(context)
     members: set[int] = set()
-    for name in listed(names):
+    for name in as_list(names):
         if name not in groups:
             raise InputError(
                 f"There is no attribute or column {name!r}. {suggestion(name, groups)}"
@@ -110,11 +107,12 @@ def _members(context: Context, names: Iterable[str]) -> list[int]:
 
 
 def _lattice(context: Context, attributes: Sequence[int], side: str) -> Lattice:
+    most = limits.NESTED_CONCEPTS
     try:
-        return build_lattice(context.select(attributes=np.array(attributes)), MOST_IN_GROUP)
+        return build_lattice(context.select(attributes=np.array(attributes)), most)
     except LimitError:
         raise LimitError(
-            f"The {side} group has more than {MOST_IN_GROUP} concepts. Give it fewer attributes."
+            f"The {side} group has more than {most} concepts. Give it fewer attributes."
         ) from None
 
 

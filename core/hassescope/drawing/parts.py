@@ -141,7 +141,7 @@ def find_concept(context: Context, name: str) -> Intent | None:
 
     Part of a name stands for the first that holds it.
     """
-    attributes = context.names(range(context.n_attributes))
+    attributes = context.attribute_names
     if name in attributes:
         return concept_of(context, [attributes.index(name)]).intent
     wanted = name.removeprefix(f"{noun(context)} ")

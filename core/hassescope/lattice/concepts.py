@@ -10,12 +10,12 @@ import pandas as pd
 
 from hassescope.base import limits
 from hassescope.base.bits import Bits, Ints, pack, sizes, unpack, words_for
+from hassescope.base.formatting import counted
 from hassescope.model.context import AttributesLike, Context, NamedIntent, Names
 
 Intent = tuple[int, ...]
 
 _MOST_PRINTED = 12
-_MOST_NAMED = 20_000_000
 _CELLS_AT_ONCE = 4_000_000
 
 
@@ -81,7 +81,7 @@ class Concepts(Sequence[Concept]):
 
     def __repr__(self) -> str:
         stable = f" with Δ ≥ {self.theta:,}" if self.theta > 1 else ""
-        return f"{type(self).__name__}({len(self):,} concept{'s' * (len(self) != 1)}{stable})"
+        return f"{type(self).__name__}({counted(len(self), 'concept')}{stable})"
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -107,7 +107,9 @@ class Concepts(Sequence[Concept]):
         names = [list(intent.names) for intent in intents]
         frame = pd.DataFrame({"intent": names, "size": self.sizes, "delta": self.deltas})
         if objects:
-            limits.check(int(self.sizes.sum()), _MOST_NAMED, "names of objects", "List fewer.")
+            limits.check(
+                int(self.sizes.sum()), limits.NAMED_OBJECTS, "names of objects", "List fewer."
+            )
             frame["extent"] = [list(self.context.objects_with(intent)) for intent in intents]
         return frame
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base.errors import LimitError
+from hassescope.base.formatting import with_commas
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.implications import canonical_basis
 from hassescope.lattice.rules import Implication, ImplicationLike, Implications, arrow
-from hassescope.model.context import AttributesLike, Context, Names, listed
+from hassescope.model.context import AttributesLike, Context, Names, as_list
 
 _MOST_PRINTED = 5
 
@@ -58,9 +59,7 @@ class Entailment:
         if not self.counterexamples:
             reached = ", ".join(self.reached) or "no attribute"
             return [*lines, f"A counterexample would be an object with just this: {reached}."]
-        shown = ", ".join(map(str, self.counterexamples[:_MOST_PRINTED]))
-        more = len(self.counterexamples) - _MOST_PRINTED
-        return [*lines, f"Counterexamples: {shown}" + (f" and {more:,} more." if more > 0 else ".")]
+        return [*lines, f"Counterexamples: {with_commas(self.counterexamples, _MOST_PRINTED)}."]
 
 
 def follows(
@@ -78,11 +77,11 @@ def follows(
     implications = list(source)
     contexts = (each.premise.context for each in implications if isinstance(each, Implication))
     context = source.context if isinstance(source, Implications) else next(contexts, None)
-    names = context.names if context else listed
+    names = context.names if context else as_list
     sides = [
         (each.premise.names, each.conclusion.names)
         if isinstance(each, Implication)
-        else (Names(listed(each[0])), Names(listed(each[1])))
+        else (Names(as_list(each[0])), Names(as_list(each[1])))
         for each in implications
     ]
     given, wanted = names(premise), names(conclusion)

@@ -22,11 +22,7 @@ from hassescope.lattice.enumeration import count_concepts
 from hassescope.lattice.implications import implication_in
 from hassescope.lattice.rules import Implication, ImplicationLike, Implications
 from hassescope.lattice.theory import Theory
-from hassescope.model.context import AttributesLike, Context, Names, listed
-
-MOST_EXPLORED_ATTRIBUTES = 500
-MOST_STARTING_CONCEPTS = 100_000
-"""Finding the next question passes over the concepts that the examples already have."""
+from hassescope.model.context import AttributesLike, Context, Names, as_list
 
 Expert = Callable[[Names, Names], tuple[Any, ...] | None]
 """Given a premise and a conclusion: None to accept, or the arguments of `Exploration.refute`."""
@@ -79,7 +75,7 @@ class Exploration:
         cls, source: Context | Iterable[str], background: Iterable[ImplicationLike] = ()
     ) -> Self:
         """From attributes' names or from a context. The background is taken without asking."""
-        origin = source if isinstance(source, Context) else _without_objects(listed(source))
+        origin = source if isinstance(source, Context) else _without_objects(as_list(source))
         _check_origin(origin)
         known = tuple(_restated(origin, each) for each in background)
         theory = Theory.empty(origin.n_attributes)
@@ -299,14 +295,14 @@ def _without_objects(attributes: list[Any]) -> Context:
 
 
 def _check_origin(origin: Context) -> None:
-    limits.check(origin.n_attributes, MOST_EXPLORED_ATTRIBUTES, "attributes to explore")
-    for name, times in Counter(origin.names(range(origin.n_attributes))).items():
+    limits.check(origin.n_attributes, limits.EXPLORED_ATTRIBUTES, "attributes to explore")
+    for name, times in Counter(origin.attribute_names).items():
         if times > 1:
             raise InputError(f"{times} attributes are named {name!r}.")
-    if origin.n_objects and count_concepts(origin, MOST_STARTING_CONCEPTS) is None:
+    if origin.n_objects and count_concepts(origin, limits.EXPLORED_CONCEPTS) is None:
         raise LimitError(
-            f"The lattice has more than {MOST_STARTING_CONCEPTS:,} concepts, which is the limit "
-            "for an exploration to start from. Leave out some attributes."
+            f"The lattice has more than {limits.EXPLORED_CONCEPTS:,} concepts, which is the "
+            "limit for an exploration to start from. Leave out some attributes."
         )
 
 

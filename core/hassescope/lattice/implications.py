@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hassescope.base import limits
 from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
@@ -10,9 +11,6 @@ from hassescope.lattice.pseudo_intents import PremiseWalk
 from hassescope.lattice.rules import Implication, Implications
 from hassescope.model.context import AttributesLike, Context, NamedIntent
 
-MOST_IMPLICATIONS = 1_000_000
-_MOST_CELLS = 200_000_000
-"""Of implications × attributes."""
 _UNCOUNTED_WORK = 100_000_000
 """A longer walk has its concepts counted, to report its share or to be refused early."""
 _ADVICE = "Ask for the implications with a minimum support, or raise it."
@@ -36,7 +34,7 @@ def canonical_basis(
     With `min_support`, those of them whose premise so many objects have, or such a share.
     """
     min_size = min(least_size(context, min_support), context.n_objects + 1)
-    most = min(MOST_IMPLICATIONS, _MOST_CELLS // max(1, context.n_attributes))
+    most = min(limits.IMPLICATIONS, limits.IMPLICATION_CELLS // max(1, context.n_attributes))
     walk, total = PremiseWalk(context, min_size), None
     while not walk.finished:
         if total is None and walk.work > _UNCOUNTED_WORK:

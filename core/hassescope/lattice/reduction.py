@@ -17,9 +17,6 @@ from hassescope.lattice.counting import shared_counts
 from hassescope.lattice.ordering import Lattice, order_part
 from hassescope.model.context import Context
 
-MOST_DISTINCT_ROWS = 200_000
-"""Each distinct row is compared with all others."""
-
 
 class Arrows(NamedTuple):
     """The arrow relations, one row an object. They stand only in cells without a cross."""
@@ -136,5 +133,7 @@ def _down_arrows(clarified: Context, progress: Progress) -> Bools:
 
 def _distinct_rows(rows: Bits) -> EqualSets:
     groups = equal_sets(rows)
-    limits.check(len(groups.firsts), MOST_DISTINCT_ROWS, "distinct rows", "Leave out some columns.")
+    limits.check(
+        len(groups.firsts), limits.DISTINCT_ROWS, "distinct rows", "Leave out some columns."
+    )
     return groups

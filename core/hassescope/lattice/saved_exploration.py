@@ -50,7 +50,7 @@ class _File(_Header):
 def save_exploration(exploration: Exploration, path: str | os.PathLike[str] | None = None) -> bytes:
     """The file's content. With a path, it is also written there."""
     origin = exploration.origin
-    names = np.array(origin.names(range(origin.n_attributes)), object)
+    names = np.array(origin.attribute_names, object)
     objects = [
         _Object(str(name), names[certain].tolist(), names[possible & ~certain].tolist())
         for name, certain, possible in zip(*exploration.given, strict=True)

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hassescope.base.errors import InputError, suggestion
+from hassescope.base.formatting import with_commas
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import Intent, concept_of
-from hassescope.lessons.workings import listed
 from hassescope.model.context import Context
 
 Kind = Literal["extent", "concept", "meet", "implication"]
@@ -52,7 +52,7 @@ class Exercise:
             raise InputError(f"{name!r} is no choice here. {suggestion(name, self.options)}")
         faults = {"Missing": self.solution - chosen, "Too many": chosen - self.solution}
         sentences = [
-            f"{fault}: {listed(sorted(names))}." for fault, names in faults.items() if names
+            f"{fault}: {with_commas(sorted(names))}." for fault, names in faults.items() if names
         ]
         return Verdict(not sentences, " ".join([*sentences, self.explanation]))
 
@@ -74,12 +74,12 @@ def make_exercise(context: Context, kind: Kind, seed: int = 0) -> Exercise:
 
 def _extent(context: Context, random: Random) -> tuple[Exercise, bool]:
     attributes = _some_attributes(context, random, 2)
-    names, extent = listed(context.names(attributes)), _objects(context, attributes)
+    names, extent = with_commas(context.names(attributes)), _objects(context, attributes)
     exercise = Exercise(
         f"Find the extent: which objects have {_set(context.names(attributes))}?",
         tuple(dict.fromkeys(_objects(context, ()))),
         frozenset(extent),
-        f"The rows with a cross under all of {names} are: {listed(extent) or 'none'}.",
+        f"The rows with a cross under all of {names} are: {with_commas(extent) or 'none'}.",
         attributes,
     )
     return exercise, 0 < len(extent) < context.n_objects
@@ -116,15 +116,15 @@ def _meet(context: Context, random: Random) -> tuple[Exercise, bool]:
     meet = concept_of(context, first + second).intent
     shared = _objects(context, meet)
     reason = (
-        f"The meet has the objects that are in both: {listed(shared)}. "
-        f"All that they share is: {listed(context.names(meet)) or 'nothing'}."
+        f"The meet has the objects that are in both: {with_commas(shared)}. "
+        f"All that they share is: {with_commas(context.names(meet)) or 'nothing'}."
         if shared
         else "No object is in both, so the meet is the bottom, which has every attribute."
     )
     exercise = Exercise(
         f"Give the meet: concept a has the intent {_set(context.names(first))}, and b has "
         f"{_set(context.names(second))}. What is the intent of their meet?",
-        tuple(context.names(range(context.n_attributes))),
+        tuple(context.attribute_names),
         frozenset(context.names(meet)),
         reason,
         meet,
@@ -143,12 +143,12 @@ def _implication(context: Context, random: Random) -> tuple[Exercise, bool]:
     having, name = _objects(context, premise), context.attributes[implied].name
     breaking = object_names(context)[context.mask(premise) & ~context.mask([implied])]
     if len(breaking):
-        reason = f"These have the premise but lack {name}: {listed(map(str, breaking))}."
+        reason = f"These have the premise but lack {name}: {with_commas(map(str, breaking))}."
     elif having:
-        reason = f"All with the premise have {name}: {listed(having)}."
+        reason = f"All with the premise have {name}: {with_commas(having)}."
     else:
         reason = "No object has the premise, so none speaks against it."
-    question = f"Does this implication hold? {listed(context.names(premise))} → {name}"
+    question = f"Does this implication hold? {with_commas(context.names(premise))} → {name}"
     return Exercise(question, (), not len(breaking), reason, premise, (implied,)), bool(having)
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from hassescope.base.bits import sizes
-from hassescope.base.formatting import counted
+from hassescope.base.formatting import counted, with_commas
 from hassescope.drawing.labels import noun, object_names
 from hassescope.lattice import Entailment, Implication, Intent, Rule, concept_of
-from hassescope.lessons.workings import Line, listed, named_objects
+from hassescope.lessons.workings import Line, named_objects
 from hassescope.model.context import Context
 
 _MOST_MARKED = 12
@@ -18,7 +18,7 @@ _MOST_ROWS = 4
 
 def implication_text(implication: Implication | Rule) -> str:
     premise = ", ".join(implication.premise.names) or "any object"
-    conclusion = listed(implication.conclusion.names) if implication.support else "everything"
+    conclusion = with_commas(implication.conclusion.names) if implication.support else "everything"
     return f"{premise} → {conclusion}"
 
 
@@ -65,16 +65,16 @@ def derivation(context: Context, premise: Sequence[int], entailment: Entailment)
     if not entailment.holds:
         breaking = context.extent(premise) & ~context.extent(context.numbers(entailment.missing))
         return [
-            Line("No", "The premise does not give", listed(entailment.missing)),
+            Line("No", "The premise does not give", with_commas(entailment.missing)),
             Line("Because of", "", named_objects(context, breaking)),
         ]
     if not entailment.steps:
         return [Line("Yes", "The premise says it already.")]
-    lines = [Line("Yes", "Start with", listed(context.names(premise)) or "nothing")]
+    lines = [Line("Yes", "Start with", with_commas(context.names(premise)) or "nothing")]
     for number, step in enumerate(entailment.steps, 1):
-        used = f"{listed(step.premise) or 'any object'} → {listed(step.conclusion)}"
+        used = f"{with_commas(step.premise) or 'any object'} → {with_commas(step.conclusion)}"
         lines.append(
-            Line(f"Step {number}", f"The basis has ‘{used}’. That adds", listed(step.gained))
+            Line(f"Step {number}", f"The basis has ‘{used}’. That adds", with_commas(step.gained))
         )
     if not context.mask(premise).any():
         lines.append(Line("Note", "No object has the whole premise, so none can speak against it."))

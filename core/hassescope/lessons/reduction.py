@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hassescope.base.bits import Bools, Ints, pack, unpack
+from hassescope.base.formatting import with_commas
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, concept_of, irreducible_concepts, irreducibles
-from hassescope.lessons.workings import Line, listed
+from hassescope.lessons.workings import Line
 from hassescope.model.context import Context
 
 Stage = Literal["whole", "clarified", "reduced"]
@@ -63,7 +64,7 @@ def reasons(context: Context, stage: Stage) -> list[Line]:
     if stage == "reduced":
         return [Line("Reduced", "Without any further row or column, the lattice would shrink.")]
     objects = [str(name) for name in object_names(context)]
-    attributes = context.names(range(context.n_attributes))
+    attributes = context.attribute_names
     sides = (("Rows", context.cells, objects), ("Columns", context.cells.T, attributes))
     explain = _repeats if stage == "whole" else _intersections
     return [Line(side, _abridged(explain(rows, names))) for side, rows, names in sides]
@@ -78,7 +79,7 @@ def _equal(rows: Bools) -> list[list[int]]:
 
 def _repeats(rows: Bools, names: list[str]) -> list[str]:
     return [
-        f"‘{names[first]}’ stands for {listed(names[each] for each in others)} too."
+        f"‘{names[first]}’ stands for {with_commas(names[each] for each in others)} too."
         for first, *others in _equal(rows)
         if others
     ]

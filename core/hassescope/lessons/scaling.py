@@ -46,7 +46,7 @@ def own_scale(scaling: Scaling, nominal: Context) -> Context:
 def abbreviated(scale: Context, column: str) -> Context:
     """The scale with `x` for the column's name, so that its values have room."""
     pattern = re.compile(rf"(^|(?<=< )){re.escape(column)}(?= [=≤≥>])")
-    objects, attributes = scale.objects, scale.names(range(scale.n_attributes))
+    objects, attributes = scale.objects, scale.attribute_names
     short = [[pattern.sub("x", name) for name in names] for names in (objects, attributes)]
     return Context.from_cells(scale.cells, *short)
 

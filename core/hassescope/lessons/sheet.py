@@ -89,7 +89,7 @@ class Sheet:
 
     @cached_property
     def columns(self) -> list[str]:
-        return self.whole.names(range(self.whole.n_attributes))
+        return self.whole.attribute_names
 
     @property
     def attributes(self) -> list[str]:

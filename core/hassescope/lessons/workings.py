@@ -8,7 +8,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, pack, sizes, unpack
 from hassescope.base.errors import LimitError
-from hassescope.base.formatting import counted
+from hassescope.base.formatting import counted, with_commas
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import (
     Intent,
@@ -24,7 +24,6 @@ from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.search import quality
 
-_MOST_NAMES = 12
 _MOST_COUNTED = 20
 """Up to this size, an extent's subsets are counted in words; beyond it, only their share."""
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -117,7 +116,7 @@ def stability(context: Context, intent: Intent) -> list[Line]:
     lower = f"1 − ({misses}) {'=' if low else 'gives only'}"
     steps = f"Of its {counted(concept.size, 'object')}, "
     if len(losses) > 1:
-        steps += f"the {len(losses)} steps down lose {listed(map(str, losses))}; the least is"
+        steps += f"the {len(losses)} steps down lose {with_commas(map(str, losses))}; the least is"
     else:
         steps += "the one step down loses"
     return [
@@ -184,14 +183,8 @@ def _power(exponent: int) -> str:
 
 
 def named_objects(context: Context, extent: Bits) -> str:
-    return listed(map(str, object_names(context)[unpack(extent, context.n_objects)])) or "none"
+    return with_commas(map(str, object_names(context)[unpack(extent, context.n_objects)])) or "none"
 
 
 def _attributes(context: Context, intent: Iterable[int]) -> str:
-    return listed(context.names(intent)) or "no attribute"
-
-
-def listed(names: Iterable[str]) -> str:
-    every = list(names)
-    more = len(every) - _MOST_NAMES
-    return ", ".join(every[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+    return with_commas(context.names(intent)) or "no attribute"

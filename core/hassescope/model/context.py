@@ -77,8 +77,12 @@ class Context(Displayed):
         """The crosses, one row an object."""
         return unpack(self.columns, self.n_objects).T
 
+    @property
+    def attribute_names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self.cells, self.objects, self.names(range(self.n_attributes)))
+        return pd.DataFrame(self.cells, self.objects, self.attribute_names)
 
     def select(
         self, objects: Bools | Ints | None = None, attributes: Bools | Ints | None = None
@@ -98,15 +102,16 @@ class Context(Displayed):
 
     def transposed(self) -> "Context":
         """The dual context, in which objects and attributes have changed places."""
-        names = self.names(range(self.n_attributes))
-        return Context.from_cells(self.cells.T, names, map(str, self.objects.tolist()))
+        return Context.from_cells(
+            self.cells.T, self.attribute_names, map(str, self.objects.tolist())
+        )
 
     def names(self, intent: AttributesLike) -> list[str]:
         return [self.attributes[attribute].name for attribute in self.numbers(intent)]
 
     def numbers(self, attributes: AttributesLike) -> list[int]:
         return [
-            self._number(each) if isinstance(each, str) else each for each in listed(attributes)
+            self._number(each) if isinstance(each, str) else each for each in as_list(attributes)
         ]
 
     def _number(self, name: str) -> int:
@@ -134,7 +139,7 @@ class Context(Displayed):
     def extent(self, intent: Iterable[str]) -> Names: ...
     def extent(self, intent: AttributesLike) -> Bits | Names:
         """B↓: the objects that have all these attributes, as names for names, bits for numbers."""
-        attributes: Any = intent if isinstance(intent, tuple) else listed(intent)
+        attributes: Any = intent if isinstance(intent, tuple) else as_list(intent)
         if isinstance(attributes[0], str) if attributes else isinstance(intent, Names):
             return self.objects_with(attributes)
         return self._extent(attributes)
@@ -165,7 +170,7 @@ class Context(Displayed):
         """A↑: the attributes that all these objects have: names for names, numbers for a mask."""
         if isinstance(extent, np.ndarray) and extent.dtype == np.uint64:
             return tuple(np.flatnonzero(self.losses(extent) == 0).tolist())
-        given = extent if isinstance(extent, (np.ndarray, pd.Series)) else listed(extent)
+        given = extent if isinstance(extent, (np.ndarray, pd.Series)) else as_list(extent)
         is_mask = infer_dtype(given) == "boolean"
         mask = self._aligned(given) if is_mask else self._labelled(list(given))
         shared = self.intent(pack(mask))
@@ -221,7 +226,7 @@ class NamedIntent(tuple[int, ...]):
         return Names(self.context.attributes[number].name for number in self)
 
 
-def listed(items: Iterable[Any]) -> list[Any]:
+def as_list(items: Iterable[Any]) -> list[Any]:
     """A name that stands alone is one item, not its letters."""
     return [items] if isinstance(items, str) else list(items)
 

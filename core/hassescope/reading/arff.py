@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base import limits
+from hassescope.base.formatting import clipped
 from hassescope.model.table import Column
 from hassescope.reading import roles
-from hassescope.reading.cells import clipped
 from hassescope.reading.files import Upload, check_shape, reading_as
 from hassescope.reading.raw import RawTable, declaring
 

@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 
 from hassescope.base.errors import InputError
 from hassescope.base.escaping import from_spreadsheet_text
+from hassescope.base.formatting import listed
 from hassescope.model.target import NO, YES
-from hassescope.reading.cells import Cells, Typed, as_text, listed, one_line, tidy
+from hassescope.reading.cells import Cells, Typed, as_text, one_line, tidy
 
 CROSSES = frozenset("xX×✓✔✗")
 NO_CROSS = frozenset(["", ".", "-"])
@@ -90,7 +91,7 @@ def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
 
     The order of the categories depends on their names alone, and so not on the file's format.
     """
-    categories = sorted(set(labels) - {""}, key=_natural)
+    categories = sorted(set(labels) - {""}, key=_natural_key)
     place = {label: at for at, label in enumerate(categories)}
     places = np.array([place.get(label, -1) for label in labels], np.int32)
     return pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, dtype="str"))
@@ -157,7 +158,7 @@ def _ranks_of_codes(words: list[str]) -> list[Any] | None:
         if len(letters) == 1 or string.ascii_lowercase.startswith(letters):
             return words
     shapes = {re.sub(r"(?<!\d)\d\d?(st|nd|rd|th)?(?!\d)", "#", word, count=1) for word in words}
-    return [*map(_natural, words)] if len(shapes) == 1 else None
+    return [*map(_natural_key, words)] if len(shapes) == 1 else None
 
 
 def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]":
@@ -229,7 +230,7 @@ def _fold(text: str) -> str:
     return folded.removesuffix(".") or folded
 
 
-def _natural(label: str) -> tuple[float, str, str]:
+def _natural_key(label: str) -> tuple[float, str, str]:
     """Numbers by size, then words, with "item 2" before "item 10"."""
     number = float(label) if re.fullmatch(r"-?\d+(\.\d+)?", label) else np.inf
     return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label

@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hassescope.base.bits import Bools, Ints
+from hassescope.base.formatting import listed as listed
 from hassescope.model.conditions import format_value
 
 Texts = Any
@@ -108,16 +109,16 @@ class Typed:
     day_first: bool | None = None
 
 
-def flags(booleans: Any) -> Bools:
+def as_bools(booleans: Any) -> Bools:
     return np.asarray(booleans.to_numpy(zero_copy_only=False), np.bool_)
 
 
 def are_among(texts: Texts, others: Collection[str]) -> Bools:
-    return flags(pc.is_in(texts, pa.array(list(others), texts.type)))
+    return as_bools(pc.is_in(texts, pa.array(list(others), texts.type)))
 
 
 def matches(texts: Texts, pattern: str) -> Bools:
-    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+    return as_bools(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
 def groups(texts: Texts, pattern: str) -> list[Texts]:
@@ -125,8 +126,7 @@ def groups(texts: Texts, pattern: str) -> list[Texts]:
     return [pc.fill_null(group, "") for group in pc.extract_regex(texts, pattern).flatten()]
 
 
-def spread(texts: Texts, most: int) -> Texts:
-    """An even sample."""
+def even_sample(texts: Texts, most: int) -> Texts:
     return texts[:: len(texts) // most + 1]
 
 
@@ -161,14 +161,3 @@ def one_line(text: str) -> str:
 def tidy(text: str) -> str:
     """With single spaces, and accents joined to their letters."""
     return " ".join(one_line(text).split())
-
-
-def clipped(text: str, most: int = 40) -> str:
-    return text if len(text) <= most else f"{text[: most - 1].rstrip(' ,')}…"
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    """The first few names, as part of a sentence."""
-    shown = [repr(clipped(name)) for name in names[:most]]
-    shown += [f"{len(names) - most:,} more"] if len(names) > most else []
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

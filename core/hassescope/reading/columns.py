@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import listed
 from hassescope.model.settings import Kind
 from hassescope.reading import categories, roles
 from hassescope.reading.cells import (
@@ -22,10 +23,8 @@ from hassescope.reading.cells import (
     Texts,
     Typed,
     are_among,
-    flags,
-    listed,
+    even_sample,
     matches,
-    spread,
 )
 from hassescope.reading.dates import CLOCK, DATE, SERIAL, dates_of_numbers, parse_dates, parse_times
 from hassescope.reading.months import with_english_months
@@ -118,7 +117,7 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
         return None
     present = (texts.filter(~missing), numbers[~missing]) if missing.any() else (texts, numbers)
     has_points = not roles.are_whole(present[1])
-    if (has_points and not conventions.decimal) or _are_codes(str(column.name), *present):
+    if (has_points and not conventions.decimal) or roles.are_codes(str(column.name), *present):
         return None
     marks = set(texts.filter(missing).unique().to_pylist()) - {"", None}
     return Typed(numbers, [], tuple(sorted(marks)), "." if has_points else None)
@@ -139,13 +138,13 @@ def _read_text(
     parsed, changes = figures.values, figures.changes
     stray = pd.isna(parsed)
     if kind and stray.any() and stray.all():
-        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {_some(texts)}.")
+        raise InputError(f"Column {name!r} cannot be read as {kind}s: it holds {_examples(texts)}.")
     noun = "dates" if parsed.dtype.kind == "M" else "numbers"
-    if not kind and noun == "numbers" and _are_codes(name, texts, parsed):
+    if not kind and noun == "numbers" and roles.are_codes(name, texts, parsed):
         return _read_words(cells, kind, marks, conventions, "The digits are codes, not amounts.")
     if stray.any():
-        examples = _some(texts.filter(stray))
-        if not kind and not _are_slips(stray, counts):
+        examples = _examples(texts.filter(stray))
+        if not kind and not _are_missing_marks(stray, counts):
             mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
             mostly = 2 * counts[stray].sum() < counts.sum()
             return _read_words(cells, kind, marks, conventions, mixed if mostly else "")
@@ -156,13 +155,13 @@ def _read_text(
     return replace(figures, values=values[cells.codes], missing_marks=cells.marks(missing))
 
 
-def _some(texts: Texts) -> str:
+def _examples(texts: Texts) -> str:
     return listed(texts[:3].to_pylist())
 
 
 def _parse(texts: Texts, typed: Bools, kind: Kind | None, conventions: Conventions) -> Typed | None:
     """A small sample decides which parser, if any, is worth running."""
-    sample = with_english_months(spread(texts, 20)).to_pylist()
+    sample = with_english_months(even_sample(texts, 20)).to_pylist()
     dates, serials, times, numbers = (
         sum(bool(looks.fullmatch(text)) for text in sample)
         for looks in (_LOOKS_LIKE_DATE, _LOOKS_LIKE_SERIAL, _LOOKS_LIKE_TIME, _LOOKS_LIKE_NUMBER)
@@ -198,36 +197,12 @@ def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
         if bounded.any() and not steps:
             numbers = bounds
             changes.append(
-                f"Cells such as {_some(texts.filter(bounded))} were read as their bounds."
+                f"Cells such as {_examples(texts.filter(bounded))} were read as their bounds."
             )
     return replace(numbers, changes=[*numbers.changes, *changes])
 
 
-def _are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
-    """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
-    present = numbers[~np.isnan(numbers)]
-    if any((part != np.round(part)).any() for part in (present[:100], present)):
-        return _are_versions(name, texts)
-    suspects = texts.filter(flags(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
-    codes = r"\d{17,}" if roles.is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.
-    return bool(matches(suspects.unique(), codes).any())
-
-
-def _are_versions(name: str, texts: Texts) -> bool:
-    """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
-    is_named = roles.is_version(name)
-    version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
-    if not all(re.fullmatch(version, text) for text in texts[:_FEW_VALUES].to_pylist()):
-        return False
-    if not matches(texts := texts.unique(), version).all():
-        return False
-    tens = texts.filter(matches(texts, r".*\.\d+0"))
-    return bool(
-        len(tens) and (is_named or are_among(texts, pc.utf8_rtrim(tens, "0").to_pylist()).any())
-    )
-
-
-def _are_slips(stray: Bools, counts: Ints) -> bool:
+def _are_missing_marks(stray: Bools, counts: Ints) -> bool:
     """Whether the words among figures stand for no value, unlike "more" in 1, 2, 3, more."""
     figures, share = (~stray).sum(), counts[stray].sum() / counts.sum()
     if figures > _FEW_VALUES:

@@ -61,7 +61,7 @@ def _burmeister(file: Upload) -> pd.DataFrame:
             f"{2 * objects + attributes:,} lines of names and crosses, but it has {len(rest):,}."
         )
     names = [line for _, line in rest[: objects + attributes]]
-    return _drawn(file, rest[objects + attributes :], names[:objects], names[objects:], "X.")
+    return _from_marks(file, rest[objects + attributes :], names[:objects], names[objects:], "X.")
 
 
 def _galicia(file: Upload) -> pd.DataFrame:
@@ -78,10 +78,10 @@ def _galicia(file: Upload) -> pd.DataFrame:
     check_context(file.name, len(objects), len(attributes))
     if len(rows) != len(objects):
         raise InputError(f"{file.name} names {len(objects):,} objects, but has {len(rows):,} rows.")
-    return _drawn(file, rows, objects, attributes, "10")
+    return _from_marks(file, rows, objects, attributes, "10")
 
 
-def _drawn(
+def _from_marks(
     file: Upload, rows: _Lines, objects: list[str], attributes: list[str], marks: str
 ) -> pd.DataFrame:
     """From rows of one character a cell. `marks` are the cross and the blank."""
@@ -117,7 +117,7 @@ def _conexp(file: Upload) -> pd.DataFrame:
     return cross_frame(file.name, intents, names[0], keys).set_axis(named(names[1]), axis="columns")
 
 
-def _listed(file: Upload, between: str | None) -> pd.DataFrame:
+def _object_lines(file: Upload, between: str | None) -> pd.DataFrame:
     """A line an object: its name, a colon, and its attributes."""
     objects, intents = [], []
     for number, line in _lines(file):
@@ -158,6 +158,6 @@ _PARSERS: dict[str, Callable[[Upload], pd.DataFrame]] = {
     ".ctx": _burmeister,
     ".cex": _conexp,
     ".slf": _galicia,
-    ".oal": lambda file: _listed(file, ";"),  # ConExp
-    ".con": lambda file: _listed(file, None),  # Colibri
+    ".oal": lambda file: _object_lines(file, ";"),  # ConExp
+    ".con": lambda file: _object_lines(file, None),  # Colibri
 }

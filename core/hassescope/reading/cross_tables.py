@@ -1,15 +1,12 @@
-"""Tables that are formal contexts already, and contexts written as cross tables."""
+"""Tables that are formal contexts already."""
 
-import csv
-import io
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Bools, unpack
+from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
-from hassescope.base.escaping import latex_text, spreadsheet_text
 from hassescope.model.conditions import Attribute
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings, merge_settings
@@ -62,33 +59,6 @@ def context_notices(table: Table, context: Context) -> list[str]:
     if _context(table, may_be_numbered=True) is not None:
         return [*notices, f"{first!r} was cut. If it names the objects, {advice('crosses')}."]
     return notices
-
-
-def write_cxt(context: Context) -> str:
-    """Burmeister's format."""
-    objects, attributes, rows = _spelled(context, "X", ".")
-    counts = [str(len(objects)), str(len(attributes))]
-    return "\n".join(["B", "", *counts, "", *objects, *attributes, *map("".join, rows), ""])
-
-
-def write_cross_csv(context: Context, cross: str = "X", blank: str = "") -> str:
-    objects, attributes, rows = _spelled(context, cross, blank)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["", *map(spreadsheet_text, attributes)])
-    writer.writerows(
-        [spreadsheet_text(name), *row] for name, row in zip(objects, rows, strict=True)
-    )
-    return text.getvalue()
-
-
-def write_latex(context: Context) -> str:
-    """A tabular that needs no package."""
-    objects, attributes, rows = _spelled(context, r"$\times$", "")
-    lines = [["", *map(latex_text, attributes)]]
-    lines += [[f"{{{latex_text(name)}}}", *row] for name, row in zip(objects, rows, strict=True)]
-    body = "".join(" & ".join(cells) + " \\\\ \\hline\n" for cells in lines)
-    return f"\\begin{{tabular}}{{|l||{'c|' * len(attributes)}}}\n\\hline\n{body}\\end{{tabular}}\n"
 
 
 def _context(table: Table, may_be_numbered: bool) -> Context | None:
@@ -145,16 +115,3 @@ def _are_names(table: Table, name: str, may_be_numbered: bool) -> bool:
     counts_rows = cells.dtype.kind == "i" and (np.diff(cells) == 1).all() and len(table.columns) > 2
     is_numbered = may_be_numbered and cells.dtype.kind in "iM" and cells.is_unique
     return bool(counts_rows or is_numbered) or column.left_out == roles.IDENTIFIER
-
-
-def _spelled(
-    context: Context, cross: str, blank: str
-) -> tuple[list[str], list[str], list[list[str]]]:
-    """The names, each on one line that is not empty, and the cells."""
-
-    def lines(names: Any) -> list[str]:
-        return named(one_line(str(name)) for name in names)
-
-    crossed = unpack(context.columns, context.n_objects).T.tolist()
-    cells = [[cross if has else blank for has in row] for row in crossed]
-    return lines(context.objects), lines(context.names(range(context.n_attributes))), cells

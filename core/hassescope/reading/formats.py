@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from hassescope.base import limits
+from hassescope.base.formatting import listed
 from hassescope.model.table import Column
-from hassescope.reading.cells import as_text, listed
+from hassescope.reading.cells import as_text
 from hassescope.reading.files import Upload, check_shape, reading_as
 from hassescope.reading.raw import RawTable
 

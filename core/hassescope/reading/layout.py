@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import listed
 from hassescope.model.target import NO
 from hassescope.reading.categories import is_cross_or_blank
-from hassescope.reading.cells import as_text, listed
+from hassescope.reading.cells import as_text
 from hassescope.reading.footers import footer, subtotals
 from hassescope.reading.headers import TITLE_ROWS, Header, find_header
 from hassescope.reading.profile import profile, quoted

@@ -5,7 +5,7 @@ from functools import cache
 
 import pyarrow as pa
 
-from hassescope.reading.cells import Texts, spread
+from hassescope.reading.cells import Texts, even_sample
 
 _LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk hr ro tr el ru uk id"
 _DATE = re.compile(
@@ -22,7 +22,7 @@ _IN_ENGLISH = re.compile(
 
 def with_english_months(texts: Texts) -> Texts:
     """Dates in the language that knows most of these months, as 3-mar-2024."""
-    if not any(map(_DATE.fullmatch, spread(texts, 20).to_pylist())):
+    if not any(map(_DATE.fullmatch, even_sample(texts, 20).to_pylist())):
         return texts
     cells = texts.to_pylist()
     dates = {at: date for at, cell in enumerate(cells) if (date := _DATE.fullmatch(cell))}

@@ -5,16 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hassescope.base.bits import Bools, Floats
+from hassescope.base.formatting import listed
 from hassescope.reading.cells import (
     Decimal,
     Texts,
     Typed,
     are_among,
-    flags,
+    as_bools,
+    even_sample,
     groups,
-    listed,
     matches,
-    spread,
 )
 
 CURRENCY = (
@@ -53,10 +53,10 @@ def decimal_mark(texts: Texts) -> Decimal | None:
 
 def parse_numbers(texts: Texts, usual: Decimal | None) -> Typed:
     """Each cell's number or NaN. `usual` settles cells like 1,234."""
-    has_points = flags(pc.match_substring(texts, ".")).any()
+    has_points = as_bools(pc.match_substring(texts, ".")).any()
     if (usual == "." or not has_points) and (numbers := plain_numbers(texts)) is not None:
         return Typed(numbers, decimal="." if has_points else None)
-    decimal = decimal_mark(spread(texts, 1000)) or decimal_mark(texts) or usual
+    decimal = decimal_mark(even_sample(texts, 1000)) or decimal_mark(texts) or usual
     changes = ["The comma was read as the decimal mark."] if decimal == "," else []
     if (
         changes
@@ -64,7 +64,7 @@ def parse_numbers(texts: Texts, usual: Decimal | None) -> Typed:
         and (numbers := plain_numbers(_swap(texts, ",", "."))) is not None
     ):
         return Typed(numbers, changes, decimal=decimal)
-    numbers, units, grouped = _dressed(texts, decimal or ".")
+    numbers, units, grouped = _parse_with_units(texts, decimal or ".")
     if units:
         changes.append(f"The unit {listed(units)} was dropped.")
     if decimal is None and (doubt := _doubt(texts.filter(~np.isnan(numbers)))):
@@ -123,7 +123,7 @@ def _swap(texts: Texts, old: str, new: str) -> Texts:
     return pc.replace_substring(texts, old, new)
 
 
-def _dressed(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
+def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
     """The numbers, their unit, and whether any has separators between thousands.
 
     Cells in another unit than the commonest are not numbers: 5 kg and 5 g cannot be compared.

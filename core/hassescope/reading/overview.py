@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import clipped
 from hassescope.model.table import Table
-from hassescope.reading.cells import clipped
 from hassescope.reading.files import Upload, as_utf8, open_file
 
 _BARS = 16

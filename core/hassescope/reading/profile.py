@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hassescope.reading.cells import NO_FIGURE, as_text, listed, tidy
+from hassescope.base.formatting import listed
+from hassescope.reading.cells import NO_FIGURE, as_text, tidy
 from hassescope.reading.dates import DATE
 
 FIGURE = re.compile(r"[^\w<>]{0,3}\d[\d\s.,:/'’T+-]*([eE][-+]?\d+)?(\W{0,3}| \w{1,3})|-?inf")

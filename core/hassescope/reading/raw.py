@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from hassescope.base.formatting import listed
 from hassescope.model.table import Column, Table
 from hassescope.reading import roles
 from hassescope.reading.categories import as_name
-from hassescope.reading.cells import Cells, as_text, listed, tidy
+from hassescope.reading.cells import Cells, as_text, tidy
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from hassescope.base.bits import Floats
+from hassescope.reading.cells import Texts, are_among, as_bools, matches
 
 IGNORED = "you chose so"
 DECLARED = "the file says so"
@@ -60,16 +62,7 @@ def is_text(values: pd.Categorical) -> bool:
 
 
 def are_whole(numbers: Floats) -> bool:
-    parts = (numbers[:100], numbers)  # Fractions mostly show at once.
-    return all(((part == np.round(part)) & (np.abs(part) < 2**63)).all() for part in parts)
-
-
-def is_measure(name: str) -> bool:
-    return bool(_MEASURE.search(_words(name)))
-
-
-def is_version(name: str) -> bool:
-    return bool(_VERSION.search(_words(name)))
+    return not _has_fractions(numbers) and bool((np.abs(numbers) < 2**63).all())
 
 
 def is_flag(numbers: Floats) -> bool:
@@ -79,6 +72,15 @@ def is_flag(numbers: Floats) -> bool:
         return bool(np.isnan(numbers).any())
     are_ends = len(numbers) > 2 and (low, high) in ((0, 1), (1, 2), (-1, 1))
     return are_ends and not ((low < numbers) & (numbers < high)).any()
+
+
+def are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
+    """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
+    if _has_fractions(numbers[~np.isnan(numbers)]):
+        return _are_versions(name, texts)
+    suspects = texts.filter(as_bools(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
+    codes = r"\d{17,}" if _is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.
+    return bool(matches(suspects.unique(), codes).any())
 
 
 def are_labels(name: str, numbers: Floats) -> bool:
@@ -114,7 +116,7 @@ def missing_code(numbers: Floats) -> int | None:
 
 def _counts_rows(name: str, numbers: Floats) -> bool:
     """A count starts at 0, 1 or such as 1001. Numbers that rise from elsewhere are sorted."""
-    if len(numbers) < 20 or is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
+    if len(numbers) < 20 or _is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
         return False
     starts = _words(name) in _COUNTED or re.fullmatch(r"0|1|10+1|10{3,}", f"{numbers[0]:.0f}")
     return bool(starts and (np.diff(numbers) == 1).all() and are_whole(numbers))
@@ -130,6 +132,29 @@ def _are_identifiers(name: str, numbers: Floats) -> bool:
     if not (is_named and len(numbers) >= 4 and are_whole(numbers)):
         return False
     return len(pd.unique(numbers)) >= 0.9 * len(numbers)
+
+
+def _are_versions(name: str, texts: Texts) -> bool:
+    """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
+    is_named = _VERSION.search(_words(name))
+    version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
+    if not all(re.fullmatch(version, text) for text in texts[:20].to_pylist()):
+        return False
+    if not matches(texts := texts.unique(), version).all():
+        return False
+    tens = texts.filter(matches(texts, r".*\.\d+0"))
+    return bool(
+        len(tens) and (is_named or are_among(texts, pc.utf8_rtrim(tens, "0").to_pylist()).any())
+    )
+
+
+def _is_measure(name: str) -> bool:
+    return bool(_MEASURE.search(_words(name)))
+
+
+def _has_fractions(numbers: Floats) -> bool:
+    """They mostly show at once."""
+    return any((part != np.round(part)).any() for part in (numbers[:100], numbers))
 
 
 def _words(name: str) -> str:

@@ -12,13 +12,14 @@ import pandas as pd
 import pyarrow as pa
 
 from hassescope.base.errors import InputError, suggestion
+from hassescope.base.formatting import listed
 from hassescope.base.progress import Progress, silent
 from hassescope.model.column_settings import named_columns
 from hassescope.model.settings import Kind, Settings, merge_settings
 from hassescope.model.table import Column, Table
 from hassescope.reading import roles
 from hassescope.reading.categories import in_order
-from hassescope.reading.cells import as_text, listed, matches
+from hassescope.reading.cells import as_text, matches
 from hassescope.reading.columns import Conventions, read_column
 from hassescope.reading.dates import day_comes_first
 from hassescope.reading.numbers import decimal_mark
@@ -59,7 +60,7 @@ def read_table(source: Source, settings: Settings | None = None, **options: Any)
     settings = merge_settings(settings, options)
     raw = read_raw(source, settings).spelled_as(_overridden(settings))
     table = type_table(raw, settings)
-    frame = pd.DataFrame({name: _natural(table.frame[name]) for name in table.columns})
+    frame = pd.DataFrame({name: _as_in_pandas(table.frame[name]) for name in table.columns})
     before = _history(raw)
     history = msgspec.structs.replace(
         before, kinds=before.kinds | settings.kinds, columns=dict(table.columns)
@@ -94,7 +95,7 @@ def type_table(
 
     values: dict[str, Any] = {}
     columns = {}
-    with _mapping(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
+    with _column_map(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
         for name, typed in zip(names, each(type_one, names), strict=True):
             progress("Typing the columns", len(values) / len(names))
             values[name], columns[name] = typed
@@ -126,7 +127,7 @@ def left_out_notices(columns: Iterable[Column]) -> list[str]:
 
 
 @contextmanager
-def _mapping(in_threads: bool) -> Iterator[Callable[..., Iterator[Any]]]:
+def _column_map(in_threads: bool) -> Iterator[Callable[..., Iterator[Any]]]:
     """Arrow and numpy release the GIL on long columns. A Stop drops those not yet begun."""
     pool = ThreadPoolExecutor(pa.cpu_count())
     try:
@@ -219,7 +220,7 @@ def _change_notices(columns: Iterable[Column]) -> list[str]:
     return [f"In {listed(names)}: {change}" for change, names in changed.items()]
 
 
-def _natural(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+def _as_in_pandas(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Flags are categories to the search, but Booleans or numbers in pandas."""
     if not isinstance(cells.dtype, pd.CategoricalDtype) or cells.cat.ordered:
         return cells

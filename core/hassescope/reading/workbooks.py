@@ -14,8 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError, suggestion
-from hassescope.base.formatting import counted
-from hassescope.reading.cells import listed
+from hassescope.base.formatting import counted, listed
 from hassescope.reading.files import Upload, blocks, check_shape, reading_as
 
 _EXCEL_ROW = re.compile(rb'row r="(\d+)"[^>/]*>(?:<c [^>]*/>)*<c [^>/]*>')

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hassescope.base import limits
 from hassescope.base.bits import Bools, Ints
 from hassescope.base.errors import LimitError
 from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
@@ -16,8 +17,7 @@ from hassescope.reading.cells import as_text
 from hassescope.sharing.workbook import LONGEST_TEXT, workbook
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
-_SHEET_CELLS = 5_000_000
-"""More would take minutes to write."""
+"""Those of Excel, without the header."""
 
 
 def own_rows(table: Table, rows: Bools | Ints) -> pd.DataFrame:
@@ -55,7 +55,11 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def fits_sheet(rows: int, columns: int) -> bool:
-    return rows <= _SHEET_ROWS and columns <= _SHEET_COLUMNS and rows * columns <= _SHEET_CELLS
+    return (
+        rows <= _SHEET_ROWS
+        and columns <= _SHEET_COLUMNS
+        and rows * columns <= limits.WRITTEN_SHEET_CELLS
+    )
 
 
 def has_overlong_text(table: Table) -> bool:

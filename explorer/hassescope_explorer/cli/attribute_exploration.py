@@ -8,8 +8,8 @@ import click
 
 import hassescope as hs
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import counted
 from hassescope_explorer.cli import contexts, options, terminal
-from hassescope_explorer.cli.columns import counted
 from hassescope_explorer.cli.options import FILE, OUTPUT
 
 
@@ -117,7 +117,7 @@ def _dialogue(state: "hs.Exploration", kept: Path | None) -> "hs.Exploration":
 def _refuted(state: "hs.Exploration", premise: list[str]) -> "hs.Exploration":
     name = _line("  What is your counterexample called?")
     cells: dict[str, list[str]] = {"yes": list(premise), "no": [], "?": []}
-    for attribute in state.origin.names(range(state.origin.n_attributes)):
+    for attribute in state.origin.attribute_names:
         if attribute not in premise:
             cells[_choice(f"  Does {name} have {attribute}?", *cells)].append(attribute)
     return state.refute(name, cells["yes"], cells["?"])

@@ -9,7 +9,3 @@ def table(rows: Sequence[dict[str, object]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for *figures, text in lines:
         yield "  ".join([*map(str.rjust, figures, widths), text])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -35,16 +35,6 @@ class Work(NamedTuple):
     progress: Progress
 
 
-def share_or_count(text: str) -> float:
-    """All objects, as `100%`, would read as the count 1, so it is given as the largest share."""
-    if not text.endswith("%"):
-        return float(text)
-    percent = float(text[:-1])
-    if percent > 100:
-        raise ValueError(f"a share must be at most 100%, not {text}.")
-    return min(percent / 100, 1 - 1e-12)
-
-
 @contextmanager
 def working_on(file: Path, settings: Settings, column_scales: ColumnScales) -> Iterator[Work]:
     """The file's context under a progress bar. Its notices follow once the bar is gone."""
@@ -82,11 +72,9 @@ CONTEXT_SUFFIXES = (".cxt", ".csv")
 
 
 def context_file(context: "Context", suffix: str) -> bytes:
-    from hassescope.reading import write_cross_csv, write_cxt
+    from hassescope.reading.context_text import cross_csv_bytes, write_cxt
 
-    if suffix.lower() == ".cxt":
-        return write_cxt(context).encode()
-    return write_cross_csv(context).encode("utf-8-sig")
+    return write_cxt(context).encode() if suffix.lower() == ".cxt" else cross_csv_bytes(context)
 
 
 def deliver(output: Path | None, content: bytes, show: Callable[[bool], None]) -> None:

@@ -8,9 +8,9 @@ import msgspec
 
 import hassescope as hs
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import counted
 from hassescope.model.settings import Settings
 from hassescope_explorer.cli import contexts, options, terminal
-from hassescope_explorer.cli.columns import counted
 from hassescope_explorer.cli.options import OUTPUT, settings_options
 
 if TYPE_CHECKING:
@@ -18,22 +18,18 @@ if TYPE_CHECKING:
     from hassescope.lattice.rules import Measure
 
 
-def share(text: str) -> float:
-    return float(text[:-1] + "e-2") if text.endswith("%") else float(text)
-
-
 @click.command()
 @options.file
 @click.option(
     "--min-support",
-    type=contexts.share_or_count,
+    type=options.support,
     default="0",
     metavar="S",
     help="Only what so many objects bear out, or such a share of them (0.2 or 20%).",
 )
 @click.option(
     "--min-confidence",
-    type=share,
+    type=options.share,
     metavar="C",
     help="List association rules that hold in this share of cases (0.9 or 90%).",
 )

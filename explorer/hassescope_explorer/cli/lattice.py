@@ -7,10 +7,10 @@ import click
 
 import hassescope as hs
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import counted
 from hassescope.model.settings import Settings
 from hassescope_explorer.cli import contexts, options, terminal
 from hassescope_explorer.cli.attribute_exploration import explore_attributes
-from hassescope_explorer.cli.columns import counted
 from hassescope_explorer.cli.implications import implications
 from hassescope_explorer.cli.options import OUTPUT, settings_options
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--stable", type=int, metavar="L", help="Only the most stable concepts, at most L.")
 @click.option(
     "--min-support",
-    type=contexts.share_or_count,
+    type=options.support,
     metavar="S",
     help="The iceberg: only concepts with so many objects, or such a share (0.2 or 20%).",
 )

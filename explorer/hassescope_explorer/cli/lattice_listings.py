@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bools, Floats
+from hassescope.base.formatting import counted
 from hassescope.lattice import Arrows, Entailment, Implication, Lattice, Rule
 from hassescope.lattice.enumeration import least_size
 from hassescope.lattice.rules import arrow
 from hassescope.model.context import Context
-from hassescope_explorer.cli.columns import counted, table
+from hassescope_explorer.cli.columns import table
 from hassescope_explorer.cli.contexts import with_shown_names
 
 
@@ -117,7 +118,7 @@ def cross_table(cells: pd.DataFrame) -> Iterator[str]:
 
 def context_json(context: Context) -> dict[str, Any]:
     return {
-        "attributes": context.names(range(context.n_attributes)),
+        "attributes": context.attribute_names,
         "objects": _marked(context, context.cells),
     }
 

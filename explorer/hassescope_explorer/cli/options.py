@@ -39,12 +39,22 @@ def _per_column(kind: object, metavar: str) -> dict[str, Any]:
     return {"type": (str, kind), "multiple": True, "metavar": f"COLUMN {metavar}"}
 
 
+def share(text: str) -> float:
+    """0.9 or 90%."""
+    return float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+
+
 def count_or_share(text: str) -> float:
-    if not text.endswith("%"):
-        return float(text)
-    if not float(text[:-1]) < 100:
+    if text.endswith("%") and not share(text) < 1:
         raise ValueError(f"a share must be below 100%, not {text}.")
-    return float(text[:-1]) / 100
+    return share(text)
+
+
+def support(text: str) -> float:
+    """All objects, as `100%`, would read as the count 1, so they are given as the largest share."""
+    if text.endswith("%") and share(text) > 1:
+        raise ValueError(f"a share must be at most 100%, not {text}.")
+    return min(share(text), 1 - 1e-12) if text.endswith("%") else share(text)
 
 
 _COLUMN = {"metavar": "COLUMN"}

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from hassescope.base.formatting import clipped
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
 from hassescope.reading.categories import natural_order
-from hassescope.reading.cells import clipped
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from hassescope.base.formatting import clipped
 from hassescope.model.table import Column, Table
-from hassescope.reading.cells import as_text, clipped
+from hassescope.reading.cells import as_text
 from hassescope.reading.overview import Glance, glance
-from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.components.theme import BLUE
 from hassescope_explorer.pages.data.choices import offered_order, show_column_choices
 from hassescope_explorer.pages.data.file_options import show_file_options, show_pending
@@ -63,7 +63,7 @@ def show() -> None:
 
 
 def _show_heading(workspace: Workspace, table: Table) -> None:
-    sample = next((each for each in SAMPLES.values() if each.path is workspace.source), None)
+    sample = workspace.sample
     used = len(table.features(workspace.settings.target))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(sample.title if sample else table.name), anchor=False, width="content")

@@ -214,7 +214,7 @@ def _deny(reply: _Reply, is_no: bool) -> None:
 
 
 def _show_counterexample(exploration: Exploration, question: Implication, reply: _Reply) -> None:
-    names = Sheet(exploration.context).columns
+    names = exploration.context.attribute_names
     has = list(question.premise.names) if reply.has is None else reply.has
     st.text_input(
         "A counterexample",

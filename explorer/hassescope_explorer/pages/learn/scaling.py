@@ -24,15 +24,10 @@ from hassescope_explorer.pages.learn.lesson import Lesson
 from hassescope_explorer.pages.learn.tables import show_downloads
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown, literal
+from hassescope_explorer.session.wording import VALUES
 
 _EVERY_VALUE = "none"
-_CUTS = {
-    _EVERY_VALUE: "None: each value",
-    "quantile": "Equal parts",
-    "global": "χ², global",
-    "local": "χ², local",
-    "linear-local": "χ², linear local",
-}
+_CUTS = VALUES | {_EVERY_VALUE: "None: each value"}
 
 
 @dataclass

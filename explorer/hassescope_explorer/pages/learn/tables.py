@@ -11,18 +11,19 @@ from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.table import Table
 from hassescope.reading import Upload, as_context, write_cross_csv, write_cxt, write_latex
+from hassescope.reading.context_text import cross_csv_bytes
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown, literal
 
 LOADED = "The loaded data"
-_FORMATS: dict[str, tuple[str, Callable[[Context], str], str]] = {
+_FORMATS: dict[str, tuple[str, Callable[[Context], str | bytes], str]] = {
     ".cxt": ("context.cxt", write_cxt, "Burmeister's format, for other FCA tools."),
-    "CSV of X": ("context.csv", write_cross_csv, "For spreadsheets."),
+    "CSV of X": ("context.csv", cross_csv_bytes, "For spreadsheets."),
     "CSV of 0 and 1": (
         "context.csv",
-        partial(write_cross_csv, cross="1", blank="0"),
+        partial(cross_csv_bytes, cross="1", blank="0"),
         "For programs.",
     ),
     "LaTeX": ("context.tex", write_latex, "A tabular that needs no package."),
