@@ -32,6 +32,8 @@ class Problem:
     question: Question
     cuts: Cuts
     context: Context
+    sets: CategorySets | None = None
+    """What made the context's sets of categories, if that is still at hand."""
 
     @property
     def target(self) -> Target:
@@ -53,9 +55,10 @@ def cut_and_scale(
     cuts = subgroup_cuts(table, question.scored, settings, progress)
     progress("Building the context", None)
     context = scale(table, cuts, settings, "ranges")
-    if settings.groups_categories:
-        context = CategorySets(table, context, question.scored, settings).context
-    return Problem(table, question, cuts, context)
+    if not settings.groups_categories:
+        return Problem(table, question, cuts, context)
+    sets = CategorySets(table, context, question.scored, settings)
+    return Problem(table, question, cuts, sets.context, sets)
 
 
 def start_search(
@@ -64,7 +67,7 @@ def start_search(
     """A search that knows which part the target had in making the context."""
     context, scored, regroup = problem.context, problem.question.scored, None
     if settings.groups_categories:
-        sets = CategorySets(problem.table, context, scored, settings)
+        sets = problem.sets or CategorySets(problem.table, context, scored, settings)
         # The context of a finished search also has the sets of its later rules.
         context, regroup = sets.context, sets.for_residuals
     origin = Origin(_tried_cuts(problem, settings) if settings.tests_evidence else {}, regroup)

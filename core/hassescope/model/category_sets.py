@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hassescope.base.bits import Floats, Ints, sizes
 from hassescope.model.conditions import Attribute, Condition
@@ -99,7 +100,7 @@ class CategorySets:
 
 def _codes(table: Table, name: str, values: list[str]) -> Ints:
     """Each row's place among the values; one more for a rarer category, two if it is missing."""
-    cells = table.frame[name].cat
+    cells = pd.Categorical(table.frame[name].array)
     places = {value: place for place, value in enumerate(values)}
     of_category = [places.get(each, len(values)) for each in cells.categories.tolist()]
-    return np.asarray(np.array([*of_category, len(values) + 1], np.uint8)[cells.codes.to_numpy()])
+    return np.asarray(np.array([*of_category, len(values) + 1], np.uint8)[cells.codes])

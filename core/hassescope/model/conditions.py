@@ -121,7 +121,7 @@ class Attribute(NamedTuple):
 
     @classmethod
     def of(cls, *conditions: Condition) -> "Attribute":
-        return cls(describe(conditions), conditions)
+        return cls(describe(conditions) if conditions[1:] else str(conditions[0]), conditions)
 
     @classmethod
     def named(cls, name: str) -> "Attribute":

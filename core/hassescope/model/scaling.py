@@ -66,13 +66,13 @@ def _attributes(
     table: Table, name: str, cuts: Sequence[float], settings: Settings, default: Scale
 ) -> Iterator[Attribute]:
     kind = table.columns[name].kind
-    cells = table.frame[name]
+    cells = table.frame[name].array
     if kind in ("number", "date"):
         values = [table.to_value(name, cut) for cut in cuts]
         as_bins = settings.scales.get(name, settings.scale or default) == "bins"
         yield from (bins if as_bins else _ranges)(name, values)
     else:
-        categorical = pd.Categorical(cells.array)
+        categorical = pd.Categorical(cells)
         values = categorical.categories.tolist()
         counts = np.bincount(categorical.codes.astype(np.int64) + 1)[1:]
         codes = np.flatnonzero(counts)
@@ -84,7 +84,7 @@ def _attributes(
             yield from (Attribute.of(Condition(name, "=", value)) for value in categories)
             if settings.negations and len(codes) > 2:  # Of two values, each negates the other.
                 yield from (Attribute.of(Condition(name, "!=", value)) for value in categories)
-    if cells.hasnans:
+    if cells.isna().any():
         yield Attribute.of(Condition(name, "missing"))
 
 
