@@ -5,6 +5,7 @@ from scipy import stats
 
 import hassescope as hs
 from hassescope.discovery import editing, inspection
+from hassescope.discovery.contributions import contributions
 from hassescope.discovery.figures import measure, percent, round_numbers, sentence
 from hassescope.discovery.orders import natural_orders
 from hassescope.model.conditions import Condition
@@ -67,7 +68,7 @@ def test_a_hand_made_rule_and_its_dropped_conditions_agree_with_pandas(penguins)
     assert reading.quality == pytest.approx(
         reading.mask.mean() * (adelie[reading.mask].mean() - adelie.mean())
     )
-    first, second = inspection.contributions(discovery.problem, ADELIE)
+    first, second = contributions(discovery.problem, ADELIE)
     for found, own, other in [(first, short, elsewhere), (second, elsewhere, short)]:
         assert (found.size_without, found.removed) == (other.sum(), (other & ~own).sum())
         assert found.level_without == pytest.approx(adelie[other].mean())
@@ -133,8 +134,8 @@ def test_a_hand_made_rule_lies_in_the_smallest_concept_around_it(penguins):
     assert editing.concept_around(problem, best.conditions) == best.intent
     around = problem.context.mask(editing.concept_around(problem, ADELIE))
     assert around[inspection.read_rule(discovery, ADELIE).mask].all() and not around.all()
-    assert inspection.listed(discovery, best.conditions) == best
-    assert inspection.listed(discovery, ADELIE) is None
+    assert inspection.found_with_rule(discovery, best.conditions) == best
+    assert inspection.found_with_rule(discovery, ADELIE) is None
 
 
 def test_a_set_of_categories_and_one_category_turn_into_each_other(penguins):
@@ -158,7 +159,7 @@ def test_a_table_of_counts_is_inspected_as_if_it_were_written_out():
         reading = inspection.read_rule(discovery, rule)
         bars = inspection.condition_distributions(problem, reading).values()
         return [
-            *(figure for each in inspection.contributions(problem, rule) for figure in each[1:]),
+            *(figure for each in contributions(problem, rule) for figure in each[1:]),
             *(count for each in bars for count in (*each.inside, *each.outside)),
             *inspection.contrasts(problem, reading)["inside"],
             *inspection.overlaps(problem, discovery.subgroups).ravel(),

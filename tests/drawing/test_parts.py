@@ -116,7 +116,7 @@ def test_meet_and_join_are_named_by_their_rules(beings):
 def test_subgroups_are_numbered_and_coloured_by_their_own_figures(target):
     found = hs.discover(hs.load_sample("penguins"), target=target, memory_limit=200)
     diagram = draw_subgroups(found)
-    quality, level = target_shadings(diagram.lattice, found.problem, found.settings)
+    level, quality = target_shadings(diagram.lattice, found.problem, found.settings)
     assert found.subgroups
     for rank, each in enumerate(found.subgroups, 1):
         node = diagram.lattice.find(each.intent)

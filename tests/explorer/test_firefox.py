@@ -12,7 +12,7 @@ LINK = "[data-testid=stTopNavLink]"
 
 def test_an_upload_is_cut_searched_and_drawn(firefox, server):
     firefox.open(server.address)
-    firefox.find(".st-key-theta-chart .xtick")
+    firefox.find(".st-key-run")
     firefox.upload(".st-key-upload input[type=file]", hs.sample_path("glass"))
     firefox.find(".st-key-data input[value^=glass]")
     firefox.click(".st-key-target input")

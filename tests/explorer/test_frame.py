@@ -1,13 +1,16 @@
 """The frame around the pages: the sidebar, the list of tables, the keyboard and restarts."""
 
 import gc
+import io
 import weakref
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import hassescope as hs
+from discovery.test_leaks import shipwreck
 from driving import Server, Tab
 from hassescope.reading import Upload
 
@@ -60,9 +63,37 @@ def test_an_upload_keeps_its_result_while_a_sample_is_open(tab):
     tab.choose("Target", "Type")
     tab.search(skip=True)
     tab.choose("Data", "Palmer penguins")
-    tab.page.get_by_text("Not run yet").wait_for()
+    tab.page.get_by_text("What marks a Chinstrap").wait_for()
     tab.choose("Data", "mine.csv")
     tab.page.locator(".st-key-verdict").wait_for()
+
+
+@pytest.mark.browser
+def test_a_refused_file_a_leak_another_sheet_and_a_pause_are_each_said_and_fit(tab):
+    def see(words):
+        tab.page.get_by_text(words).first.wait_for()
+        tab.assert_fits()
+
+    tab.upload("baskets.csv", b"tea,jam\ntea\ntea,jam,milk\n")
+    see("Read it another way")
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        for name, rows in (("first", 200), ("second", 150)):
+            shipwreck(rows).to_excel(writer, sheet_name=name, index=False)
+    tab.upload("wreck.xlsx", book.getvalue())
+    tab.choose("Target", "survived")
+    tab.search(skip=True)
+    see("the target away")
+    tab.page.locator(".st-key-leave-out-leaks button:visible").click()
+    tab.page.get_by_text("the target away").wait_for(state="detached")
+    tab.choose("Target", "sex")
+    see("Back in use")
+    tab.choose("Sheet", "second")
+    see("In all 150 rows")
+    tab.button("Step").click()
+    see("Paused at")
+    tab.go_to("explore")
+    see("Resume it to see the best subgroups")
 
 
 @pytest.mark.browser

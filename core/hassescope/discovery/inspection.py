@@ -1,7 +1,6 @@
 """A closer look at one subgroup, and at how the subgroups of a list relate."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import msgspec
@@ -32,19 +31,6 @@ class Reading(NamedTuple):
     """The subgroup of the list or the front that has this rule, and lends it its interval."""
 
 
-class Contribution(NamedTuple):
-    """What one condition does among the rows that pass the other conditions of its rule."""
-
-    condition: Condition
-    removed: int
-    """The rows that fail it."""
-    level_removed: float | None
-    """The question's figure in those."""
-    size_without: int
-    level_without: float | None
-    """The rule's rows and figure if the condition were dropped."""
-
-
 class Distribution(NamedTuple):
     """A column's values as bars, in a set of rows and in the rest."""
 
@@ -56,7 +42,7 @@ class Distribution(NamedTuple):
 
 
 def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
-    problem, found = discovery.problem, listed(discovery, conditions)
+    problem, found = discovery.problem, found_with_rule(discovery, conditions)
     question = problem.question
     mask = problem.context.mask(found.generator) if found else select(problem.table, conditions)
     figures = measure(question, mask)
@@ -76,28 +62,10 @@ def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, .
     return context.conditions(shortest_rule(context, intent))
 
 
-def listed(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | None:
+def found_with_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | None:
     """The subgroup of the list or the front that has this rule."""
     found = (*discovery.subgroups, *discovery.front)
     return next((each for each in found if set(each.conditions) == set(conditions)), None)
-
-
-def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Contribution]:
-    """One for each condition, in the rule's order."""
-    question, masks = problem.question, [each.mask(problem.table) for each in conditions]
-    found = []
-    for number, condition in enumerate(conditions):
-        others = [*masks[:number], *masks[number + 1 :]]
-        without = reduce(np.logical_and, others, np.ones(len(problem.table), np.bool_))
-        removed = without & ~masks[number]
-        found.append(
-            Contribution(
-                condition,
-                *(question.target.size(removed), question.estimate(removed)),
-                *(question.target.size(without), question.estimate(without)),
-            )
-        )
-    return found
 
 
 def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hassescope.discovery import claims
 from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
 from hassescope.discovery.result import Discovery
 from hassescope.search import Subgroup
@@ -25,12 +26,12 @@ def against_chance(discovery: Discovery, found: Subgroup | None) -> Standing:
         how = "Against shuffles of the target" if discovery.shuffles else "On held-out rows"
         reason = f"{how}, {p_phrase(found.p_value)}."
         return Standing(words, reason, found.p_value <= SIGNIFICANCE)
-    if discovery.rests_on_own_cut(found.conditions):
-        reason = "One of its cuts was set by hand, with these rows in view."
-        return Standing("Cannot be tested", reason, None)
     if found.earned:
         reason = "Each of its conditions passed the test of evidence."
         return Standing("Stands out from chance", reason, True)
+    if discovery.rests_on_own_cut(found.conditions):
+        reason = "One of its cuts was set by hand, with these rows in view."
+        return Standing("Cannot be tested", reason, None)
     return Standing("Not yet tested", "Any search finds something, even in noise.", None)
 
 
@@ -38,18 +39,18 @@ def proof(discovery: Discovery, found: Subgroup | None) -> str:
     """What the search has proven of this rule, in agreement with the verdict; or nothing."""
     if found is None or found.earned is False or discovery.findings.stopped:
         return ""
+    findings, settings = discovery.findings, discovery.settings
     place = discovery.subgroups.index(found) if found in discovery.subgroups else None
-    rivals = "earned rule" if found.earned else "subgroup"
+    rivals = claims.rivals(settings, discovery.problem.target.size())
     if place is None:
         claim = f"no {rivals} with stability Δ ≥ {found.delta:,} scores higher"
-    elif place and not discovery.settings.diverse:
+    elif place and not settings.diverse:
         return ""
-    elif place and discovery.findings.is_exhaustive:
-        claim = f"no {rivals} adds more to the earlier ones"
-    elif not place and found.certified and not 1 < discovery.theta <= found.delta:
-        claim = f"no {rivals} scores higher"
-    elif not place and found.certified:
-        claim = f"no {rivals} with stability Δ ≥ {discovery.theta:,} scores higher"
-    else:
+    elif not claims.proof_label(findings, place):
         return "It is the best that the search saw, but not proven best."
-    return f"Proven best: on these rows, {claim}. That says nothing about chance."
+    elif place:
+        claim = "no short rule of another kind than the earlier ones adds more to them"
+    else:
+        stable = "" if findings.proves_first else f" with stability Δ ≥ {findings.theta:,}"
+        claim = f"no {rivals}{stable} scores higher"
+    return f"Proven best: with these rows and cuts, {claim}. That says nothing about chance."

@@ -46,7 +46,7 @@ def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:
 
 
 def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> list[Shading]:
-    """Colours by quality, and by the question's figure against that of all rows."""
+    """Colours by the question's figure against that of all rows, and by quality."""
     context, question = problem.context, problem.question
     scorer = Scorer(context, question.scored, settings)
     qualities, levels = np.full((2, len(lattice)), np.nan)
@@ -56,6 +56,6 @@ def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> l
         levels[node] = question.estimate(unpack(extent, context.n_objects))
     title = question.figure_name[:1].upper() + question.figure_name[1:]
     return [
-        Shading("Quality", qualities),
         Shading(title, levels, question.overall or 0.0, question.format),
+        Shading("Quality", qualities),
     ]

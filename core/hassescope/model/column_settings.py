@@ -2,25 +2,31 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from hassescope.base.errors import InputError
-from hassescope.model.settings import Settings
+from hassescope.model.settings import OTHER_QUESTIONS, Settings
 from hassescope.model.table import Table
 
 _BY_COLUMN = ("kinds", "missing", "orders", "own_cuts", "scales")
 _LISTS = ("ignore", "locked")
+_PARTS = ("target", *OTHER_QUESTIONS, "count", "weight")
+"""Each names one column, for its part in the question."""
+_GOES_WITH = {"target": "positive", "treatment": "treated", "prediction": "error"}
 
 
 def named_columns(settings: Settings) -> list[str]:
     names = [name for field in _BY_COLUMN + _LISTS for name in getattr(settings, field)]
-    return names if settings.target is None else [settings.target, *names]
+    return [*filter(None, (getattr(settings, field) for field in _PARTS)), *names]
 
 
 def with_names(settings: Settings, new_names: Mapping[str, str]) -> Settings:
     """The same choices for columns that go by other names."""
     new = {name: new_names.get(name, name) for name in named_columns(settings)}
-    fields: dict[str, Any] = {"target": settings.target and new[settings.target]}
+    fields: dict[str, Any] = {
+        field: new[name] for field in _PARTS if (name := getattr(settings, field))
+    }
     for field in _BY_COLUMN:
         fields[field] = {new[name]: value for name, value in getattr(settings, field).items()}
     for field in _LISTS:
@@ -36,17 +42,20 @@ def fit_to_columns(
     What was set aside before comes back with its column.
     """
 
+    if any(getattr(settings, field) for field in OTHER_QUESTIONS):  # It outranks an earlier one.
+        set_aside = set_aside.replace(**dict.fromkeys([*OTHER_QUESTIONS, "treated", "error"]))
+
     def part(wanted: Callable[[str], bool]) -> dict[str, Any]:
-        fields: dict[str, Any] = {"target": None, "positive": None}
+        fields: dict[str, Any] = dict.fromkeys([*_PARTS, *_GOES_WITH.values()])
         for field in _BY_COLUMN:
             entries = getattr(set_aside, field) | getattr(settings, field)
             fields[field] = {name: value for name, value in entries.items() if wanted(name)}
         for field in _LISTS:
             names = dict.fromkeys(getattr(set_aside, field) + getattr(settings, field))
             fields[field] = [*filter(wanted, names)]
-        for each in (set_aside, settings):
-            if each.target is not None and wanted(each.target):
-                fields |= {"target": each.target, "positive": each.positive}
+        for each, field in product((set_aside, settings), _PARTS):
+            if (name := getattr(each, field)) is not None and wanted(name):
+                fields |= {own: getattr(each, own) for own in (field, _GOES_WITH.get(field, field))}
         return fields
 
     fitted = settings.replace(**part(lambda name: name in columns))

@@ -1,6 +1,5 @@
 """The list of subgroups: each rule with its conditions, its figure and what it adds."""
 
-import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,11 +9,13 @@ import streamlit as st
 
 from hassescope.base.formatting import counted, format_number
 from hassescope.base.progress import Progress
+from hassescope.discovery.contributions import Contribution, contributions
 from hassescope.discovery.evidence import p_phrase
 from hassescope.discovery.figures import percent
-from hassescope.discovery.inspection import Contribution, contributions
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import against_chance
+from hassescope.sharing.entries import UNEARNED
+from hassescope.sharing.report import Ruler
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram import Selection, fluid
 from hassescope_explorer.session import state
@@ -44,7 +45,7 @@ def show_ranking(
             for each in discovery.subgroups[:_MOST_EXPLAINED]
         ]
 
-    parts = state.current().stage("contributions", (discovery.problem,), explain)
+    parts = state.current().stage("contributions", (discovery.problem, intents), explain)
     selected = [intents.index(intent) for intent in selection if intent in intents]
     html = _html(discovery, parts, discovery.ending)
     data = {"html": html, "selected": selected, "height": fluid(height)}
@@ -58,20 +59,20 @@ def show_rules_so_far(discovery: Discovery) -> None:
 
 
 def _html(discovery: Discovery, parts: list[list[Contribution]], ending: str) -> str:
-    shown = [
+    figures = (
         figure
         for each in discovery.subgroups
         for figure in (each.estimate, each.rest, *(each.interval or ()))
-        if figure is not None and math.isfinite(figure)
-    ]
-    low, high = min(shown, default=0.0), max(shown, default=0.0)
-
-    def place(figure: float) -> str:
-        # Halved, so that the distance between two huge figures does not overflow.
-        share = (figure / 2 - low / 2) / (high / 2 - low / 2 or 1)
-        return f"{3 + 94 * min(max(share, 0), 1):.1f}%"
-
-    return _template().render(discovery=discovery, contributions=parts, ending=ending, place=place)
+    )
+    trial = discovery.held_out if discovery.is_half else None
+    return _template().render(
+        discovery=discovery,
+        contributions=parts,
+        held_out={check.number: check for check in trial.checks} if trial else {},
+        ending=ending,
+        place=Ruler.spanning(figures, 3, 97),
+        unearned=capitalized(UNEARNED),
+    )
 
 
 @cache

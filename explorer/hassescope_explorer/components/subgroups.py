@@ -1,5 +1,7 @@
 """The answer of a search, and its subgroups in a list beside their diagram."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from hassescope.discovery.inspection import rule_of
@@ -13,12 +15,19 @@ from hassescope_explorer.session.text import literal
 
 _HEIGHT = 440
 _TOOL_ROW = 53
+_MANY_ROWS = 200_000
+"""With more, a concept's neighbours would slow every click, and so are found on request."""
+
+
+@dataclass
+class ConceptPanel:
+    is_wanted: bool = False
 
 
 def show_answer(discovery: Discovery) -> None:
-    opening, stop, rest = state.current().stage(
-        "answer", (discovery.problem,), lambda _: discovery.answer.partition(". ")
-    )
+    about = (discovery.problem, discovery.findings)
+    answer = state.current().stage("answer", about, lambda _: discovery.answer)
+    opening, stop, rest = answer.partition(". ")
     with st.container(key="answer"):
         st.markdown(f"**{literal(opening + stop)}** {literal(rest)}")
 
@@ -39,6 +48,15 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
 def show_selected_concept(discovery: Discovery) -> None:
     views, selection = _views(discovery), state.current().selection
     problem = discovery.problem
+    if selection and len(problem.table) > _MANY_ROWS:
+        panel = state.current().page_state(ConceptPanel)
+        st.toggle(
+            "Show the selected concept and its neighbours",
+            help="On a table this large, finding them takes a moment at each click.",
+            **state.bound_to(panel, "is_wanted", "show-concept"),
+        )
+        if not panel.is_wanted:
+            return
     rule = describe(rule_of(discovery, selection[0])) if selection else None
     show_concept(
         views.context,

@@ -36,9 +36,9 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
             **controlled("question", offer.wording, ask),
         )
     for choice in offer.choices[: 1 if only_target else None]:
-        if options := _options(workspace, table, choice):
-            shown = getattr(workspace.settings, choice.field) or options[0]
-            _show_choice(choice, options, shown, partial(choose, choice.field))
+        options, own = _options(workspace, table, choice), getattr(workspace.settings, choice.field)
+        if own or options not in ([], [""]):  # A number with many values has no class to choose.
+            _show_choice(choice, options, own or options[0], partial(choose, choice.field))
 
 
 def show_direction(workspace: Workspace) -> None:

@@ -40,10 +40,11 @@ def show(workspace: Workspace, page_name: str) -> None:
         st.rerun()  # The new data have joined the list, or were refused.
     with choices:
         _show_sheets(workspace)
-        asking.show_question(workspace, table, only_target=page_name == "data")
         is_plain, is_searched = workspace.offer is PLAIN, page_name not in ("data", "cuts")
-        if is_searched and not is_plain:
-            asking.show_direction(workspace)
+        with st.container(gap="xsmall"):  # As it grows, what is unfolded below it stays so.
+            asking.show_question(workspace, table, only_target=page_name == "data")
+            if is_searched and not is_plain:
+                asking.show_direction(workspace)
         if page_name != "data":
             _show_mode(workspace, table)
         if is_searched:

@@ -17,6 +17,8 @@ from hassescope_explorer.session.jobs import Job
 
 PLAYBACK_SECONDS = 3.5
 _FEWEST_FRAMES = 14
+_HASTE = 4
+"""A fast search whose θ never rose has little to show, and is played back so much quicker."""
 
 
 class Run:
@@ -69,6 +71,8 @@ class Run:
         before, self._ticked = self._ticked, time.monotonic()
         share = min((self._ticked - before) / PLAYBACK_SECONDS, 1 / _FEWEST_FRAMES)
         if self.behind and not self.paused:
+            if not self.settings.textbook and self.trace[-1].theta == 1:
+                share *= _HASTE
             self._shown_step += share * self.trace[-1].step
 
     def pause(self) -> None:

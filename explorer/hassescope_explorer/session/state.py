@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from hassescope.reading import Upload
 from hassescope_explorer.session import runtime
@@ -155,7 +156,8 @@ def handed_to(take: Callable[[Upload], object], key: str) -> dict[str, Any]:
     identity = f"{key}-{widget.renewals}"
 
     def hand_on() -> None:
-        if file := st.session_state[identity]:
+        # A click that overtakes the upload calls this again, after the file has been released.
+        if isinstance(file := st.session_state[identity], UploadedFile):
             widget.renewals += 1
             runtime.release_upload(file.file_id)
             with current().complaining():

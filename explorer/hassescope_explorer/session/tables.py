@@ -1,11 +1,14 @@
 """The work on one table, which waits in the list of tables while another one is open."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from hassescope.discovery.choosing import Changes
+from hassescope.discovery.editing import concept_around
 from hassescope.discovery.result import Discovery
+from hassescope.model.conditions import Condition
 from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
 from hassescope.reading import RawTable, Upload
@@ -82,6 +85,22 @@ class TableWork:
 
     def select(self, intents: Selection) -> None:
         self.selection, self.edited_from = intents, None
+
+    @property
+    def is_editing(self) -> bool:
+        """Whether the result's edited rule is shown. Selecting anything ends that."""
+        return self.edited_from is not None
+
+    def edit_rule(self, conditions: Sequence[Condition]) -> None:
+        if found := self.discovery:
+            self.discovery = found.with_edited(conditions)
+            self.edited_from = self.edited_from if self.is_editing else self.selection
+            self.selection = (concept_around(found.problem, conditions),)
+
+    def reset_rule(self) -> None:
+        if found := self.discovery:
+            self.discovery = found.with_edited(None)
+            self.select(self.edited_from or ())
 
     def stop(self) -> None:
         if self.run:

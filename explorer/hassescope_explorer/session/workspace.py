@@ -1,6 +1,6 @@
 """Everything that one browser tab works on. It outlives reruns, page changes and reloads."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
@@ -10,11 +10,9 @@ from typing import Any
 import hassescope as hs
 from hassescope.base.errors import InputError
 from hassescope.discovery.choosing import question_of, unchosen_columns, with_offer
-from hassescope.discovery.editing import concept_around
 from hassescope.discovery.problem import Problem, cut_and_scale
 from hassescope.discovery.result import Discovery
 from hassescope.model.column_settings import fit_to_columns, retyped_columns, without_cuts
-from hassescope.model.conditions import Condition
 from hassescope.model.questions import ask, offer_of
 from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
@@ -107,11 +105,12 @@ class Workspace(Store):
         self.load(raw, found.settings)
         self.positions |= positions
         self.work.discovery = found
-        table = found.problem.table
-        if len(table) == len(raw.frame):  # Another target may have values in the other rows.
+        table, question = found.problem.table, found.problem.question
+        # Another question may need the other rows, or the columns that this one takes for itself.
+        if len(table) == len(raw.frame) and len(question.columns) == 1:
             self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
         if not found.is_half:
-            asked = table, found.problem.question
+            asked = table, question
             self.start("question", (raw, found.settings.up_to("target")), lambda _: asked)
             self.start("problem", (raw, found.settings.up_to("context")), lambda _: found.problem)
 
@@ -266,22 +265,6 @@ class Workspace(Store):
     def result(self, discovery: Discovery) -> None:
         """Put the same result with a test or an edited rule in its place."""
         self.work.discovery = discovery
-
-    @property
-    def is_editing(self) -> bool:
-        """Whether the result's edited rule is shown. Selecting anything ends that."""
-        return self.work.edited_from is not None
-
-    def edit_rule(self, conditions: Sequence[Condition]) -> None:
-        if found := self.result:
-            self.result, before = found.with_edited(conditions), self.work.edited_from
-            before = self.selection if before is None else before
-            self.selection = (concept_around(found.problem, conditions),)
-            self.work.edited_from = before
-
-    def reset_rule(self) -> None:
-        if found := self.result:
-            self.result, self.selection = found.with_edited(None), self.work.edited_from or ()
 
     # The tab
 

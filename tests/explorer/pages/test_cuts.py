@@ -139,6 +139,9 @@ def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit
     tab.page.wait_for_timeout(600)
     tab.wait()
     assert typed.input_value().count(",") == 2
+    typed.fill("2,5")
+    typed.press("Control+Enter")
+    tab.page.get_by_text("could be one cut or several").wait_for()
     for name, sign in [
         ("Steps", "proposes"),
         ("Classify", "of the vote"),

@@ -7,8 +7,9 @@ import pytest
 
 import hassescope as hs
 from discovery.test_leaks import shipwreck
+from hassescope.discovery.contributions import contributions
 from hassescope.discovery.figures import percent
-from hassescope.discovery.inspection import contributions, distribution
+from hassescope.discovery.inspection import distribution
 from hassescope.reading import Upload, load_table
 from hassescope.validation import shuffle
 from hassescope_explorer.pages.explore import chance, charts, handing_on, trials
@@ -86,7 +87,7 @@ def test_every_panel_opens_on_a_numeric_target_with_awkward_cells(explorer):
     assert not app.metric
     for panel in PANELS:
         assert not unfold(app, panel).errors
-    assert "df[" in app.code[0].value and "'<b>'" in app.code[0].value
+    assert "df[" in app.code[0].value and "'when'" in app.code[0].value
 
 
 def test_every_panel_opens_when_nothing_was_found(explorer):
@@ -203,8 +204,26 @@ def test_tests_and_an_edited_rule_outlast_other_panels_and_a_saved_analysis(expl
 
     other = explorer("explore", "chess")
     other.workspace.open(Upload("a.hassescope", hs.export(app.workspace.result, ".hassescope")))
-    assert summary in unfold(other.run(), "Test").words and "86 held-out rows" in other.words
+    assert summary in unfold(other.run(), "Test").words and "the other 86" in other.words
     assert "sex = " in other.button("edited").click().run().words
+
+
+def test_a_saved_search_of_half_the_rows_shows_the_held_out_figure_first(explorer):
+    half = hs.validate(hs.discover(hs.sample_path("german-credit"), target="class"), "holdout")
+    app = explorer("explore", "penguins")
+    app.workspace.open(Upload("a.hassescope", hs.export(half, ".hassescope")))
+    listing = app.run().sent("ranking")["html"]
+    held_out = f"Held out <b>{percent(half.held_out.checks[0].level)}"
+    assert listing.index(held_out) < listing.index("In the search")
+    assert half.held_out.summary in unfold(app, "Test").words
+
+
+def test_a_reopened_analysis_frees_the_columns_of_its_question_for_another(explorer):
+    saved = hs.discover(hs.sample_path("titanic-counts"), target="Survived")
+    app = explorer("search", "penguins")
+    app.workspace.open(Upload("a.hassescope", hs.export(saved, ".hassescope")))
+    app.run().selectbox("count").select("").run()
+    assert "Freq" in app.workspace.problem().table.features("Survived")
 
 
 def test_sql_is_written_for_the_chosen_database(explorer):

@@ -1,13 +1,16 @@
 """Each kind of question, from the sidebar to the panels."""
 
+import io
 import json
 
+import pandas as pd
 import pytest
 
 import hassescope as hs
 from explorer.pages.test_findings import PANELS, figure, unfold
 from explorer.pages.test_search import finish
 from hassescope.model.questions import OFFERS
+from hassescope.reading import Upload
 
 OFFER = {offer.name: offer for offer in OFFERS}
 PICTURES = {
@@ -39,9 +42,10 @@ def test_a_question_is_tried_on_its_sample_and_every_panel_answers_it(explorer, 
     assert title in unfold(app, "Inspect").words and picture(app)[0]["type"] == kind
     for panel in PANELS:
         assert not unfold(app, panel).errors
-    assert "held-out rows" in unfold(app, "Test").button("hold-out").click().run().settle().words
+    assert "held up" in unfold(app, "Test").button("hold-out").click().run().settle().words
     unfold(app, "Edit the rule").button("afresh").click().run()
     assert not unfold(app, "Inspect").errors  # There is no rest to compare with.
+    assert not app.go_to("cuts").errors
 
 
 def test_an_unfinished_question_shows_no_result_and_the_earlier_one_comes_back(explorer):
@@ -56,6 +60,18 @@ def test_an_unfinished_question_shows_no_result_and_the_earlier_one_comes_back(e
     assert ask(app, "effect").workspace.settings.treatment == "sex"
 
 
+def test_a_sheet_without_a_column_of_the_question_asks_for_it_and_forgets_nothing(explorer):
+    frame, book = hs.load_sample("penguins"), io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        frame.to_excel(writer, sheet_name="all", index=False)
+        frame.drop(columns="sex").to_excel(writer, sheet_name="fewer", index=False)
+    asked = {"target": "body_mass_g", "treatment": "sex", "treated": "female"}
+    app = explorer("search", Upload("book.xlsx", book.getvalue()), **asked)
+    assert "Choose **Treatment**" in app.selectbox("sheet").select("fewer").run().words
+    app.selectbox("sheet").select("all").run()
+    assert app.workspace.settings == hs.Settings(sheet="all", **asked)
+
+
 def test_predicted_classes_get_a_confusion_table(explorer):
     frame = hs.load_sample("penguins")
     frame["guess"] = frame["species"].mask(frame["island"] == "Dream", "Adelie")
@@ -67,11 +83,11 @@ def test_predicted_classes_get_a_confusion_table(explorer):
 
 def test_sizes_are_counted_rows_until_the_counts_are_switched_off(explorer):
     app = explorer("search", "titanic-counts")
-    assert "Of all 2,201 rows" in app.words and app.selectbox("count").value == "Freq"
+    assert "In all 2,201 rows" in app.words and app.selectbox("count").value == "Freq"
     best = app.search().workspace.result.subgroups[0]
     assert best.size > 32 and f"{best.size} rows" in app.sent("ranking")["html"]
     assert figure(unfold(app.go_to("explore"), "Inspect"), "Rows") == str(best.size)
-    assert "Of all 32 rows" in app.go_to("search").selectbox("count").select("").run().words
+    assert "In all 32 rows" in app.go_to("search").selectbox("count").select("").run().words
 
 
 @pytest.mark.browser

@@ -1,3 +1,4 @@
+import itertools
 import json
 import threading
 
@@ -53,9 +54,9 @@ def test_the_papers_run_is_one_click_away(explorer):
     assert finish(app).workspace.result.theta == 92
 
 
-@pytest.mark.parametrize("limit", [50, 100_000])
+@pytest.mark.parametrize("limit", [50, 10_000])
 def test_the_verdict_and_search_deeper_agree(explorer, limit):
-    app = explorer("search", "penguins", textbook=True, evidence=0.05, memory_limit=limit).search()
+    app = explorer("search", "zoo", textbook=True, evidence=0.05, memory_limit=limit).search()
     is_offered = "deeper" in [each.key for each in app.button]
     assert is_offered == ("a larger L cannot" not in app.words) == (limit == 50)
 
@@ -129,13 +130,13 @@ def test_a_theta_of_one_is_explained_and_one_click_raises_it(explorer):
 
 
 def test_the_sweep_is_dropped_with_its_question(explorer):
-    app = explorer("search", "penguins").button("sweep").click().run().settle()
+    app = explorer("search", "penguins", top=1).search().button("sweep").click().run().settle()
     assert "Best quality: proven" in app.words
     assert "Best quality: proven" not in app.selectbox("positive").select("Gentoo").run().words
 
 
 def test_every_option_reaches_the_search(explorer):
-    app = explorer("search", "penguins")
+    app = explorer("search", "penguins", memory_limit=20)
     app.selectbox("direction").select("low").run()
     app.selectbox("quality").select("lift").run()
     for field, value in {"min_size": 0.2, "max_conditions": 1, "top": 2}.items():
@@ -148,7 +149,7 @@ def test_every_option_reaches_the_search(explorer):
     assert app.workspace.result.settings == hs.Settings(
         **{"target": "species", "positive": "Chinstrap", "direction": "low", "quality": "lift"},
         **{"min_size": 0.2, "max_conditions": 1, "top": 2, "negations": True, "diverse": False},
-        **{"textbook": True, "order": "deepest", "evidence": 0.05},
+        **{"textbook": True, "order": "deepest", "evidence": 0.05, "memory_limit": 20},
     )
 
 
@@ -230,7 +231,9 @@ def test_a_table_without_a_target_offers_its_columns(explorer):
 
 
 def test_long_rules_can_be_shortened_in_one_click(explorer):
-    app = explorer("search", "wine", evidence=1, top=1, memory_limit=100).search()
+    cells = pd.DataFrame(itertools.product("ab", repeat=8)).add_prefix("c")
+    table = cells.assign(y=(cells == "a").all(axis=1))
+    app = explorer("search", table, target="y", evidence=1, top=1).search()
     subgroups = finish(app.button("shorter").click().run()).workspace.result.subgroups
     assert max(len(each.conditions) for each in subgroups) == 3
 

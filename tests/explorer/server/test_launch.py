@@ -115,7 +115,7 @@ def test_the_bare_command_opens_the_browser_on_the_sample(monkeypatch):
     monkeypatch.setattr(launch, "serve", lambda *given, **how: served.append((*given, how)))
     assert CliRunner().invoke(main, [], catch_exceptions=False).exit_code == 0
     [(workspace, _port, how)] = served
-    assert (workspace.sample.name, how) == ("chess", {"open_browser": True})
+    assert (workspace.sample.name, how) == ("titanic", {"open_browser": True})
 
 
 def test_a_served_explorer_ignores_unsafe_configuration_and_ends_cleanly(tmp_path):

@@ -52,8 +52,8 @@ def show(discovery: Discovery) -> None:
 
 def _show_hold_out(workspace: Workspace, discovery: Discovery) -> None:
     if trial := discovery.held_out:
-        own = "" if discovery.is_half else " These are its rules, which may differ from the list."
-        st.markdown(f"The search ran on half of the rows.{own} {literal(trial.summary)}")
+        own = "" if discovery.is_half else " They may differ from those of the list above."
+        st.markdown(literal(trial.summary) + own)
         _show_checks(trial, discovery.problem.question, "held out")
     elif not _is_at_work(workspace, "hold-out"):
         st.markdown("Search half of the rows, and try the rules found there on the other half.")
@@ -133,19 +133,23 @@ def _show_checks(trial: Trial, question: Question, where: str) -> None:
     def row(check: Check) -> dict[str, str]:
         level = question.format(check.level, check.rest)
         if check.interval:
-            level += f" ({question.format_interval(check.interval)})"
-        p_value = "" if check.p_value is None else f", {p_phrase(check.p_value)}"
+            level += " " + _unbroken(f"({question.format_interval(check.interval)})")
+        p_value = "" if check.p_value is None else f", {_unbroken(p_phrase(check.p_value))}"
         return {
             "Rule": f"{_name(check)}: {check.rule} ({counted(check.size, 'row')})",
             f"{capitalized(question.figure_name)}, {where}": level,
             "In the rest": question.format(check.rest, check.level),
             "In the search": question.format(check.searched_level, check.level),
-            "Outcome": check.outcome + p_value,
+            "Outcome": _unbroken(check.outcome) + p_value,
         }
 
     if trial.checks:
         show_table(map(row, trial.checks))
     show_notices(f"{_name(each)}: {each.obstacle}" for each in trial.checks if each.obstacle)
+
+
+def _unbroken(words: str) -> str:
+    return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _name(check: Check) -> str:

@@ -40,7 +40,7 @@ def show(discovery: Discovery, reading: Reading, intent: tuple[int, ...]) -> Non
 
     def keep(conditions: Sequence[Condition]) -> None:
         try:
-            workspace.edit_rule(conditions)
+            workspace.work.edit_rule(conditions)
         except InputError as error:
             st.toast(literal(error), icon=":material/error:")
 

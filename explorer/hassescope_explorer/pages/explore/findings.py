@@ -67,7 +67,7 @@ def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ..
     """The selected concept, or else the best; and its rule, or the edited one."""
     best = discovery.subgroups[0].intent if discovery.subgroups else ()
     intent = workspace.selection[0] if workspace.selection else best
-    if workspace.is_editing:
+    if workspace.work.is_editing:
         conditions = discovery.edited or ()
     else:
         inputs = (discovery.problem, intent)
@@ -78,12 +78,12 @@ def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ..
 
 def _offer_other_rule(workspace: Workspace, discovery: Discovery) -> None:
     """The way from the edited rule to the found one, or back."""
-    if workspace.is_editing:
+    if workspace.work.is_editing:
         purpose = "Discard your changes, and return to the rule that you began with."
-        st.button("Reset", "reset", purpose, workspace.reset_rule, icon=":material/undo:")
+        st.button("Reset", "reset", purpose, workspace.work.reset_rule, icon=":material/undo:")
     elif discovery.edited:
         purpose, rule = literal(describe(discovery.edited)), [discovery.edited]
-        st.button("Your edited rule", "edited", purpose, workspace.edit_rule, rule)
+        st.button("Your edited rule", "edited", purpose, workspace.work.edit_rule, rule)
 
 
 def _show_panel(

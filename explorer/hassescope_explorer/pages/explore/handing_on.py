@@ -16,7 +16,7 @@ from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope_explorer.session import state
-from hassescope_explorer.session.text import input_errors_shown
+from hassescope_explorer.session.text import input_errors_shown, show_notices
 
 _PANDAS, _SQL, _CODE = "The rule in pandas", "The rule in SQL", "The analysis as code"
 
@@ -123,11 +123,11 @@ def _show_expression(language: str, write: Callable[..., str], *arguments: objec
 
 def _show_analysis_as_code(discovery: Discovery) -> None:
     source = state.current().source
-    file = str(source) if isinstance(source, Path) else None
-    if caveat := code.caveat(discovery):
-        st.caption(caveat)
-    if command := code.command_line(discovery, file):
+    path = str(source) if isinstance(source, Path) else None
+    show_notices(filter(None, [code.caveat(discovery)]))
+    if command := code.command_line(discovery, path):
         st.code(command, "bash", wrap_lines=True)
-        if text := code.settings_file(discovery):
-            _download(code.SETTINGS_FILE, code.SETTINGS_FILE, text.encode, "The file it names.")
-    st.code(code.python_code(discovery, file), "python", wrap_lines=True)
+        if settings := code.settings_file(discovery):
+            name = code.SETTINGS_FILE
+            _download(name, name, settings.encode, "The file that the command names.")
+    st.code(code.python_code(discovery, path), "python", wrap_lines=True)

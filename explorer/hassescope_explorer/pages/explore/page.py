@@ -24,8 +24,8 @@ def show() -> None:
 
 
 def _show_result(discovery: Discovery) -> None:
-    with st.container(gap="xsmall"):
-        with st.container(gap=None):
+    with st.container():
+        with st.container(gap="xxsmall"):
             st.subheader(literal(discovery.problem.question.title), anchor=False)
             subgroups.show_answer(discovery)
         show_caveats(discovery.problem)

@@ -5,8 +5,9 @@ import streamlit as st
 
 from hassescope.base.formatting import format_number
 from hassescope.discovery import inspection
+from hassescope.discovery.contributions import Contribution, contributions
 from hassescope.discovery.figures import percent
-from hassescope.discovery.inspection import Contribution, Reading
+from hassescope.discovery.inspection import Reading
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import proof
@@ -26,14 +27,14 @@ def show(discovery: Discovery, reading: Reading) -> None:
     if not reading.figures.size:
         return
     problem, question = discovery.problem, discovery.problem.question
-    (title, figure), details, conditions, contributions, contrasts = state.current().stage(
+    (title, figure), details, conditions, parts, contrasts = state.current().stage(
         "inspection",
         (problem, reading.conditions),
         lambda _progress: (
             _picture(problem, reading),
             question.details(reading.mask),
             inspection.condition_distributions(problem, reading),
-            inspection.contributions(problem, reading.conditions),
+            contributions(problem, reading.conditions),
             inspection.contrasts(problem, reading),
         ),
     )
@@ -51,7 +52,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
         else:
             st.caption("No other column differs.")
     if conditions:
-        _show_contributions(question, reading, contributions)
+        _show_contributions(question, reading, parts)
         _show_conditions(conditions)
     if words := proof(discovery, reading.found):
         st.caption(literal(words))

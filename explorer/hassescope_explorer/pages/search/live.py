@@ -128,7 +128,7 @@ def _status(run: Run, settings: Settings) -> str:
     elif compiling.is_compiling():
         status = f"{compiling.EXPLANATION}…"
     elif later:
-        status = f"The front is complete.{later}"
+        status = f"The first round is done.{later}"
     else:
         status = f"Searching: {step}…" if run.trace else "Starting…"
     if run.settings != settings:

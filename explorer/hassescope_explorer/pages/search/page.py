@@ -42,8 +42,8 @@ def show() -> None:
         run.tick()
     watching = run is not None and run.active
     result = None if watching else workspace.result
-    with st.container(gap="xsmall"):
-        with st.container(gap=None):
+    with st.container():
+        with st.container(gap="xxsmall"):
             st.subheader(literal(problem.question.title), anchor=False)
             _show_summary(workspace, problem, result)
         show_caveats(problem)
@@ -78,13 +78,13 @@ def _show_summary(workspace: Workspace, problem: Problem, result: Discovery | No
 
         show_answer(result)
         return
-    question, sample = problem.question, workspace.sample
-    overall = workspace.stage("overall", (problem,), lambda _: question.overall)
+    sample = workspace.sample
     if sample and sample.settings.up_to("target") == workspace.settings.up_to("target"):
         st.markdown(literal(sample.description))
-    rows, statement = counted(problem.target.size(), "row"), question.statement
-    said = question.lacking if overall is None else statement(question.format(overall))
-    st.caption(literal(f"Of all {rows}, {said}."))
+    question, rows = problem.question, counted(problem.target.size(), "row")
+    overall = workspace.stage("overall", (question,), lambda _: question.overall)
+    said = question.lacking if overall is None else question.statement(question.format(overall))
+    st.caption(literal(f"In all {rows}, {said}."))
 
 
 def _show_controls(workspace: Workspace, problem: Problem, watching: bool) -> None:
@@ -136,7 +136,7 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
         if limit := result.deeper_limit:
             how = f"more memory: L = {limit:,}"
             _offer("Search deeper", "deeper", "keyboard_double_arrow_down", how, memory_limit=limit)
-        elif not findings.stopped:
+        if not findings.stopped:
             _offer_smaller_limit(result)
         _offer_shorter_rules(result)
     show_leaks()
