@@ -75,6 +75,16 @@ def test_years_beside_crosses_name_the_objects_unless_the_user_says_otherwise(lo
     assert as_context(load(text, read_as="table")) is None
 
 
+def test_a_context_tells_what_was_guessed_and_nothing_else():
+    by_years = Upload("a.csv", b"year,a,b\n2001,X,\n2004,,X\n2010,X,X\n")
+    assert hs.read_context(by_years).notices == (
+        "'year' names the objects. If it is a measure, set 'read as' to table.",
+    )
+    assert hs.read_context(Upload("a.csv", b",p,q\na,X,\nA,,X\n")).notices == ()
+    with_a_gap = hs.read_context(Upload("a.csv", b",p,q\nu,X,?\nv,,X\n"))
+    assert with_a_gap.notices == ("In 'q': '?' was read as missing.",)
+
+
 def test_numbers_beside_zeros_and_ones_are_a_measure_unless_the_user_says_otherwise(load):
     text = "age,a,b\n21,1,0\n34,0,1\n50,1,1\n"
     table = load(text)

@@ -17,6 +17,7 @@ from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
 from hassescope.reading import Source, as_context, load_table, read_context, roles
+from hassescope.reading.cross_tables import with_notices
 
 FEW_VALUES = 12
 """A scale takes so many numbers as they are. More are cut, and their bins are the values."""
@@ -31,10 +32,10 @@ def context_of(
     """
     table, settings = _prepared(source, merge_settings(settings, options), progress)
     if (context := _as_cross_table(table, settings)) is not None:
-        return context
+        return with_notices(context, table)
     cuts = discretize(table, settings, progress=progress)
     progress("Building the context", None)
-    return scale(table, cuts, settings, "bins")
+    return with_notices(scale(table, cuts, settings, "bins"), table)
 
 
 def scaled_context(
@@ -48,7 +49,7 @@ def scaled_context(
     """The same with a conceptual scale for some columns. A first column of names names the rows."""
     table, settings = _prepared(source, merge_settings(settings, options), progress)
     if not scales and (context := _as_cross_table(table, settings)) is not None:
-        return context
+        return with_notices(context, table)
     cuts = discretize(table, settings, progress=progress)
     progress("Building the context", None)
     parts = [scale(_leaving_out(table, scales), cuts, settings, "bins")] + [
@@ -58,7 +59,7 @@ def scaled_context(
     context = replace(side_by_side(parts), objects=_row_names(table))
     places = {name: place for place, name in enumerate(table.columns)}
     columns = [places[attribute.conditions[0].column] for attribute in context.attributes]
-    return context.select(attributes=np.argsort(columns, kind="stable"))
+    return with_notices(context.select(attributes=np.argsort(columns, kind="stable")), table)
 
 
 def scale_of(

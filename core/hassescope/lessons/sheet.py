@@ -1,7 +1,7 @@
 """The cross table of the lessons, which may have a class column."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -147,4 +147,5 @@ def drawable(context: Context, progress: Progress = silent) -> Lattice:
 
 def _last_named(context: Context, name: str) -> Context:
     names = [*context.names(range(context.n_attributes - 1)), name]
-    return Context.from_cells(context.cells, context.objects, names)
+    named = Context.from_cells(context.cells, context.objects, names)
+    return replace(named, notices=context.notices)

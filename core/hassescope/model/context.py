@@ -38,6 +38,8 @@ class Context(Displayed):
     objects: "pd.Index[str]"
     """The objects' labels; they need not be unique, or text."""
     attributes: Sequence[Attribute]
+    notices: tuple[str, ...] = ()
+    """On how its source was read, such as the guess that a file's rows are baskets."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:

@@ -1,5 +1,6 @@
 """Tables that are formal contexts already."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from hassescope.reading.categories import CROSSES, CROSSES_READ, NO_CROSS, as_na
 from hassescope.reading.cells import Cells, as_text, one_line
 from hassescope.reading.lists import advice, named
 from hassescope.reading.sources import Source
-from hassescope.reading.tables import left_out_notices, load_table
+from hassescope.reading.tables import column_notices, load_table
 
 _YES = {*YES, *CROSSES}
 _NO = {*NO, *NO_CROSS}
@@ -32,7 +33,7 @@ def read_context(source: Source, settings: Settings | None = None, **options: An
             "be X or blank, 0 or 1, yes or no, or true or false. If its rows list what each object "
             f"has, {advice('pairs')} or baskets."
         )
-    return context
+    return with_notices(context, table)
 
 
 def as_context(table: Table) -> Context | None:
@@ -46,11 +47,18 @@ def as_context(table: Table) -> Context | None:
     return _context(table, may_be_numbered=is_drawn)
 
 
+def with_notices(context: Context, table: Table) -> Context:
+    return replace(context, notices=tuple(context_notices(table, context)))
+
+
 def context_notices(table: Table, context: Context) -> list[str]:
     """The table's notices that hold for its context, and one if that could be another."""
     is_cross_table = any(each == Attribute.named(each.name) for each in context.attributes[:1])
-    untrue = left_out_notices(table.columns.values()) if is_cross_table else []
-    notices = [notice for notice in table.notices if notice not in untrue]
+    notices = list(table.notices)
+    if is_cross_table:  # Of all that typing did, only the cells that it read as missing matter.
+        of_typing = column_notices(columns := table.columns.values())
+        notices = [notice for notice in notices if notice not in of_typing]
+        notices += column_notices(replace(c, left_out=None) for c in columns if c.missing_marks)
     first = next(iter(table.columns))
     if table.read_as or _are_names(table, first, False) or not _are_names(table, first, True):
         return notices

@@ -100,8 +100,7 @@ def type_table(
             progress("Typing the columns", len(values) / len(names))
             values[name], columns[name] = typed
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
-    described = columns.values()
-    notices = (*history.notices, *left_out_notices(described), *_change_notices(described))
+    notices = (*history.notices, *column_notices(columns.values()))
     return Table(
         frame,
         columns,
@@ -115,14 +114,17 @@ def type_table(
     )
 
 
-def left_out_notices(columns: Iterable[Column]) -> list[str]:
-    """One notice for each reason."""
-    reasons = defaultdict(list)
+def column_notices(columns: Iterable[Column]) -> list[str]:
+    """One notice for all that are left out for one reason, or to which the same was done."""
+    left_out, changed = defaultdict(list), defaultdict(list)
     for column in columns:
         if column.left_out and column.left_out != roles.IGNORED:
-            reasons[column.left_out].append(column.name)
+            left_out[column.left_out].append(column.name)
+        for change in column.changes:
+            changed[change].append(column.name)
     return [
-        f"Left out of rules, since {why}: {listed(names, 8)}." for why, names in reasons.items()
+        *(f"Left out of rules, since {why}: {listed(each, 8)}." for why, each in left_out.items()),
+        *(f"In {listed(each)}: {change}" for change, each in changed.items()),
     ]
 
 
@@ -209,15 +211,6 @@ def _kind(values: Any) -> Kind:
     if not isinstance(values, pd.Categorical):
         return "date" if values.dtype.kind == "M" else "number"
     return "ordered" if values.ordered else "text" if roles.is_text(values) else "category"
-
-
-def _change_notices(columns: Iterable[Column]) -> list[str]:
-    """One notice for all the columns to which the same was done."""
-    changed = defaultdict(list)
-    for column in columns:
-        for change in column.changes:
-            changed[change].append(column.name)
-    return [f"In {listed(names)}: {change}" for change, names in changed.items()]
 
 
 def _as_in_pandas(cells: "pd.Series[Any]") -> "pd.Series[Any]":

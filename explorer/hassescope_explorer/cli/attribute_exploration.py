@@ -73,8 +73,12 @@ def _start(
         raise InputError("A saved exploration has its background already.")
     if resume:
         return hs.open_exploration(resume)
-    source = contexts.with_shown_names(hs.read_context(file)) if file else _names(attributes or "")
-    return hs.Exploration.start(source, map(_implication, background))
+    known = [*map(_implication, background)]
+    if not file:
+        return hs.Exploration.start(_names(attributes or ""), known)
+    context = hs.read_context(file)
+    terminal.print_notices(context.notices)
+    return hs.Exploration.start(contexts.with_shown_names(context), known)
 
 
 def _names(text: str) -> list[str]:

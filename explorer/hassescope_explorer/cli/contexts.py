@@ -39,14 +39,12 @@ class Work(NamedTuple):
 def working_on(file: Path, settings: Settings, column_scales: ColumnScales) -> Iterator[Work]:
     """The file's context under a progress bar. Its notices follow once the bar is gone."""
     from hassescope.discretization.conceptual import scaled_context
-    from hassescope.reading import context_notices, load_table
 
     scales = {column: _scale(text) for column, text in column_scales}
     with terminal.progress_bar() as progress:
-        table = load_table(file, settings, progress)
-        context = scaled_context(table, scales, settings, progress=progress)
+        context = scaled_context(file, scales, settings, progress=progress)
         yield Work(context, progress)
-    terminal.print_notices(context_notices(table, context))
+    terminal.print_notices(context.notices)
 
 
 def _scale(text: str) -> "ScaleLike":

@@ -83,6 +83,7 @@ def show_menu(lesson: Lesson) -> None:
 def show_files(lesson: Lesson) -> None:
     def take(file: Upload) -> None:
         lesson.open(Sheet.read(file))
+        state.current().notice = " ".join(lesson.sheet.whole.notices) or None
 
     sheet = lesson.sheet
     with st.popover("File", icon=":material/folder_open:", help="Open, type or save a table."):
