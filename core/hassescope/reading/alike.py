@@ -8,11 +8,11 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
-from hassescope.reading.categories import respelled
 from hassescope.reading.columns import Conventions
 from hassescope.reading.files import is_code_page
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
+from hassescope.reading.spellings import respelled
 from hassescope.reading.tables import conventions_of, type_table
 
 

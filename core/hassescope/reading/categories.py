@@ -1,9 +1,7 @@
-"""Categories: the spellings of one value are merged, and the values get a fixed order."""
+"""A column's cells as categories, in a fixed order or in their natural one."""
 
 import re
 import string
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -15,14 +13,13 @@ import pyarrow.compute as pc
 from hassescope.base.errors import InputError
 from hassescope.base.escaping import from_spreadsheet_text
 from hassescope.base.formatting import listed
-from hassescope.model.target import NO, YES
-from hassescope.reading.cells import Cells, Typed, as_text, one_line, tidy
+from hassescope.reading.cells import Cells, Typed, one_line
+from hassescope.reading.spellings import ANSWERS, folded, merge_spellings
 
 CROSSES = frozenset("xX×✓✔✗")
 NO_CROSS = frozenset(["", ".", "-"])
 CROSSES_READ = "Crosses were read as true, and blanks as false."
-_ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
-_MARKS = CROSSES | NO_CROSS | set(_ANSWERS)
+_MARKS = CROSSES | NO_CROSS | set(ANSWERS)
 _MOST_COMPARED = 20_000
 _MOST_ORDERED = 100
 _SCALES = [
@@ -61,7 +58,7 @@ def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) ->
         values = pd.Categorical.from_codes(places[cells.codes], labels)
         return Typed(values, [], cells.marks(missing))
     texts = [*map(as_name, pc.if_else(missing, "", cells.texts).to_pylist())]
-    merged, changes = _merge(texts, cells.counts.tolist()) if merge else ({}, [])
+    merged, changes = merge_spellings(texts, cells.counts.tolist()) if merge else ({}, [])
     values = labelled(cells, [merged.get(text, text) for text in texts])
     return Typed(values, changes, cells.marks(missing))
 
@@ -100,11 +97,11 @@ def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
 def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> pd.Categorical:
     """Ordered as given, or else as the categories stand."""
     known = values.categories.tolist()
-    place = {_fold(label): at for at, label in enumerate(order or known)}
+    place = {folded(label): at for at, label in enumerate(order or known)}
     exact = {label: at for at, label in enumerate(order or known)}
-    if absent := [label for label in known if _fold(label) not in place]:
+    if absent := [label for label in known if folded(label) not in place]:
         raise InputError(f"The order of {name!r} lacks {listed(absent)}.")
-    ranked = sorted(known, key=lambda label: exact.get(label, place[_fold(label)]))
+    ranked = sorted(known, key=lambda label: exact.get(label, place[folded(label)]))
     return values.reorder_categories(pd.Index(ranked, dtype="str"), ordered=True)
 
 
@@ -116,7 +113,7 @@ def natural_order(categories: Iterable[str]) -> tuple[str, ...] | None:
     labels = list(categories)
     if not 3 <= len(labels) <= _MOST_ORDERED:
         return None
-    words = [_fold(label).replace("_", " ") for label in labels]
+    words = [folded(label).replace("_", " ") for label in labels]
     for ranks in (*_ranks_on_scales(words), _ranks_of_ranges(words), _ranks_of_codes(words)):
         if ranks and len(set(ranks)) == len(labels):
             return tuple(label for _, label in sorted(zip(ranks, labels, strict=True)))
@@ -159,75 +156,6 @@ def _ranks_of_codes(words: list[str]) -> list[Any] | None:
             return words
     shapes = {re.sub(r"(?<!\d)\d\d?(st|nd|rd|th)?(?!\d)", "#", word, count=1) for word in words}
     return [*map(_natural_key, words)] if len(shapes) == 1 else None
-
-
-def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]":
-    """Another table's categories in the known spellings: YES as Yes, and 1.0 as 1."""
-
-    def key(label: str) -> str:
-        plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", _fold(label))
-        return _ANSWERS.get(plain, plain) if are_answers else plain
-
-    are_answers = all(_fold(label) in _ANSWERS for label in known)
-    exact, usual = set(known), {key(label): label for label in known}
-    labels = cells.astype("category").cat.rename_categories(as_text)
-    return labels.map(
-        lambda label: label if label in exact else usual.get(key(label), label), "ignore"
-    )
-
-
-def _merge(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:
-    """For each spelling the commonest of those alike, and sentences on it."""
-    keys = [_fold(text) for text in texts]
-    if set(keys) <= {"", *_ANSWERS}:
-        keys = [_ANSWERS.get(key, "") for key in keys]
-    elif symbols := _symbols_apart(texts, keys):
-        notice = f"{listed(symbols)} differ only in case, and were kept apart."
-        return {}, [notice]
-    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for key, text, count in zip(keys, texts, counts, strict=True):
-        groups[key][text] += count
-    alike = {key: sorted(group) for key, group in groups.items() if len(group) > 1}
-    usual = {key: _usual(group) for key, group in groups.items()}
-    merged = {text: usual[key] for text, key in zip(texts, keys, strict=True)}
-    changes = [f"{listed(each)} were merged into {merged[each[0]]!r}." for each in alike.values()]
-    if len(changes) > 3:
-        changes[2:] = [f"The spellings of {len(changes) - 2:,} more values were merged."]
-    return merged, changes
-
-
-def _symbols_apart(texts: list[str], keys: list[str]) -> list[str]:
-    """Spellings of one key that show case to have a meaning in their column, if there are any."""
-    if set(keys) <= {"", "m", "f"}:
-        return []
-    spellings = defaultdict(set)
-    for key, text in zip(keys, texts, strict=True):
-        spellings[key].add("".join(filter(str.isalpha, text)))
-    for key, group in spellings.items():
-        if len(group) > 1 and key not in _ANSWERS and any(map(_is_symbol, group)):
-            return sorted({text for text, own in zip(texts, keys, strict=True) if own == key})
-    return []
-
-
-def _is_symbol(letters: str) -> bool:
-    """Words are typed as red, Red or RED. Units, grades and genotypes are mW, Mb, a or AaBb."""
-    is_mixed = not (letters.islower() or letters.isupper())
-    if len(letters) <= 2:
-        return is_mixed or len(letters) == 1
-    is_genotype = re.fullmatch(r"(([a-z])\2)+", letters.lower())
-    return bool(is_genotype or (len(letters) <= 4 and is_mixed and not letters.istitle()))
-
-
-def _usual(spellings: Counter[str]) -> str:
-    usual = max(
-        spellings, key=lambda text: (spellings[text], -len(text.encode()), text.istitle(), text)
-    )
-    return _fold(usual) if _fold(usual) in ("true", "false") else usual
-
-
-def _fold(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", tidy(text)).lower().replace("’", "'")
-    return folded.removesuffix(".") or folded
 
 
 def _natural_key(label: str) -> tuple[float, str, str]:

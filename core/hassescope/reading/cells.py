@@ -130,6 +130,14 @@ def even_sample(texts: Texts, most: int) -> Texts:
     return texts[:: len(texts) // most + 1]
 
 
+def widened(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Single precision as double, by its digits: bit for bit, 0.1 would be 0.10000000149."""
+    if str(column.dtype).lower() != "float32":
+        return column
+    numbers = pc.cast(pc.cast(pa.array(column), pa.string()), pa.float64())
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), column.index)
+
+
 def as_text(value: object) -> str:
     """A value of a workbook or a DataFrame, as a CSV file would hold it."""
     if isinstance(value, str):

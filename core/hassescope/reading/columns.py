@@ -25,6 +25,7 @@ from hassescope.reading.cells import (
     are_among,
     even_sample,
     matches,
+    widened,
 )
 from hassescope.reading.dates import CLOCK, DATE, SERIAL, dates_of_numbers, parse_dates, parse_times
 from hassescope.reading.months import with_english_months
@@ -95,9 +96,7 @@ def _read_native(column: "pd.Series[Any]") -> Typed | None:
         return Typed(seconds, ["Durations were read as seconds."])
     if column.dtype.kind not in "biuf":
         return None
-    if str(column.dtype).lower() == "float32":  # Widened bit for bit, 0.1 would be 0.10000000149.
-        column = pc.cast(pc.cast(pa.array(column), pa.string()), pa.float64()).to_pandas()
-    return Typed(column.to_numpy(np.float64, na_value=np.nan))
+    return Typed(widened(column).to_numpy(np.float64, na_value=np.nan))
 
 
 def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:

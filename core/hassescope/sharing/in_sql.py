@@ -10,7 +10,7 @@ import pandas as pd
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text
+from hassescope.reading.cells import as_text, widened
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
@@ -49,10 +49,8 @@ class _Column(FileColumn):
             return cells.dt.total_seconds()
         if self.has_durations:  # As pandas stores them in SQLite, a missing one included.
             return pd.Series(cells.to_numpy().view(np.int64))
-        if self.is_single:
-            return cells.astype("str").astype(float)
         if is_numeric(cells):
-            return cells
+            return widened(cells)
         if self.typed_dates and not self.dialect.has_zones:
             cells = cells.map(_on_the_clock, na_action="ignore")
         return cells.map(as_text, na_action="ignore").astype("str").replace("", None)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from hassescope.base.errors import LimitError
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text
+from hassescope.reading.cells import as_text, widened
 
 LONGEST_TEXT = 32_767
 _LARGEST_WHOLE = 10**15
@@ -71,9 +71,7 @@ def workbook(frame: pd.DataFrame, typed: Table | None) -> bytes:
 
 def _values(column: "pd.Series[Any]") -> list[Any]:
     """The cells that are not missing. If one whole number needs to be text, all are."""
-    column = column.dropna()
-    if str(column.dtype).lower() == "float32":  # Widened bit for bit, 0.1 is 0.10000000149.
-        column = column.astype("str").astype(float)
+    column = widened(column.dropna())
     if column.dtype.kind in "iu" and (column.astype(float).abs() >= _LARGEST_WHOLE).any():
         column = column.astype("str")
     return column.tolist()
