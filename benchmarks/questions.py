@@ -1,7 +1,7 @@
 """Does each question find what was planted and nothing else, and how does it fare beside peers?
 
-A first rule is right if it has just the planted columns, and shares at least 80% of the rows that
-are in it or in the planted rule.
+A first rule has the right columns if it is earned and has just the planted ones. It also has the
+right rows if, of those that are in it or in the planted rule, at least 80% are in both.
 """
 
 import argparse
@@ -25,14 +25,15 @@ from hassescope.reading.samples import SAMPLES
 SPLITS = 5
 
 
-def is_right(maker, seed):
+def judge_first_rule(maker, seed):
     frame, options, inside = question_table(maker, seed, is_planted=True)
     found = hs.discover(frame, top=1, **options)
     first = found.subgroups[0]
     rows = select(found.problem.table, first.conditions)
     columns = {each.column for each in first.conditions}
     overlap = (rows & inside).sum() / (rows | inside).sum()
-    return bool(first.earned and columns == set(PLANTED_COLUMNS) and overlap >= 0.8)
+    has_columns = bool(first.earned and columns == set(PLANTED_COLUMNS))
+    return has_columns, has_columns and overlap >= 0.8
 
 
 def raises_alarm(maker, seed):
@@ -42,11 +43,11 @@ def raises_alarm(maker, seed):
 
 def planted(tables):
     def row(maker):
-        right = sum(is_right(maker, seed) for seed in range(tables // 4))
+        right = np.sum([judge_first_rule(maker, seed) for seed in range(tables // 4)], axis=0)
         alarms = sum(raises_alarm(maker, seed) for seed in range(1000, 1000 + tables))
-        return maker.__name__, f"{right} of {tables // 4}", f"{alarms} of {tables}"
+        return maker.__name__, *(f"{n} of {tables // 4}" for n in right), f"{alarms} of {tables}"
 
-    print_table(["Question", "First rule right", "False alarms"], map(row, MAKERS))
+    print_table(["Question", "Right columns", "Right rows too", "False alarms"], map(row, MAKERS))
 
 
 def strength(question, rows):
@@ -125,7 +126,7 @@ def times(_tables):
 
 
 def model_searches(_tables):
-    """Whole runs from a DataFrame, with the fitting. The peers search to three conditions."""
+    """Whole runs from a DataFrame, with the fitting. The peers seek shorter rules than ours."""
 
     def row(title, script, frame, options, folder):
         frame.to_csv(file := Path(folder) / "table.csv", index=False)

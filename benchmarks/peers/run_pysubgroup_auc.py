@@ -2,7 +2,10 @@
 # requires-python = ">=3.11,<3.13"
 # dependencies = ["pysubgroup==0.9.0", "scikit-learn", "numba", "pandas<3", "setuptools<80"]
 # ///
-"""pysubgroup: a beam search of depth 3 for where the ROC AUC of `guess` for `y` is low."""
+"""pysubgroup: where the ROC AUC of `guess` for `y` is low, by Apriori to depth 2.
+
+Its beam search and its vectorised Apriori fail with this measure.
+"""
 
 import json
 import sys
@@ -20,9 +23,11 @@ def job():
         ps.SoftClassifierTarget("y", "guess"),
         ps.create_selectors(frame, ignore=["y", "guess"]),
         qf=ps.ROCAUCQF("y", subgroup_size_weight=1),
-        depth=3,
+        depth=2,
     )
-    return ps.BeamSearch().execute(task)
+    search = ps.Apriori()
+    search.use_vectorization = False
+    return search.execute(task)
 
 
 seconds, found = best_time(job, budget=3)

@@ -101,7 +101,7 @@ def test_with_few_events_the_figure_is_the_share_that_lasts(random):
     question = asked({"y": lasts.clip(max=10), "e": lasts < 10}, event="e")
     assert question.figure_name == "survival at 10"
     assert question.estimate(GROUP) == pytest.approx((lasts[GROUP] > 10).mean())
-    assert detail(question, "median time").text == "not reached, against not reached"
+    assert detail(question, "median time").text == "not reached (the rest: not reached)"
 
 
 def test_a_median_that_is_not_reached_is_the_longer(random):

@@ -34,7 +34,7 @@ def against_rest(
     form: Callable[[float | None, float | None], str] = format_number,
 ) -> Detail:
     inside, rest = figure_of(mask), figure_of(~mask)
-    return Detail(name, inside, None, f"{form(inside, rest)}, against {form(rest, inside)}")
+    return Detail(name, inside, None, f"{form(inside, rest)} (the rest: {form(rest, inside)})")
 
 
 @dataclass(frozen=True, eq=False)
