@@ -136,3 +136,25 @@ def test_the_papers_question_has_no_sets_and_no_test_unless_asked():
     tested = hs.discover(credit, **options, textbook=True, memory_limit=50, evidence=0.05)
     assert (tested.subgroups[0].earned, tested.theta > 1) == (True, True)
     assert tested.subgroups[0].rule == hs.discover(credit, **options).subgroups[0].rule
+
+
+def test_a_category_that_only_reaches_the_overall_rate_stays_out_of_the_set():
+    rates = {"a": 60, "b": 60, "c": 30, "d": 20, "e": 20, "f": 20, "g": 20, "h": 20, "i": 15}
+    rows = [(name, number % 100 < rate) for name, rate in rates.items() for number in range(400)]
+    frame = pd.DataFrame(rows, columns=["place", "y"])
+    assert hs.discover(frame, target="y").subgroups[0].rule == "place in {a, b}"
+    assert hs.discover(frame, target="y", evidence=1).subgroups[0].rule == "place in {a, b, c}"
+
+
+def test_the_interval_allows_for_the_choice_of_a_set_from_many_categories():
+    covered = []
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        rates, places = random.normal(0.3, 0.07, 40), random.integers(40, size=2000)
+        frame = pd.DataFrame({"place": [f"p{n}" for n in places]})
+        found = hs.discover(frame.assign(y=random.random(2000) < rates[places]), target="y", top=1)
+        [best] = found.subgroups
+        truth = rates[places][select(found.problem.table, best.conditions)].mean()
+        covered += [best.interval[0] <= truth <= best.interval[1]] * best.earned
+    assert len(covered) >= 10
+    assert np.mean(covered) >= 0.85

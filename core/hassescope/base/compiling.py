@@ -76,9 +76,7 @@ def subkernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A subkernel merged into its caller, where even passing its arguments would cost too much."""
-    return cast(
-        Function, _compiled(function, forceinline=True, **_PART)
-    )
+    return cast(Function, _compiled(function, forceinline=True, **_PART))
 
 
 def summing(function: Function) -> Function:

@@ -21,17 +21,20 @@ def answer(findings: Findings, question: Question, explained: float) -> str:
             findings.subgroups
         )
         return f"Nothing stands out from chance in this search.{shown}"
-    several = len(listed) > 1
+    several, count = len(listed) > 1, len(listed)
     if listed[0].earned:
-        opening = f"{counted(len(listed), 'finding')} stand{'s' * (not several)} out from chance."
+        opening = f"{counted(count, 'finding')} stand{'s' * (not several)} out from chance."
     else:
-        opening = f"{counted(len(listed), 'subgroup')}, listed without the test of evidence: any may be chance."
+        opening = f"{counted(count, 'subgroup')}, without the test of evidence: any may be chance."
     rows = percent(sum(each.added or 0 for each in listed) / question.target.size())
-    account = f"{percent(explained)} of the variation in {question.scores_name}"
+    extent = f"{opening} {'Together they take' if several else 'It takes'} in {rows} of the rows"
     if listed[-1].covered is not None:
         account = f"{percent(listed[-1].covered)} of {question.positives_name}"
-    they = "Together they take in" if several else "It takes in"
-    return f"{opening} {they} {rows} of the rows, and account{'s' * (not several)} for {account}."
+    elif question.fits:  # A single row's effect or slope is mostly noise, which no rule explains.
+        return f"{extent}."
+    else:
+        account = f"{percent(explained)} of the variation in {question.scores_name}"
+    return f"{extent}, and account{'s' * (not several)} for {account}."
 
 
 def ending(findings: Findings, settings: Settings) -> str:

@@ -98,6 +98,24 @@ class CategorySets:
         return Context(np.concatenate(columns), context.objects, [*context.attributes, *attributes])
 
 
+def smaller_sets(context: Context, ranks: Ints) -> Ints:
+    """For each set of categories the attribute that lacks only its weakest category; else −1."""
+    smaller, values = np.full(context.n_attributes, -1), defaultdict(list)
+    columns, last_set = context.columns, None
+    for number, attribute in enumerate(context.attributes):
+        first = attribute.conditions[0]
+        if first.op == "=":
+            values[first.column].append(number)
+        elif first.op in ("in", "not in", "!="):
+            if last_set == first.column and not (columns[number - 1] & ~columns[number]).any():
+                smaller[number] = number - 1
+            else:
+                inside = [n for n in values[first.column] if (columns[n] & columns[number]).any()]
+                smaller[number] = min(inside, key=ranks.__getitem__) if len(inside) == 2 else -1
+        last_set = first.column if first.op in ("in", "not in", "!=") else None
+    return smaller
+
+
 def _codes(table: Table, name: str, values: list[str]) -> Ints:
     """Each row's place among the values; one more for a rarer category, two if it is missing."""
     cells = pd.Categorical(table.frame[name].array)

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hassescope.base.bits import Bools, Ints
-from hassescope.base.formatting import listed as listed
 from hassescope.model.conditions import format_value
 
 Texts = Any

@@ -117,5 +117,16 @@ def _price_of_set(size: int, categories: int, level: float) -> float:
     return min(by_size, max(chi2 / 2 + math.log(2 * math.pi * chi2) / 2 + math.log(level / 2), 0))
 
 
+def widest_z(attributes: Sequence[Attribute], rule: Sequence[int], level: float) -> float:
+    """The z that holds at this level for all conditions at once, and all sets like the rule's."""
+    price = 0.0
+    for each in (attributes[number].conditions[0] for number in rule):
+        if isinstance(each.value, tuple):
+            firsts = (attribute.conditions[0] for attribute in attributes)
+            categories = sum(other.column == each.column and other.op == "=" for other in firsts)
+            price += _price_of_set(len(each.value), categories, level)
+    return _z_of(max(math.log(max(len(attributes), 1)), price) - math.log(level))
+
+
 def _z_of(surprise: float) -> float:
     return -_NORMAL.inv_cdf(math.exp(-min(surprise, 400.0)))

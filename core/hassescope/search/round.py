@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, words_for
+from hassescope.model.category_sets import smaller_sets
 from hassescope.model.conditions import Attribute
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
@@ -134,6 +135,11 @@ class Round:
         ]
         return int(np.argmax(qualities)) if max(qualities, default=0.0) > ROUNDING else None
 
+    @property
+    def _is_tested(self) -> bool:
+        """Even without a test of evidence, a later rule's conditions must each add something."""
+        return self.plan.settings.tests_evidence or self.task.goal.measure == EXPLAINED
+
     def _first_estimate(self) -> float:
         space, goal = self.task.space, self.task.goal
         if goal.measure == EXPLAINED:
@@ -152,7 +158,7 @@ class Round:
             return sofia.Projections(order, choice, self.seen, notes, test, self._checks())
         probe = new_tally(space, self.tally.work)
         open_, least_harm = np.empty((2, len(space.columns)), np.int64)
-        if plan.settings.tests_evidence or goal.measure == EXPLAINED:
+        if self._is_tested:
             return self._earned_rules(open_, probe)
         climber = new_climber(len(self.task.chosen), goal.max_conditions)
         if goal.max_conditions > short_rules.LONGEST:
@@ -193,17 +199,18 @@ class Round:
         _, copies, levels, _ = self._arranged
         goal = self.task.goal
         is_later = goal.measure == EXPLAINED
-        longest = goal.max_conditions if is_later or self.plan.settings.tests_evidence else 0
+        longest = goal.max_conditions if self._is_tested else 0
         return Test(
             *demanded[:3],
             LATER_RISE if is_later else FIRST_RISE,
-            self._ranks() if longest else np.empty(0, np.int64),
+            self._ranks if longest else np.empty(0, np.int64),
             copies * levels ** np.arange(4)[:, None],
             np.empty(longest, np.int64),
             np.empty((1 << longest, len(levels)), np.uint64),
             np.empty((1 << longest, 4)),
         )
 
+    @cached_property
     def _ranks(self) -> Ints:
         """By how far each attribute's rows lie above the rest, in standard errors."""
         (sizes, sums), rows = self._sizes_and_sums, self.task.goal.rows
@@ -226,7 +233,12 @@ class Round:
         arms = self.plan.target.arms
         arm = np.empty(0, np.uint64) if arms is None else pack(arms[self._arranged.rows])
         by_bit = np.ones(len(rows)) if weights is None else weights[rows]
-        return Checks(scores, by_bit, is_class, arm, FEWEST_IN_AN_ARM)
+        smaller = (
+            smaller_sets(self.plan.context, self._ranks)
+            if self._is_tested
+            else np.empty(0, np.int64)
+        )
+        return Checks(scores, by_bit, is_class, arm, FEWEST_IN_AN_ARM, smaller)
 
     def _make_room(self) -> None:
         """Kernels do not allocate, so arrays grow here, as far as they are used."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from hassescope.base.formatting import listed
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text, listed
+from hassescope.reading.cells import as_text
 
 _FEWEST_EXPECTED = 5
 """A category that should have fewer rows than this may be absent by chance."""

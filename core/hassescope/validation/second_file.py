@@ -9,6 +9,7 @@ import numpy as np
 
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import listed
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.evidence import Check, Trial
 from hassescope.discovery.result import Discovery
@@ -16,7 +17,6 @@ from hassescope.discovery.solving import file_name
 from hassescope.model.questions import ask_again
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, Source, read_alike
-from hassescope.reading.cells import listed
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
 from hassescope.validation.renamed import new_categories, renamed, renamed_in_rule
 from hassescope.validation.repeated_rows import repeated_rows

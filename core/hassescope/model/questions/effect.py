@@ -208,10 +208,6 @@ class Effect(Question):
         return f"{self._arm_names[0]} on {self.target}"
 
     @property
-    def scores_name(self) -> str:
-        return "the rows' estimated effects, which is mostly noise"
-
-    @property
     def lacking(self) -> str:
         return f"one arm has fewer than the {FEWEST_IN_AN_ARM} rows that an effect needs"
 

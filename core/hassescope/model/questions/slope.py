@@ -202,10 +202,6 @@ class Slope(Question):
         return f"{self.target} on {self.settings.slope_on}"
 
     @property
-    def scores_name(self) -> str:
-        return "the rows' pull on the slope, which is mostly noise"
-
-    @property
     def title(self) -> str:
         return f"Where is the slope of {self.subject} unusually {self.direction}?"
 

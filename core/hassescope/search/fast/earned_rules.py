@@ -103,7 +103,7 @@ def _count(
     for taken in method.taken_shapes:
         may_register &= bool(taken != shape)
     may_register = may_register and passes_checks(
-        method.test, method.checks, entry.depth, tally.work
+        task.space, method.test, method.checks, entry.depth, tally.work
     )
     # Where Δ is not needed, the attributes that cannot be added need no count.
     cap = entry.delta if may_register or not front.flat else 0

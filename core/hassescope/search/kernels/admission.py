@@ -86,7 +86,7 @@ def has_rule(task: Task, test: Test, checks: Checks, tally: Tally) -> bool:
             elif (
                 following < 0
                 and is_earned(task.space, task.goal, test, depth + 1, tally.work)
-                and passes_checks(test, checks, depth + 1, tally.work)
+                and passes_checks(task.space, test, checks, depth + 1, tally.work)
             ):
                 for word in range(len(task.rule)):
                     task.rule[word] = 0

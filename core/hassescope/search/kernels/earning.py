@@ -21,6 +21,8 @@ from hassescope.search.kernels.comparing import Moments, surprise
 from hassescope.search.kernels.measures import Goal, score_of_sum
 from hassescope.search.kernels.space import Space
 
+_PART_OF_THE_WAY = 1 / 3
+
 
 class Test(NamedTuple):
     """Evidence is counted in `surprise`, so the prices of several choices add up."""
@@ -45,14 +47,17 @@ class Test(NamedTuple):
 
 
 class Checks(NamedTuple):
-    """Other scores, on which the first demand must hold too: each bit's exact value and weight."""
+    """What a rule must meet besides to be listed, though not to grow."""
 
     scores: Floats
+    """Others on which the first demand must hold too: each bit's exact value."""
     weights: Floats
     is_class: Bools
     arm: Bits
     """The treated rows, if there is a treatment."""
     fewest_in_an_arm: int
+    smaller_sets: Ints
+    """For a set of categories, the attribute that lacks only its weakest one; else −1."""
 
 
 @subkernel
@@ -86,9 +91,13 @@ def moments_of(test: Test, part: int) -> Moments:
 
 
 @subkernel
-def passes_checks(test: Test, checks: Checks, length: int, spent: Ints) -> bool:
+def passes_checks(space: Space, test: Test, checks: Checks, length: int, spent: Ints) -> bool:
     """For the rule that `is_earned` has just judged."""
     whole = (1 << length) - 1
+    for place in range(length):
+        smaller = checks.smaller_sets[test.rule[place]]
+        if smaller >= 0 and not _last_category_belongs(test, space.columns[smaller], whole, place):
+            return False
     for place in range(length + 1 if len(checks.arm) else 0):
         parent = whole ^ 1 << place if place < length else whole
         treated, rows = _treated(test, checks, parent), test.moments[parent, 0]
@@ -126,6 +135,22 @@ def _lacking(goal: Goal, test: Test, part: int) -> float:
             return math.nan
         price, left = price + test.prices[attribute], left & (left - 1)
     return test.base_prices[length] + price - alone if length < len(test.base_prices) else math.inf
+
+
+@subkernel
+def _last_category_belongs(test: Test, smaller: Bits, whole: int, place: int) -> bool:
+    """A measure takes in any category that reaches the overall mean, as one often does by chance.
+    So it must also lie a good part of the way from the removed rows to the other kept ones."""
+    rows = total = 0.0
+    for word in range(len(smaller)):
+        last = popcount(test.extents[whole, word] & ~smaller[word])
+        rows, total = rows + last * test.powers[0, word], total + last * test.powers[1, word]
+    kept, parent = moments_of(test, whole), moments_of(test, whole ^ 1 << place)
+    if rows == 0 or rows == kept.mass:
+        return True
+    low = (parent.first - kept.first) / (parent.mass - kept.mass)
+    high = (kept.first - total) / (kept.mass - rows)
+    return total / rows >= low + _PART_OF_THE_WAY * (high - low)
 
 
 @subkernel
