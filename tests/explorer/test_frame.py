@@ -74,7 +74,7 @@ def test_a_refused_file_a_leak_another_sheet_and_a_pause_are_each_said_and_fit(t
         tab.page.get_by_text(words).first.wait_for()
         tab.assert_fits()
 
-    tab.upload("baskets.csv", b"tea,jam\ntea\ntea,jam,milk\n")
+    tab.upload("baskets.csv", b"tea,jam\njam,milk\ntea,milk,jam\nmilk,tea\n")
     see("Read it another way")
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
@@ -99,6 +99,7 @@ def test_a_refused_file_a_leak_another_sheet_and_a_pause_are_each_said_and_fit(t
 @pytest.mark.browser
 def test_the_sidebar_closes_and_opens_by_keyboard(tab):
     sidebar = tab.page.get_by_test_id("stSidebar")
+    tab.wait()
     tab.page.get_by_test_id("stSidebarCollapseButton").locator("button").press("Enter")
     expect(sidebar).to_have_attribute("data-collapsed", "true")
     tab.page.get_by_test_id("stExpandSidebarButton").press("Enter")
@@ -144,5 +145,5 @@ def test_after_a_restart_the_tab_says_so_and_brings_its_work_back(chromium):
         tab.page.get_by_text("Your choices are back").wait_for()
         tab.page.locator("[data-node]").filter(has_text="Zebedee").first.wait_for()
         tab.go_to("search")
-        tab.page.get_by_text("species = Gentoo").wait_for()
+        tab.page.get_by_text("Where is species = Gentoo").wait_for()
         tab.page.context.close()

@@ -88,7 +88,7 @@ def test_a_duplicated_tab_goes_its_own_way(tab):
     tab.choose("Data", "Palmer penguins")
     twin = tab.page.context.new_page()
     twin.goto(tab.page.url)
-    twin.get_by_text("species = Chinstrap").wait_for()
+    twin.get_by_text("Where is species = Chinstrap").wait_for()
     tab.choose("Class", "Gentoo")
     for page, kept in [(twin, "Chinstrap"), (tab.page, "Gentoo")]:
         page.reload()

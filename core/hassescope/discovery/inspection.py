@@ -74,7 +74,7 @@ def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame
     frame = pd.DataFrame(
         {
             "column": [attribute.conditions[0].column for attribute in context.attributes],
-            "attribute": context.names(range(context.n_attributes)),
+            "attribute": context.attribute_names,
             "inside": _shares(context, reading.mask, masses),
             "outside": _shares(context, ~reading.mask, masses),
         }

@@ -9,7 +9,7 @@ from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
 from hassescope.drawing.layouts import Point
-from hassescope.lattice import Intent, Lattice, around, poset
+from hassescope.lattice import Intent, Lattice, around, concept_of, poset
 from hassescope.model.settings import Settings
 from hassescope.search import Scorer, Subgroup
 
@@ -35,8 +35,14 @@ def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Latt
     """The first subgroups with some of their conditions and joins, and the added concepts."""
     context = discovery.problem.context
     generators = [each.generator for each in discovery.subgroups[:_MOST_SUBGROUPS]]
-    lattice = around(context, generators, _MOST_CONCEPTS)
-    return poset(context, [*(each.intent for each in lattice), *added]) if added else lattice
+    used = set().union(*generators)
+    # Two thresholds on a column meet in looser ones that no rule names. Such joins say nothing.
+    named = (
+        each.intent
+        for each in around(context, generators, _MOST_CONCEPTS)
+        if concept_of(context, used.intersection(each.intent)).size == each.size
+    )
+    return poset(context, [*named, *added])
 
 
 def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from hassescope.base.errors import InputError
+from hassescope.base.formatting import clipped
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, icons and arrows are recognised after backslashes are gone. An invisible joiner at these
@@ -32,7 +33,7 @@ def chart_text(text: object) -> str:
 
 
 def clipped_chart_text(text: str, width: int) -> str:
-    return chart_text(text if len(text) <= width else f"{text[: width - 1]}…")
+    return chart_text(clipped(text, width))
 
 
 def capitalized(words: str) -> str:

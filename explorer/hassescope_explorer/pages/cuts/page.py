@@ -11,7 +11,8 @@ from hassescope.discretization.cutting import SUBGROUP_CAP
 from hassescope.model.context import Context
 from hassescope.model.scaling import scale
 from hassescope.model.table import Table
-from hassescope.reading import write_cross_csv, write_cxt
+from hassescope.reading import write_cxt
+from hassescope.reading.context_text import cross_csv_bytes
 from hassescope.sharing.downloads import csv_bytes, discretized_table
 from hassescope_explorer.pages.cuts.choices import Choices
 from hassescope_explorer.pages.cuts.classify import show_classify
@@ -168,7 +169,7 @@ def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
         ),
         "Context (.csv)": (
             "context.csv",
-            lambda: write_cross_csv(context()),
+            lambda: cross_csv_bytes(context()),
             "The cross table, with an X where a row has an attribute.",
         ),
         "Cuts": ("cuts.json", own.to_json, "A settings file that makes exactly these cuts."),

@@ -105,7 +105,7 @@ def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
         ),
         "front": (
             "Front: quality by Δ",
-            counted(proven, "subgroup"),
+            counted(proven, "subgroup") if proven else "None above θ",
             "The best quality at each stability Δ. Nothing is proven in the shade, below θ.",
             charts.front_chart(traces),
         ),
