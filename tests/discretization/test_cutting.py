@@ -162,7 +162,7 @@ def test_added_quantiles_are_marked_and_the_cap_counts_them():
 
 
 def test_of_very_many_columns_only_the_telling_ones_get_quantiles():
-    cuts = prepare(noisy_table(200, 300), Settings(target="y")).cuts
+    cuts = prepare(noisy_table(200, 300), Settings(target="y", evidence=1)).cuts
     with_quantiles = {name for name, made in cuts.by_column.items() if len(made) > 3}
     assert "x299" in with_quantiles
     assert len(with_quantiles) <= cutting.QUANTILE_COLUMNS

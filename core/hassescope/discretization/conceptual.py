@@ -1,6 +1,6 @@
 """From any table to the formal context whose lattice is shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,7 +52,7 @@ def scaled_context(
         return with_notices(context, table)
     cuts = discretize(table, settings, progress=progress)
     progress("Building the context", None)
-    parts = [scale(_leaving_out(table, scales), cuts, settings, "bins")] + [
+    parts = [scale(table.leaving_out(scales, roles.IGNORED), cuts, settings, "bins")] + [
         scale_column(table, name, chosen, _cuts_for_scale(table, name, cuts, settings)).context
         for name, chosen in scales.items()
     ]
@@ -87,11 +87,6 @@ def _prepared(source: Source, settings: Settings, progress: Progress) -> tuple[T
 def _as_cross_table(table: Table, settings: Settings) -> Context | None:
     described = {name: column for name, column in table.columns.items() if name != settings.target}
     return as_context(replace(table, columns=described))
-
-
-def _leaving_out(table: Table, names: Iterable[str]) -> Table:
-    left_out = {name: replace(table.column(name), left_out=roles.IGNORED) for name in names}
-    return replace(table, columns={**table.columns, **left_out})
 
 
 def _cuts_for_scale(

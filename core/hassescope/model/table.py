@@ -1,7 +1,7 @@
 """A table whose columns have been typed: what `reading` makes and later stages use."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -109,6 +109,10 @@ class Table:
             return float(number)
         moment = pd.Timestamp(round(number * 86_400_000), unit="ms")
         return str(moment.date() if moment == moment.normalize() else moment)
+
+    def leaving_out(self, names: Iterable[str], why: str) -> Self:
+        left_out = {name: replace(self.column(name), left_out=why) for name in names}
+        return replace(self, columns={**self.columns, **left_out})
 
     def take(self, rows: Bools | Ints) -> Self:
         return replace(self, frame=self.frame.iloc[rows], taken=self.places[rows])

@@ -77,7 +77,7 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
         *weight_notices(target, settings.weight),
         *stand_ins.values(),
     ]
-    table = replace(_leaving_out(table, stand_ins), notices=tuple(notices))
+    table = replace(table.leaving_out(stand_ins, _DEFINES), notices=tuple(notices))
     question = question.fitted(table, progress)
     _check_scores(question)
     return table, question
@@ -154,9 +154,4 @@ def _answering_rows(table: Table, settings: Settings) -> Table:
     own = offer_of(settings).columns(settings)
     for name in own:
         table = labelled_rows(table, name)
-    return _leaving_out(table, filter(None, (*own, settings.count, settings.weight)))
-
-
-def _leaving_out(table: Table, names: Iterable[str]) -> Table:
-    left_out = {name: replace(table.columns[name], left_out=_DEFINES) for name in names}
-    return replace(table, columns={**table.columns, **left_out})
+    return table.leaving_out(filter(None, (*own, settings.count, settings.weight)), _DEFINES)
