@@ -165,7 +165,8 @@ class Tab:
         self.button("Run").click()
         if skip:
             self.page.locator(".st-key-pause, .st-key-verdict").first.wait_for()
-            self.button("Skip").click(force=True)
+            # The button goes when the playback ends, which may be at any moment.
+            self.button("Skip").evaluate_all("all => all.forEach((each) => each.click())")
         self.page.locator(".st-key-verdict").wait_for()
         self.wait()
 

@@ -99,8 +99,9 @@ def test_a_refused_file_a_leak_another_sheet_and_a_pause_are_each_said_and_fit(t
 @pytest.mark.browser
 def test_the_sidebar_closes_and_opens_by_keyboard(tab):
     sidebar = tab.page.get_by_test_id("stSidebar")
-    tab.wait()
-    tab.page.get_by_test_id("stSidebarCollapseButton").locator("button").press("Enter")
+    collapse = tab.page.get_by_test_id("stSidebarCollapseButton").locator("button")
+    collapse.wait_for()
+    collapse.press("Enter")
     expect(sidebar).to_have_attribute("data-collapsed", "true")
     tab.page.get_by_test_id("stExpandSidebarButton").press("Enter")
     expect(sidebar).to_have_attribute("data-collapsed", "false")

@@ -59,7 +59,8 @@ function createChart(parent) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  if (!data.figure) return void loadPlotly();
+  // Without a figure it only fetches plotly, once the page itself has had time to load.
+  if (!data.figure) return void setTimeout(loadPlotly, 1000);
   const chart = parentElement.querySelector(".chart") ?? createChart(parentElement);
   chart.ariaLabel = data.alt;
   chart.style.height = `${data.height}px`;

@@ -123,10 +123,10 @@ def test_a_mistyped_date_keeps_the_rule(explorer):
 
 
 def test_each_rule_shows_its_figures_and_the_list_its_ending(explorer):
-    app = searched(explorer, "german-credit")
+    app = searched(explorer, "titanic", textbook=False)
     result, listing = app.workspace.result, app.sent("ranking")["html"]
     question, (first, second, *_) = result.problem.question, result.subgroups
-    without = contributions(result.problem, first.conditions)[0].level_without
+    without = contributions(result.problem, second.conditions)[0].level_without
     for words in [
         f"against {question.format(first.rest)} in the rest",
         question.format_interval(first.interval),
@@ -278,7 +278,7 @@ def test_every_panel_fits_charts_select_and_the_report_asks_for_nothing(tab, tmp
     first = panel.locator("p", has_text="Of the").inner_text()
     unfold("Inspect")
     unfold("Edit the rule")
-    panel.locator(".st-key-condition-editor-0-drop button:visible").click()
+    tab.choose("Add a condition", "other_payment_plans")
     panel.get_by_text("chosen by hand").wait_for()
     tab.assert_fits()
     page.locator("[data-rank='1']").click()

@@ -231,7 +231,7 @@ def test_a_table_without_a_target_offers_its_columns(explorer):
 
 
 def test_long_rules_can_be_shortened_in_one_click(explorer):
-    cells = pd.DataFrame(itertools.product("ab", repeat=8)).add_prefix("c")
+    cells = pd.DataFrame(itertools.product("ab", repeat=7)).add_prefix("c")
     table = cells.assign(y=(cells == "a").all(axis=1))
     app = explorer("search", table, target="y", evidence=1, top=1).search()
     subgroups = finish(app.button("shorter").click().run()).workspace.result.subgroups

@@ -1,6 +1,6 @@
 """The histograms, the grid and the χ² curves of the Cuts page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from hassescope_explorer.session.text import chart_text
 
 ACROSS = 6
 MOST_POINTS = 2_000
+_MOST_LINES = 10
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "triangle-down", "circle")
 
 Trace = dict[str, Any]
@@ -26,11 +27,13 @@ class Style(NamedTuple):
     name: str
     dash: str
     symbol: str
+    colour: str = GREY
+    width: float = 1.5
 
 
 STYLES = {
     "chi2": Style("χ² cut", "solid", "triangle-down"),
-    "quantile": Style("quantile cut", "dot", "triangle-down-open"),
+    "quantile": Style("quantile cut", "dot", "triangle-down-open", FAINT, 1),
     "own": Style("your cut", "dash", "diamond"),
 }
 
@@ -41,7 +44,7 @@ def histogram(study: Study, column: str) -> go.Figure:
     bars = [["bar", number] for number in range(len(study.histogram(column).edges) - 1)]
     hover = "%{y:,} rows of %{fullData.name}<br>Click to cut here<extra></extra>"
     traces = [each | {"customdata": bars, "hovertemplate": hover} for each in _bars(study, column)]
-    traces += _cut_lines(study, column, top)
+    traces += _cut_lines(study, column, top, STYLES)
     for origin, style in STYLES.items():
         cuts = [cut for cut in study.cuts.by_column[column] if cut.origin == origin]
         traces.append(
@@ -78,7 +81,10 @@ def overview(study: Study, columns: Sequence[str], chosen: str | None) -> go.Fig
         where = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         bars = {"customdata": [place] * len(study.histogram(column).edges), "hoverinfo": "none"}
         traces += [each | where | bars for each in _bars(study, column)]
-        traces += [each | where for each in _cut_lines(study, column, top)]
+        # Many quantile cuts would hide a histogram this small.
+        is_crowded = len(study.cuts.by_column[column]) > _MOST_LINES
+        origins = [each for each in STYLES if not (is_crowded and each == "quantile")]
+        traces += [each | where for each in _cut_lines(study, column, top, origins)]
         layout[f"xaxis{number}"] = _axis(study, column) | {"title": None, "nticks": 3}
         layout[f"xaxis{number}"] |= {"tickfont": {"size": 10}, "tickangle": 0}
         layout[f"yaxis{number}"] = {"visible": False, "range": [0, top]}
@@ -193,11 +199,13 @@ def _bars(study: Study, column: str) -> Iterator[Trace]:
         yield bars | {"marker": {"color": colour, "opacity": 0.72, "line": {"width": 0}}}
 
 
-def _cut_lines(study: Study, column: str, top: float) -> Iterator[Trace]:
-    for origin, style in STYLES.items():
+def _cut_lines(study: Study, column: str, top: float, origins: Iterable[str]) -> Iterator[Trace]:
+    for origin in origins:
+        style = STYLES[origin]
         if cuts := [cut.number for cut in study.cuts.by_column[column] if cut.origin == origin]:
             places = _cuts_on_axis(study, column, cuts)
-            yield _lines(places, top, "x", {"color": GREY, "width": 1.5, "dash": style.dash})
+            line = {"color": style.colour, "width": style.width, "dash": style.dash}
+            yield _lines(places, top, "x", line)
 
 
 def _rules(study: Study, column: str, cuts: Sequence[float], axis: str, line: Trace) -> Trace:

@@ -52,6 +52,9 @@ def show() -> None:
     if choices.view == "Classify":
         show_classify(workspace, study, choices)
         return
+    if not study.cuts.by_column:
+        st.info("The question itself takes every number or date column, so none is left to cut.")
+        return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(_summary(study, for_search))
         _show_downloads(study, partial(_context, study, for_search))

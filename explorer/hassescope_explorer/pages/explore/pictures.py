@@ -115,7 +115,7 @@ def _confusion(confusion: Confusion) -> go.Figure:
     ticks = {"tickvals": list(range(size)), "showgrid": False, "showline": False}
     ticks["ticktext"] = [clipped_chart_text(each, 12) for each in confusion.classes]
     figure = go.Figure(layout={"yaxis": {**ticks, "title": "True", "autorange": "reversed"}})
-    sides = [(_INSIDE, confusion.inside, [0, 0.48]), (_REST, confusion.rest, [0.52, 1])]
+    sides = [(_INSIDE, confusion.inside, [0, 0.46]), (_REST, confusion.rest, [0.54, 1])]
     for number, (name, counts, domain) in enumerate(sides, 1):
         axis = {**ticks, "domain": domain, "title": f"{name}: predicted"}
         figure.update_layout({f"xaxis{number}": axis})
