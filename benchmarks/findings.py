@@ -11,7 +11,7 @@ from tables import noise_table, with_planted_rules
 import hassescope as hs
 from hassescope.model.conditions import select
 
-SPLITS = 10
+SPLITS = 30
 SUBDISC_SPLITS = 2
 FIGURES = ["Rules", "Conditions a rule", "That hold", "Rules that add", "First rule", "Explained"]
 PLANTED = [("x0", "x1"), ("x2", "c3"), ("x0", "x1", "x2"), ("x3", "c2", "x4"), ("c5", "c3", "x5")]

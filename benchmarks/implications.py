@@ -12,7 +12,7 @@ from harness import best_time, data_folder, duration, print_table, run_peer
 import hassescope as hs
 
 NOMINAL_TABLES = ("tic-tac-toe", "vote", "breast-w", "nursery", "mushroom")
-ODIS_SECONDS = 300
+ODIS_SECONDS = 30
 
 
 def nominal_context(file):

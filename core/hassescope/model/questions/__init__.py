@@ -1,6 +1,6 @@
 """What can be asked of the rows. A new kind of question is a new file, entered in `KINDS`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
