@@ -17,6 +17,8 @@ from hassescope_explorer.session.jobs import Job
 
 PLAYBACK_SECONDS = 3.5
 _FEWEST_FRAMES = 14
+_WATCHED_LIVE = 0.7
+"""A fast search of more seconds has been seen at work: no playback holds up its rules."""
 _HASTE = 4
 """A fast search whose θ never rose has little to show, and is played back so much quicker."""
 
@@ -115,6 +117,9 @@ class Run:
 
     def _note(self, so_far: Discovery) -> None:
         self._so_far = so_far
+        is_awaited = not (self.settings.textbook or self.paused)
+        if is_awaited and so_far.findings.seconds > _WATCHED_LIVE:
+            self._shown_step = math.inf
 
     def _watch(self, trace: Sequence[Moment], round_number: int) -> Pace:
         with self._asked:

@@ -125,7 +125,7 @@ def _log_axis(title: str, highest: int, lowest: int = 1) -> dict[str, Any]:
         "title": title,
         "type": "log",
         "range": ends,
-        "dtick": 1 if ends[1] < 6 else 2,
+        "dtick": 1 if ends[1] < 4.5 else 2,
         "tickformat": "~s",
         "tickangle": 0,
     }

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+import msgspec
 import streamlit as st
 
 from hassescope.base.formatting import counted, format_number
 from hassescope.model.settings import Settings
-from hassescope.search.results import Moment
+from hassescope.search.results import Findings, Moment
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.pages.search import charts
 from hassescope_explorer.session import compiling, warmup
@@ -66,7 +67,7 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
         if _same_question(watched.settings, settings):
             shown, whole, settings = watched.shown, watched.trace, watched.settings
     elif result:
-        shown = whole = result.findings.trace
+        shown = whole = _with_best_of_list(result.findings)
         ended = "Stopped after" if result.findings.stopped else "The search took"
         status = f"{ended} {charts.duration(result.findings.seconds)}."
     if earlier:
@@ -76,6 +77,14 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
     with st.container(key="gauges", gap="xxsmall"):
         _show_gauges(charts.Traces(shown, whole, earlier.trace if earlier else ()), settings)
         st.caption(status)
+
+
+def _with_best_of_list(findings: Findings) -> Sequence[Moment]:
+    """The trace is that of the first round, and a second one may have found a better rule."""
+    trace, first = findings.trace, findings.subgroups[:1]
+    if not (trace and first) or first[0].earned is False:
+        return trace
+    return (*trace, msgspec.structs.replace(trace[-1], best=first[0].quality))
 
 
 def _show_gauges(traces: charts.Traces, settings: Settings) -> None:
