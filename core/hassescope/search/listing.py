@@ -156,9 +156,7 @@ class Search:
             seen += [
                 each for each in other.points(other.seen) if each.intent.tobytes() not in known
             ]
-            # With the paper's steps or a tiny L, the user asks what those alone can prove.
-            is_roomy = not settings.textbook and settings.memory_limit >= _LEAST_ROOM
-            self._is_proven_apart = is_roomy and other.theta == 1
+            self._is_proven_apart = other.theta == 1
         proven_from = 1 if self._is_proven_apart else run.theta
         self._is_exhaustive = proven_from == 1
         picks = sorted(seen, key=lambda point: (-point.quality, -point.delta))[: plan.keep]

@@ -96,7 +96,7 @@ class Round:
 
     @property
     def theta(self) -> int:
-        return int(self.queue.counters[THETA])
+        return min(int(self.queue.counters[THETA]), self.task.goal.rows)  # No Δ is greater.
 
     @property
     def queue_size(self) -> int:
