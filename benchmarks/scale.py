@@ -40,8 +40,10 @@ def write(path, make, size):
 
 def measure(path, planted):
     hs.discover(hs.sample_path("german-credit"), target="class")
-    seconds, found = best_time(lambda: hs.discover(path, target="y"), repeats=2, budget=1)
+    seconds, found = best_time(lambda: hs.discover(path, target="y"), repeats=0)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    if seconds < 10:
+        seconds = best_time(lambda: len(hs.discover(path, target="y").subgroups), repeats=2)[0]
     earned = [{each.column for each in rule.conditions} for rule in found.subgroups if rule.earned]
     proven = found.subgroups[0].certified if earned else found.findings.is_exhaustive
     pandas = best_time(lambda: len(pd.read_csv(path)), repeats=2)[0]

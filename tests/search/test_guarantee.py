@@ -65,6 +65,21 @@ def test_guarantee_holds_where_the_words_of_attributes_roll_over(seed, textbook)
         assert_true_to_its_rows(subgroup, cells, labels, concepts)
 
 
+@pytest.mark.parametrize("seed", range(320, 344))
+def test_guarantee_holds_on_long_columns_that_mirror_each_other(seed, textbook, monkeypatch):
+    monkeypatch.setattr("hassescope.search.kernels.space._FEW_WORDS", 0)
+    _, given, labels, settings = random_case(seed, textbook=textbook, top=1)
+    cells = given[:, :4].repeat(2, axis=1)
+    cells[:, 1:6:2] ^= True
+    concepts = every_concept(cells, labels, settings)
+    found = search(hs.Context.from_frame(pd.DataFrame(cells)), labels, settings)
+
+    for delta in {found.theta, *(each.delta for each in concepts if each.delta >= found.theta)}:
+        assert best(found.front, delta) == pytest.approx(best(concepts, delta))
+    for subgroup in (*found.front, *found.subgroups):
+        assert_true_to_its_rows(subgroup, cells, labels, concepts)
+
+
 @pytest.mark.parametrize("seed", range(400, 430))
 def test_best_quality_alone_is_the_optimum(seed):
     context, cells, labels, settings = random_case(seed, memory_limit=1000)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.search.kernels import work
+from hassescope.search.kernels.space import find_mirrors
 
 _FOR_CONCEPTS = 200_000
 """The work for each entry that may be queued, in the search without a test."""
@@ -13,6 +14,8 @@ _COUNTS = 0.5
 """Earned rules get so many counts of all attributes for each entry, to follow the table's size."""
 _LEAST_COUNT = 40_000
 _LEAST_ENTRIES = 5_000
+_READINGS = 60
+"""Checking a later rule reads the rows one by one, which in a narrow table outweighs all counts."""
 
 
 class Efforts(NamedTuple):
@@ -28,11 +31,13 @@ class Efforts(NamedTuple):
 
 def efforts(context: Context, settings: Settings) -> Efforts:
     entries = max(settings.memory_limit, _LEAST_ENTRIES)
-    count = work.of_a_count(*context.columns.shape)
+    attributes, words = context.columns.shape
+    count = work.of_a_count(attributes, int(find_mirrors(context).sum()), words)
     first = entries * _COUNTS * max(count, _LEAST_COUNT)
     on_a_small_table = entries * _COUNTS * _LEAST_COUNT
-    all_pairs = count * context.n_attributes / 2
-    find = max(first / 25, min(all_pairs, first))
+    all_pairs = count * attributes / 2
+    checks = _READINGS * work.READING_A_ROW * context.n_objects
+    find = max(first / 25, min(all_pairs, first), checks)
     proof = max(on_a_small_table / 5, find)
     if settings.tests_evidence:
         # A front takes thousands of counts. Where those cost too much, it gets only a start.

@@ -9,7 +9,7 @@ from hassescope.base.compiling import subkernel
 from hassescope.base.sets import ONE, copy, flip, has, intersect, shared
 from hassescope.search.kernels import work
 from hassescope.search.kernels.measures import Goal, optimistic_estimate
-from hassescope.search.kernels.space import ROW_BITS, ROW_MASK, Space, totals, vector_rows
+from hassescope.search.kernels.space import ROW_BITS, ROW_MASK, Space, sums, vector_rows
 
 _CHUNK = 128
 
@@ -82,7 +82,9 @@ def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar:
     An attribute that takes at least `cap` rows, and is excluded or leaves no hope of beating
     `bar`, cannot matter; its counts may stop short.
     """
-    size, gain, harm = totals(space, tally.extent, tally.extent)
+    all_above, all_below = sums(space, tally.extent, tally.extent)
+    size = (all_above + all_below) & ROW_MASK
+    gain, harm = all_above >> ROW_BITS, all_below >> ROW_BITS
     loss, gain_lost, harm_lost = tally.loss, tally.gain_lost, tally.harm_lost
     if len(space.lacking) and (cap or 4 * shared(excluded, excluded) < 3 * len(loss)):
         _count_across(space.lacking, space.weights, tally.extent, gain_lost, 0, space.gain_words)
@@ -92,7 +94,7 @@ def count(space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar:
         )
         tally.work[0] += words * len(loss) // work.WORDS_ACROSS
     else:
-        _count_along(space, goal, tally, excluded, cap, bar, gain)
+        _count_along(space, goal, tally, excluded, cap, bar, all_above, all_below)
     tally.work[0] += work.STARTING_A_COUNT + len(loss)
 
     delta = least_excluded = size
@@ -130,12 +132,25 @@ def _count_across(
 
 @subkernel
 def _count_along(
-    space: Space, goal: Goal, tally: Tally, excluded: Bits, cap: int, bar: float, gain: int
+    space: Space,
+    goal: Goal,
+    tally: Tally,
+    excluded: Bits,
+    cap: int,
+    bar: float,
+    all_above: int,
+    all_below: int,
 ) -> None:
     extent, weights, words = tally.extent, space.weights, len(tally.extent)
     slowdown = work.UNCACHED_SLOWDOWN if space.columns.size > work.CACHED_WORDS else 1
+    gain = all_above >> ROW_BITS
+    above = below = start = 0
     for attribute in range(len(tally.loss)):
         column = space.columns[attribute]
+        if space.mirrors[attribute] and start == words:  # It loses what the one before it keeps.
+            above, below = all_above - above, all_below - below
+            tally.gain_lost[attribute], tally.harm_lost[attribute] = above, below
+            continue
         above = below = start = 0
         is_excluded = attribute < 64 * len(excluded) and has(excluded, attribute)
         while start < words and (cap or not is_excluded):

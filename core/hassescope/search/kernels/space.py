@@ -46,6 +46,8 @@ class Space(NamedTuple):
     columns: Bits
     lacking: Bits
     """The complement of `columns`, transposed; empty if there are many words."""
+    mirrors: Bools
+    """Whether each attribute is the opposite of the one before it, as x > 3 is of x ≤ 3."""
     everything: Bits
     weights: Ints
     gain_words: int
@@ -70,10 +72,10 @@ def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
         places, rows = _in_whole_words(bands[parts].astype(np.int64) * ROW_BITS + powers)
         copies = 1 << powers[rows[::64]]
         rows[places] = parts[rows[places]]
-    sums = np.bincount(bands, scores if counts is None else scores * counts)
-    highest, band = np.full(len(sums), -np.inf), bands[rows[::64]]
+    summed = np.bincount(bands, scores if counts is None else scores * counts)
+    highest, band = np.full(len(summed), -np.inf), bands[rows[::64]]
     np.maximum.at(highest, bands, numbers)
-    return Arrangement(rows, copies, sums[band] / np.bincount(bands, counts)[band], highest[band])
+    return Arrangement(rows, copies, summed[band] / np.bincount(bands, counts)[band], highest[band])
 
 
 def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arrangement) -> Space:
@@ -84,15 +86,25 @@ def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arra
     else:
         deviations, weights = np.empty(0), copies
     attributes, words = context.n_attributes, len(copies)
-    columns = np.empty((attributes, words), np.uint64)
-    _regroup(
-        np.ascontiguousarray(context.columns.T), rows, np.empty(attributes, np.uint64), columns
-    )
+    columns, mirrors = np.empty((attributes, words), np.uint64), find_mirrors(context)
+    everything, own = pack(rows >= 0), np.flatnonzero(~mirrors)
+    by_word = context.columns.T.take(own, axis=1)
+    _regroup(by_word, own, rows, np.empty(len(own), np.uint64), columns)
+    for mirror in np.flatnonzero(mirrors):
+        np.bitwise_xor(columns[mirror - 1], everything, out=columns[mirror])
     lacking = vector_rows(words * (words <= _FEW_WORDS), attributes)
     np.invert(columns.T[: len(lacking)], out=lacking[:, :attributes])
     gain_words = int(np.count_nonzero(highest > 0))
     weights = weights << ROW_BITS | copies
-    return Space(columns, lacking, pack(rows >= 0), weights, gain_words, deviations)
+    return Space(columns, lacking, mirrors, everything, weights, gain_words, deviations)
+
+
+def find_mirrors(context: Context) -> Bools:
+    """As in `Space`, if the columns are long enough for it to pay."""
+    mirrors, columns = np.zeros(context.n_attributes, np.bool_), context.columns
+    for number in range(1, len(columns) if columns.shape[1] > _FEW_WORDS else 0):
+        mirrors[number] = np.array_equal(columns[number - 1] ^ columns[number], context.everything)
+    return mirrors
 
 
 def vector_rows(rows: int, length: int) -> Bits:
@@ -124,18 +136,18 @@ def _in_whole_words(groups: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _regroup(by_word: Bits, rows: Ints, gathered: Bits, columns: Bits) -> None:
+def _regroup(by_word: Bits, attributes: Ints, rows: Ints, gathered: Bits, columns: Bits) -> None:
     for word in range(columns.shape[1]):
-        for attribute in range(len(gathered)):
-            gathered[attribute] = 0
+        for place in range(len(gathered)):
+            gathered[place] = 0
         for bit in range(64):
             row = rows[64 * word + bit]
             if row >= 0:
                 source, down, up = by_word[row >> 6], np.uint64(row & 63), np.uint64(bit)
-                for attribute in range(len(source)):
-                    gathered[attribute] |= (source[attribute] >> down & ONE) << up
-        for attribute in range(len(gathered)):
-            columns[attribute, word] = gathered[attribute]
+                for place in range(len(source)):
+                    gathered[place] |= (source[place] >> down & ONE) << up
+        for place in range(len(gathered)):
+            columns[attributes[place], word] = gathered[place]
 
 
 def gains(space: Space, sets: Bits) -> Ints:
@@ -154,10 +166,16 @@ def weigh(weights: Ints, first: Bits, second: Bits, start: int, stop: int) -> in
 
 
 @subkernel
+def sums(space: Space, first: Bits, second: Bits) -> tuple[int, int]:
+    """What `weigh` gives for the words of gain, and for those of harm."""
+    above = weigh(space.weights, first, second, 0, space.gain_words)
+    return above, weigh(space.weights, first, second, space.gain_words, len(first))
+
+
+@subkernel
 def totals(space: Space, first: Bits, second: Bits) -> tuple[int, int, int]:
     """The size, gain and harm of the rows in both sets."""
-    above = weigh(space.weights, first, second, 0, space.gain_words)
-    below = weigh(space.weights, first, second, space.gain_words, len(first))
+    above, below = sums(space, first, second)
     return (above + below) & ROW_MASK, above >> ROW_BITS, below >> ROW_BITS
 
 

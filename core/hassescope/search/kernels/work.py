@@ -32,7 +32,7 @@ def pass_over(words: int) -> int:
     return 4 + words // 8
 
 
-def of_a_count(attributes: int, words: int) -> int:
-    """The work of counting all attributes against one extent."""
+def of_a_count(attributes: int, mirrors: int, words: int) -> int:
+    """The work of counting all attributes against one extent. Mirrors need no pass."""
     slowdown = UNCACHED_SLOWDOWN if attributes * words > CACHED_WORDS else 1
-    return attributes * (BOUNDING + words // 8 * slowdown)
+    return attributes * BOUNDING + (attributes - mirrors) * (words // 8) * slowdown
