@@ -1,6 +1,8 @@
 """Has numba compile the kernels, and notices when it does: only the first start waits for that."""
 
+import sys
 import threading
+from typing import Any
 
 from numba.core import event
 
@@ -18,9 +20,12 @@ def is_compiling() -> bool:
     return bool(_compilations)
 
 
-def call_search_kernels() -> None:
-    context = hs.read_context(hs.sample_path("living-beings"))
-    hs.sd_sofia(context, context.mask([1]))
+def call_fast_search() -> None:
+    _search(evidence=0.05)
+
+
+def call_papers_search() -> None:
+    _search(textbook=True)
 
 
 def call_other_kernels() -> None:
@@ -35,6 +40,12 @@ def call_other_kernels() -> None:
     for mode in ("local", "linear-local", "global"):
         study = Study.of_classes(penguins, hs.Settings(target="species", mode=mode))
     explain_row(study, row=0, paths=1)
+    _search()
+
+
+def _search(**options: Any) -> None:
+    context = hs.read_context(hs.sample_path("living-beings"))
+    hs.sd_sofia(context, context.mask([1]), **options)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
@@ -49,4 +60,4 @@ class _Listener(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Listener())
 
 if __name__ == "__main__":
-    call_other_kernels()
+    globals()[sys.argv[1]]()

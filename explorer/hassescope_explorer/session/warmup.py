@@ -4,6 +4,7 @@ import atexit
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from importlib import import_module
 
 import streamlit as st
@@ -41,22 +42,29 @@ def show_status() -> None:
 
 
 def _prepare_search(_progress: Progress) -> None:
+    """The first search needs both methods, and a process compiles one kernel at a time."""
     page_is_drawn.wait(5)
-    compiling.call_search_kernels()
+    fast = Job(lambda _progress: compiling.call_fast_search())
+    while not fast.wait(0.05) and not compiling.begun.is_set():
+        pass
+    _call_with_help(compiling.call_papers_search)
+    fast.wait()
 
 
 def _prepare_rest(search: Job[None]) -> None:
-    """A process compiles one kernel at a time, so a second one fills the cache meanwhile."""
-    while not search.wait(0.05) and not compiling.begun.is_set():
-        pass
-    if compiling.begun.is_set():
-        command = [sys.executable, "-P", "-m", compiling.__name__]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
-            atexit.register(second.terminate)
     search.wait()
     import_module("hassescope_explorer.components.subgroups")
     import_module("hassescope_explorer.pages.explore.trials")
-    compiling.call_other_kernels()
+    _call_with_help(compiling.call_other_kernels)
+
+
+def _call_with_help(function: Callable[[], None]) -> None:
+    """If the cache is empty, a second process fills it first, and this one stays responsive."""
+    if compiling.begun.is_set():
+        command = [sys.executable, "-P", "-m", compiling.__name__, function.__name__]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
+            atexit.register(second.terminate)
+    function()
 
 
 @st.fragment(run_every=0.5)
