@@ -129,7 +129,9 @@ class Tab:
     def __init__(self, browser, address, color_scheme="light"):
         self.outside_requests = []
         context = browser.new_context(
-            viewport={"width": 1024, "height": 768}, color_scheme=color_scheme
+            viewport={"width": 1024, "height": 768},
+            color_scheme=color_scheme,
+            reduced_motion="reduce",  # A page that is still scrolling closes an open select box.
         )
         context.set_default_timeout(SLOW * 1000)
         context.route(re.compile(f"^(?!{re.escape(urljoin(address, '/'))})"), self._refuse)

@@ -4,5 +4,6 @@ export default function ({ data, parentElement }) {
   if (window.revealedTurn === data.turn) return;
   window.revealedTurn = data.turn;
   const container = parentElement.closest(`.st-key-${data.key}`);
-  container.scrollIntoView({ behavior: "smooth", block: "nearest" });
+  const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  container.scrollIntoView({ behavior: isCalm ? "instant" : "smooth", block: "nearest" });
 }

@@ -54,11 +54,11 @@ def test_the_papers_run_is_one_click_away(explorer):
     assert finish(app).workspace.result.theta == 92
 
 
-@pytest.mark.parametrize("limit", [50, 10_000])
+@pytest.mark.parametrize("limit", [5, 10_000])
 def test_the_verdict_and_search_deeper_agree(explorer, limit):
-    app = explorer("search", "zoo", textbook=True, evidence=0.05, memory_limit=limit).search()
+    app = explorer("search", "zoo", textbook=True, top=1, memory_limit=limit).search()
     is_offered = "deeper" in [each.key for each in app.button]
-    assert is_offered == ("a larger L cannot" not in app.words) == (limit == 50)
+    assert is_offered == ("a larger L cannot" not in app.words) == (limit == 5)
 
 
 def test_the_algorithm_leaves_the_test_of_evidence_as_it_is(explorer):
