@@ -48,10 +48,17 @@ class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
         super()._finalize_final_module()
 
 
+_IDLE_PASSES = {"inline_closure_likes", "nopython_rewrites", "inline_overloads"}
+"""They serve closures, array expressions and inlining by numba, which no part uses."""
+
+
 class _PartCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.library = _PartLibrary(self.state.targetctx.codegen(), "part")
-        return super().define_pipelines()
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 _PART = {"no_cpython_wrapper": True, "_nrt": False, "pipeline_class": _PartCompiler}
