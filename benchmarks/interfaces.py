@@ -22,7 +22,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from driving import Server, Tab
 
 WATCH_CLICK = """() => {
-  const text = () => document.querySelector(".st-key-lattice-concept p")?.innerText;
+  const text = () => document.querySelector(".st-key-findings, .st-key-lattice-concept")?.innerText;
   const before = text();
   window.answered = new Promise((resolve) => {
     const look = (start) =>
@@ -87,7 +87,7 @@ def search(tab):
 
 def open_whole_lattice(tab):
     tab.go_to("explore")
-    tab.page.locator(".st-key-view").get_by_text("Whole").click()
+    tab.choose("View", "Whole")
     tab.page.get_by_text("All 256 concepts").wait_for()
 
 
@@ -106,7 +106,7 @@ def rows(browser, folder):
     yield "A click among 256 concepts", clicks(browser, [cube], open_whole_lattice)
     write(large, long_table, 1_000_000)
     waited = clicks(browser, [large, "--target", "y"], search)
-    yield "A click on a million rows, while the shuffles run", waited
+    yield "A click on a million rows", waited
 
 
 if __name__ == "__main__":
