@@ -5,6 +5,7 @@ so the sets nest like the ranges of a numeric column.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,29 +65,39 @@ class CategorySets:
                 masses = np.bincount(codes, self._masses, len(places) + 2)
                 self._columns.append(_Column(name, tuple(places), numbers, codes, masses))
         deviations = target.deviations[0] * (1 if settings.direction == "high" else -1)
-        self.context = self._with_sets(plain, deviations, None)
+        ranked = list(self._ranked(deviations))
+        self._z = [z for _, z in ranked]
+        self.context = self._with_sets(plain, [order for order, _ in ranked])
         """With the sets in the order of the target."""
 
     def for_residuals(self, residuals: Floats) -> Context:
         """`context`, and sets of the categories that are each clearly high in what is left.
 
-        The others' order is mere chance, and would make sets that no one could explain.
+        The others' order is mere chance, and would make sets that no one could explain. So would
+        a category that is clearly low in the target, and high only where the fit falls short.
         """
-        spread = np.sqrt(np.average(residuals**2, weights=self._masses))
-        return self._with_sets(self.context, residuals, _CLEAR_Z * spread)
+        orders = [
+            order[((z > _CLEAR_Z) & (on_target > -_CLEAR_Z))[order]][: len(order) // 2]
+            for (order, z), on_target in zip(self._ranked(residuals), self._z, strict=True)
+        ]
+        return self._with_sets(self.context, orders)
 
-    def _with_sets(self, context: Context, deviations: Floats, clear: float | None) -> Context:
+    def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats]]:
+        """For each column its categories from the highest down, and the z of each category."""
         weighted = deviations if self._masses is None else deviations * self._masses
-        columns, attributes = [context.columns], []
-        known_sizes = sizes(context.columns) if self._columns else None
+        spread = np.sqrt(np.average(deviations**2, weights=self._masses))
         for column in self._columns:
             count = len(column.values)
             sums, masses = np.bincount(column.codes, weighted, count)[:count], column.masses[:count]
             order = np.argsort(-(sums / (masses + _PRIOR_ROWS)).round(12), kind="stable")
-            if clear is not None:
-                order = order[(sums > clear * np.sqrt(masses))[order]][: count // 2]
+            yield order, sums / np.maximum(spread * np.sqrt(masses), np.finfo(float).tiny)
+
+    def _with_sets(self, context: Context, orders: list[Ints]) -> Context:
+        columns, attributes = [context.columns], []
+        known_sizes = sizes(context.columns) if self._columns else None
+        for column, order in zip(self._columns, orders, strict=True):
             unions = np.bitwise_or.accumulate(context.columns[column.places[order]])
-            for size in range(2, min(len(order), count - 1) + 1):
+            for size in range(2, min(len(order), len(column.values) - 1) + 1):
                 # Another column may say the same more briefly, as a number of years does.
                 alike = context.columns[known_sizes == sizes(unions[size - 1])]
                 if not len(alike) or not (alike == unions[size - 1]).all(axis=1).any():
