@@ -91,6 +91,7 @@ class Explorer(AppTest):
         return self.run()
 
     def _run(self, *args, **kwargs):
+        self.session_state["more"] = True  # AppTest cannot unfold More options.
         with patch("hassescope_explorer.session.jobs.PATIENCE", SLOW):
             super()._run(*args, **kwargs)
         for element in self._tree:  # A renewed widget is found under its first key.

@@ -49,7 +49,11 @@ def show(workspace: Workspace, page_name: str) -> None:
             _show_mode(workspace, table)
         if is_searched:
             _show_memory(workspace)
-        with st.expander("More options", icon=":material/tune:"):
+        # Even while folded, its controls would slow the browser at every click.
+        more = st.expander("More options", icon=":material/tune:", key="more", on_change="rerun")
+        if not more.open:
+            return
+        with more:
             if is_searched and is_plain:
                 asking.show_direction(workspace)
             asking.show_weighing(workspace, table)
