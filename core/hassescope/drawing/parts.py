@@ -130,9 +130,11 @@ def nodes_below(lattice: Lattice, intent: Intent) -> list[int]:
 
 
 def findable(context: Context) -> list[str]:
-    """The names to offer to `find_concept`: of very many attributes or objects, the first."""
+    """The names to offer to `find_concept`: of very many attributes the first, and of very many
+    objects none, since a long list slows every click."""
     attributes = context.names(range(min(context.n_attributes, MOST_OFFERED)))
-    objects = [f"{noun(context)} {name}" for name in object_names(context)[:MOST_OFFERED]]
+    names = object_names(context) if context.n_objects <= MOST_OFFERED else ()
+    objects = [f"{noun(context)} {name}" for name in names]
     return list(dict.fromkeys(attributes + objects))
 
 
