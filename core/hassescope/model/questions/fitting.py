@@ -63,6 +63,7 @@ class CrossFit:
     def _predict(
         self, values: Bools | Floats, seen: Floats, asked: Sequence[Floats], doing: str
     ) -> list[Floats]:
+        from sklearn import config_context
         from threadpoolctl import threadpool_limits
 
         values, is_class = values[self._firsts], values.dtype == np.bool_
@@ -72,12 +73,14 @@ class CrossFit:
             return [np.full(len(self._places), mean) for _ in asked]
         scaled = values if is_class else (values - mean) / spread
         predictions = np.zeros((len(asked), len(values)))
-        for fold, shares in enumerate(self._shares):
-            self._progress(doing, fold / _FOLDS)
-            model, held = self._model(is_class, seen.shape[1]), shares > 0
-            # On trees this small, threads mostly wait for one another.
-            with threadpool_limits(1, "openmp"):
+        model = self._model(is_class, seen.shape[1])
+        # On trees this small, threads mostly wait for one another.
+        unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
+        with threadpool_limits(1, "openmp"), unchecked:
+            for fold, shares in enumerate(self._shares):
+                self._progress(doing, fold / _FOLDS)
                 self._train(model, seen, scaled, shares)
+                held = shares > 0
                 for sums, features in zip(predictions, asked, strict=True):
                     sums[held] += shares[held] * (
                         model.predict_proba(features[held])[:, 1]
