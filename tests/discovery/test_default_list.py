@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
+from hassescope.discovery.problem import prepare
 from hassescope.model.conditions import select
+from hassescope.reading import load_table
 
 
 def features(random, rows, numbers=4, categories=6):
@@ -113,6 +115,16 @@ def test_a_later_rule_gets_its_own_set_of_categories():
         context = found.problem.context
         assert each.intent == context.intent(context.extent(each.generator))
         assert context.mask(each.generator).sum() == each.size
+
+
+def test_a_later_set_adds_no_low_category_to_high_ones():
+    frame = features(np.random.default_rng(0), 4000, categories=8)
+    rises = {"p1": 1, "p2": 1, "p5": 0.6, "p6": 0.6}
+    frame["y"] = frame["place"].map(rises).fillna(0) * frame["x0"]
+    problem = prepare(load_table(frame), hs.Settings(target="y"))
+    residuals = frame["place"].map({"p5": 3, "p6": 2, "p0": 1}).fillna(-1).to_numpy(float)
+    added = problem.sets.for_residuals(residuals).attributes[problem.context.n_attributes :]
+    assert [each.conditions[0].value for each in added] == [("p5", "p6")]
 
 
 def test_a_set_is_written_the_shorter_way_and_takes_no_missing_cell():

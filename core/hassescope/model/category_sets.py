@@ -66,7 +66,7 @@ class CategorySets:
                 self._columns.append(_Column(name, tuple(places), numbers, codes, masses))
         deviations = target.deviations[0] * (1 if settings.direction == "high" else -1)
         ranked = list(self._ranked(deviations))
-        self._z = [z for _, z in ranked]
+        self._is_low = [z < -_CLEAR_Z for _, z in ranked]
         self.context = self._with_sets(plain, [order for order, _ in ranked])
         """With the sets in the order of the target."""
 
@@ -74,12 +74,12 @@ class CategorySets:
         """`context`, and sets of the categories that are each clearly high in what is left.
 
         The others' order is mere chance, and would make sets that no one could explain. So would
-        a category that is clearly low in the target, and high only where the fit falls short.
+        adding categories that are low in the target to one that is not.
         """
-        orders = [
-            order[((z > _CLEAR_Z) & (on_target > -_CLEAR_Z))[order]][: len(order) // 2]
-            for (order, z), on_target in zip(self._ranked(residuals), self._z, strict=True)
-        ]
+        orders = []
+        for (order, z), is_low in zip(self._ranked(residuals), self._is_low, strict=True):
+            is_taken = (z > _CLEAR_Z) & (is_low[order[0]] | ~is_low)
+            orders.append(order[is_taken[order]][: len(order) // 2])
         return self._with_sets(self.context, orders)
 
     def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats]]:
