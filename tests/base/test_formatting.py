@@ -1,6 +1,6 @@
 import pytest
 
-from hassescope.base.formatting import format_number
+from hassescope.base.formatting import format_number, percent, round_numbers
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,13 @@ def test_a_share_never_reads_as_none_or_all_when_it_is_neither():
     assert [format_number(each, percent=True) for each in shares] == [
         *("0%", "0.004%", "44.3%", "99.999%", "100%")
     ]
+
+
+def test_a_rare_share_never_reads_as_none_or_all():
+    shares = [0, 0.00004, 0.123, 0.99996, 1]
+    assert [percent(share) for share in shares] == ["0%", "0.004%", "12.3%", "99.996%", "100%"]
+
+
+def test_round_numbers():
+    assert round_numbers(0.03, 0.37, 4) == [0.1, 0.2, 0.3]
+    assert round_numbers(-120, 1000, 3) == [0, 500, 1000]

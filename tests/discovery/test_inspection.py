@@ -6,7 +6,7 @@ from scipy import stats
 import hassescope as hs
 from hassescope.discovery import editing, inspection
 from hassescope.discovery.contributions import contributions
-from hassescope.discovery.figures import measure, percent, round_numbers, sentence
+from hassescope.discovery.figures import measure, sentence
 from hassescope.discovery.orders import natural_orders
 from hassescope.model.conditions import Condition
 from hassescope.model.questions.mean import Mean
@@ -47,16 +47,6 @@ def test_no_rows_one_row_and_all_rows():
     assert said[0] == "No row has r."
     assert "1 row (" in said[1]
     assert said[2] == "In all 3 rows, the mean y is 2."
-
-
-def test_a_rare_share_never_reads_as_none_or_all():
-    shares = [0, 0.00004, 0.123, 0.99996, 1]
-    assert [percent(share) for share in shares] == ["0%", "0.004%", "12.3%", "99.996%", "100%"]
-
-
-def test_round_numbers():
-    assert round_numbers(0.03, 0.37, 4) == [0.1, 0.2, 0.3]
-    assert round_numbers(-120, 1000, 3) == [0, 500, 1000]
 
 
 def test_a_hand_made_rule_and_its_dropped_conditions_agree_with_pandas(penguins):

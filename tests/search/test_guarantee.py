@@ -16,6 +16,13 @@ def textbook(request):
     return request.param
 
 
+def assert_guarantee(found, cells, labels, concepts):
+    for delta in {found.theta, *(each.delta for each in concepts if each.delta >= found.theta)}:
+        assert best(found.front, delta) == pytest.approx(best(concepts, delta))
+    for subgroup in (*found.front, *found.subgroups):
+        assert_true_to_its_rows(subgroup, cells, labels, concepts)
+
+
 @pytest.mark.parametrize("seed", range(100))
 def test_front_holds_the_best_quality_at_every_delta_from_theta_up(seed, textbook):
     context, cells, labels, settings = random_case(seed, textbook=textbook, top=1)
@@ -58,11 +65,7 @@ def test_guarantee_holds_where_the_words_of_attributes_roll_over(seed, textbook)
     cells = narrow[:, np.sort(np.resize(np.arange(narrow.shape[1]), 140))]
     concepts = every_concept(narrow, labels, settings)
     found = search(hs.Context.from_frame(pd.DataFrame(cells)), labels, settings)
-
-    for delta in {found.theta, *(each.delta for each in concepts if each.delta >= found.theta)}:
-        assert best(found.front, delta) == pytest.approx(best(concepts, delta))
-    for subgroup in (*found.front, *found.subgroups):
-        assert_true_to_its_rows(subgroup, cells, labels, concepts)
+    assert_guarantee(found, cells, labels, concepts)
 
 
 @pytest.mark.parametrize("seed", range(320, 344))
@@ -73,11 +76,7 @@ def test_guarantee_holds_on_long_columns_that_mirror_each_other(seed, textbook, 
     cells[:, 1:6:2] ^= True
     concepts = every_concept(cells, labels, settings)
     found = search(hs.Context.from_frame(pd.DataFrame(cells)), labels, settings)
-
-    for delta in {found.theta, *(each.delta for each in concepts if each.delta >= found.theta)}:
-        assert best(found.front, delta) == pytest.approx(best(concepts, delta))
-    for subgroup in (*found.front, *found.subgroups):
-        assert_true_to_its_rows(subgroup, cells, labels, concepts)
+    assert_guarantee(found, cells, labels, concepts)
 
 
 @pytest.mark.parametrize("seed", range(400, 430))

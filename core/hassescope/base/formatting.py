@@ -27,6 +27,19 @@ def format_number(value: float | None, *beside: float | None, percent: bool = Fa
     return write(value, digits).replace("-", "−")
 
 
+def percent(share: float | None) -> str:
+    return format_number(share, percent=True)
+
+
+def round_numbers(low: float, high: float, most: int) -> list[float]:
+    """Evenly spaced from low to high, by 1, 2 or 5 times a power of ten: ticks or bin edges."""
+    least = (high - low) / most or 1.0
+    power = math.floor(math.log10(least))
+    width = next(step * 10.0**power for step in (1, 2, 5, 10, 20) if step * 10.0**power >= least)
+    multiples = range(math.ceil(low / width), math.floor(high / width) + 1)
+    return [round(multiple * width, -power) for multiple in multiples]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

@@ -21,7 +21,7 @@ def comparisons(table: Table, name: str) -> list[Op]:
 def typical_condition(table: Table, name: str) -> Condition:
     """One to start from: up to the median, or of the commonest category."""
     cells = table.frame[name]
-    if table.columns[name].kind not in ("number", "date"):
+    if not table.columns[name].is_quantity:
         commonest = cells.mode().tolist()
         return Condition(name, "=", commonest[0]) if commonest else Condition(name, "missing")
     numbers = table.numbers(name)

@@ -1,11 +1,9 @@
 """How the question's figure fares in a set of rows against the rest, in numbers and in words."""
 
-import math
-
 import msgspec
 
 from hassescope.base.bits import Bools
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted, percent
 from hassescope.model.questions import Question, Reach
 
 
@@ -49,16 +47,3 @@ def sentence(rule: str, question: Question, figures: Figures) -> str:
         f"Of the {rows} ({percent(figures.coverage)} of all) where {rule}, {finding}, "
         f"against {question.format(figures.rest, figures.level)} in the rest."
     )
-
-
-def percent(share: float | None) -> str:
-    return format_number(share, percent=True)
-
-
-def round_numbers(low: float, high: float, most: int) -> list[float]:
-    """Evenly spaced from low to high, by 1, 2 or 5 times a power of ten: ticks or bin edges."""
-    least = (high - low) / most or 1.0
-    power = math.floor(math.log10(least))
-    width = next(step * 10.0**power for step in (1, 2, 5, 10, 20) if step * 10.0**power >= least)
-    multiples = range(math.ceil(low / width), math.floor(high / width) + 1)
-    return [round(multiple * width, -power) for multiple in multiples]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, sizes, unpack
-from hassescope.discovery.figures import Figures, measure, round_numbers, sentence
+from hassescope.base.formatting import round_numbers
+from hassescope.discovery.figures import Figures, measure, sentence
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, describe, format_value, select
@@ -93,7 +94,7 @@ def distribution(
     cuts: Sequence[float] = (),
 ) -> Distribution:
     """The bars of a column, to which each row adds its amount. None straddles one of the `cuts`."""
-    if is_axis := table.columns[name].kind in ("number", "date"):
+    if is_axis := table.columns[name].is_quantity:
         labels, bars = _number_bars(table, name, cuts)
     else:
         labels, bars = _category_bars(table.frame[name], mask)
@@ -108,7 +109,7 @@ def condition_distributions(problem: Problem, reading: Reading) -> dict[str, Dis
     table, found = problem.table, {}
     for name in dict.fromkeys(each.column for each in reading.conditions):
         own = [each for each in reading.conditions if each.column == name]
-        on_axis = table.columns[name].kind in ("number", "date")
+        on_axis = table.columns[name].is_quantity
         cuts = [
             table.to_number(name, c.value)
             for c in own

@@ -66,7 +66,7 @@ def leak_notices(leaks: Sequence[Leak]) -> list[str]:
 
 def _groups(table: Table, name: str, cuts: Sequence[float]) -> Ints:
     """For each row the number of its category or bin, and 0 if its cell is missing."""
-    if table.columns[name].kind in ("number", "date"):
+    if table.columns[name].is_quantity:
         numbers = table.numbers(name)
         return np.where(np.isnan(numbers), 0, np.searchsorted(cuts, numbers) + 1)
     return table.frame[name].cat.codes.to_numpy().astype(np.int64) + 1

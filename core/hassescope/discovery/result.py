@@ -95,16 +95,7 @@ class Discovery(Displayed):
 
     def as_stopped(self) -> Self:
         """What `on_rule` was given, if the search got no further."""
-        listed = tuple(msgspec.structs.replace(each, certified=False) for each in self.subgroups)
-        findings = msgspec.structs.replace(
-            self.findings,
-            subgroups=listed,
-            front=(),
-            stopped=True,
-            ending="stopped",
-            is_exhaustive=False,
-        )
-        return replace(self, findings=findings)
+        return replace(self, findings=self.findings.as_stopped())
 
     def rests_on_own_cut(self, conditions: Sequence[Condition]) -> bool:
         """A cut set by hand may have been chosen with the target in view. No test repeats that."""
@@ -112,8 +103,7 @@ class Discovery(Displayed):
         return any(
             table.to_number(each.column, each.value) == table.to_number(each.column, cut)
             for each in conditions
-            if isinstance(each.value, float | str)
-            and table.columns[each.column].kind in ("number", "date")
+            if isinstance(each.value, float | str) and table.columns[each.column].is_quantity
             for cut in self.settings.own_cuts.get(each.column, ())
         )
 

@@ -90,7 +90,7 @@ def side_by_side(contexts: Iterable[Context]) -> Context:
 
 def _values(table: Table, column: str, cuts: Sequence[float] | None) -> _Values:
     values: list[float | str]
-    if table.column(column).kind not in ("number", "date"):
+    if not table.column(column).is_quantity:
         cells = pd.Categorical(table.frame[column].array).remove_unused_categories()
         values, of_rows = cells.categories.tolist(), np.asarray(cells.codes, np.int64)
         _check_count(column, len(values))

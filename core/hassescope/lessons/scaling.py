@@ -32,7 +32,7 @@ class Scaling:
 
 
 def is_cut(table: Table, column: str) -> bool:
-    return table.column(column).kind in ("number", "date")
+    return table.column(column).is_quantity
 
 
 def own_scale(scaling: Scaling, nominal: Context) -> Context:

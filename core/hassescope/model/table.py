@@ -35,6 +35,11 @@ class Column:
     day_first: bool | None = None
     """The order that dates such as 01/02/2024 were read in, if it has any."""
 
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it holds numbers or dates, which are cut, and not categories."""
+        return self.kind in ("number", "date")
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

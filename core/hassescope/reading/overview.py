@@ -28,7 +28,7 @@ def glance(table: Table, name: str) -> Glance:
     missing = int(table.frame[name].isna().sum())
     if missing == len(table):
         return Glance(missing, "", [])
-    is_figures = table.columns[name].kind in ("number", "date")
+    is_figures = table.columns[name].is_quantity
     return Glance(missing, *(_figures if is_figures else _categories)(table, name))
 
 

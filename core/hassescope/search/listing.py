@@ -121,24 +121,22 @@ class Search:
 
     def findings(self) -> Findings:
         """What is known so far."""
-        stopped = self._ending == "stopped"
-        subgroups, front = self._subgroups, [] if stopped else self._front
-        if stopped:
-            subgroups = [msgspec.structs.replace(each, certified=False) for each in subgroups]
+        subgroups, front = self._subgroups, self._front
         if self.context is not self._plan.context:
             subgroups, front = (list(map(self._closed, each)) for each in (subgroups, front))
-        return Findings(
+        found = Findings(
             theta=self._theta,
             subgroups=tuple(subgroups),
             front=tuple(front),
             trace=tuple(self._trace),
             peak_queue=self._peak_queue,
             seconds=time.perf_counter() - self._start,
-            stopped=stopped,
+            stopped=False,
             ending=self._ending,
             is_proven_apart=self._is_proven_apart,
-            is_exhaustive=self._is_exhaustive and not stopped,
+            is_exhaustive=self._is_exhaustive,
         )
+        return found.as_stopped() if self._ending == "stopped" else found
 
     def _first_round(self) -> None:
         settings = self._settings

@@ -1,7 +1,7 @@
 """What a search shows while it runs, and what it leaves."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 
@@ -82,3 +82,10 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     def proves_first(self) -> bool:
         """Whether no rule at all beats the first, whatever its Δ."""
         return not self.stopped and (self.theta == 1 or self.is_proven_apart)
+
+    def as_stopped(self) -> Self:
+        """With the rules so far, and no proof."""
+        listed = tuple(msgspec.structs.replace(each, certified=False) for each in self.subgroups)
+        return msgspec.structs.replace(
+            self, subgroups=listed, front=(), stopped=True, ending="stopped", is_exhaustive=False
+        )

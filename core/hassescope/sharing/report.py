@@ -12,9 +12,8 @@ import numpy as np
 
 from hassescope import drawing
 from hassescope.base.bits import Floats, Ints
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted, format_number, percent, round_numbers
 from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
-from hassescope.discovery.figures import percent, round_numbers
 from hassescope.discovery.inspection import read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import format_value, phrases, select

@@ -35,7 +35,7 @@ def store(table: Table) -> tuple[schema.Table, pd.DataFrame, pd.DataFrame]:
     columns = []
     for number, (name, column) in enumerate(table.columns.items()):
         own, typed = table.cells[name], table.frame[name]
-        coded, mixed = column.kind not in ("number", "date"), _is_mixed(own)
+        coded, mixed = not column.is_quantity, _is_mixed(own)
         cells[str(number)] = _encoded(own) if mixed else _plain(own).array
         values[str(number)] = (typed.cat.codes if coded else typed).to_numpy()
         categories = tuple(typed.cat.categories) if coded else None

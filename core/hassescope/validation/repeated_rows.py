@@ -38,7 +38,7 @@ def repeated_rows(first: Table, second: Mapping[str, Table]) -> Bools:
 def _keys(columns: Mapping[str, Table]) -> _Keys:
     values = {
         name: table.numbers(name) + 0.0  # Minus zero has other bits than zero.
-        if table.columns[name].kind in ("number", "date")
+        if table.columns[name].is_quantity
         else table.frame[name].array
         for name, table in columns.items()
     }

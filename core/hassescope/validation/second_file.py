@@ -75,7 +75,7 @@ def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
 def _with_classes_checked(discovery: Discovery, table: Table) -> Table:
     """Refuses a table that calls the sought class otherwise, and notes any other new class."""
     first, target = discovery.problem.table, discovery.problem.target
-    if first.columns[target.column].kind in ("number", "date") or target.is_numeric:
+    if first.columns[target.column].is_quantity or target.is_numeric:
         return table
     if cause := renamed(first, table, target.column, [str(target.positive)]):
         raise InputError(cause)

@@ -3,9 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted, format_number, percent
 from hassescope.discovery.evidence import Check, Trial
-from hassescope.discovery.figures import percent
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, phrases
 from hassescope.model.questions import Question

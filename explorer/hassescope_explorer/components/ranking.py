@@ -7,11 +7,10 @@ from pathlib import Path
 import jinja2
 import streamlit as st
 
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
 from hassescope.discovery.contributions import Contribution, contributions
 from hassescope.discovery.evidence import p_phrase
-from hassescope.discovery.figures import percent
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import against_chance
 from hassescope.sharing.entries import UNEARNED

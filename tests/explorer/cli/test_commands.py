@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import hassescope as hs
-from hassescope.discovery.figures import percent
+from hassescope.base.formatting import percent
 from hassescope_explorer.cli import main, options, terminal
 from planted import planted_for
 

@@ -126,7 +126,7 @@ def test_a_comparison_names_the_classes_of_a_numeric_target(explorer):
 def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit(tab):
     tab.choose("Data", "Glass")
     tab.go_to("cuts")
-    typed = tab.page.locator(".st-key-cuts-values textarea")
+    typed = tab.page.locator(".st-key-cuts-values textarea").first
     typed.fill("1, 1.02, 1.04, 2")
     tab.page.get_by_role("radio", name="Bins").click()
     expect(tab.page.get_by_role("radio", name="Bins")).to_be_checked()
@@ -159,7 +159,7 @@ def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     page, column = tab.page, "Na"
     chart, typed = (
         page.locator(".st-key-cuts-histogram"),
-        page.locator(".st-key-cuts-values textarea"),
+        page.locator(".st-key-cuts-values textarea").first,
     )
     page.locator(".st-key-cuts-overview .draglayer .x2y2 .nsewdrag").click(force=True)
     expect(chart.locator(".xtitle")).to_have_text(column)

@@ -7,8 +7,8 @@ import pytest
 
 import hassescope as hs
 from discovery.test_leaks import shipwreck
+from hassescope.base.formatting import percent
 from hassescope.discovery.contributions import contributions
-from hassescope.discovery.figures import percent
 from hassescope.discovery.inspection import distribution
 from hassescope.reading import Upload, load_table
 from hassescope.validation import shuffle

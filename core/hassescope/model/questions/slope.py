@@ -44,9 +44,7 @@ class Slope(Question):
                 "slope_on",
                 "Goes with",
                 "The number or date along which the slope is measured.",
-                columns_that(
-                    lambda table, name: table.columns[name].kind in ("number", "date"), "target"
-                ),
+                columns_that(lambda table, name: table.columns[name].is_quantity, "target"),
             ),
         ),
         ("Rises most", "Rises least, or falls"),

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from hassescope.base.formatting import percent
 from hassescope.classification.explanation import Explanation, explain_row
 from hassescope.classification.navigation import PATHS
-from hassescope.discovery.figures import percent
 from hassescope.discretization import Study
 from hassescope.drawing import Shading
 from hassescope_explorer.components.concept import show_concept

@@ -4,9 +4,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from hassescope.base.formatting import percent
 from hassescope.classification.comparison import Comparison, compare
 from hassescope.classification.navigation import PATHS
-from hassescope.discovery.figures import percent
 from hassescope.model.table import Table
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY

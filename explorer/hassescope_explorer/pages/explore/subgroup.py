@@ -3,10 +3,9 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from hassescope.base.formatting import format_number
+from hassescope.base.formatting import format_number, percent
 from hassescope.discovery import inspection
 from hassescope.discovery.contributions import Contribution, contributions
-from hassescope.discovery.figures import percent
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
