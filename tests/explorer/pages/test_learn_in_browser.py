@@ -87,6 +87,7 @@ def test_a_table_is_typed_quickly_and_saved_with_its_names_as_text(tab):
 
 def test_each_lesson_fits_a_projector_with_labels_that_can_be_read(tab):
     page, _ = open_learn(tab)
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     for topic in list(TOPICS)[1:]:
         tab.button(f"Next: {topic}").click()
         tab.wait()
