@@ -5,7 +5,7 @@ from pathlib import Path
 
 import fresh_rows
 import numpy as np
-from harness import best_time, data_folder, duration, print_table, run_peer
+from harness import data_folder, print_table, run_peer
 from tables import noise_table, with_planted_rules
 
 import hassescope as hs
@@ -64,15 +64,9 @@ def on_fresh_rows(frames):
     print_table(
         ["", *FIGURES], ((name, *fresh_rows.summary(run())) for name, run in others.items())
     )
-    seconds = [
-        best_time(lambda f=each: hs.discover(f, target="y"), 2)[0] for each in frames.values()
-    ]
     print_table(
-        ["Table", *FIGURES, "Time on all rows"],
-        (
-            (name, *fresh_rows.summary([own]), duration(time))
-            for name, own, time in zip(frames, ours, seconds, strict=True)
-        ),
+        ["Table", *FIGURES],
+        ((name, *fresh_rows.summary([own])) for name, own in zip(frames, ours, strict=True)),
     )
 
 

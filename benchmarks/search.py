@@ -3,6 +3,7 @@
 import json
 import math
 
+import fresh_rows
 import pandas as pd
 from harness import best_time, data_folder, duration, print_table, run_peer
 
@@ -63,6 +64,11 @@ def race_the_beam(data):
     )
 
 
+def time_the_default(data, name):
+    frame = fresh_rows.load(data, name, fresh_rows.TABLES[name])
+    return duration(best_time(lambda: hs.discover(frame, target="y"))[0])
+
+
 def check_fronts(data):
     for expected in json.loads((data / "expected.json").read_text())["fronts"]:
         frame, labels = booleans(data / expected["file"], expected["target"], expected["positive"])
@@ -90,3 +96,4 @@ if __name__ == "__main__":
     print_table(
         ["Default `discover` on adult", "pysubgroup's beam", "Ratio"], [race_the_beam(data)]
     )
+    print_table([*fresh_rows.TABLES], [[time_the_default(data, n) for n in fresh_rows.TABLES]])
