@@ -16,6 +16,8 @@ from hassescope.search.kernels.space import DEVIATION_UNITS
 
 LIFT_MIN_SHARE = 0.05
 """The default minimum size under lift, which tiny pure groups would otherwise win."""
+SLOPE_MIN_ROWS = 50
+"""The default minimum size for a slope. In smaller groups its models cannot adjust for anything."""
 EARNED_CONDITIONS = 4
 """The default limit on the conditions of a rule that is tested, or follows the first."""
 MOST_EARNED_CONDITIONS = 8
@@ -71,7 +73,9 @@ def measure_for(settings: Settings, target: Target) -> Quality:
 def least_rows(settings: Settings, rows: int) -> int:
     """The minimum size as a count."""
     size = settings.min_size
-    if size is None:
+    if size is None and settings.slope_on:
+        size = min(SLOPE_MIN_ROWS, rows // 10)
+    elif size is None:
         size = LIFT_MIN_SHARE if settings.quality == "lift" else 1
     if size > rows:
         raise InputError(f"The minimum size {size:,.0f} is more than the {rows:,} rows there are.")

@@ -143,6 +143,17 @@ def test_a_slope_is_adjusted_for_a_group_that_is_high_in_both(random):
     assert question.scored.mean(GROUP) == pytest.approx(question.estimate(GROUP), abs=0.02)
 
 
+def test_a_few_extreme_rows_make_no_rule_on_a_slope_unless_asked(random):
+    other, x = random.normal(size=(2, 2000))
+    frame = pd.DataFrame({"other": other, "x": x, "y": x * (1 + 30 * (other > 2.3))})
+    frame["y"] += random.normal(size=2000)
+    sizes = [
+        hs.discover(frame, target="y", slope_on="x", evidence=1, min_size=least).subgroups[0].size
+        for least in (None, 1)
+    ]
+    assert sizes[0] >= 50 > sizes[1]
+
+
 def test_the_penguins_slope_turns_round_within_species():
     found = hs.discover(
         hs.sample_path("penguins"), target="bill_depth_mm", slope_on="bill_length_mm"
