@@ -78,7 +78,7 @@ def subkernel(function: Function) -> Function:
     Without reference counts, passing a named tuple of arrays is free; with them it costs two
     atomic operations an array. Without a wrapper for Python, it also compiles faster.
     """
-    return cast(Function, _compiled(function, **_PART))
+    return cast(Function, _compiled(function, forceinline=False, **_PART))
 
 
 def inlined(function: Function) -> Function:
@@ -91,14 +91,16 @@ def summing(function: Function) -> Function:
     return cast(Function, _compiled(function, fastmath={"reassoc", "contract"}, **_PART))
 
 
-def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
+def implements(
+    interface: Callable[..., Any], kind: type, *, inline: bool = False
+) -> Callable[[Function], Function]:
     """Let kernels call this function as `interface`, when the first argument is of this kind.
 
-    Only the kinds that a run uses are compiled.
+    Only the kinds that a run uses are compiled. `inline` is as `inlined`, and slow to compile.
     """
 
     def decorate(function: Function) -> Function:
-        options = {"error_model": "numpy", "no_cfunc_wrapper": True, **_PART}
+        options = {"error_model": "numpy", "forceinline": inline, "no_cfunc_wrapper": True, **_PART}
         overload(interface, options, strict=False)(
             lambda *types: function if types[0].instance_class is kind else None
         )

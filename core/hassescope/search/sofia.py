@@ -88,7 +88,7 @@ def expand(method: Any, task: Task, queue: Queue, front: Front, tally: Tally, en
     """Register and queue what follows from an entry: by `preimages`, or by a method in fast/."""
 
 
-@implements(expand, Projections)
+@implements(expand, Projections, inline=True)
 def preimages(
     method: Projections, task: Task, queue: Queue, front: Front, tally: Tally, entry: Entry
 ) -> None:
