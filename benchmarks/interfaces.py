@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +43,13 @@ def first_discover(*arguments):
     imports = [sys.executable, "-c", "import pandas, numba"]
     least = best_time(lambda: subprocess.run(imports, check=True))[0]
     line = [sys.executable, "-m", "hassescope_explorer", "discover", *map(str, arguments)]
-    with tempfile.TemporaryDirectory() as empty:
-        environment = os.environ | {"NUMBA_CACHE_DIR": empty}
-        run = partial(subprocess.run, line, check=True, capture_output=True, env=environment)
-        seconds = best_time(run, repeats=0)[0]
+
+    def run():
+        with tempfile.TemporaryDirectory() as empty:
+            environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+            subprocess.run(line, check=True, capture_output=True, env=environment)
+
+    seconds = best_time(run, repeats=2, budget=60)[0]
     return f"{duration(seconds)}, {seconds / least:.0f}× `import pandas, numba`"
 
 

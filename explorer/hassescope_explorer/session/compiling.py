@@ -20,6 +20,15 @@ def is_compiling() -> bool:
     return bool(_compilations)
 
 
+def call_small_kernel() -> None:
+    """Afterwards `begun` tells whether the search's kernels are in the cache."""
+    import numpy as np
+
+    from hassescope.search import quality
+
+    quality(hs.Settings(), [True, False], np.array([True, False]))
+
+
 def call_fast_search() -> None:
     _search(evidence=0.05)
 

@@ -44,9 +44,8 @@ def show_status() -> None:
 def _prepare_search(_progress: Progress) -> None:
     """The first search needs both methods, and a process compiles one kernel at a time."""
     page_is_drawn.wait(5)
-    fast = Job(lambda _progress: compiling.call_fast_search())
-    while not fast.wait(0.05) and not compiling.begun.is_set():
-        pass
+    compiling.call_small_kernel()
+    fast = Job(lambda _progress: _call_with_help(compiling.call_fast_search))
     _call_with_help(compiling.call_papers_search)
     fast.wait()
 
