@@ -18,7 +18,7 @@ import hassescope as hs
 from hassescope.discovery.problem import cut_and_scale
 from hassescope.discovery.solving import solve
 from hassescope.model.conditions import select
-from hassescope.model.questions import ask, halves
+from hassescope.questions import ask, halves
 from hassescope.reading import load_table
 from hassescope.reading.samples import SAMPLES
 

@@ -4,7 +4,7 @@ import pytest
 
 import hassescope as hs
 from hassescope.discovery import choosing
-from hassescope.model.questions import OFFERS
+from hassescope.questions import OFFERS
 from hassescope.reading import load_table
 
 OFFER = {offer.name: offer for offer in OFFERS}

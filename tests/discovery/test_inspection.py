@@ -9,9 +9,9 @@ from hassescope.discovery.contributions import contributions
 from hassescope.discovery.figures import measure, sentence
 from hassescope.discovery.orders import natural_orders
 from hassescope.model.conditions import Condition
-from hassescope.model.questions.mean import Mean
-from hassescope.model.questions.rate import Rate
 from hassescope.model.target import Target
+from hassescope.questions.mean import Mean
+from hassescope.questions.rate import Rate
 from hassescope.reading import load_table
 
 ADELIE = [Condition("bill_length_mm", "<=", 43.0), Condition("island", "!=", "Biscoe")]

@@ -1,6 +1,6 @@
 import pytest
 
-from hassescope.reading.categories import natural_order
+from hassescope.reading.types.categories import natural_order
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 import hassescope as hs
-from hassescope.model.questions import OFFERS, offer_of
+from hassescope.questions import OFFERS, offer_of
 from hassescope.reading.samples import OPENING_SAMPLE, SAMPLES
 
 SHAPES = {

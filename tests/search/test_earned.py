@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import hassescope as hs
-from hassescope.search import evidence, search
+from hassescope.search import prices, search
 from hassescope.search.kernels.space import arrange
 from hassescope.search.round import FIRST_RISE, LATER_RISE
 from search.brute_force import Known, best, random_case, slow_quality
@@ -52,7 +52,7 @@ def banded(scores):
 
 def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, check=None):
     longest = settings.max_conditions or 4
-    needed, prices, base, _ = evidence.demands(
+    needed, prices, base, _ = prices.demands(
         context.attributes, cells.mean(axis=0), {}, settings.evidence_level, longest
     )
 

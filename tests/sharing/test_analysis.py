@@ -16,12 +16,12 @@ from hypothesis import strategies as st
 
 import hassescope as hs
 from hassescope.base import limits
-from hassescope.discovery import evidence, result
+from hassescope.discovery import result, trials
 from hassescope.discovery.problem import prepare
 from hassescope.discovery.solving import solve
 from hassescope.discretization import cuts
-from hassescope.model.questions import Settled
 from hassescope.model.table import Column
+from hassescope.questions import SavedQuestion
 from hassescope.reading import Upload, load_table
 from hassescope.search import results
 from hassescope.sharing import code, export, schema
@@ -106,7 +106,7 @@ def test_each_question_comes_back_with_all_that_was_done(question, monkeypatch):
     half = hs.validate(found, "holdout")
     found = found.with_test(half.held_out).with_edited([hs.Condition("kind", "in", ["Red"])])
     found = found.with_test(hs.apply_rules(found, planted_for(question, 1, 200)[0]))
-    monkeypatch.setattr("hassescope.model.questions.fitting.CrossFit.__init__", None)
+    monkeypatch.setattr("hassescope.questions.fitting.CrossFit.__init__", None)
     assert assert_comes_back(found).second_file.checks[-1].number is None
     assert assert_comes_back(half).problem.target.size() == half.problem.target.size()
 
@@ -173,14 +173,16 @@ def test_a_half_whose_counts_look_like_a_class_comes_back_as_numbers():
 @pytest.mark.parametrize(
     "live",
     [
-        *(hs.Settings, hs.Condition, hs.Cuts, cuts.Cut, cuts.Step, Column, Settled),
+        *(hs.Settings, hs.Condition, hs.Cuts, cuts.Cut, cuts.Step, Column, SavedQuestion),
         *(results.Subgroup, results.Findings, results.Moment, result.Provenance, result.Split),
-        *(evidence.Shuffles, evidence.Trial, evidence.Check),
+        *(trials.Shuffles, trials.Trial, trials.RuleCheck),
     ],
 )
 def test_the_schema_has_a_place_for_every_field(live):
     """If this fails, the format needs a new version."""
-    stored = getattr(schema, "Question" if live is Settled else live.__name__)
+    parts = (schema.table, schema.question, schema.search, schema.trials)
+    classes = {name: each for part in parts for name, each in vars(part).items()}
+    stored = classes["Question" if live is SavedQuestion else live.__name__]
     fields = getattr(live, "__struct_fields__", None) or live.__dataclass_fields__
     assert set(stored.__struct_fields__) - {"categories", "mixed"} == set(fields)
 
@@ -262,7 +264,7 @@ def test_a_half_of_version_1_counts_only_its_listed_rules():
 
 def test_a_file_of_version_2_opens_whole_and_without_a_search(monkeypatch):
     monkeypatch.setattr("hassescope.search.round.Round.advance", None)
-    monkeypatch.setattr("hassescope.model.questions.fitting.CrossFit.__init__", None)
+    monkeypatch.setattr("hassescope.questions.fitting.CrossFit.__init__", None)
     found, source, positions = hs.open_analysis(VERSION_2)
     best, question = found.subgroups[0], found.problem.question
     assert (source.name, source.separator, len(source.skipped)) == ("trial.csv", ";", 1)

@@ -16,8 +16,8 @@ import databases
 import hassescope as hs
 from hassescope.discovery.editing import comparisons, typical_condition, with_op
 from hassescope.model.conditions import Condition, select
-from hassescope.model.questions import ask
 from hassescope.model.target import labelled_rows
+from hassescope.questions import ask
 from hassescope.reading import Upload, load_table
 from hassescope.sharing.downloads import xlsx_bytes
 from hassescope.sharing.in_pandas import pandas_expression

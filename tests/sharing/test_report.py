@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
-from hassescope.discovery.evidence import Shuffles
+from hassescope.discovery.trials import Shuffles
 from hassescope.sharing import export
 from hassescope.validation import hold_out
 from planted import QUESTIONS, planted_for

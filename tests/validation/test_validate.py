@@ -7,7 +7,7 @@ from scipy import stats
 
 import hassescope as hs
 from hassescope.base.progress import StoppedError
-from hassescope.discovery.evidence import Shuffles, chance, format_p
+from hassescope.discovery.trials import Shuffles, chance, format_p
 from hassescope.validation import hold_out, permutation
 from hassescope.validation.p_values import holm
 from planted import QUESTIONS, planted_for

@@ -16,7 +16,7 @@ from hassescope.discretization.cutting import class_cuts
 from hassescope.model.settings import Kind, Mode, Settings
 from hassescope.model.table import Column, Table
 from hassescope.model.target import Target
-from hassescope.reading.cells import as_text
+from hassescope.reading.types.cells import as_text
 
 # ruff: noqa: N803, N806 (scikit-learn's callers may pass X by name)
 # mypy: allow-subclassing-any

@@ -2,10 +2,10 @@
 
 from typing import Any, get_args
 
-from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import OTHER_QUESTIONS, Quality, Settings
 from hassescope.model.table import Table
 from hassescope.model.target import classes_to_seek
+from hassescope.questions.offer import PLAIN, Offer
 
 Changes = dict[str, Any]
 

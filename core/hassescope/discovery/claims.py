@@ -6,8 +6,8 @@ these very rows, which holds for noise too.
 
 from hassescope.base import limits
 from hassescope.base.formatting import counted, format_number, percent
-from hassescope.model.questions import Question
 from hassescope.model.settings import Settings
+from hassescope.questions import Question
 from hassescope.search import Findings, least_rows, most_conditions
 
 

@@ -4,7 +4,7 @@ import msgspec
 
 from hassescope.base.bits import Bools
 from hassescope.base.formatting import counted, percent
-from hassescope.model.questions import Question, Reach
+from hassescope.questions import Margins, Question
 
 
 class Figures(msgspec.Struct, frozen=True, kw_only=True):
@@ -21,7 +21,7 @@ class Figures(msgspec.Struct, frozen=True, kw_only=True):
     """For the level, at 95%."""
 
 
-def measure(question: Question, mask: Bools, reach: Reach = Reach()) -> Figures:  # noqa: B008
+def measure(question: Question, mask: Bools, margins: Margins = Margins()) -> Figures:  # noqa: B008
     level, overall, size = question.estimate(mask), question.overall, question.target.size(mask)
     return Figures(
         size=size,
@@ -29,7 +29,7 @@ def measure(question: Question, mask: Bools, reach: Reach = Reach()) -> Figures:
         level=level,
         rest=question.estimate(~mask),
         lift=level / overall if question.has_lift and overall and level is not None else None,
-        interval=question.interval(mask, reach),
+        interval=question.interval(mask, margins),
     )
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.discretization import Cuts
-from hassescope.model.questions import Question
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.questions import Question
 
 _FEWEST_ROWS = 30
 """In a smaller table some column matches the target by chance."""

@@ -1,7 +1,7 @@
 """Columns of codes that would make shorter rules if they were read as ordered."""
 
 from hassescope.model.table import Table
-from hassescope.reading.categories import natural_order
+from hassescope.reading.types.categories import natural_order
 
 
 def natural_orders(table: Table, target: str | None) -> dict[str, tuple[str, ...]]:

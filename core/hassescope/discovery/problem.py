@@ -11,13 +11,13 @@ from hassescope.discretization import Cuts, subgroup_cuts
 from hassescope.discretization.cutting import sampled_rows
 from hassescope.model.category_sets import CategorySets
 from hassescope.model.context import Context
-from hassescope.model.questions import Question, ask
 from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.questions import Question, ask
 from hassescope.search import Origin, Search, Watch
-from hassescope.search.evidence import independent_cuts
+from hassescope.search.prices import independent_cuts
 
 _ROWS_TO_JUDGE_CUTS = 20_000
 _FEWEST_CUT_OFF = 4

@@ -14,12 +14,12 @@ from hassescope.base.errors import InputError
 from hassescope.base.formatting import format_number
 from hassescope.discovery import claims
 from hassescope.discovery.contributions import contributions
-from hassescope.discovery.evidence import Shuffles, Trial, Validation
 from hassescope.discovery.figures import measure
 from hassescope.discovery.problem import Problem
+from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.conditions import Condition, describe, select
-from hassescope.model.questions.offer import PLAIN
 from hassescope.model.settings import Quality, Settings
+from hassescope.questions.offer import PLAIN
 from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
 

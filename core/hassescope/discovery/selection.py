@@ -11,19 +11,19 @@ import math
 
 from hassescope.base.bits import Bools
 from hassescope.discovery.problem import Problem
-from hassescope.model.questions import Reach
 from hassescope.model.target import Target
+from hassescope.questions import Margins
 from hassescope.search import Subgroup
-from hassescope.search.evidence import widest_z
+from hassescope.search.prices import widest_z
 
 
-def reach_after_search(problem: Problem, subgroup: Subgroup, mask: Bools) -> Reach:
-    context, rule, usual = problem.context, subgroup.generator, Reach().below
+def margins_after_search(problem: Problem, subgroup: Subgroup, mask: Bools) -> Margins:
+    context, rule, usual = problem.context, subgroup.generator, Margins().below
     without = (context.mask(set(rule) - {each}) & ~mask for each in rule)
     weakest = min((_z(problem.question.scored, mask, removed) for removed in without), default=0.0)
     widest = widest_z(context.attributes, rule, 0.025)
     reach = usual + (widest - usual) * (widest / max(weakest, widest)) ** 3
-    return Reach(below=reach) if problem.question.direction == "high" else Reach(above=reach)
+    return Margins(below=reach) if problem.question.direction == "high" else Margins(above=reach)
 
 
 def _z(scored: Target, kept: Bools, removed: Bools) -> float:

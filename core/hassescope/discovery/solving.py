@@ -15,7 +15,7 @@ from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, prepare, start_search
 from hassescope.discovery.result import Discovery, Provenance
-from hassescope.discovery.selection import reach_after_search
+from hassescope.discovery.selection import margins_after_search
 from hassescope.model.scaling import scaling_notices
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
@@ -82,7 +82,7 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
     question, target = problem.question, problem.target
 
     def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
-        figures = measure(question, mask, reach_after_search(problem, subgroup, mask))
+        figures = measure(question, mask, margins_after_search(problem, subgroup, mask))
         return msgspec.structs.replace(
             subgroup,
             positives=None if target.is_numeric else target.size(mask & (target.values > 0)),

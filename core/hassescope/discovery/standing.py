@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hassescope.discovery import claims
-from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
 from hassescope.search import Subgroup
 
 

@@ -16,8 +16,9 @@ from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows
-from hassescope.reading import Source, as_context, load_table, read_context, roles
+from hassescope.reading import Source, as_context, load_table, read_context
 from hassescope.reading.cross_tables import with_notices
+from hassescope.reading.types import roles
 
 FEW_VALUES = 12
 """A scale takes so many numbers as they are. More are cut, and their bins are the values."""

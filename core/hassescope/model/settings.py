@@ -29,7 +29,7 @@ READ_BY: dict[Stage, tuple[str, ...]] = {
     "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
     "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
     "target": (
-        *("target", "positive", "direction", "count", "weight", "quality"),
+        *("target", "positive", "direction", "count", "weight", "unit", "quality"),
         *("treatment", "treated", "prediction", "error", "event", "slope_on"),
     ),
     "cuts": (
@@ -70,6 +70,8 @@ class Settings(
     count: str | None = None
     """The column that says how many rows each stands for. None: find it; "": there is none."""
     weight: str | None = None
+    unit: tuple[str, ...] | None = None
+    """What the rows repeat for. None: find it; no columns: the rows are independent."""
     treatment: str | None = None
     treated: str | None = None
     prediction: str | None = None
@@ -215,6 +217,8 @@ def _spelled_out(field: str, value: Any) -> Any:
         return str(value)
     if field in ("ignore", "locked") and value is not None:
         return [*map(str, items(value))]
+    if field == "unit" and value is not None:
+        return [str(each) for each in items(value) if each != ""]
     if field in ("missing", "orders") and isinstance(value, dict):
         return {str(name): [*map(str, items(cells))] for name, cells in value.items()}
     if field == "own_cuts" and isinstance(value, dict):

@@ -35,8 +35,10 @@ class Target:
     """How many times each row would stand in the table if it were written out."""
     weights: Floats | None = None
     """Those of a survey, which average 1. They change means, but add no evidence."""
-    arms: Bools | None = None
-    """Which rows were treated, if the values are effects: a rule needs rows of both arms."""
+    dose: Bools | Floats | None = None
+    """What the values are effects of, such as a treatment. It must vary within a rule's rows."""
+    units: Ints | None = None
+    """For each row, its number in each way that rows repeat, such as by shop and by day."""
 
     @property
     def is_numeric(self) -> bool:

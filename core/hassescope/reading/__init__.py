@@ -4,9 +4,9 @@ file → grid of cells → RawTable (named columns) → Table (typed columns) �
 """
 
 from hassescope.reading.alike import read_alike
-from hassescope.reading.context_text import write_cross_csv, write_cxt, write_latex
 from hassescope.reading.cross_tables import as_context, context_notices, read_context
-from hassescope.reading.files import Upload
+from hassescope.reading.formats.context_text import write_cross_csv, write_cxt, write_latex
+from hassescope.reading.formats.files import Upload
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
 from hassescope.reading.tables import load_table, read_table, type_table

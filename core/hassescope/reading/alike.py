@@ -8,12 +8,12 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
-from hassescope.reading.columns import Conventions
-from hassescope.reading.files import is_code_page
+from hassescope.reading.formats.files import is_code_page
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
-from hassescope.reading.spellings import respelled
 from hassescope.reading.tables import conventions_of, type_table
+from hassescope.reading.types.columns import Conventions
+from hassescope.reading.types.spellings import respelled
 
 
 def read_alike(

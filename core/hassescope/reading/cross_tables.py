@@ -13,12 +13,12 @@ from hassescope.model.context import Context
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.model.target import NO, YES
-from hassescope.reading import roles
-from hassescope.reading.categories import CROSSES, CROSSES_READ, NO_CROSS, as_name
-from hassescope.reading.cells import Cells, as_text, one_line
-from hassescope.reading.lists import advice, named
+from hassescope.reading.formats.lists import advice, named
 from hassescope.reading.sources import Source
 from hassescope.reading.tables import column_notices, load_table
+from hassescope.reading.types import roles
+from hassescope.reading.types.categories import CROSSES, CROSSES_READ, NO_CROSS, as_name
+from hassescope.reading.types.cells import Cells, as_text, one_line
 
 _YES = {*YES, *CROSSES}
 _NO = {*NO, *NO_CROSS}

@@ -9,7 +9,7 @@ import numpy as np
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import clipped
 from hassescope.model.table import Table
-from hassescope.reading.files import Upload, as_utf8, open_file
+from hassescope.reading.formats.files import Upload, as_utf8, open_file
 
 _BARS = 16
 _NAMED = 7

@@ -10,9 +10,9 @@ import pandas as pd
 
 from hassescope.base.formatting import listed
 from hassescope.model.table import Column, Table
-from hassescope.reading import roles
-from hassescope.reading.categories import as_name
-from hassescope.reading.cells import Cells, as_text, tidy
+from hassescope.reading.types import roles
+from hassescope.reading.types.categories import as_name
+from hassescope.reading.types.cells import Cells, as_text, tidy
 
 
 @dataclass(frozen=True, eq=False)

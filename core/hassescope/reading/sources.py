@@ -10,13 +10,13 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.reading import context_files, delimited, formats, lists, workbooks
-from hassescope.reading.arff import is_arff, read_arff
-from hassescope.reading.cells import as_text
-from hassescope.reading.files import Upload, as_utf8, check_shape, open_file
-from hassescope.reading.layout import Layout, find_table
-from hassescope.reading.orange import read_orange
+from hassescope.reading.formats import context_files, declared, delimited, lists, workbooks
+from hassescope.reading.formats.arff import is_arff, read_arff
+from hassescope.reading.formats.files import Upload, as_utf8, check_shape, open_file
+from hassescope.reading.formats.orange import read_orange
+from hassescope.reading.layout.body import Layout, find_table
 from hassescope.reading.raw import RawTable
+from hassescope.reading.types.cells import as_text
 
 Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table
 
@@ -55,9 +55,9 @@ def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable
     if file.suffix in _WORKBOOKS or file.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(file, settings)
     if file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1":
-        return _read_frame(RawTable(formats.read_parquet(file), file.name), settings)
-    if file.suffix in formats.LABELLED:
-        return _read_frame(formats.read_labelled(file), settings)
+        return _read_frame(RawTable(declared.read_parquet(file), file.name), settings)
+    if file.suffix in declared.LABELLED:
+        return _read_frame(declared.read_labelled(file), settings)
     file, encoding, notices = as_utf8(file, settings.encoding)
     if is_arff(file):
         raw = _read_frame(read_arff(file), settings)

@@ -17,14 +17,14 @@ from hassescope.base.progress import Progress, silent
 from hassescope.model.column_settings import named_columns
 from hassescope.model.settings import Kind, Settings, merge_settings
 from hassescope.model.table import Column, Table
-from hassescope.reading import roles
-from hassescope.reading.categories import in_order
-from hassescope.reading.cells import as_text, matches
-from hassescope.reading.columns import Conventions, read_column
-from hassescope.reading.dates import day_comes_first
-from hassescope.reading.numbers import decimal_mark
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
+from hassescope.reading.types import roles
+from hassescope.reading.types.categories import in_order
+from hassescope.reading.types.cells import as_text, matches
+from hassescope.reading.types.columns import Conventions, read_column
+from hassescope.reading.types.dates import day_comes_first
+from hassescope.reading.types.numbers import decimal_mark
 
 _SAMPLE_CELLS = 50_000
 _ROWS_FOR_THREADS = 50_000

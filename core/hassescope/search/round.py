@@ -16,7 +16,6 @@ from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.model.target import FEWEST_IN_AN_ARM, Target
 from hassescope.search import sofia
-from hassescope.search.evidence import NO_DEMANDS, Demands, demands
 from hassescope.search.fast import short_rules
 from hassescope.search.fast.bounds import Scratch
 from hassescope.search.fast.climbing import new_climber
@@ -31,6 +30,7 @@ from hassescope.search.kernels.front import Front, new_front
 from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
 from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
+from hassescope.search.prices import NO_DEMANDS, Demands, demands
 
 FIRST_RISE, LATER_RISE = 1.02, 1.1
 """The factor by which each condition must raise the quality of the first rule, and of a later one.
@@ -230,8 +230,8 @@ class Round:
             len(checks), len(rows)
         )
         is_class = np.array([each.dtype == np.bool_ for each in checks], np.bool_)
-        arms = self.plan.target.arms
-        arm = np.empty(0, np.uint64) if arms is None else pack(arms[self._arranged.rows])
+        arms = self.plan.target.dose
+        arm = np.empty(0, np.uint64) if arms is None else pack(arms[self._arranged.rows] > 0)
         by_bit = np.ones(len(rows)) if weights is None else weights[rows]
         smaller = (
             smaller_sets(self.plan.context, self._ranks)

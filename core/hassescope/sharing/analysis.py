@@ -16,19 +16,19 @@ from hassescope.base import limits
 from hassescope.base.bits import pack
 from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
-from hassescope.discovery.evidence import Shuffles, Trial
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.solving import with_figures
+from hassescope.discovery.trials import Shuffles, Trial
 from hassescope.discretization import Cuts
 from hassescope.model.conditions import Attribute, Condition, select
-from hassescope.model.questions import Question, Settled, reopen, settled
 from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.questions import Question, SavedQuestion, reopen, saved_question
 from hassescope.reading import RawTable, Upload
-from hassescope.reading.files import blocks, open_file, reading_as
-from hassescope.reading.formats import read_parquet
+from hassescope.reading.formats.declared import read_parquet
+from hassescope.reading.formats.files import blocks, open_file, reading_as
 from hassescope.search import Findings
 from hassescope.sharing import schema
 from hassescope.sharing.stored_table import restore, store
@@ -68,7 +68,7 @@ def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> b
         "written_by": version("hassescope"),
         "table": table,
         "settings": msgspec.structs.asdict(discovery.settings),
-        "question": settled(question),
+        "question": saved_question(question),
         "cuts": problem.cuts,
         "attributes": [attribute.conditions for attribute in problem.context.attributes],
         "findings": discovery.findings,
@@ -159,7 +159,7 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
     rules = _as(list[tuple[Condition, ...]], manifest.attributes)
     problem = Problem(
         table,
-        _question(table, settings, _as(Settled, manifest.question), values),
+        _question(table, settings, _as(SavedQuestion, manifest.question), values),
         _as(Cuts, manifest.cuts),
         context_from(table, [Attribute.of(*each) for each in rules]),
     )
@@ -177,7 +177,9 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
     return found
 
 
-def _question(table: Table, settings: Settings, saved: Settled, values: pd.DataFrame) -> Question:
+def _question(
+    table: Table, settings: Settings, saved: SavedQuestion, values: pd.DataFrame
+) -> Question:
     fits = {
         name.removeprefix(_FIT): values[name].to_numpy(np.float64)
         for name in values.columns

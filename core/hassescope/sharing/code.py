@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from hassescope.base.escaping import shell_command
-from hassescope.discovery.evidence import Shuffles, Trial
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import Shuffles, Trial
 from hassescope.model.conditions import format_value
 from hassescope.model.settings import Settings
 from hassescope.validation import REPEATS

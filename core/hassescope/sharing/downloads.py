@@ -13,7 +13,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.discretization.study import Study, with_all_rows
 from hassescope.model.table import Table
 from hassescope.reading import load_table
-from hassescope.reading.cells import as_text
+from hassescope.reading.types.cells import as_text
 from hassescope.sharing.workbook import LONGEST_TEXT, workbook
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from hassescope.base.formatting import counted
 from hassescope.discovery.claims import proof_label
 from hassescope.discovery.contributions import contributions
-from hassescope.discovery.evidence import Check, chance, p_phrase
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import RuleCheck, chance, p_phrase
 from hassescope.model.conditions import Condition, select
 from hassescope.search import Subgroup
 
@@ -19,7 +19,7 @@ UNEARNED = "not a finding: noise could match it"
 class Entry(NamedTuple):
     number: int
     subgroup: Subgroup
-    held_out: Check | None
+    held_out: RuleCheck | None
     """If only half of the rows were searched, the rule on the others: the figure to show first."""
     without: list[str]
     details: list[str]

@@ -7,8 +7,8 @@ import msgspec
 import pandas as pd
 
 from hassescope.base.errors import InputError
-from hassescope.discovery.evidence import Check, chance
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import RuleCheck, chance
 from hassescope.sharing import analysis
 from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
 from hassescope.sharing.entries import entries
@@ -64,7 +64,7 @@ def list_frame(discovery: Discovery) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _checked(where: str, checks: Sequence[Check], figure: str) -> dict[str, list[Any]]:
+def _checked(where: str, checks: Sequence[RuleCheck], figure: str) -> dict[str, list[Any]]:
     def column(field: str) -> list[Any]:
         return [getattr(each, field) for each in checks]
 

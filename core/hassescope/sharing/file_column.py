@@ -20,7 +20,7 @@ from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text
+from hassescope.reading.types.cells import as_text
 
 Cells: TypeAlias = "pd.Series[Any]"
 Comparisons = Iterator[tuple[str, Cells]]

@@ -10,7 +10,7 @@ import pandas as pd
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text, widened
+from hassescope.reading.types.cells import as_text, widened
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 

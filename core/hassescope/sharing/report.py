@@ -13,11 +13,11 @@ import numpy as np
 from hassescope import drawing
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import counted, format_number, percent, round_numbers
-from hassescope.discovery.evidence import SIGNIFICANCE, chance, p_phrase
 from hassescope.discovery.inspection import read_rule
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
 from hassescope.model.conditions import format_value, phrases, select
-from hassescope.model.questions.pictures import Forest, Picture
+from hassescope.questions.pictures import Forest, Picture
 from hassescope.search import most_conditions
 from hassescope.sharing import code, entries
 from hassescope.sharing.analysis import Positions

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from hassescope.model.table import Column, Table
-from hassescope.reading.cells import as_text
-from hassescope.sharing import schema
+from hassescope.reading.types.cells import as_text
+from hassescope.sharing.schema import table as schema
 
 _PLACE, _LABEL = "place", "label"
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from hassescope.base.errors import LimitError
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text, widened
+from hassescope.reading.types.cells import as_text, widened
 
 LONGEST_TEXT = 32_767
 _LARGEST_WHOLE = 10**15

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from hassescope.base.bits import Bools
-from hassescope.discovery.evidence import Check
 from hassescope.discovery.figures import measure
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import RuleCheck
 from hassescope.model.conditions import Condition, describe, select
-from hassescope.model.questions import Question
 from hassescope.model.table import Table
+from hassescope.questions import Question
+from hassescope.questions.units.errors import p_among_units
 from hassescope.search import quality
 from hassescope.validation.p_values import holm, p_value
 
@@ -20,11 +21,11 @@ Obstacle = Callable[[Sequence[Condition]], str | None]
 
 def count_rules(
     discovery: Discovery, table: Table, size: Callable[[Bools], int]
-) -> tuple[Check, ...]:
+) -> tuple[RuleCheck, ...]:
     """The listed rules and the edited one, with only the `size` of their rows."""
     problem = discovery.problem
     return tuple(
-        Check(
+        RuleCheck(
             number=number,
             rule=describe(rule),
             conditions=rule,
@@ -37,7 +38,7 @@ def count_rules(
 
 def check_rules(
     discovery: Discovery, table: Table, question: Question, obstacle: Obstacle
-) -> tuple[Check, ...]:
+) -> tuple[RuleCheck, ...]:
     """The edited rule is one test on its own, so that it changes no outcome of the list."""
     checks = [
         _checked(each, discovery, select(table, each.conditions), question, obstacle)
@@ -57,8 +58,8 @@ def numbered_rules(discovery: Discovery) -> list[tuple[int | None, tuple[Conditi
 
 
 def _checked(
-    check: Check, discovery: Discovery, mask: Bools, question: Question, obstacle: Obstacle
-) -> Check:
+    check: RuleCheck, discovery: Discovery, mask: Bools, question: Question, obstacle: Obstacle
+) -> RuleCheck:
     figures, p = measure(question, mask), None
     if not (why := obstacle(check.conditions)):
         p, why = _p_value(question, mask)
@@ -80,4 +81,7 @@ def _p_value(question: Question, mask: Bools) -> tuple[float | None, str | None]
     if (is_beyond := question.is_beyond_rest(mask)) is None:
         return None, f"Its rows here, or the rest, are too few to tell the {question.figure_name}."
     # A score only stands for the figure, so the figure itself must have gone the right way too.
-    return p_value(question.scored, mask, question.direction) if is_beyond else 1.0, None
+    tests = (p_value, p_among_units) if is_beyond else ()
+    return max(
+        (test(question.scored, mask, question.direction) for test in tests), default=1.0
+    ), None

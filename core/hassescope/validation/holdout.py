@@ -8,12 +8,12 @@ import numpy as np
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
-from hassescope.discovery.evidence import Trial
 from hassescope.discovery.problem import cut_and_scale
 from hassescope.discovery.result import Discovery, Split
 from hassescope.discovery.solving import solve
-from hassescope.model.questions import halves
+from hassescope.discovery.trials import Trial
 from hassescope.model.settings import Settings
+from hassescope.questions import halves
 from hassescope.validation.checking import check_rules
 
 _OWN_CUT = "One of its cuts was set by hand, with the held-out rows in view."

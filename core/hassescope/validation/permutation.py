@@ -13,12 +13,12 @@ from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.base.parallel import run_all
 from hassescope.base.progress import Progress, silent
-from hassescope.discovery.evidence import ENOUGH, Shuffles, reaches
 from hassescope.discovery.problem import cut_and_scale, start_search
 from hassescope.discovery.result import Discovery
-from hassescope.model.questions import Question, shuffled
+from hassescope.discovery.trials import ENOUGH, Shuffles, reaches
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.questions import Question, shuffled
 
 REPEATS = 99
 _FEWEST_REPEATS = 19

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hassescope.base.formatting import listed
 from hassescope.model.conditions import Condition, format_value
 from hassescope.model.table import Table
-from hassescope.reading.cells import as_text
+from hassescope.reading.types.cells import as_text
 
 _FEWEST_EXPECTED = 5
 """A category that should have fewer rows than this may be absent by chance."""

@@ -11,11 +11,11 @@ from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import listed
 from hassescope.base.progress import Progress, silent
-from hassescope.discovery.evidence import Check, Trial
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.solving import file_name
-from hassescope.model.questions import ask_again
+from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.model.table import Table
+from hassescope.questions import ask_again
 from hassescope.reading import RawTable, Source, read_alike
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
 from hassescope.validation.renamed import new_categories, renamed, renamed_in_rule
@@ -106,5 +106,5 @@ def _repeated(discovery: Discovery, table: Table) -> Bools:
     return repeated_rows(first, columns)
 
 
-def _untested(check: Check) -> Check:
+def _untested(check: RuleCheck) -> RuleCheck:
     return msgspec.structs.replace(check, p_value=None)

@@ -70,7 +70,7 @@ CONTEXT_SUFFIXES = (".cxt", ".csv")
 
 
 def context_file(context: "Context", suffix: str) -> bytes:
-    from hassescope.reading.context_text import cross_csv_bytes, write_cxt
+    from hassescope.reading.formats.context_text import cross_csv_bytes, write_cxt
 
     return write_cxt(context).encode() if suffix.lower() == ".cxt" else cross_csv_bytes(context)
 

@@ -67,6 +67,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "direction": ("--direction", {"type": _one_of(Direction)}),
     "count": ("--count", _COLUMN),
     "weight": ("--weight", _COLUMN),
+    "unit": ("--unit", _COLUMNS),
     "treatment": ("--treatment", _COLUMN),
     "treated": ("--treated", {"metavar": "VALUE"}),
     "prediction": ("--prediction", _COLUMN),

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from hassescope.base.formatting import counted, format_number, percent
-from hassescope.discovery.evidence import Check, Trial
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.model.conditions import Condition, phrases
-from hassescope.model.questions import Question
+from hassescope.questions import Question
 from hassescope.sharing.entries import UNEARNED, Entry, entries, overview, with_p
 
 _WIDTH = 100
@@ -65,7 +65,7 @@ def _trial(trial: Trial, question: Question) -> Iterator[str]:
         yield from _check(check, question)
 
 
-def _check(check: Check, question: Question, label: str = "") -> Iterator[str]:
+def _check(check: RuleCheck, question: Question, label: str = "") -> Iterator[str]:
     figure = _figure(question, check.level, check.interval, check.rest, check.size)
     outcome = [] if check.p_value is None else [with_p(check.outcome, check.p_value)]
     yield from _line([f"{label}{figure}", *outcome])

@@ -10,9 +10,9 @@ import streamlit as st
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
 from hassescope.discovery.contributions import Contribution, contributions
-from hassescope.discovery.evidence import p_phrase
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import against_chance
+from hassescope.discovery.trials import p_phrase
 from hassescope.sharing.entries import UNEARNED
 from hassescope.sharing.report import Ruler
 from hassescope_explorer.components.browser import component

@@ -8,11 +8,11 @@ import streamlit as st
 
 from hassescope.base.progress import Progress
 from hassescope.discovery import choosing
-from hassescope.model.questions import OFFERS
-from hassescope.model.questions.offer import WEIGHING, Choice
 from hassescope.model.settings import Direction
 from hassescope.model.table import Table
-from hassescope.model.weights import count_column
+from hassescope.questions import OFFERS
+from hassescope.questions.offer import WEIGHING, Choice
+from hassescope.questions.weights import count_column
 from hassescope_explorer.session.state import bound, controlled
 from hassescope_explorer.session.wording import HELP, LABELS
 from hassescope_explorer.session.workspace import Workspace

@@ -5,9 +5,9 @@ from typing import Any, get_args
 import streamlit as st
 
 from hassescope.discovery.choosing import measures, with_search_option
-from hassescope.model.questions.offer import PLAIN
 from hassescope.model.settings import EVIDENCE, Mode, Order, Settings
 from hassescope.model.table import Table
+from hassescope.questions.offer import PLAIN
 from hassescope.reading.samples import SAMPLES
 from hassescope.search import most_conditions
 from hassescope_explorer.components.uploader import uploader

@@ -9,8 +9,8 @@ from hassescope.discovery.choosing import Changes
 from hassescope.discovery.editing import concept_around
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
-from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
+from hassescope.questions.offer import PLAIN, Offer
 from hassescope.reading import RawTable, Upload
 from hassescope.reading.samples import SAMPLES, Sample
 from hassescope_explorer.session.run import Run

@@ -34,6 +34,7 @@ HELP = {
     "direction": "Whether groups should have more of the target than the rest, or less.",
     "count": "A column that says how many rows each row stands for; '' if there is none.",
     "weight": "A column of survey weights.",
+    "unit": "What the rows repeat for, such as a customer or a date; '' if for nothing.",
     "treatment": "A column of two arms. Where is its effect on the target unusual?",
     "treated": "The value of the treatment that marks the treated arm.",
     "prediction": "A model's predictions of the target. Where does it fail?",

@@ -13,10 +13,10 @@ from hassescope.discovery.choosing import question_of, unchosen_columns, with_of
 from hassescope.discovery.problem import Problem, cut_and_scale
 from hassescope.discovery.result import Discovery
 from hassescope.model.column_settings import fit_to_columns, retyped_columns, without_cuts
-from hassescope.model.questions import ask, offer_of
-from hassescope.model.questions.offer import PLAIN, Offer
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.questions import ask, offer_of
+from hassescope.questions.offer import PLAIN, Offer
 from hassescope.reading import RawTable, Upload, read_raw, type_table
 from hassescope.reading.samples import Sample
 from hassescope_explorer.session.jobs import Job

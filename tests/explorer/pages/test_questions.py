@@ -9,7 +9,7 @@ import pytest
 import hassescope as hs
 from explorer.pages.test_findings import PANELS, figure, unfold
 from explorer.pages.test_search import finish
-from hassescope.model.questions import OFFERS
+from hassescope.questions import OFFERS
 from hassescope.reading import Upload
 
 OFFER = {offer.name: offer for offer in OFFERS}

@@ -12,7 +12,7 @@ from hassescope.model.context import Context
 from hassescope.model.scaling import scale
 from hassescope.model.table import Table
 from hassescope.reading import write_cxt
-from hassescope.reading.context_text import cross_csv_bytes
+from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope.sharing.downloads import csv_bytes, discretized_table
 from hassescope_explorer.pages.cuts.choices import Choices
 from hassescope_explorer.pages.cuts.classify import show_classify

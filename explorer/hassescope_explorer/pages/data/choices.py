@@ -8,7 +8,7 @@ import streamlit as st
 from hassescope.base.formatting import clipped
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
-from hassescope.reading.categories import natural_order
+from hassescope.reading.types.categories import natural_order
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace

@@ -7,7 +7,7 @@ import streamlit as st
 
 from hassescope.model.settings import Settings
 from hassescope.reading import RawTable
-from hassescope.reading.files import CODE_PAGES
+from hassescope.reading.formats.files import CODE_PAGES
 from hassescope.reading.overview import first_lines
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.tables import Pending

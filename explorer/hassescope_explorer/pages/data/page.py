@@ -8,8 +8,8 @@ import streamlit as st
 
 from hassescope.base.formatting import clipped
 from hassescope.model.table import Column, Table
-from hassescope.reading.cells import as_text
 from hassescope.reading.overview import Glance, glance
+from hassescope.reading.types.cells import as_text
 from hassescope_explorer.components.theme import BLUE
 from hassescope_explorer.pages.data.choices import offered_order, show_column_choices
 from hassescope_explorer.pages.data.file_options import show_file_options, show_pending

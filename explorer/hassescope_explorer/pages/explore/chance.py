@@ -8,10 +8,10 @@ import streamlit as st
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted
 from hassescope.base.progress import Progress
-from hassescope.discovery.evidence import Check, Trial, p_phrase
 from hassescope.discovery.result import Discovery
-from hassescope.model.questions import Question
+from hassescope.discovery.trials import RuleCheck, Trial, p_phrase
 from hassescope.model.settings import Settings
+from hassescope.questions import Question
 from hassescope.reading import Upload, read_raw
 from hassescope.validation import apply_rules, hold_out, shuffle
 from hassescope_explorer.components.chart import show_chart
@@ -130,7 +130,7 @@ def _is_at_work(workspace: Workspace, name: trials.Test) -> bool:
 def _show_checks(trial: Trial, question: Question, where: str) -> None:
     """The figure on the other rows comes first: that of the search had luck on its side."""
 
-    def row(check: Check) -> dict[str, str]:
+    def row(check: RuleCheck) -> dict[str, str]:
         level = question.format(check.level, check.rest)
         if check.interval:
             level += " " + _unbroken(f"({question.format_interval(check.interval)})")
@@ -152,5 +152,5 @@ def _unbroken(words: str) -> str:
     return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def _name(check: Check) -> str:
+def _name(check: RuleCheck) -> str:
     return f"Rule {check.number}" if check.number else "Edited"

@@ -9,9 +9,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hassescope.base.bits import Floats
-from hassescope.discovery.evidence import Shuffles
 from hassescope.discovery.inspection import Distribution
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import Shuffles
 from hassescope.search import Subgroup
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, ORANGE, SHADE
 from hassescope_explorer.session.text import chart_text, clipped_chart_text

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from hassescope.base.formatting import counted
 from hassescope.discovery.inspection import Reading
-from hassescope.model.questions import Question
-from hassescope.model.questions.pictures import Confusion, Curves, Forest, Picture, Scatter
+from hassescope.questions import Question
+from hassescope.questions.pictures import Confusion, Curves, Forest, Picture, Scatter
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, PALE_BLUE, SHADE
 from hassescope_explorer.session.text import chart_text, clipped_chart_text
 

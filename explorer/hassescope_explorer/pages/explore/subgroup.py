@@ -10,7 +10,7 @@ from hassescope.discovery.inspection import Reading
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import proof
-from hassescope.model.questions import Question
+from hassescope.questions import Question
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.rows import show_rows
 from hassescope_explorer.pages.explore import charts, pictures

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from hassescope.base.progress import Progress
-from hassescope.discovery.evidence import Validation
 from hassescope.discovery.result import Discovery
+from hassescope.discovery.trials import Validation
 from hassescope.validation import shuffle
 from hassescope_explorer.session.jobs import Job, show_progress
 from hassescope_explorer.session.workspace import Workspace

@@ -11,7 +11,7 @@ from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.table import Table
 from hassescope.reading import Upload, as_context, write_cross_csv, write_cxt, write_latex
-from hassescope.reading.context_text import cross_csv_bytes
+from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
 from hassescope_explorer.session import state

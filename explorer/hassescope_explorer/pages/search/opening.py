@@ -3,9 +3,9 @@
 import streamlit as st
 
 from hassescope.base.formatting import counted
-from hassescope.model.questions import OFFERS
-from hassescope.model.questions.offer import PLAIN
 from hassescope.model.table import Table
+from hassescope.questions import OFFERS
+from hassescope.questions.offer import PLAIN
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.pages import page
 from hassescope_explorer.session import state

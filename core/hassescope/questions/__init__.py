@@ -1,0 +1,164 @@
+"""What can be asked of the rows. A new kind of question is a new file, entered in `KINDS`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from hassescope.base.bits import Floats
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress, silent
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import labelled_rows, read_target
+from hassescope.questions.effect import Effect
+from hassescope.questions.intervals import Margins
+from hassescope.questions.mean import Mean
+from hassescope.questions.median import Median
+from hassescope.questions.model_errors import ModelErrors
+from hassescope.questions.offer import PLAIN, Offer
+from hassescope.questions.question import Question
+from hassescope.questions.rate import Rate
+from hassescope.questions.resampling import Asked, halves, shuffled
+from hassescope.questions.slope import Slope
+from hassescope.questions.survival import Survival
+from hassescope.questions.units.finding import find_units
+from hassescope.questions.units.unit import Unit
+from hassescope.questions.weights import count_column, weighed_rows, weight_notices, with_weights
+
+__all__ = [
+    "KINDS",
+    "OFFERS",
+    "Margins",
+    "Question",
+    "SavedQuestion",
+    "ask",
+    "ask_again",
+    "halves",
+    "kind_of",
+    "offer_of",
+    "reopen",
+    "saved_question",
+    "shuffled",
+]
+
+KINDS: tuple[type[Question], ...] = (Median, Effect, ModelErrors, Survival, Slope, Mean, Rate)
+"""The first that fits the settings is the one asked."""
+OFFERS = (PLAIN, *(kind.offer for kind in KINDS if kind.offer is not PLAIN))
+
+_DEFINES = "it defines the question"
+_ROUNDING = 1e-9
+
+
+class SavedQuestion(msgspec.Struct, frozen=True):
+    """What to save of a question, beside its table, the settings and its `fits`."""
+
+    positive: str | None
+    """The target's class."""
+    choices: dict[str, str | None] = {}
+    """The settings that may have been left to a default."""
+    remarks: tuple[str, ...] = ()
+    horizon: float | None = None
+    units: tuple[Unit, ...] = ()
+
+
+def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
+    """The question, and the rows that can answer it. Its own columns are left out of rules."""
+    table = labelled_rows(table, settings.target)
+    _check_one_question(settings)
+    count, notices = count_column(table, settings)
+    settings = settings.up_to("target").replace(count=count or "")
+    table = _answering_rows(table, settings)
+    kind = kind_of(settings, is_numeric=True)
+    target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
+    question = kind_of(settings, target.is_numeric).read(table, target, settings)
+    stand_ins = question.stand_ins(table)
+    notices = [
+        *table.notices,
+        *notices,
+        *weight_notices(target, settings.weight),
+        *stand_ins.values(),
+    ]
+    table = replace(table.leaving_out(stand_ins, _DEFINES), notices=tuple(notices))
+    table, units = find_units(table, question.outcomes, settings)
+    question = question.with_units(table, units).fitted(table, progress)
+    _check_scores(question)
+    return table, question
+
+
+def ask_again(question: Question, table: Table, progress: Progress = silent) -> Asked:
+    """The same question of another table, with models of its own. It need not have the counts."""
+    settings, first = question.settings, question.target
+    if settings.count not in table.columns:
+        settings = settings.replace(count="")
+    table = _answering_rows(labelled_rows(table, first.column), settings)
+    target = read_target(table, first.column, first.positive)
+    target = with_weights(target, table, settings.count, settings.weight)
+    again = replace(question.read(table, target, settings), horizon=question.horizon)
+    return table, again.with_units(table, question.units).fitted(table, progress)
+
+
+def saved_question(question: Question) -> SavedQuestion:
+    fields = ("positive", "count", "treated", "error")
+    choices = {field: getattr(question.settings, field) for field in fields}
+    return SavedQuestion(
+        question.target.positive, choices, question.remarks, question.horizon, question.units
+    )
+
+
+def reopen(
+    table: Table, settings: Settings, saved: SavedQuestion, fits: Mapping[str, Floats]
+) -> Question:
+    """The question that `ask` gave with this table, without fitting anything."""
+    settings = settings.up_to("target").replace(**saved.choices)
+    target = read_target(table, str(settings.target), saved.positive)
+    target = with_weights(target, table, settings.count, settings.weight)
+    question = kind_of(settings, target.is_numeric).read(table, target, settings)
+    question = question.with_units(table, saved.units)
+    return replace(question, fits=dict(fits), remarks=saved.remarks, horizon=saved.horizon)
+
+
+def kind_of(settings: Settings, is_numeric: bool) -> type[Question]:
+    return next(kind for kind in KINDS if kind.is_asked(settings, is_numeric))
+
+
+def offer_of(settings: Settings) -> Offer:
+    return next((offer for offer in OFFERS if offer.is_asked(settings)), PLAIN)
+
+
+def _check_one_question(settings: Settings) -> None:
+    asked = [offer for offer in OFFERS if offer.is_asked(settings)]
+    if len(asked) > 1:
+        raise InputError(
+            f"Ask one question at a time, not both {asked[0].name} and {asked[1].name}."
+        )
+    for field, needed in (("treated", "treatment"), ("error", "prediction")):
+        if getattr(settings, field) is not None and getattr(settings, needed) is None:
+            raise InputError(f"The option {field!r} needs a {needed} column too.")
+    own = offer_of(settings).columns(settings)
+    named = [*filter(None, (settings.target, *own, settings.count, settings.weight))]
+    if twice := [name for name in named if named.count(name) > 1]:
+        raise InputError(f"The column {twice[0]!r} cannot play two parts in one question.")
+
+
+def _check_scores(question: Question) -> None:
+    """Of the questions that work theirs out from a second column."""
+    if not question.offer.columns(question.settings):
+        return
+    quality, scores = question.settings.quality, question.scored.values.astype(float)
+    if not np.ptp(scores) > _ROUNDING * np.abs(scores).max():
+        raise InputError(
+            f"The {question.figure_name} of {question.subject} is the same in every row, "
+            "so no group of rows can differ from the rest."
+        )
+    if question.scored.is_numeric and quality not in (None, "mean-shift"):
+        raise InputError(f"The quality {quality!r} does not apply to the {question.figure_name}.")
+
+
+def _answering_rows(table: Table, settings: Settings) -> Table:
+    table = weighed_rows(table, settings.count, settings.weight)
+    own = offer_of(settings).columns(settings)
+    for name in own:
+        table = labelled_rows(table, name)
+    return table.leaving_out(filter(None, (*own, settings.count, settings.weight)), _DEFINES)

@@ -1,0 +1,93 @@
+"""What a picture of some rows against the rest shows, apart from how it is drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.model.target import Target
+from hassescope.questions.intervals import Interval
+
+_MOST_POINTS = 1_000
+
+
+class Arm(NamedTuple):
+    size: int
+    outcome: float | None
+    """Its rate or mean as observed, with no adjustment."""
+    text: str
+
+
+class Effects(NamedTuple):
+    """One line of a forest plot."""
+
+    effect: float | None
+    interval: Interval | None
+    treated: Arm
+    control: Arm
+
+
+class Forest(NamedTuple):
+    axis: str
+    is_share: bool
+    """Whether an effect of 0.1 is 10 percentage points."""
+    treated_name: str
+    control_name: str
+    inside: Effects
+    rest: Effects
+    overall: Effects
+
+
+class Curve(NamedTuple):
+    """Steps: each share holds from its time to the next. The band is at 95%."""
+
+    times: Floats
+    shares: Floats
+    low: Floats
+    high: Floats
+    at_risk: Floats
+
+
+class Curves(NamedTuple):
+    """Kaplan and Meier's."""
+
+    x_axis: str
+    y_axis: str
+    inside: Curve
+    rest: Curve
+
+
+class Cloud(NamedTuple):
+    """Some of the rows as points, and a line through all of them."""
+
+    x: Floats
+    y: Floats
+    line: tuple[tuple[float, float], tuple[float, float]] | None
+    """Its two ends, each as x and y."""
+
+
+class Scatter(NamedTuple):
+    x_axis: str
+    y_axis: str
+    inside: Cloud
+    rest: Cloud
+
+
+class Confusion(NamedTuple):
+    """Counts of rows, by the true class (down) and the predicted one (across)."""
+
+    classes: tuple[str, ...]
+    inside: Ints
+    rest: Ints
+
+
+Picture = Forest | Curves | Scatter | Confusion
+
+
+def rows_to_plot(target: Target, mask: Bools) -> Ints:
+    """All of them if they are few; or else a sample, in which a row counts as often as it does."""
+    rows = np.flatnonzero(mask)
+    if len(rows) <= _MOST_POINTS:
+        return rows
+    masses = target.masses_of(mask)
+    return np.random.default_rng(0).choice(rows, _MOST_POINTS, p=masses / masses.sum())

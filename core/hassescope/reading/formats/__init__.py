@@ -1,0 +1,1 @@
+"""Bytes become a grid of cells, or named columns if the format declares them."""

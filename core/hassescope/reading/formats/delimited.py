@@ -1,0 +1,244 @@
+"""CSV and its relatives become a grid of text cells, one row a record of the file."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
+from hassescope.model.settings import Settings
+from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
+from hassescope.reading.formats.lists import advice
+
+_HEAD_ROWS = 200
+_HEAD_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 21
+_MARKUP = re.compile(rb'(?i)\s*(<(\?xml|!doctype|!--|html|table|svg|\w+ [\w:]+=")|\[?\s*\{\s*")')
+_WORD = re.compile(r"\W?[^\W\d_]+(['’-][^\W\d_]+)*\W{0,2}")
+
+
+@dataclass(frozen=True)
+class Delimited:
+    file: Upload
+    """In UTF-8, and without the spaces that pad its cells."""
+    separator: str
+
+    @classmethod
+    def of(cls, file: Upload, settings: Settings) -> Self:
+        if _MARKUP.match(file.data):
+            raise InputError(
+                f"{file.name} holds HTML, XML, SVG or JSON, and not a table. "
+                "Save the table as CSV or xlsx."
+            )
+        csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
+        separator = _checked(settings.separator or _separator(file))
+        text = cls(Upload(file.name, _without_padding(file.data, separator)), separator)
+        if not (settings.read_as or settings.separator) and text._is_prose():
+            raise InputError(
+                f"{file.name} holds running text, and not a table. If it is one, set the separator."
+            )
+        return text
+
+    def records(self) -> Iterator[list[str]]:
+        with reading_as(self.file, "CSV"):
+            yield from csv.reader(_lines(self.file.data), delimiter=self.separator)
+
+    def grid(
+        self, header_row: int | None, progress: Progress
+    ) -> tuple[pd.DataFrame, dict[int, int], list[str]]:
+        """The cells, the lengths of the rows that had too few, and notices. Rows count from 0."""
+        head = self._head()
+        start, width = _first_full(head, max((header_row or 0) - 1, 0))
+        lines = count_lines(self.file.data)
+        check_shape(lines - 1, width)
+        with reading_as(self.file, "CSV"):
+            grid, uneven = self._parse(width, progress)
+            mended = {row: self._record(text, row, start, width) for row, text in uneven.items()}
+        notices = []
+        if self._has_row_names(head, width):
+            mended[0] = ["", *head[0]]
+            notices.append(
+                "Each row has one more cell than the header. As in files from R, the first "
+                "was taken as the row's name."
+            )
+        if mended:
+            filled = [record + [""] * (width - len(record)) for record in mended.values()]
+            grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
+            grid = grid.sort_index()
+        lengths = {row: len(record) for row, record in mended.items() if len(record) < width}
+        return grid, lengths, notices + (self._check_quotes(grid) if lines > len(grid) else [])
+
+    def check_lengths(
+        self, body: pd.DataFrame, header: int | None, lengths: dict[int, int]
+    ) -> list[str]:
+        """A row may have fewer cells than the header, with a notice, but never more."""
+        width = body.shape[1] if header is None else lengths.get(header, body.shape[1])
+        extra = body.iloc[:, width:].apply(lambda cells: cells.str.strip() != "")
+        if len(long := body.index[extra.any(axis="columns")] if extra.size else []):
+            raise self._too_long(long[0], lengths.get(long[0], body.shape[1]), width)
+        short = [row + 1 for row, cells in lengths.items() if cells < width and row in body.index]
+        more = f" and {len(short) - 1:,} more" if short[1:] else ""
+        notice = "Row {:,}{} had too few cells; the rest count as missing."
+        return [notice.format(short[0], more)] if short else []
+
+    def _head(self) -> list[list[str]]:
+        return list(islice(self.records(), _HEAD_ROWS))
+
+    def _is_prose(self) -> bool:
+        """Sentences, in lines that are not split evenly, and only where a space follows."""
+        sample = _sample(self.file)
+        words = sample.split()
+        plain = [word for word in words if _WORD.fullmatch(word)]
+        is_wordy = len(words) >= 5 * len(sample.splitlines()) and len(plain) >= 0.7 * len(words)
+        if not (is_wordy and any(word[-1] in ".!?" for word in plain)):
+            return False
+        records = [record for record in self._head() if record]
+        split = [record for record in records if record[1:]]
+        tight = [record for record in split if not any(cell[:1] == " " for cell in record[1:])]
+        even = max(Counter(map(len, split)).values(), default=0)
+        return self.separator == " " or (len(tight) < 3 and even < 0.8 * len(records))
+
+    def _has_row_names(self, records: list[list[str]], width: int) -> bool:
+        """R writes a header that lacks the cell above the rows' names.
+
+        Unquoted, it uses tabs or spaces. Other extra cells are slips, such as half of 1,5.
+        """
+        rows = [record for record in records[1:] if record]
+        return (
+            (self.separator in "\t " or self.file.data.startswith(b'"'))
+            and len(records[0]) == width - 1 > 1
+            and all(len(row) == width for row in rows)
+            and len({row[0] for row in rows}) == len(rows)
+            and any(row[-1].strip() for row in rows)
+        )
+
+    def _parse(self, width: int, progress: Progress) -> tuple[pd.DataFrame, dict[int, str]]:
+        """The records of this width as a grid, and the text of the others by their place."""
+        data, names = self.file.data, [str(number) for number in range(width)]
+        data = data if b"\n" in data or b"\r" in data else data + b"\n"
+        uneven: dict[int, str] = {}
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            uneven[row.number - 1] = row.text
+            return "skip"
+
+        def arguments(on_uneven: Any) -> tuple[Any, ...]:
+            return (
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, use_threads=not on_uneven, block_size=_BLOCK_BYTES
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    newlines_in_values=b'"' in data,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_uneven,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+
+        # All cores can share a file of even rows. Only a single one knows the numbers of the rows.
+        with suppress(pa.ArrowInvalid):
+            return pyarrow.csv.read_csv(*arguments(None)).to_pandas(), {}
+        reader, batches = pyarrow.csv.open_csv(*arguments(set_aside)), []
+        for batch in reader:
+            batches.append(batch)
+            progress("Reading the file", min(1, len(batches) * _BLOCK_BYTES / len(data)))
+        grid: pd.DataFrame = pa.Table.from_batches(batches, reader.schema).to_pandas()
+        grid.index = pd.Index(np.delete(np.arange(len(grid) + len(uneven)), list(uneven)))
+        return grid, uneven
+
+    def _record(self, text: str, row: int, start: int, width: int) -> list[str]:
+        """At most `width` cells. A longer row is a title if it stands above the table's start."""
+        record = next(csv.reader([text], delimiter=self.separator), [])
+        if not any(cell.strip() for cell in record[width:]):
+            return record[:width]
+        if row < start:
+            return [text]
+        raise self._too_long(row, len(record), width)
+
+    def _too_long(self, row: int, cells: int, width: int) -> InputError:
+        return InputError(
+            f"Row {row + 1:,} has {cells:,} cells, but the table has {width:,} columns. "
+            f"Put quotation marks around a cell that holds {self.separator!r}. "
+            f"If each row is a list of items, {advice('baskets')}."
+        )
+
+    def _check_quotes(self, grid: pd.DataFrame) -> list[str]:
+        """A stray quotation mark makes one cell of all the rows up to the next."""
+        a_row = rf"\n(?:[^\n]*?{re.escape(self.separator)}){{{min(grid.shape[1] - 1, 20)}}}"
+        swallowing = np.any([cells.str.contains(a_row) for _, cells in grid.items()], axis=0)
+        if not swallowing.any():
+            return []
+        row = grid.index[swallowing][0] + 1
+        if self.file.data.count(b'"') % 2:
+            raise InputError(f"A quotation mark in row {row:,} is never closed.")
+        return [
+            f"A cell in row {row:,} holds what looks like more rows. Check its quotation marks."
+        ]
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8")
+
+
+def _sample(file: Upload) -> str:
+    """The first lines that are no comments."""
+    lines = (line for line in _lines(file.data) if line.strip()[:1] not in "#")
+    return "".join(islice(lines, 30))[:20_000].replace("\0", "")
+
+
+def _separator(file: Upload) -> str:
+    """Excel's first line sep=; declares it, and so does the empty corner of a cross table."""
+    sample = _sample(file)
+    if declared := re.match(r'"?sep=(.)|([,;])', sample):
+        return declared[1] or declared[2]
+    possible = ",;\t|" if file.suffix in (".csv", ".tsv") else ",;\t| "
+    present = [mark for mark in possible if mark in sample]
+    if len(present) < 2:
+        return "".join(present) or ","
+    import clevercsv  # It takes longer to import than a small file takes to read.
+
+    with reading_as(file, "CSV"):
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
+    return str((dialect and dialect.delimiter) or ",")
+
+
+def _checked(separator: str) -> str:
+    separator = "\t" if separator in ("tab", r"\t") else separator
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise InputError(f"The separator must be one plain character, not {separator!r}.")
+    return separator
+
+
+def _without_padding(data: bytes, separator: str) -> bytes:
+    """Spaces that align columns, or hide an opening quote from the parser. Quoted ones stay."""
+    mark = re.escape(separator.encode())
+    if separator == " ":
+        padding = rb"^ +| +(?= |\r|$)"
+    elif separator.encode() + b' "' in data[:_HEAD_BYTES]:
+        padding = rb'(?<=%s) +(?=")' % mark
+    else:
+        return data
+    return re.sub(rb'(?m)((?<![^%s \r\n])"(?:[^"]|"")*+")|%s' % (mark, padding), rb"\1", data)
+
+
+def _first_full(records: list[list[str]], skipped: int) -> tuple[int, int]:
+    """The place and length of the first record that is as long as most, and is not a title."""
+    lengths = Counter(len(record) for record in records[skipped:] if len(record) > 1)
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=1)
+    for at, (record, following) in enumerate(pairwise([*records[skipped:], [""]]), skipped):
+        if len(record) == usual or (len(record) > usual and following and record[0][:1] != "#"):
+            return at, len(record)
+    return skipped, 1

@@ -1,0 +1,128 @@
+"""Where the table lies in a grid of cells: below its titles and header, above its totals."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.errors import InputError
+from hassescope.base.formatting import listed
+from hassescope.model.target import NO
+from hassescope.reading.layout.footers import footer, subtotals
+from hassescope.reading.layout.headers import TITLE_ROWS, Header, find_header
+from hassescope.reading.layout.profile import profile, quoted
+from hassescope.reading.types.categories import is_cross_or_blank
+from hassescope.reading.types.cells import as_text
+
+_HEAD_ROWS = 100
+_HEAD_CELLS = 30_000
+_FEW_ROWS = 10
+
+
+class Layout(NamedTuple):
+    """Rows keep the numbers that they have in the grid."""
+
+    body: pd.DataFrame
+    """The rows of data, under their header's cells."""
+    skipped: pd.DataFrame
+    """The other rows below the header."""
+    header: int | None
+    """The number of the header's last row."""
+    notices: list[str]
+    first_header: Sequence[str] = ()
+    """The upper row of a header of two, which is all that other programs take for it."""
+
+
+def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
+    grid = _without(grid, _rows_where(grid, lambda cells, _: (cells == "") | cells.str.isspace()))
+    is_crosses = header_row is None and _is_cross_table(grid)
+    grid = grid if is_crosses else _without_fences(grid)
+    if grid.empty:
+        raise InputError("The table is empty.")
+    header = _header(grid, 1 + grid.index[0] if is_crosses else header_row)
+    place, notices = header.place, list(header.notices)
+    names = header.joined or ([""] * grid.shape[1] if place is None else _cells(grid, place))
+    body = grid.iloc[header.start :]
+    skipped = grid.index[header.start if place is None else place + 1 : header.start].tolist()
+    if last := [] if is_crosses else footer(body):
+        notices.append(f"Skipped below the table: {quoted(last)}.")
+        body = body.iloc[: -len(last)]
+    # Files that were joined end to end bring their headers along.
+    if repeats := _rows_where(body, lambda cells, at: cells == names[at]):
+        notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
+        body = _without(body, repeats)
+    if sums := {} if is_crosses else subtotals(body):
+        notices.append(f"Skipped as subtotals: {listed([*sums.values()])}.")
+        body = _without(body, list(sums))
+    skipped += [*repeats, *sums, *(row.number for row in last)]
+    number = None if place is None else grid.index[place + bool(header.joined)]
+    others = _under(names, grid.loc[sorted(skipped)]) if skipped else pd.DataFrame()
+    upper = _cells(grid, place) if place is not None and header.joined else ()
+    return Layout(_under(names, body), others, number, notices, upper)
+
+
+def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
+    if header_row is None:
+        rows = max(_FEW_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))
+        return find_header(profile(grid.head(rows)))
+    if header_row == 0:
+        return Header(None, 0)
+    if header_row - 1 not in grid.index:
+        raise InputError(f"Row {header_row:,} is empty, so it cannot be the header.")
+    place = int(grid.index.searchsorted(header_row - 1))
+    return Header(place, place + 1)
+
+
+def _is_cross_table(grid: pd.DataFrame) -> bool:
+    """Names above nothing but crosses. Then every row is an object, even one named Total."""
+    if min(grid.shape) < 2:
+        return False
+    corner, *names = _cells(grid, 0)
+    if not all(names) or (corner and all(map(is_cross_or_blank, names))):
+        return False
+    for rows in (grid.iloc[1:2, 1:_FEW_ROWS], grid.iloc[1:, 1:]):
+        cells = _ends(rows, _HEAD_ROWS).to_numpy(object)
+        if not all(map(is_cross_or_blank, marks := {*map(as_text, cells.flat)})):
+            return False
+    # A last row without marks is a note, if it stands apart or the other rows write out their no.
+    is_apart = grid.index[-1] > grid.index[-2] + 1
+    return any(cells[-1] != "") or not (is_apart or any(mark.lower() in NO for mark in marks))
+
+
+def _without_fences(grid: pd.DataFrame) -> pd.DataFrame:
+    """A table that was copied from Markdown stands between them."""
+    if grid.empty or not any(as_text(cell).startswith("```") for cell in grid.iloc[:TITLE_ROWS, 0]):
+        return grid
+    return _without(grid, _rows_where(grid, lambda cells, _: cells.str.match(r"\s*(```|$)")))
+
+
+def _cells(grid: pd.DataFrame, place: int) -> list[str]:
+    return [*map(as_text, grid.iloc[place : place + 1].to_numpy(object)[0])]
+
+
+def _under(names: list[str], rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.set_axis(names, axis="columns")
+
+
+def _ends(grid: pd.DataFrame, rows: int) -> pd.DataFrame:
+    return grid if len(grid) <= 2 * rows else pd.concat([grid.head(rows), grid.tail(rows)])
+
+
+def _without(grid: pd.DataFrame, rows: list[int]) -> pd.DataFrame:
+    if not rows or len(rows) > _FEW_ROWS:
+        return grid.drop(index=rows) if rows else grid
+    # Slices share their cells with the grid, which may fill much of the memory.
+    ends = [-1, *grid.index.searchsorted(rows), len(grid)]
+    return pd.concat([grid.iloc[before + 1 : after] for before, after in pairwise(ends)])
+
+
+def _rows_where(grid: pd.DataFrame, test: Callable[[Any, int], Any]) -> list[int]:
+    """The rows that pass a test in every column. Most rows fail in the first."""
+    rows: Any = slice(None)
+    for at in range(grid.shape[1]):
+        passed = test(grid.iloc[:, at].iloc[rows].astype("str"), at).to_numpy()
+        if not len(rows := rows[passed] if at else np.flatnonzero(passed)):
+            break
+    return list(grid.index[rows])

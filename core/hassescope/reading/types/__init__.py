@@ -1,0 +1,1 @@
+"""The cells of a column become values of one kind."""

@@ -1,0 +1,163 @@
+"""What a column is for, by its name and values: a measure, a code, an ID, or nothing."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from hassescope.base.bits import Floats
+from hassescope.reading.types.cells import Texts, are_among, as_bools, matches
+
+IGNORED = "you chose so"
+DECLARED = "the file says so"
+WEIGHTS = "the numbers are the weights of the rows"
+EMPTY = "there are no values"
+CONSTANT = "all rows have the same value"
+IDENTIFIER = "the numbers look like IDs"
+UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
+
+_ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
+_NUMBERED = re.compile(
+    r"\w (number|num)$|phone|(cust|customer|user|order|patient|employee|emp|subj)id$"
+    r"|^(pid|ptid|pnr|patno|patnr|seqn|rownames|patient|subject|participant|respondent)$"
+)
+_COUNTED = ("record", "case", "subject", "respondent", "participant", "serial")
+_CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
+_CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
+_VERSION = re.compile(r"(^| )(version|ver|release|firmware|build|section|chapter)$")
+_DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
+_MEASURE = re.compile(
+    r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose"
+    r"|level|size|count|depth|height|length|distance|speed|weight|temp|temperature|pressure"
+    r"|voltage|angle|force|altitude|concentration|amount|price)s?( |$)"
+)
+_MOST_CLASSES = 30
+
+
+def why_left_out(name: str, values: Any, leads: bool) -> str | None:
+    """Why no subgroup should be described by this typed column, if there is a reason.
+
+    A column `leads` if it is the first of several that could describe one.
+    """
+    missing = pd.isna(values)
+    if missing.all():
+        return EMPTY
+    if isinstance(values, pd.Categorical):
+        if is_text(values):
+            return UNIQUE
+        values = values.codes
+    elif values.dtype.kind != "M":
+        present = values[~missing] if missing.any() else values
+        if _are_identifiers(name, present) or (leads and _counts_rows(name, present)):
+            return IDENTIFIER
+    return CONSTANT if (values == values[0]).all() else None
+
+
+def is_text(values: pd.Categorical) -> bool:
+    present, distinct = np.count_nonzero(values.codes >= 0), len(values.categories)
+    too_many = distinct == present >= 6 or (distinct > 20 and 2 * distinct > present)
+    return bool(too_many and not values.ordered)
+
+
+def are_whole(numbers: Floats) -> bool:
+    return not _has_fractions(numbers) and bool((np.abs(numbers) < 2**63).all())
+
+
+def is_flag(numbers: Floats) -> bool:
+    """Whether they code yes and no: as 0 and 1, 1 and 2, -1 and 1, or as one number and blanks."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if low == high:
+        return bool(np.isnan(numbers).any())
+    are_ends = len(numbers) > 2 and (low, high) in ((0, 1), (1, 2), (-1, 1))
+    return are_ends and not ((low < numbers) & (numbers < high)).any()
+
+
+def are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
+    """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
+    if _has_fractions(numbers[~np.isnan(numbers)]):
+        return _are_versions(name, texts)
+    suspects = texts.filter(as_bools(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
+    codes = r"\d{17,}" if _is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.
+    return bool(matches(suspects.unique(), codes).any())
+
+
+def are_labels(name: str, numbers: Floats) -> bool:
+    """Whole numbers that name things, as a postcode, a shop's ID or the number of a class does."""
+    words = _words(name)
+    if not ((_CODE.search(words) or _CLASS.search(words)) and len(numbers) and are_whole(numbers)):
+        return False
+    if _CODE.search(words):
+        return not _are_identifiers(name, numbers)
+    distinct, low, high = len(pd.unique(numbers)), numbers.min(), numbers.max()
+    return bool(
+        -1 <= low < high <= min(2 * distinct, _MOST_CLASSES) and 2 * distinct <= len(numbers)
+    )
+
+
+def are_dates(name: str, numbers: Floats) -> bool:
+    """Under a name that says so: a spreadsheet's days from 1954 to 2064, or such as 20240131."""
+    if not (_DATE.search(_words(name)) and len(numbers)):
+        return False
+    low, high = numbers.min(), numbers.max()
+    return bool(20_000 <= low <= high <= 60_000 or 19_000_101 <= low <= high <= 21_001_231)
+
+
+def missing_code(numbers: Floats) -> int | None:
+    """A value like -99 or 9999 that lies far from all others, as codes for "no value" do."""
+    for end in (numbers.min(initial=0), numbers.max(initial=0)):
+        if re.fullmatch(r"-99+\.0|999+\.0", str(end)):
+            others = numbers[numbers != end] * np.sign(end)
+            if others.max(initial=0) < abs(end) / 5:
+                return int(end)
+    return None
+
+
+def _counts_rows(name: str, numbers: Floats) -> bool:
+    """A count starts at 0, 1 or such as 1001. Numbers that rise from elsewhere are sorted."""
+    if len(numbers) < 20 or _is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
+        return False
+    starts = _words(name) in _COUNTED or re.fullmatch(r"0|1|10+1|10{3,}", f"{numbers[0]:.0f}")
+    return bool(starts and (np.diff(numbers) == 1).all() and are_whole(numbers))
+
+
+def _are_identifiers(name: str, numbers: Floats) -> bool:
+    words = _words(name)
+    is_named = (
+        _ID.search(words)
+        or (_NUMBERED.search(words) and len(numbers) >= 20)
+        or (name == "column_1" and (numbers >= 10_000).all())
+    )
+    if not (is_named and len(numbers) >= 4 and are_whole(numbers)):
+        return False
+    return len(pd.unique(numbers)) >= 0.9 * len(numbers)
+
+
+def _are_versions(name: str, texts: Texts) -> bool:
+    """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
+    is_named = _VERSION.search(_words(name))
+    version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
+    if not all(re.fullmatch(version, text) for text in texts[:20].to_pylist()):
+        return False
+    if not matches(texts := texts.unique(), version).all():
+        return False
+    tens = texts.filter(matches(texts, r".*\.\d+0"))
+    return bool(
+        len(tens) and (is_named or are_among(texts, pc.utf8_rtrim(tens, "0").to_pylist()).any())
+    )
+
+
+def _is_measure(name: str) -> bool:
+    return bool(_MEASURE.search(_words(name)))
+
+
+def _has_fractions(numbers: Floats) -> bool:
+    """They mostly show at once."""
+    return any((part != np.round(part)).any() for part in (numbers[:100], numbers))
+
+
+def _words(name: str) -> str:
+    """PassengerId and passenger_id are both "passenger id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced)).lower() or name

@@ -1,0 +1,68 @@
+"""The saved settings, and the question as it was settled."""
+
+from msgspec import Struct
+
+from hassescope.sharing.schema.table import Texts
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    """All of them, since a later release may have other defaults."""
+
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+    header_row: int | None
+    read_as: str | None
+    decimal: str | None
+    day_first: bool | None
+    kinds: dict[str, str]
+    missing: dict[str, Texts]
+    orders: dict[str, Texts]
+    ignore: Texts
+    target: str | None
+    positive: str | None
+    direction: str
+    count: str | None
+    weight: str | None
+    treatment: str | None
+    treated: str | None
+    prediction: str | None
+    error: str | None
+    event: str | None
+    slope_on: str | None
+    mode: str
+    alpha: float
+    max_cuts: int | None
+    quantiles: int | None
+    add_quantiles: bool
+    own_cuts: dict[str, tuple[float | str, ...]]
+    locked: Texts
+    scale: str | None
+    scales: dict[str, str]
+    negations: bool
+    group_categories: bool | None
+    memory_limit: int
+    quality: str | None
+    evidence: float | None
+    min_size: float | None
+    max_conditions: int | None
+    top: int
+    diverse: bool
+    textbook: bool
+    order: str
+    unit: Texts | None = ()
+
+
+class Unit(Struct):
+    columns: Texts
+    days: float
+
+
+class Question(Struct):
+    positive: str | None
+    choices: dict[str, str | None]
+    """The settings that may have been left to a default, as they were settled."""
+    remarks: Texts
+    horizon: float | None
+    """The time at which survivors are counted, if that is the figure."""
+    units: tuple[Unit, ...] = ()
