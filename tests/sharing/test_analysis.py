@@ -214,10 +214,8 @@ def test_the_saved_source_can_be_searched_again(discovery, tmp_path):
 
 def test_every_setting_is_written_even_at_its_default(discovery):
     archive = zipfile.ZipFile(io.BytesIO(export(discovery, ".hassescope")))
-    assert (
-        tuple(json.loads(archive.read("analysis.json"))["settings"])
-        == hs.Settings.__struct_fields__
-    )
+    written = json.loads(archive.read("analysis.json"))["settings"]
+    assert sorted(written) == sorted(hs.Settings.__struct_fields__)
 
 
 def test_a_file_of_version_1_opens_whole_and_without_a_search(monkeypatch):

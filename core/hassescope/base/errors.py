@@ -1,6 +1,7 @@
 """The failures that a user can cause, and mend."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -10,6 +11,15 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """The job is past one of the limits in `limits.py`."""
+
+
+def option(setting: str) -> str:
+    """A setting as a message names it. Each interface puts its own name for it in that place."""
+    return f"`{setting}`"
+
+
+def with_option_names(message: str, names: Mapping[str, str]) -> str:
+    return re.sub(r"`(\w+)`", lambda found: names.get(found[1], found[0]), message)
 
 
 def suggestion(wanted: str, known: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from hassescope.model.settings import OTHER_QUESTIONS, Quality, Settings
+from hassescope.model.settings import PARTS, Quality, Settings, unset
 from hassescope.model.table import Table
 from hassescope.model.target import classes_to_seek
 from hassescope.questions.offer import PLAIN, Offer
@@ -14,13 +14,12 @@ _OF_NUMBERS = ("mean-shift", "median-shift")
 
 def question_of(settings: Settings) -> Changes:
     """What brings this question back after another one."""
-    return {field: getattr(settings, field) for field in ("target", "direction", *PLAIN.changes)}
+    return {field: getattr(settings, field) for field in ("target", *PLAIN.changes)}
 
 
 def unchosen_columns(settings: Settings, offer: Offer) -> list[str]:
     """The labels of those that this kind of question still needs."""
-    needed = (each for each in offer.choices if each.field in ("target", *OTHER_QUESTIONS))
-    return [each.label for each in needed if getattr(settings, each.field) is None]
+    return [each.label for each in offer.needs if getattr(settings, each.field) is None]
 
 
 def with_offer(table: Table, settings: Settings, offer: Offer) -> Changes:
@@ -30,16 +29,19 @@ def with_offer(table: Table, settings: Settings, offer: Offer) -> Changes:
 
 
 def with_choice(
-    table: Table, settings: Settings, offer: Offer, field: str, value: str | None
+    table: Table, settings: Settings, offer: Offer, field: str, value: str | bool | None
 ) -> Changes:
     """A new column forgets which of its values was chosen. Later choices stay if they still can."""
-    changes: Changes = {field: value or None}
+    changes = unset(field) | ({field: value} if value else {})
     place = [each.field for each in offer.choices].index(field)
     for distance, later in enumerate(offer.choices[place + 1 :]):
-        is_its_value = not distance and later.field not in OTHER_QUESTIONS
+        is_its_value = (
+            not distance and PARTS[field].names == "column" and PARTS[later.field].names == "value"
+        )
         own = getattr(settings, later.field)
-        if is_its_value or own not in later.options(table, settings.replace(**changes)):
-            changes[later.field] = None
+        options = later.options(table, settings.replace(**changes))
+        if is_its_value or not (options if own is True else own in options):
+            changes |= unset(later.field)
     if offer is PLAIN and settings.quality not in measures(table, settings.replace(**changes)):
         changes["quality"] = None
     return changes

@@ -2,35 +2,34 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from hassescope.base.errors import InputError
-from hassescope.model.settings import OTHER_QUESTIONS, Settings
+from hassescope.model.settings import PARTS, Settings, asking_parts, unasked, unset
 from hassescope.model.table import Table
 
 _BY_COLUMN = ("kinds", "missing", "orders", "own_cuts", "scales")
-_LISTS = ("ignore", "locked")
-_PARTS = ("target", *OTHER_QUESTIONS, "count", "weight")
-"""Each names one column, for its part in the question."""
-_GOES_WITH = {"target": "positive", "treatment": "treated", "prediction": "error"}
+_LISTS = ("ignore", "locked", *(field for field in PARTS if PARTS[field].names == "columns"))
+_SINGLE = tuple(field for field in PARTS if PARTS[field].names == "column")
 
 
 def named_columns(settings: Settings) -> list[str]:
-    names = [name for field in _BY_COLUMN + _LISTS for name in getattr(settings, field)]
-    return [*filter(None, (getattr(settings, field) for field in _PARTS)), *names]
+    names = [name for field in _BY_COLUMN + _LISTS for name in getattr(settings, field) or ()]
+    return [*filter(None, (getattr(settings, field) for field in _SINGLE)), *names]
 
 
 def with_names(settings: Settings, new_names: Mapping[str, str]) -> Settings:
     """The same choices for columns that go by other names."""
     new = {name: new_names.get(name, name) for name in named_columns(settings)}
     fields: dict[str, Any] = {
-        field: new[name] for field in _PARTS if (name := getattr(settings, field))
+        field: new[name] for field in _SINGLE if (name := getattr(settings, field))
     }
     for field in _BY_COLUMN:
         fields[field] = {new[name]: value for name, value in getattr(settings, field).items()}
     for field in _LISTS:
-        fields[field] = [new[name] for name in getattr(settings, field)]
+        if names := getattr(settings, field):
+            fields[field] = [new[name] for name in names]
     return settings.replace(**fields)
 
 
@@ -41,24 +40,26 @@ def fit_to_columns(
 
     What was set aside before comes back with its column.
     """
-
-    if any(getattr(settings, field) for field in OTHER_QUESTIONS):  # It outranks an earlier one.
-        set_aside = set_aside.replace(**dict.fromkeys([*OTHER_QUESTIONS, "treated", "error"]))
+    if asking_parts(settings):  # It outranks an earlier question.
+        set_aside = set_aside.replace(**unasked())
 
     def part(wanted: Callable[[str], bool]) -> dict[str, Any]:
-        fields: dict[str, Any] = dict.fromkeys([*_PARTS, *_GOES_WITH.values()])
+        fields: dict[str, Any] = unset(*_SINGLE, *_LISTS)
         for field in _BY_COLUMN:
             entries = getattr(set_aside, field) | getattr(settings, field)
             fields[field] = {name: value for name, value in entries.items() if wanted(name)}
         for field in _LISTS:
-            names = dict.fromkeys(getattr(set_aside, field) + getattr(settings, field))
-            fields[field] = [*filter(wanted, names)]
-        for each, field in product((set_aside, settings), _PARTS):
-            if (name := getattr(each, field)) is not None and wanted(name):
-                fields |= {own: getattr(each, own) for own in (field, _GOES_WITH.get(field, field))}
+            lists = (getattr(each, field) or () for each in (set_aside, settings))
+            if names := [*filter(wanted, dict.fromkeys(chain(*lists)))]:
+                fields[field] = names
+        for each, field in product((set_aside, settings), _SINGLE):
+            if (name := getattr(each, field)) and wanted(name):
+                fields |= {own: getattr(each, own) for own in unset(field)}
         return fields
 
-    fitted = settings.replace(**part(lambda name: name in columns))
+    # To say that there is no such column holds for any table.
+    nones = {field: own for field in PARTS if (own := getattr(settings, field)) in ("", ())}
+    fitted = settings.replace(**part(lambda name: name in columns) | nones)
     if fitted.target != settings.target:
         fitted = fitted.replace(quality=None)
     return fitted, Settings().replace(**part(lambda name: name not in columns))

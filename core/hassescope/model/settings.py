@@ -1,7 +1,7 @@
 """Every choice that shapes a result, with the defaults that all interfaces share."""
 
 import json
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_type_hints
 
 import msgspec
 
@@ -23,29 +23,40 @@ Form = Literal["table", "crosses", "pairs", "baskets"]
 Stage = Literal["file", "table", "target", "cuts", "context", "search"]
 
 EVIDENCE = 0.05
-OTHER_QUESTIONS = ("treatment", "prediction", "event", "slope_on")
 
-READ_BY: dict[Stage, tuple[str, ...]] = {
-    "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
-    "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
-    "target": (
-        *("target", "positive", "direction", "count", "weight", "unit", "quality"),
-        *("treatment", "treated", "prediction", "error", "event", "slope_on"),
-    ),
-    "cuts": (
-        *("mode", "alpha", "max_cuts", "quantiles", "add_quantiles", "own_cuts", "locked"),
-        *("scale", "scales", "evidence"),
-    ),
-    "context": ("negations", "group_categories"),
-    "search": ("memory_limit", "min_size", "max_conditions", "top", "diverse", "textbook", "order"),
-}
-"""For each stage in turn, the settings that it is the first to read."""
+
+class Part(NamedTuple):
+    """Marks a setting as a part of the question.
+
+    Its option on the command line, its place in a saved analysis, and what becomes of it as
+    columns come and go all follow from this and from its type.
+    """
+
+    help: str
+    names: Literal["column", "columns", "value"] | None = None
+    """What it names in the table, if anything."""
+    asks: bool = False
+    """Whether to set it is to ask another kind of question."""
+    goes_with: str | None = None
+    """The setting without which it means nothing."""
+
+
+def _column(help: str) -> Part:
+    return Part(help, "column")
+
+
+def _asking(help: str) -> Part:
+    return Part(help, "column", asks=True)
+
+
+def _value_of(column: str, help: str) -> Part:
+    return Part(help, "value", goes_with=column)
 
 
 class Settings(
     msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
 ):
-    """Each field is also entered in `READ_BY`."""
+    """A field is either marked as a `Part` of the question, or entered in `READ_BY`."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -64,20 +75,46 @@ class Settings(
     """Per ordered column, its categories from lowest to highest."""
     ignore: tuple[str, ...] = ()
 
-    target: str | None = None
-    positive: str | None = None
-    direction: Direction = "high"
-    count: str | None = None
-    """The column that says how many rows each stands for. None: find it; "": there is none."""
-    weight: str | None = None
-    unit: tuple[str, ...] | None = None
-    """What the rows repeat for. None: find it; no columns: the rows are independent."""
-    treatment: str | None = None
-    treated: str | None = None
-    prediction: str | None = None
-    error: Error | None = None
-    event: str | None = None
-    slope_on: str | None = None
+    target: Annotated[
+        str | None, _column("The column whose unusual values you want to explain.")
+    ] = None
+    positive: Annotated[
+        str | None, _value_of("target", "The value of the target to look for, against all others.")
+    ] = None
+    direction: Annotated[
+        Direction, Part("Whether groups should have more of the target than the rest, or less.")
+    ] = "high"
+    count: Annotated[
+        str | None,
+        _column("A column that says how many rows each row stands for; '' if there is none."),
+    ] = None
+    """None: find it."""
+    weight: Annotated[str | None, _column("A column of survey weights.")] = None
+    unit: Annotated[
+        tuple[str, ...] | None,
+        Part(
+            "What the rows repeat for, such as a customer or a date; '' if for nothing.", "columns"
+        ),
+    ] = None
+    """None: find it; no columns: the rows are independent."""
+    treatment: Annotated[
+        str | None, _asking("A column of arms. Where is its effect on the target unusual?")
+    ] = None
+    treated: Annotated[
+        str | None, _value_of("treatment", "The value of the treatment that marks the treated arm.")
+    ] = None
+    prediction: Annotated[
+        str | None, _asking("A model's predictions of the target. Where does it fail?")
+    ] = None
+    error: Annotated[Error | None, Part("Which kind of error counts.", goes_with="prediction")] = (
+        None
+    )
+    event: Annotated[
+        str | None, _asking("Whether the target, a time, ended in the event or was censored.")
+    ] = None
+    slope_on: Annotated[
+        str | None, _asking("A numeric column. Where is the target's slope on it unusual?")
+    ] = None
 
     mode: Mode = "local"
     alpha: float = 0.05
@@ -132,9 +169,6 @@ class Settings(
             raise InputError(
                 f"The level of evidence must be above 0 and at most 1: {self.evidence}."
             )
-        asked = [name for name in OTHER_QUESTIONS if getattr(self, name) is not None]
-        if len(asked) > 1:
-            raise InputError(f"Ask one question at a time, not both {asked[0]} and {asked[1]}.")
         limits.check(self.memory_limit, limits.MEMORY_LIMIT, "queue entries (L)")
         limits.check(self.top, limits.TOP, "subgroups")
 
@@ -192,6 +226,43 @@ class Settings(
             raise _unwrapped(error) from None
 
 
+PARTS: dict[str, Part] = {
+    field: hint.__metadata__[0]
+    for field, hint in get_type_hints(Settings, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+
+READ_BY: dict[Stage, tuple[str, ...]] = {
+    "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
+    "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
+    "target": (*PARTS, "quality"),
+    "cuts": (
+        *("mode", "alpha", "max_cuts", "quantiles", "add_quantiles", "own_cuts", "locked"),
+        *("scale", "scales", "evidence"),
+    ),
+    "context": ("negations", "group_categories"),
+    "search": ("memory_limit", "min_size", "max_conditions", "top", "diverse", "textbook", "order"),
+}
+"""For each stage in turn, the settings that it is the first to read."""
+
+
+def asking_parts(settings: Settings) -> dict[str, str]:
+    """The columns that make it another question than the plain one, by their settings."""
+    columns = {field: getattr(settings, field) for field, part in PARTS.items() if part.asks}
+    return {field: name for field, name in columns.items() if name is not None}
+
+
+def unset(*fields: str) -> dict[str, Any]:
+    """The defaults of these settings, and of those that go with them."""
+    followers = (field for field, part in PARTS.items() if part.goes_with in fields)
+    return {field: getattr(Settings(), field) for field in (*fields, *followers)}
+
+
+def unasked() -> dict[str, Any]:
+    """What leaves only the plain question."""
+    return unset(*(field for field, part in PARTS.items() if part.asks))
+
+
 def merge_settings(settings: Settings | None, options: dict[str, Any]) -> Settings:
     """The settings of a public function that takes both a `Settings` and keywords."""
     if not isinstance(settings, Settings | None):
@@ -206,18 +277,12 @@ def _spelled_out(field: str, value: Any) -> Any:
     def items(given: Any) -> list[Any]:
         return list(given) if isinstance(given, list | tuple) else [given]
 
-    if field in (
-        "target",
-        "positive",
-        "treated",
-        "count",
-        "weight",
-        *OTHER_QUESTIONS,
-    ) and isinstance(value, int | float):
+    names = PARTS[field].names if field in PARTS else None
+    if names in ("column", "value") and isinstance(value, int | float):
         return str(value)
     if field in ("ignore", "locked") and value is not None:
         return [*map(str, items(value))]
-    if field == "unit" and value is not None:
+    if names == "columns" and value is not None:
         return [str(each) for each in items(value) if each != ""]
     if field in ("missing", "orders") and isinstance(value, dict):
         return {str(name): [*map(str, items(cells))] for name, cells in value.items()}

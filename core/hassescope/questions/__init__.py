@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from hassescope.base.bits import Floats
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, option
 from hassescope.base.progress import Progress, silent
-from hassescope.model.settings import Settings
+from hassescope.model.settings import PARTS, Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows, read_target
 from hassescope.questions.effect import Effect
@@ -45,7 +46,10 @@ __all__ = [
 
 KINDS: tuple[type[Question], ...] = (Median, Effect, ModelErrors, Survival, Slope, Mean, Rate)
 """The first that fits the settings is the one asked."""
-OFFERS = (PLAIN, *(kind.offer for kind in KINDS if kind.offer is not PLAIN))
+OFFERS = (
+    PLAIN,
+    *{kind.offer.name: kind.offer for kind in KINDS if kind.offer is not PLAIN}.values(),
+)
 
 _DEFINES = "it defines the question"
 _ROUNDING = 1e-9
@@ -56,7 +60,7 @@ class SavedQuestion(msgspec.Struct, frozen=True):
 
     positive: str | None
     """The target's class."""
-    choices: dict[str, str | None] = {}
+    choices: dict[str, Any] = {}
     """The settings that may have been left to a default."""
     remarks: tuple[str, ...] = ()
     horizon: float | None = None
@@ -65,11 +69,10 @@ class SavedQuestion(msgspec.Struct, frozen=True):
 
 def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     """The question, and the rows that can answer it. Its own columns are left out of rules."""
-    table = labelled_rows(table, settings.target)
     _check_one_question(settings)
-    count, notices = count_column(table, settings)
+    count, notices = count_column(labelled_rows(table, settings.target), settings)
     settings = settings.up_to("target").replace(count=count or "")
-    table = _answering_rows(table, settings)
+    table, settings = _answering_rows(table, settings)
     kind = kind_of(settings, is_numeric=True)
     target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
@@ -92,7 +95,7 @@ def ask_again(question: Question, table: Table, progress: Progress = silent) -> 
     settings, first = question.settings, question.target
     if settings.count not in table.columns:
         settings = settings.replace(count="")
-    table = _answering_rows(labelled_rows(table, first.column), settings)
+    table, settings = _answering_rows(table, settings)
     target = read_target(table, first.column, first.positive)
     target = with_weights(target, table, settings.count, settings.weight)
     again = replace(question.read(table, target, settings), horizon=question.horizon)
@@ -100,7 +103,7 @@ def ask_again(question: Question, table: Table, progress: Progress = silent) -> 
 
 
 def saved_question(question: Question) -> SavedQuestion:
-    fields = ("positive", "count", "treated", "error")
+    fields = ("count", "weight", *(field for field in PARTS if PARTS[field].goes_with))
     choices = {field: getattr(question.settings, field) for field in fields}
     return SavedQuestion(
         question.target.positive, choices, question.remarks, question.horizon, question.units
@@ -123,19 +126,23 @@ def kind_of(settings: Settings, is_numeric: bool) -> type[Question]:
     return next(kind for kind in KINDS if kind.is_asked(settings, is_numeric))
 
 
-def offer_of(settings: Settings) -> Offer:
-    return next((offer for offer in OFFERS if offer.is_asked(settings)), PLAIN)
+def offer_of(settings: Settings, chosen: Offer = PLAIN) -> Offer:
+    """The kind that the settings ask; or `chosen`, while its columns are being filled in."""
+    if chosen is not PLAIN and not chosen.is_asked(settings) and chosen.can_become(settings):
+        return chosen
+    return next((kind.offer for kind in KINDS if kind.offer.is_asked(settings)), PLAIN)
 
 
 def _check_one_question(settings: Settings) -> None:
-    asked = [offer for offer in OFFERS if offer.is_asked(settings)]
-    if len(asked) > 1:
-        raise InputError(
-            f"Ask one question at a time, not both {asked[0].name} and {asked[1].name}."
-        )
-    for field, needed in (("treated", "treatment"), ("error", "prediction")):
-        if getattr(settings, field) is not None and getattr(settings, needed) is None:
-            raise InputError(f"The option {field!r} needs a {needed} column too.")
+    asked = [*map(option, asking_parts(settings))]
+    asked += [f"the {each.name}" for each in OFFERS if each.is_preset(settings)]
+    offer = offer_of(settings)
+    if len(asked) > len(offer.columns(settings)) + offer.is_preset(settings):
+        raise InputError(f"Ask one question at a time, not {' with '.join(asked)}.")
+    for field, part in PARTS.items():
+        is_set = getattr(settings, field) != getattr(Settings(), field)
+        if is_set and part.goes_with not in (None, "target", *asking_parts(settings)):
+            raise InputError(f"{option(field)} needs a {part.goes_with} column too.")
     own = offer_of(settings).columns(settings)
     named = [*filter(None, (settings.target, *own, settings.count, settings.weight))]
     if twice := [name for name in named if named.count(name) > 1]:
@@ -156,9 +163,8 @@ def _check_scores(question: Question) -> None:
         raise InputError(f"The quality {quality!r} does not apply to the {question.figure_name}.")
 
 
-def _answering_rows(table: Table, settings: Settings) -> Table:
+def _answering_rows(table: Table, settings: Settings) -> tuple[Table, Settings]:
     table = weighed_rows(table, settings.count, settings.weight)
-    own = offer_of(settings).columns(settings)
-    for name in own:
-        table = labelled_rows(table, name)
-    return table.leaving_out(filter(None, (*own, settings.count, settings.weight)), _DEFINES)
+    table, settings = kind_of(settings, is_numeric=True).answering_rows(table, settings)
+    own = (*asking_parts(settings).values(), settings.count, settings.weight)
+    return table.leaving_out(filter(None, own), _DEFINES), settings

@@ -21,7 +21,7 @@ _MOST = 0.6
 class Mean(Question):
     @classmethod
     def is_asked(cls, settings: Settings, is_numeric: bool) -> bool:
-        return is_numeric
+        return is_numeric and super().is_asked(settings, is_numeric)
 
     def estimate(self, mask: Bools) -> float | None:
         return self.scored.mean(mask)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hassescope.model.settings import OTHER_QUESTIONS, Settings
+from hassescope.model.settings import PARTS, Settings, asking_parts, unasked, unset
 from hassescope.model.table import Table
 from hassescope.model.target import class_labels, classes_to_seek
 
@@ -17,10 +17,12 @@ class Choice(NamedTuple):
     options: Callable[[Table, Settings], list[str | None]]
     """First what holds if the field is not set, or None; then what it can be set to.
 
-    An empty list means that there is nothing to choose.
+    An empty list means that there is nothing to choose. For a switch, any other shows it.
     """
     names: dict[str, str] = {}
     """Plain words for those options that need them."""
+    is_optional: bool = False
+    """Of a column: whether the question can do without it."""
 
 
 def _all_columns(table: Table, _settings: Settings) -> list[str | None]:
@@ -48,21 +50,42 @@ class Offer(NamedTuple):
     """What "high" and "low" mean."""
     preset: dict[str, str] = {}
     """The settings that ask it, if no column does."""
+    least_rows: int = 1
+    """The default minimum size of a rule, unless that is over a tenth of the table."""
+
+    @property
+    def needs(self) -> tuple[Choice, ...]:
+        """The columns that must be chosen, from the target on."""
+        return tuple(
+            each
+            for each in self.choices
+            if PARTS[each.field].names == "column" and not each.is_optional
+        )
 
     def columns(self, settings: Settings) -> tuple[str, ...]:
         """Those that the settings name for it beside the target."""
-        fields = (each.field for each in self.choices if each.field in OTHER_QUESTIONS)
-        return tuple(name for field in fields if (name := getattr(settings, field)) is not None)
+        asked = asking_parts(settings)
+        return tuple(asked[each.field] for each in self.choices if each.field in asked)
+
+    def can_become(self, settings: Settings) -> bool:
+        """Whether the settings ask for nothing that it lacks."""
+        return {*asking_parts(settings)} <= {each.field for each in self.choices}
+
+    def is_preset(self, settings: Settings) -> bool:
+        return any(getattr(settings, field) == value for field, value in self.preset.items())
 
     def is_asked(self, settings: Settings) -> bool:
-        is_preset = any(getattr(settings, field) == self.preset[field] for field in self.preset)
-        return is_preset or bool(self.columns(settings))
+        needed = (each.field for each in self.needs if PARTS[each.field].asks)
+        return (
+            self.can_become(settings)
+            and {*needed} <= {*asking_parts(settings)}
+            and (not self.preset or self.is_preset(settings))
+        )
 
     @property
     def changes(self) -> dict[str, Any]:
         """What to set when it is chosen in place of another, before its own choices are made."""
-        others = (*OTHER_QUESTIONS, "treated", "error", "positive", "quality")
-        return dict.fromkeys(others) | self.preset
+        return unasked() | unset("positive", "quality", "direction") | self.preset
 
 
 PLAIN = Offer(

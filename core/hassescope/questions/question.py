@@ -11,9 +11,10 @@ import numpy as np
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.formatting import format_number
 from hassescope.base.progress import Progress
+from hassescope.model.conditions import Condition
 from hassescope.model.settings import Direction, Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target, choose_target, row_arrays
+from hassescope.model.target import Target, choose_target, labelled_rows, row_arrays
 from hassescope.questions.intervals import Interval, Margins
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.questions.pictures import Picture
@@ -70,6 +71,13 @@ class Question(ABC):
         return cls.offer.is_asked(settings)
 
     @classmethod
+    def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
+        """Those that can answer it, and the settings with any default that picks them."""
+        for name in (settings.target, *cls.offer.columns(settings)):
+            table = labelled_rows(table, name)
+        return table, settings
+
+    @classmethod
     def choose_target(cls, table: Table, settings: Settings) -> Target:
         return choose_target(table, settings)
 
@@ -92,9 +100,20 @@ class Question(ABC):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those in which a row needs a value: the target and the question's own."""
+        """The target, the question's own, and those that weigh the rows."""
         weighing = filter(None, (self.settings.count, self.settings.weight))
         return (self.target.column, *self.offer.columns(self.settings), *weighing)
+
+    @property
+    def filled_columns(self) -> tuple[str, ...]:
+        """Those in which a row needs a value to answer it."""
+        return self.columns
+
+    @property
+    def row_conditions(self) -> tuple[Condition, ...]:
+        """What else such a row must pass."""
+        weighing = filter(None, (self.settings.count, self.settings.weight))
+        return tuple(Condition(name, "!=", 0.0) for name in weighing)
 
     def adjusts_for(self, table: Table) -> list[str]:
         """The columns that its models read."""

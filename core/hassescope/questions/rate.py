@@ -13,7 +13,7 @@ from hassescope.questions.question import Question
 class Rate(Question):
     @classmethod
     def is_asked(cls, settings: Settings, is_numeric: bool) -> bool:
-        return not is_numeric
+        return not is_numeric and super().is_asked(settings, is_numeric)
 
     def estimate(self, mask: Bools) -> float | None:
         return self.scored.mean(mask)

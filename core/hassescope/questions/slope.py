@@ -48,6 +48,7 @@ class Slope(Question):
             ),
         ),
         ("Rises most", "Rises least, or falls"),
+        least_rows=50,  # In smaller groups its models cannot adjust for anything.
     )
 
     along: Floats

@@ -9,7 +9,7 @@ from hassescope.base import limits
 from hassescope.base.bits import Floats
 from hassescope.base.errors import InputError
 from hassescope.model.conditions import format_value
-from hassescope.model.settings import OTHER_QUESTIONS, Settings
+from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import Target, labelled_rows, numbers_of
 
@@ -31,8 +31,7 @@ def count_column(table: Table, settings: Settings) -> tuple[str | None, list[str
     """
     if settings.count is not None:
         return settings.count or None, []
-    own = (getattr(settings, field) for field in OTHER_QUESTIONS)
-    named = {settings.target, settings.weight, *own, *settings.ignore}
+    named = {settings.target, settings.weight, *asking_parts(settings).values(), *settings.ignore}
     for name, column in table.columns.items():
         if _NAMED_LIKE_A_COUNT.fullmatch(name) and name not in named and column.kind == "number":
             counts = table.numbers(name)

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
 
 from hassescope.base.errors import InputError
 from hassescope.model.settings import (
+    PARTS,
     READ_BY,
-    Direction,
-    Error,
     Form,
     Kind,
     Mode,
@@ -57,23 +56,24 @@ def support(text: str) -> float:
     return min(share(text), 1 - 1e-12) if text.endswith("%") else share(text)
 
 
-_COLUMN = {"metavar": "COLUMN"}
+_COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 _COLUMNS = {"multiple": True, "metavar": "COLUMN"}
 _COUNT = {"type": int, "metavar": "N"}
 
+
+def _part(field: str) -> tuple[str, dict[str, Any]]:
+    """The option for a part of the question."""
+    name, hint = field.replace("_", "-"), get_type_hints(Settings)[field]
+    if hint is bool:
+        return f"--{name}/--no-{name}", {}
+    if values := [each for each in (hint, *get_args(hint)) if get_origin(each) is Literal]:
+        return f"--{name}", {"type": _one_of(values[0])}
+    shapes = {"column": _COLUMN, "columns": _COLUMNS}
+    return f"--{name}", shapes.get(str(PARTS[field].names), {"metavar": "VALUE"})
+
+
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "target": ("--target", _COLUMN),
-    "positive": ("--positive", {"metavar": "VALUE"}),
-    "direction": ("--direction", {"type": _one_of(Direction)}),
-    "count": ("--count", _COLUMN),
-    "weight": ("--weight", _COLUMN),
-    "unit": ("--unit", _COLUMNS),
-    "treatment": ("--treatment", _COLUMN),
-    "treated": ("--treated", {"metavar": "VALUE"}),
-    "prediction": ("--prediction", _COLUMN),
-    "error": ("--error", {"type": _one_of(Error)}),
-    "event": ("--event", _COLUMN),
-    "slope_on": ("--slope-on", _COLUMN),
+    **{field: _part(field) for field in PARTS},
     "evidence": ("--evidence", {"type": float, "metavar": "LEVEL"}),
     "group_categories": ("--group-categories/--no-group-categories", {}),
     "memory_limit": ("-L --memory-limit", _COUNT),

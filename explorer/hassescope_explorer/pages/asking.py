@@ -24,7 +24,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
     def ask(wording: str) -> None:
         workspace.ask(_BY_WORDING[wording], table)
 
-    def choose(field: str, value: str | None) -> None:
+    def choose(field: str, value: str | bool | None) -> None:
         workspace.change(**choosing.with_choice(table, workspace.settings, offer, field, value))
 
     offer = workspace.offer
@@ -37,8 +37,16 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
         )
     for choice in offer.choices[: 1 if only_target else None]:
         options, own = _options(workspace, table, choice), getattr(workspace.settings, choice.field)
-        if own or options not in ([], [""]):  # A number with many values has no class to choose.
-            _show_choice(choice, options, own or options[0], partial(choose, choice.field))
+        change = partial(choose, choice.field)
+        if not own and options in ([], [""]):  # A number with many values has no class to choose.
+            continue
+        if isinstance(own, bool):
+            st.toggle(choice.label, help=choice.help, **controlled(choice.field, own, change))
+        elif choice.is_optional:
+            none = choice._replace(names={"": "None"} | choice.names)
+            _show_choice(none, ["", *options], own or "", change)
+        else:
+            _show_choice(choice, options, own or options[0], change)
 
 
 def show_direction(workspace: Workspace) -> None:

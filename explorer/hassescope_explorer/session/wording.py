@@ -1,5 +1,7 @@
 """What the settings and their values are called, in the sidebar and in `--help` alike."""
 
+from hassescope.model.settings import PARTS
+
 LABELS = {
     "sheet": "Sheet",
     "direction": "Look for",
@@ -29,18 +31,7 @@ HELP = {
     "missing": "A cell that means 'no value' in a column.",
     "orders": "A column's categories from lowest to highest, between commas.",
     "ignore": "Leave a column out.",
-    "target": "The column whose unusual values you want to explain.",
-    "positive": "The value of the target to look for, against all others.",
-    "direction": "Whether groups should have more of the target than the rest, or less.",
-    "count": "A column that says how many rows each row stands for; '' if there is none.",
-    "weight": "A column of survey weights.",
-    "unit": "What the rows repeat for, such as a customer or a date; '' if for nothing.",
-    "treatment": "A column of two arms. Where is its effect on the target unusual?",
-    "treated": "The value of the treatment that marks the treated arm.",
-    "prediction": "A model's predictions of the target. Where does it fail?",
-    "error": "Which kind of error counts.",
-    "event": "Whether the target, a time, ended in the event or was censored.",
-    "slope_on": "A numeric column. Where is the target's slope on it unusual?",
+    **{field: part.help for field, part in PARTS.items()},
     "evidence": "The share of noise tables that may get a finding (0.05); 1 switches the test off.",
     "group_categories": "Let a condition name several categories, as it does by default.",
     "mode": "How numeric columns are cut: by χ² with the target, or into equal parts.",

@@ -1,11 +1,19 @@
 """The saved settings, and the question as it was settled."""
 
-from msgspec import Struct
+from typing import Any
 
+from msgspec import Struct, defstruct
+
+from hassescope.model.settings import PARTS, unset
 from hassescope.sharing.schema.table import Texts
 
+_Parts: Any = defstruct(
+    "_Parts", [(field, Any, default) for field, default in unset(*PARTS).items()], kw_only=True
+)
+"""A file from before a part of the question was added means its default: that it is not asked."""
 
-class Settings(Struct, forbid_unknown_fields=True):
+
+class Settings(_Parts, forbid_unknown_fields=True, kw_only=True):  # type: ignore[call-arg, misc]
     """All of them, since a later release may have other defaults."""
 
     sheet: str | None
@@ -60,7 +68,7 @@ class Unit(Struct):
 
 class Question(Struct):
     positive: str | None
-    choices: dict[str, str | None]
+    choices: dict[str, Any]
     """The settings that may have been left to a default, as they were settled."""
     remarks: Texts
     horizon: float | None
