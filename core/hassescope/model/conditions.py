@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, cast, get_args
 import msgspec
 import numpy as np
 import pandas as pd
+from msgspec.structs import astuple
 
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
@@ -51,6 +52,28 @@ class Condition(msgspec.Struct, frozen=True):
     def mask(self, table: Table) -> Bools:
         """Which rows pass."""
         return Tester(table, self.column).passing(self)
+
+    def worded_for(self, table: Table) -> "Condition":
+        """An equal condition, which says so if it leaves out blanks that a reader would expect."""
+        is_misleading = self.op in ("!=", "not in") and table.frame[self.column].hasnans
+        return (_NotMissing if is_misleading else Condition)(self.column, self.op, self.value)
+
+
+class _NotMissing(Condition, frozen=True):
+    def __str__(self) -> str:
+        return f"{Condition.__str__(self)} (not missing)"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Condition) and astuple(self) == astuple(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(Condition(*astuple(self)))
+
+    def __repr__(self) -> str:
+        return repr(Condition(*astuple(self)))
 
 
 def _checked(op: Op, value: object) -> Value:
@@ -135,6 +158,10 @@ def select(table: Table, conditions: Iterable[Condition]) -> Bools:
     for condition in conditions:
         passing &= condition.mask(table)
     return passing
+
+
+def worded(table: Table, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    return tuple(each.worded_for(table) for each in conditions)
 
 
 def format_value(value: Value) -> str:

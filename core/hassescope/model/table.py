@@ -10,6 +10,7 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError, suggestion
+from hassescope.base.formatting import listed
 from hassescope.model.settings import Form, Kind
 
 _EPOCH = pd.Timestamp("1970-01-01").as_unit("s")
@@ -34,6 +35,14 @@ class Column:
     """The decimal mark that its numbers were read with, if they needed one."""
     day_first: bool | None = None
     """The order that dates such as 01/02/2024 were read in, if it has any."""
+    date_format: str | None = None
+    """The format of `strptime` that its dates are written in, if there is one."""
+    factors: tuple[tuple[str, float], ...] = ()
+    """Marks in its numbers, such as K or a bracket, each with what it multiplies by."""
+    unread: tuple[str, ...] = ()
+    """The first few cells that hold a figure, but could not be read and so are missing."""
+    is_weight: bool = False
+    """Whether the file declares that it holds the weights of the rows."""
 
     @property
     def is_quantity(self) -> bool:
@@ -78,6 +87,21 @@ class Table:
         if name not in self.columns:
             raise InputError(f"There is no column {name!r}. {suggestion(name, self.columns)}")
         return self.columns[name]
+
+    @property
+    def declared_weight(self) -> str | None:
+        """The column by which the file itself weighs its rows."""
+        return next((name for name, column in self.columns.items() if column.is_weight), None)
+
+    def check_read(self, names: Iterable[str]) -> None:
+        """Refuse these columns if they lost figures: the odd ones are often the largest."""
+        for column in map(self.column, names):
+            if column.unread:
+                raise InputError(
+                    f"Cells of {column.name!r} such as {listed(column.unread)} cannot be read as "
+                    f"{column.kind}s, and the answer could be wrong without them. Correct them in "
+                    "the file. If they mean 'no value', set them as missing marks."
+                )
 
     def features(self, target: str | None, *kinds: Kind) -> list[str]:
         """The columns that may describe a subgroup; only those of `kinds`, if any are given."""

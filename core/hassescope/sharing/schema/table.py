@@ -20,6 +20,10 @@ class Column(Struct):
     """What the typed values, which are then codes, stand for."""
     mixed: bool
     """Whether its cells are JSON, since they are not all of one type."""
+    date_format: str | None = None
+    factors: tuple[tuple[str, float], ...] = ()
+    unread: Texts = ()
+    is_weight: bool = False
 
 
 class Table(Struct):
