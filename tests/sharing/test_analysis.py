@@ -278,7 +278,7 @@ def test_a_file_of_version_2_opens_whole_and_without_a_search(monkeypatch):
 
 
 def test_a_newer_file_asks_for_an_upgrade():
-    newer = with_manifest(VERSION_1.read_bytes(), lambda m: m.update(version=3, findings="other"))
+    newer = with_manifest(VERSION_1.read_bytes(), lambda m: m.update(version=99, findings="other"))
     with pytest.raises(hs.InputError, match=r"newer Hassescope.*Upgrade"):
         reopened(newer)
 

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import hassescope as hs
+from hassescope.model.settings import PARTS
 from hassescope.sharing import code, export
 from hassescope.validation import hold_out
 from hassescope_explorer.cli import discover, main
@@ -22,7 +23,10 @@ EVERY_SETTING = {
     **{"quality": "lift", "min_size": 0.1, "max_conditions": 2, "top": 3, "diverse": False},
     **{"textbook": True, "order": "deepest"},
 }
-QUESTION_SETTINGS = ["treatment", "prediction", "event", "slope_on"]
+_EXAMPLES = {"column": "z", "columns": ["z", "-y"], "value": "1", None: True}
+EVERY_SETTING |= {
+    field: _EXAMPLES[part.names] for field, part in PARTS.items() if field not in EVERY_SETTING
+}
 
 
 @pytest.fixture
@@ -43,10 +47,10 @@ def run_commands(discovery):
     return [json.loads(each.stdout) for each in printed]
 
 
-@pytest.mark.parametrize("question", QUESTION_SETTINGS)
-def test_the_code_spells_out_every_setting(question, files, monkeypatch):
-    assert {*EVERY_SETTING, *QUESTION_SETTINGS} == set(hs.Settings.__struct_fields__)
-    settings = hs.Settings().replace(**EVERY_SETTING, **{question: "z"})
+@pytest.mark.parametrize("unit", [["shop", "day"], []])
+def test_the_code_spells_out_every_setting(unit, files, monkeypatch):
+    assert set(EVERY_SETTING) == set(hs.Settings.__struct_fields__)
+    settings = hs.Settings().replace(**EVERY_SETTING | {"unit": unit})
     found, asked = hs.discover("my data.csv", target="y"), []
 
     def spy(_source, given=None, progress=None, on_rule=None, **options):

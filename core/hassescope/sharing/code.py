@@ -115,7 +115,7 @@ def _option(name: str, value: Any) -> Iterator[str]:
             for each in [",".join(own)] if name == "orders" else _items(own):
                 yield from (option, column, format_value(each))
     else:
-        for each in _items(value):
+        for each in _items(value) or [""]:
             yield from (option, format_value(each))
 
 
