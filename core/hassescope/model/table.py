@@ -39,6 +39,8 @@ class Column:
     """The format of `strptime` that its dates are written in, if there is one."""
     factors: tuple[tuple[str, float], ...] = ()
     """Marks in its numbers, such as K or a bracket, each with what it multiplies by."""
+    unit: str | None = None
+    """What stood beside its numbers, such as % or kg."""
     unread: tuple[str, ...] = ()
     """The first few cells that hold a figure, but could not be read and so are missing."""
     is_weight: bool = False

@@ -22,6 +22,7 @@ class Column(Struct):
     """Whether its cells are JSON, since they are not all of one type."""
     date_format: str | None = None
     factors: tuple[tuple[str, float], ...] = ()
+    unit: str | None = None
     unread: Texts = ()
     is_weight: bool = False
 
