@@ -52,7 +52,7 @@ def banded(scores):
 
 def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, check=None):
     longest = settings.max_conditions or 4
-    needed, prices, base, _ = prices.demands(
+    needed, costs, base, _ = prices.demands(
         context.attributes, cells.mean(axis=0), {}, settings.evidence_level, longest
     )
 
@@ -79,7 +79,7 @@ def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, che
         own, *others = (quality(cells[:, each].all(axis=1)) for each in (rule, *parents))
         if own <= rise * max(others) or (alone := differs(rule, rounded, scores.dtype == bool)) < 0:
             return False
-        stands_out = len(rule) < len(base) and alone >= base[len(rule)] + prices[list(rule)].sum()
+        stands_out = len(rule) < len(base) and alone >= base[len(rule)] + costs[list(rule)].sum()
         weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
         return stands_out or (len(rule) > 1 and is_earned(tuple(set(rule) - {weakest})))
 
@@ -107,8 +107,8 @@ def known(cells, rule, quality):
 
 def earned_case(seed, monkeypatch, **fixed):
     """A third of the cases each try all single conditions, all pairs, and all rules."""
-    monkeypatch.setattr(evidence, "_MOST_PAIRED", 0 if seed % 3 == 0 else 1000)
-    monkeypatch.setattr(evidence, "_MOST_RULES_TRIED", 1000 if seed % 3 == 2 else -1)
+    monkeypatch.setattr(prices, "_MOST_PAIRED", 0 if seed % 3 == 0 else 1000)
+    monkeypatch.setattr(prices, "_MOST_RULES_TRIED", 1000 if seed % 3 == 2 else -1)
     level = (0.05, 0.9)[seed % 2]
     return random_case(seed, rows=(150, 400, 400, 7000), width=(4, 9), evidence=level, **fixed)
 

@@ -14,10 +14,11 @@ from hassescope.base.errors import InputError
 from hassescope.base.formatting import format_number
 from hassescope.discovery import claims
 from hassescope.discovery.contributions import contributions
+from hassescope.discovery.discretion import Discretion
 from hassescope.discovery.figures import measure
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
-from hassescope.model.conditions import Condition, describe, select
+from hassescope.model.conditions import Condition, describe, select, worded
 from hassescope.model.settings import Quality, Settings
 from hassescope.questions.offer import PLAIN
 from hassescope.search import Findings, Subgroup, measure_for
@@ -54,8 +55,13 @@ class Discovery(Displayed):
     held_out: Trial | None = None
     """The rules found in half of the rows, on the other half. They are this list if `is_half`."""
     second_file: Trial | None = None
-    edited: tuple[Condition, ...] | None = None
-    """A rule that the user made."""
+    edited_rules: tuple[tuple[Condition, ...], ...] = ()
+    """The rules that the user made, the oldest first."""
+
+    @property
+    def edited(self) -> tuple[Condition, ...] | None:
+        """The newest of the rules that the user made."""
+        return self.edited_rules[-1] if self.edited_rules else None
 
     @property
     def is_half(self) -> bool:
@@ -75,7 +81,7 @@ class Discovery(Displayed):
         if not self.is_list_of(test):
             raise InputError("This test is of another result's rules.")
         if not test.is_held_out:
-            return replace(self, second_file=test).with_edited(self.edited)
+            return replace(self, second_file=test).with_edited(*self.edited_rules)
         tested, p_values = replace(self, held_out=test), {c.rule: c.p_value for c in test.checks}
         return tested if self.shuffles else tested._marked(lambda each: p_values.get(each.rule))
 
@@ -84,14 +90,33 @@ class Discovery(Displayed):
         tried = [(each.number, each.conditions) for each in trial.checks if each.number]
         return tried == list(enumerate((each.conditions for each in self.subgroups), 1))
 
-    def with_edited(self, conditions: Sequence[Condition] | None) -> Self:
-        """With this as the user's rule, or none. Another one's check on the second file goes."""
-        edited, trial = tuple(conditions or ()) or None, self.second_file
-        select(self.problem.table, edited or ())  # Refuses a rule that does not fit the table.
+    def with_edited(self, *rules: Sequence[Condition] | None) -> Self:
+        """With these as the user's rules. The checks of other ones on the second file go."""
+        table, trial = self.problem.table, self.second_file
+        for rule in filter(None, rules):
+            select(table, rule)  # Refuses a rule that does not fit the table.
+        edited = tuple(dict.fromkeys(worded(table, rule) for rule in rules if rule))
         if trial:
-            checks = (each for each in trial.checks if each.number or each.conditions == edited)
+            checks = (each for each in trial.checks if each.number or each.conditions in edited)
             trial = msgspec.structs.replace(trial, checks=tuple(checks))
-        return replace(self, edited=edited, second_file=trial)
+        return replace(self, edited_rules=edited, second_file=trial)
+
+    @cached_property
+    def discretion(self) -> Discretion:
+        trials = filter(None, (self.held_out, self.second_file))
+        tried = (*self.subgroups, *self.front, *(each for trial in trials for each in trial.checks))
+        return Discretion(self.problem, [*(each.conditions for each in tried), *self.edited_rules])
+
+    def without_cells(self) -> Self:
+        """To be handed on without the rows: it quotes no cell that no rule names."""
+        hide = self.discretion
+        return replace(
+            self,
+            settings=hide.settings(self.settings),
+            notices=hide.sentences(self.notices),
+            held_out=hide.trial(self.held_out),
+            second_file=hide.trial(self.second_file),
+        )
 
     def as_stopped(self) -> Self:
         """What `on_rule` was given, if the search got no further."""
@@ -184,7 +209,8 @@ class Discovery(Displayed):
 
     def to_json(self) -> dict[str, Any]:
         """The result as plain values."""
-        problem = self.problem
+        problem, shown = self.problem, self.without_cells()
+        edited = [self._plain_rule(each) for each in self.edited_rules]
         return {
             "rows": problem.target.size(),
             "attributes": problem.context.n_attributes,
@@ -201,16 +227,16 @@ class Discovery(Displayed):
             "ending": self.findings.ending,
             "theta": self.theta,
             "verdict": self.verdict,
-            "notices": list(self.notices),
+            "notices": list(shown.notices),
             "cuts": problem.cuts.to_json()["cuts"],
             "subgroups": [
                 self._plain(each) | self._particulars(each.conditions) for each in self.subgroups
             ],
             "front": [self._plain(each) for each in self.front],
-            "validation": _as_json(self.validation) if self.validation else "not tested",
-            **({"held_out": self.held_out.to_json()} if self.held_out else {}),
-            **({"applied": self.second_file.to_json()} if self.second_file else {}),
-            **({"edited": self._plain_rule(self.edited)} if self.edited else {}),
+            "validation": _as_json(shown.validation) if shown.validation else "not tested",
+            **({"held_out": shown.held_out.to_json()} if shown.held_out else {}),
+            **({"applied": shown.second_file.to_json()} if shown.second_file else {}),
+            **({"edited": edited[-1], "edited_rules": edited} if edited else {}),
         }
 
     def _plain_rule(self, conditions: Sequence[Condition]) -> dict[str, Any]:
@@ -229,7 +255,7 @@ class Discovery(Displayed):
 
     def _plain(self, subgroup: Subgroup) -> dict[str, Any]:
         fields = _as_json(subgroup)
-        fields["intent"] = self.problem.context.names(subgroup.intent)
+        fields["intent"] = self.discretion.intent(subgroup.intent)
         del fields["generator"]
         optional = ("positives", "mean", "p_value", "added", "covered")
         return {
@@ -241,7 +267,10 @@ class Discovery(Displayed):
     def __repr__(self) -> str:
         frame = self.to_frame().drop(columns="interval")
         table = frame.to_string(float_format=format_number) if self.subgroups else ""
-        tests = (each.summary for each in (self.shuffles, self.held_out, self.second_file) if each)
+        shown = self.without_cells()
+        tests = (
+            each.summary for each in (self.shuffles, shown.held_out, shown.second_file) if each
+        )
         lines = (self.answer, self.problem.question.title, table, self.ending, self.verdict, *tests)
         return "\n".join(filter(None, lines))
 

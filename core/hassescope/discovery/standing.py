@@ -1,10 +1,12 @@
 """The two claims that can be made of one rule: against chance, and against the other rules."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hassescope.discovery import claims
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
+from hassescope.model.conditions import Condition
 from hassescope.search import Subgroup
 
 
@@ -33,6 +35,16 @@ def against_chance(discovery: Discovery, found: Subgroup | None) -> Standing:
         reason = "One of its cuts was set by hand, with these rows in view."
         return Standing("Cannot be tested", reason, None)
     return Standing("Not yet tested", "Any search finds something, even in noise.", None)
+
+
+def edited_against_chance(discovery: Discovery, conditions: Sequence[Condition]) -> Standing:
+    """Only other rows can test a rule that was made by hand."""
+    checks = discovery.second_file.checks if discovery.second_file else ()
+    check = next((each for each in checks if set(each.conditions) == set(conditions)), None)
+    if check is None or check.p_value is None:
+        return against_chance(discovery, None)
+    reason = f"On the second file, {p_phrase(check.p_value)}."
+    return Standing(check.outcome.capitalize(), reason, check.p_value <= SIGNIFICANCE)
 
 
 def proof(discovery: Discovery, found: Subgroup | None) -> str:

@@ -58,7 +58,7 @@ class CategorySets:
         for place, each in enumerate(firsts[number] for number in kept):
             if each.op == "=" and table.columns[each.column].kind != "ordered":
                 by_column[each.column][str(each.value)] = place
-        self._masses, self._columns = target.masses, []
+        self._table, self._masses, self._columns = table, target.masses, []
         for name, places in by_column.items():
             if len(places) > 2:
                 codes, numbers = _codes(table, name, list(places)), np.array([*places.values()])
@@ -102,7 +102,11 @@ class CategorySets:
                 alike = context.columns[known_sizes == sizes(unions[size - 1])]
                 if not len(alike) or not (alike == unions[size - 1]).all(axis=1).any():
                     columns.append(unions[size - 1 : size])
-                    attributes.append(Attribute.of(column.condition(order[:size].tolist())))
+                    attributes.append(
+                        Attribute.of(
+                            column.condition(order[:size].tolist()).worded_for(self._table)
+                        )
+                    )
         if not attributes:
             return context
         check_size(context.n_objects, context.n_attributes + len(attributes))

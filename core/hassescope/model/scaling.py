@@ -83,7 +83,10 @@ def _attributes(
             categories = [values[code] for code in np.sort(commonest)]
             yield from (Attribute.of(Condition(name, "=", value)) for value in categories)
             if settings.negations and len(codes) > 2:  # Of two values, each negates the other.
-                yield from (Attribute.of(Condition(name, "!=", value)) for value in categories)
+                yield from (
+                    Attribute.of(Condition(name, "!=", value).worded_for(table))
+                    for value in categories
+                )
     if cells.isna().any():
         yield Attribute.of(Condition(name, "missing"))
 
