@@ -81,3 +81,11 @@ def test_an_unknown_suffix_names_the_known_ones():
     assert export(named("a"), ".SVG").startswith(b"<svg")
     with pytest.raises(hs.InputError, match=r"'\.bmp'.*'\.svg'"):
         export(named("a"), ".bmp")
+
+
+def test_two_selected_concepts_light_only_the_lines_that_each_lights_alone():
+    lattice = build_lattice(not_equal(3))
+    atom, coatom = lattice.find([0]), lattice.find([1, 2])
+    diagram = draw(lattice).selecting([atom, coatom])
+    lit = [line for line in elements(to_svg(diagram), "line") if "lit" in line.get("class")]
+    assert len(lit) == to_tikz(diagram).count(r"\draw[chosen") == 10  # Of the cube's 12.

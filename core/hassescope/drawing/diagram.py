@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple, Self
 
@@ -103,6 +104,13 @@ class Key(NamedTuple):
     dashed: bool = False
 
 
+class Lit(NamedTuple):
+    """The numbers of the nodes and the edges that stand out."""
+
+    nodes: list[int]
+    edges: list[int]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagram(Displayed):
     lattice: Lattice
@@ -120,14 +128,24 @@ class Diagram(Displayed):
         return replace(self, selected=tuple(nodes))
 
     @property
-    def lit(self) -> set[int]:
-        """The highlighted nodes, and those above or below a selected one."""
-        lit, intents = set(self.highlight), self.lattice.intents
-        for intent in intents[list(self.selected)]:
-            shared = intents & intent
-            comparable = (shared == intent).all(axis=1) | (shared == intents).all(axis=1)
-            lit.update(np.flatnonzero(comparable).tolist())
-        return lit
+    def lit(self) -> Lit:
+        """What is highlighted, and what each selected concept lights by itself."""
+        parts = [self._among(list(self.highlight)), *map(self.lit_by, self.selected)]
+        return Lit(*(sorted(set().union(*side)) for side in zip(*parts, strict=True)))
+
+    def lit_by(self, concept: int) -> Lit:
+        """The concepts above and below it, and the edges between those."""
+        intents = self.lattice.intents
+        shared = intents & intents[concept]
+        comparable = (shared == intents[concept]).all(axis=1) | (shared == intents).all(axis=1)
+        return self._among(np.flatnonzero(comparable).tolist())
+
+    def _among(self, nodes: list[int]) -> Lit:
+        return Lit(nodes, np.flatnonzero(np.isin(self._ends, nodes).all(axis=1)).tolist())
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.array([edge[:2] for edge in self.edges], np.int64).reshape(-1, 2)
 
 
 def draw(

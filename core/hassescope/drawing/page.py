@@ -96,16 +96,17 @@ def _spread(diagram: Diagram, zoom: float) -> Page:
         )
         for node in diagram.nodes
     ]
-    ovals, lit = [Oval(*(zoom * length for length in oval)) for oval in diagram.ovals], diagram.lit
+    ovals = [Oval(*(zoom * length for length in oval)) for oval in diagram.ovals]
+    lit_nodes, lit_edges = map(set, diagram.lit)
     strokes = [
         Stroke(
             nodes[upper],
             nodes[lower],
             skips,
-            lit=upper in lit and lower in lit,
+            lit=number in lit_edges,
             faint=nodes[upper].disc.faint or nodes[lower].disc.faint,
         )
-        for upper, lower, skips in diagram.edges
+        for number, (upper, lower, skips) in enumerate(diagram.edges)
     ]
     return Page(
         _bounds(nodes, ovals),
@@ -115,7 +116,7 @@ def _spread(diagram: Diagram, zoom: float) -> Page:
         nodes,
         legend=[],
         thickness=float(np.clip(16 / np.sqrt(1 + len(strokes)), 0.25, 1.3)),
-        lit=lit,
+        lit=lit_nodes,
         selected=diagram.selected,
         concepts=len(diagram.lattice),
     )

@@ -41,7 +41,7 @@ class Drawing {
     }
     this.edges = [...svg.querySelectorAll(".edge")].map((element, number) => {
       const [upper, lower] = edges[number].map((end) => this.nodes[end]);
-      return { element, upper, lower };
+      return { element, upper, lower, marked: element.classList.contains("lit") };
     });
     const zooms = nodes.flatMap((node) => node.labels.map((label) => label.at(-1)));
     this.labels = [...svg.querySelectorAll(".label")].map((element, number) => ({ element, zoom: zooms[number] }));
@@ -84,17 +84,13 @@ class Drawing {
     return { x, y, scale, stretch };
   }
 
-  /** Light the filter and the ideal of each selected node. */
-  light(selected) {
-    const cones = selected.flatMap((node) => [cone(node, "parents"), cone(node, "children")]);
-    cones.push(new Set(this.nodes.filter((node) => node.marked)));
-    for (const node of this.nodes) {
-      node.element.classList.toggle("selected", selected.includes(node));
-      node.element.classList.toggle("lit", cones.some((nodes) => nodes.has(node)));
-    }
-    for (const { element, upper, lower } of this.edges) {
-      element.classList.toggle("lit", cones.some((nodes) => nodes.has(upper) && nodes.has(lower)));
-    }
+  /** `lights` has, by a concept's number, those of the nodes and the edges that it lights. */
+  light(selected, lights) {
+    [this.nodes, this.edges].forEach((parts, side) => {
+      const lit = new Set(selected.flatMap(({ number }) => lights[number]?.[side] ?? []));
+      parts.forEach(({ element, marked }, number) => element.classList.toggle("lit", marked || lit.has(number)));
+    });
+    for (const node of this.nodes) node.element.classList.toggle("selected", selected.includes(node));
     this.svg.classList.toggle("choosing", selected.length > 0);
   }
 
@@ -141,12 +137,6 @@ function largest(low, high, passes) {
     [low, high] = passes(middle) ? [middle, high] : [low, middle];
   }
   return low;
-}
-
-function cone(node, direction) {
-  const found = new Set([node]);
-  for (const each of found) each[direction].forEach((next) => found.add(next));
-  return found;
 }
 
 /** Where the user has panned and zoomed to, for each diagram of this page. */
@@ -251,7 +241,7 @@ class Viewer {
 
   light(selected) {
     this.selected = selected;
-    this.drawing.light(selected);
+    this.drawing.light(selected, this.data.lights);
     this.part("[data-key=e]").hidden = !(this.data.events.includes("expand") && selected.length);
     this.part("[data-key=r]").hidden = !this.data.events.includes("fold");
   }

@@ -1,14 +1,18 @@
 """A diagram for viewer.js, which makes it interactive in the explorer and in notebooks."""
 
+from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from hassescope.drawing.diagram import Diagram
+from hassescope.drawing.diagram import Diagram, Lit
 from hassescope.drawing.formats import to_svg
 from hassescope.drawing.page import for_screen, render
 from hassescope.drawing.placement import LEAST_ZOOM
+
+_MOST_LIT_AHEAD = 500
+"""In a larger diagram, the viewer is told what a concept lights only once it is selected."""
 
 
 @cache
@@ -26,13 +30,19 @@ def to_html(diagram: Diagram) -> str:
         svg=svg,
         script=source(".js"),
         style=source(".css"),
-        data=picture(diagram) | {"selected": diagram.selected},
+        data=selecting(picture(diagram), diagram),
     )
+
+
+def selecting(drawn: dict[str, Any], diagram: Diagram) -> dict[str, Any]:
+    """A `picture` of the diagram, with the concepts that are selected now."""
+    lights = drawn["lights"] | _lights(diagram, diagram.selected)
+    return drawn | {"selected": diagram.selected, "lights": lights}
 
 
 def picture(diagram: Diagram) -> dict[str, Any]:
     """What the viewer draws, as JSON values."""
-    page = for_screen(diagram)
+    page, concepts = for_screen(diagram.selecting(())), len(diagram.lattice)
     return {
         "svg": render("diagram.svg.jinja", **page._asdict(), printed=False),
         "legend": render("legend.html.jinja", legend=diagram.legend),
@@ -52,4 +62,9 @@ def picture(diagram: Diagram) -> dict[str, Any]:
         "order": diagram.lattice.edges.tolist(),
         "ovals": [list(oval) for oval in diagram.ovals],
         "leastZoom": LEAST_ZOOM,
+        "lights": _lights(diagram, range(concepts) if concepts <= _MOST_LIT_AHEAD else ()),
     }
+
+
+def _lights(diagram: Diagram, concepts: Iterable[int]) -> dict[str, Lit]:
+    return {str(concept): diagram.lit_by(concept) for concept in concepts}

@@ -135,12 +135,13 @@ def show_drawn(
         if told and told["name"] == name and event in listeners:
             listeners[event](told["value"])
 
+    picture = state.current().cached(f"{key}-picture", (diagram,), lambda: viewer.picture(diagram))
+    diagram = diagram.selecting(selected)
     with toolbar:
-        diagram_tools.show_export(diagram.selecting(selected), key)
-    data = state.current().cached(f"{key}-picture", (diagram,), lambda: viewer.picture(diagram)) | {
+        diagram_tools.show_export(diagram, key)
+    data = viewer.selecting(picture, diagram) | {
         "name": name,
         "caption": caption,
-        "selected": selected,
         "events": list(listeners),
         "height": fluid(height),
     }
