@@ -71,7 +71,7 @@ def test_a_journey_runs_along_the_diagrams_edges_and_leaves_its_own_row_out():
     for number, path in enumerate(found.paths):
         trail = found.trail(number)
         assert set(pairwise(trail)) <= edges
-        assert found.counts[trail[-1]].tolist() == path.counts.tolist()
+        assert found.masses[trail[-1]].tolist() == path.counts.tolist()
 
 
 def test_rows_are_counted_as_in_the_source_and_may_lack_a_target():

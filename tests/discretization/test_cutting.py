@@ -174,7 +174,7 @@ def test_a_huge_table_is_cut_on_a_sample_that_the_steps_can_be_shown_on(monkeypa
     chosen = Settings(target="y")
     problem = prepare(noisy_table(12_000, 2), chosen)
     assert problem.cuts.notices == ("The cuts were chosen on a sample of 10,000 rows.",)
-    study = Study.of_search(problem.table, problem.target, problem.cuts, chosen)
+    study = Study.of_search(problem.table, problem.question, problem.cuts, chosen)
     assert study.judged(2).rows.sum() == problem.cuts.steps[2].size
 
 

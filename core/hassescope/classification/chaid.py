@@ -34,8 +34,14 @@ class _Split(NamedTuple):
     """For each level its branch, or −1 if none of the node's rows has it."""
 
 
-def classify(predictors: list[Predictor], labels: Ints, least: int, progress: Progress) -> Ints:
-    """Each new row's class: the majority of the last node that admits it.
+def classify(
+    predictors: list[Predictor],
+    labels: Ints,
+    least: int,
+    progress: Progress,
+    weights: Floats | None = None,
+) -> Ints:
+    """Each new row's class: the majority, by weight, of the last node that admits it.
 
     A leaf has at least `least` known rows. Only the branches that new rows take are grown.
     """
@@ -45,7 +51,9 @@ def classify(predictors: list[Predictor], labels: Ints, least: int, progress: Pr
         progress("Growing a CHAID tree", None)
         known, new = nodes.pop()
         classes, own = np.unique(labels[known], return_inverse=True)
-        answers[new] = classes[np.bincount(own).argmax()]
+        answers[new] = classes[
+            np.bincount(own, None if weights is None else weights[known]).argmax()
+        ]
         if len(classes) < 2 or len(known) < 2 * least or not len(new):
             continue
         splits = (_split(predictor, known, own, least) for predictor in predictors)

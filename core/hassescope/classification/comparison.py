@@ -9,19 +9,17 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Ints
+from hassescope.base.bits import Floats, Ints
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import listed
 from hassescope.base.parallel import run_all
 from hassescope.base.progress import Progress, silent
-from hassescope.classification.navigation import PATHS, Navigator
-from hassescope.discretization.classes import all_classes
+from hassescope.classification.navigation import PATHS, Navigator, check_classes
+from hassescope.discretization.classes import ClassedRows, classed_rows
 from hassescope.discretization.cutting import class_cuts
 from hassescope.lattice import count_concepts
 from hassescope.model.scaling import scale
 from hassescope.model.settings import Mode, Settings, merge_settings
-from hassescope.model.table import Table
-from hassescope.model.target import labelled_rows
 from hassescope.reading import Source, load_table
 
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -120,9 +118,12 @@ def compare(
 ) -> Comparison:
     """The four modes and two trees, by stratified cross-validation with cuts made in each fold."""
     settings = merge_settings(settings, options)
-    table = labelled_rows(load_table(source, settings, progress), settings.target)
-    (labels, classes), notices = all_classes(table, settings), list(table.notices)
-    if not table.features(settings.target):
+    if (target := settings.target) is None:
+        raise InputError("Choose a target column.")
+    check_classes(settings)
+    whole = classed_rows(load_table(source, settings, progress), settings, progress)
+    rows, notices = whole.written_out(), list(whole.table.notices)
+    if not rows.table.features(settings.target):
         raise InputError("The table has no column to classify by.")
     for what, value, least in (("number of folds", folds, 2), ("seed", seed, 0)):
         if not isinstance(value, int | np.integer) or value < least:
@@ -131,63 +132,74 @@ def compare(
         notices.append("Own cuts are left out: each mode makes all of its cuts in each fold.")
         settings = settings.replace(own_cuts={}, locked=())
     random = np.random.default_rng(seed)
-    measure = partial(_lattice_size, table, labels, settings)
+    measure = partial(_lattice_size, rows, settings)
     sizes = list(run_all(measure, MODES, progress, "Counting concepts"))
-    if len(table) > MOST_ROWS:
+    if len(rows) > MOST_ROWS:
         notices.append(f"Accuracy and time are measured on a sample of {MOST_ROWS:,} rows.")
-        rows = np.sort(random.choice(len(table), MOST_ROWS, replace=False))
-        table, labels = table.take(rows), labels[rows]
-    folds = min(folds, len(table))
+        rows = rows.take(np.sort(random.choice(len(rows), MOST_ROWS, replace=False)))
+    fold_of = stratified_folds(rows.labels, folds, random, rows.units)
+    if (folds := int(fold_of.max()) + 1) < 2:
+        raise InputError("All rows are of one unit, so none can be held out for a test.")
+    if rows.units is not None:
+        notices.append("The rows of one unit stay in one fold, so accuracy is that on new units.")
     trials = [(method, fold) for method in MODES + TREES for fold in range(folds)]
-    test = partial(_test, table, labels, settings, stratified_folds(labels, folds, random))
+    test = partial(_test, rows, settings, fold_of)
     scores = np.array(list(run_all(test, trials, progress, "Cross-validating")))
+    is_even = rows.units is None and rows.weights is None
+    masses = None if is_even else np.bincount(fold_of, rows.weights).astype(np.float64)
     by_method = zip(MODES + TREES, scores.reshape(-1, folds, 3), [*sizes, {}, {}], strict=True)
-    methods = {name: _method(results, size) for name, results, size in by_method}
-    majority = float(np.bincount(labels).max() / len(labels))
-    target = str(settings.target)
-    return Comparison(methods, len(table), folds, majority, target, (*classes,), (*notices,))
+    methods = {name: _method(results, masses, size) for name, results, size in by_method}
+    classes = np.bincount(rows.labels, rows.weights)
+    majority = float(classes.max() / classes.sum())
+    return Comparison(methods, len(rows), folds, majority, target, (*rows.names,), (*notices,))
 
 
-def stratified_folds(labels: Ints, folds: int, random: np.random.Generator) -> Ints:
-    """Each row's fold. Rows are dealt out class by class, so a class may be of any size."""
-    order = np.lexsort((random.random(len(labels)), labels))
-    return np.asarray(order.argsort() % folds)
+def stratified_folds(
+    labels: Ints, folds: int, random: np.random.Generator, units: Ints | None = None
+) -> Ints:
+    """Each row's fold. Units, or else rows, are dealt out in the order of their mean class.
+
+    So a class may be of any size, and there are no more folds than units.
+    """
+    units = np.arange(len(labels)) if units is None else np.unique(units, return_inverse=True)[1]
+    means = np.bincount(units, labels) / np.bincount(units)
+    order = np.lexsort((random.random(len(means)), means))
+    return np.asarray(order.argsort()[units] % folds)
 
 
 def _lattice_size(
-    table: Table, labels: Ints, settings: Settings, mode: Mode, progress: Progress
+    rows: ClassedRows, settings: Settings, mode: Mode, progress: Progress
 ) -> dict[str, Any]:
-    cuts = class_cuts(table, labels, settings.replace(mode=mode), progress)
-    context = scale(table, cuts, Settings(target=settings.target), "bins")
+    cuts = class_cuts(rows.table, rows.labels, settings.replace(mode=mode), progress)
+    context = scale(rows.table, cuts, Settings(target=settings.target), "bins")
     count = count_concepts(context, CONCEPT_LIMIT, progress)
     return {"cuts": cuts.count(), "concepts": count or CONCEPT_LIMIT, "more_concepts": not count}
 
 
 def _test(
-    table: Table,
-    labels: Ints,
-    settings: Settings,
-    fold_of: Ints,
-    trial: tuple[str, int],
-    progress: Progress,
+    rows: ClassedRows, settings: Settings, fold_of: Ints, trial: tuple[str, int], progress: Progress
 ) -> tuple[float, float, float]:
     """One method in one fold: its accuracy, its seconds, and its accuracy with one path."""
     from hassescope.classification import trees
 
-    method, is_new = trial[0], fold_of == trial[1]
-    known, new, start = table.take(~is_new), table.take(is_new), time.thread_time()
+    def accuracy(answers: Ints) -> float:
+        return float(np.average(answers == new.labels, weights=new.weights))
+
+    method, is_new, target = trial[0], fold_of == trial[1], settings.target
+    known, new, start = rows.take(~is_new), rows.take(is_new), time.thread_time()
     if method in TREES:
         tree = trees.chaid if method == "chaid" else trees.cart
-        answers = tree(known, labels[~is_new], new, settings.target, progress)
-        return np.mean(answers == labels[is_new]), time.thread_time() - start, np.nan
-    cuts = class_cuts(known, labels[~is_new], settings.replace(mode=method), progress)
-    navigator = Navigator(known, labels[~is_new], cuts, settings.target)
-    voted = np.mean(navigator.predict(new, PATHS, progress) == labels[is_new])
+        answers = tree(known.table, known.labels, new.table, target, progress, known.weights)
+        return accuracy(answers), time.thread_time() - start, np.nan
+    cuts = class_cuts(known.table, known.labels, settings.replace(mode=method), progress)
+    navigator = Navigator(known.table, known.labels, cuts, target, known.weights)
+    voted = accuracy(navigator.predict(new.table, PATHS, progress))
     seconds = time.thread_time() - start
-    return voted, seconds, np.mean(navigator.predict(new, 1, progress) == labels[is_new])
+    return voted, seconds, accuracy(navigator.predict(new.table, 1, progress))
 
 
-def _method(results: Any, size: dict[str, Any]) -> Method:
-    accuracy, seconds, one_path = results.mean(axis=0).tolist()
-    spread = float(results[:, 0].std(ddof=1))
+def _method(results: Floats, masses: Floats | None, size: dict[str, Any]) -> Method:
+    """Folds of unequal mass count by it."""
+    accuracy, seconds, one_path = np.average(results, axis=0, weights=masses).tolist()
+    spread = float(np.sqrt(np.cov(results[:, 0], aweights=masses)))
     return Method(accuracy, spread, seconds, one_path if size else None, **size)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, popcount, unpack
+from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, popcount, unpack
 from hassescope.base.compiling import kernel, subkernel
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
@@ -28,6 +28,8 @@ class Path(NamedTuple):
     """The steps from the top concept."""
     counts: Ints
     """The training rows of each class in the concept where it ends."""
+    votes: Floats
+    """What it adds to the vote of each class."""
 
 
 class _Training(NamedTuple):
@@ -37,6 +39,8 @@ class _Training(NamedTuple):
     top: Bits
     bounds: Ints
     """Where the words of each class begin, and where the last end."""
+    weights: Floats
+    """One for each bit, or none at all."""
 
 
 class _Extent(NamedTuple):
@@ -51,8 +55,14 @@ class Navigator:
     """The lattice of a table's bins and categories, with a class for each row."""
 
     def __init__(
-        self, table: Table, labels: Ints, cuts: Mapping[str, Sequence[float]], target: str | None
+        self,
+        table: Table,
+        labels: Ints,
+        cuts: Mapping[str, Sequence[float]],
+        target: str | None,
+        weights: Floats | None = None,
     ) -> None:
+        """Weights change how a path votes, and not where it leads."""
         self.context = scale(table, cuts, Settings(target=target), "bins")
         self.n_classes = int(labels.max()) + 1
         order = like_objects_adjacent(self.context)
@@ -64,31 +74,36 @@ class Navigator:
         for number, column in enumerate(self.context.columns):
             columns[number] = pack(unpack(column, len(labels))[rows]) & top
         bounds = np.cumsum([0, *map(len, padded)], dtype=np.int64) // 64
-        self._training = _Training(columns, top, bounds)
+        self._training = _Training(
+            columns, top, bounds, np.zeros(0) if weights is None else weights[rows]
+        )
 
     def predict(self, table: Table, paths: int = PATHS, progress: Progress = silent) -> Ints:
         return np.asarray(self.shares(table, paths, progress).argmax(axis=1))
 
     def shares(self, table: Table, paths: int = PATHS, progress: Progress = silent) -> Floats:
         """For each row, each class's share of the vote."""
-        return np.concatenate([vote(ends) for _, ends in self._walks(table, paths, progress)])
+        walks = self._walks(table, paths, progress)
+        return np.concatenate([shares_of(votes) for _, _, votes in walks])
 
     def paths(self, table: Table, paths: int = PATHS) -> list[Path]:
         """The paths of the table's first row, the most discriminating one first."""
-        steps, ends = next(self._walks(table, paths, silent))
+        steps, ends, votes = next(self._walks(table, paths, silent))
         return [
-            Path(tuple(taken[taken >= 0].tolist()), counts)
-            for taken, counts in zip(steps[0], ends[0], strict=True)
+            Path(tuple(taken[taken >= 0].tolist()), *end)
+            for taken, *end in zip(steps[0], ends[0], votes[0], strict=True)
         ]
 
-    def _walks(self, table: Table, paths: int, progress: Progress) -> Iterator[tuple[Ints, Ints]]:
+    def _walks(
+        self, table: Table, paths: int, progress: Progress
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
         if paths < 1:
             raise InputError(f"The number of paths must be at least 1, not {paths}.")
         has = np.empty((len(table), self.context.n_attributes), np.bool_)
         for number, attribute in enumerate(self.context.attributes):
             has[:, number] = select(table, attribute.conditions)
         deepest = int(has.sum(axis=1).max(initial=0))
-        _, top, bounds = self._training
+        _, top, bounds, weights = self._training
         batch = max(1, _WORDS_A_CALL // (paths * (deepest + 1) * len(top)))
         for first in range(0, len(table), batch):
             progress("Classifying", first / len(table))
@@ -97,15 +112,30 @@ class Navigator:
             ends = np.zeros((len(rows), paths, self.n_classes), np.int64)
             extent = _Extent(top.copy(), np.empty(len(top), np.int64), bounds.copy())
             counts, appeal = np.zeros(self.n_classes, np.int64), np.zeros(has.shape[1])
-            _navigate(self._training, rows, steps, ends, extent, counts, appeal)
-            yield steps, ends
+            masses = np.zeros(ends.shape)
+            _navigate(self._training, rows, steps, ends, masses, extent, counts, appeal)
+            yield steps, ends, _votes(ends, masses if len(weights) else ends)
 
 
-def vote(ends: Ints) -> Floats:
-    """Each path votes with the class shares at its end, weighted by the log of its rows."""
-    sizes = ends.sum(axis=-1, keepdims=True)
-    votes = (ends / sizes * np.log1p(sizes)).sum(axis=-2)
-    return np.asarray(votes / votes.sum(axis=-1, keepdims=True))
+def check_classes(settings: Settings) -> None:
+    """Refuse a question whose target does not tell a row's class."""
+    if settings.event is not None:
+        raise InputError(
+            f"Rows cannot be classified by {settings.target!r}: where {settings.event!r} has not "
+            "happened yet, the time is not known. Ask the plain question of the event instead."
+        )
+
+
+def shares_of(votes: Floats) -> Floats:
+    """Each class's share of the votes of all paths."""
+    total = votes.sum(axis=-2)
+    return np.asarray(total / total.sum(axis=-1, keepdims=True))
+
+
+def _votes(ends: Ints, masses: Floats | Ints) -> Floats:
+    """Each path votes with the class shares at its end, times the log of its rows."""
+    shares = masses / masses.sum(axis=-1, keepdims=True)
+    return np.asarray(shares * np.log1p(ends.sum(axis=-1, keepdims=True)))
 
 
 @kernel
@@ -114,6 +144,7 @@ def _navigate(
     has: Bools,
     steps: Ints,
     ends: Ints,
+    masses: Floats,
     extent: _Extent,
     counts: Ints,
     appeal: Floats,
@@ -137,6 +168,8 @@ def _navigate(
                 appeal[step] /= 2
                 _narrow(extent, training.columns[step])
                 _count(extent, training.top, totals)
+            if len(training.weights):
+                _weigh(extent, training.weights, masses[row, path])
 
 
 @subkernel
@@ -173,6 +206,16 @@ def _count(extent: _Extent, column: Bits, counts: Ints) -> int:
         counts[label] = count
         total += count
     return total
+
+
+@subkernel
+def _weigh(extent: _Extent, weights: Floats, masses: Floats) -> None:
+    for label in range(len(masses)):
+        for word in range(extent.bounds[label], extent.bounds[label + 1]):
+            bits = extent.words[word]
+            while bits:
+                masses[label] += weights[64 * extent.places[word] + lowest_bit(bits)]
+                bits &= bits - np.uint64(1)
 
 
 @subkernel

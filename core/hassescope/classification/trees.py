@@ -18,7 +18,14 @@ LEAST_SHARE = 0.005
 """Of the rows, in a leaf of CHAID. Values too rare to fill one also count as one."""
 
 
-def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: Progress) -> Ints:
+def cart(
+    known: Table,
+    labels: Ints,
+    new: Table,
+    target: str | None,
+    _progress: Progress,
+    weights: Floats | None = None,
+) -> Ints:
     """scikit-learn's tree at its defaults, on the numbers and one column a category."""
 
     def matrix(table: Table) -> Floats:
@@ -30,11 +37,18 @@ def cart(known: Table, labels: Ints, new: Table, target: str | None, _progress: 
         ]
         return np.column_stack(columns)
 
-    tree = DecisionTreeClassifier(random_state=0).fit(matrix(known), labels)
+    tree = DecisionTreeClassifier(random_state=0).fit(matrix(known), labels, weights)
     return np.asarray(tree.predict(matrix(new)))
 
 
-def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: Progress) -> Ints:
+def chaid(
+    known: Table,
+    labels: Ints,
+    new: Table,
+    target: str | None,
+    progress: Progress,
+    weights: Floats | None = None,
+) -> Ints:
     """Kass's tree on deciles, at any depth."""
     deciles = class_cuts(known, None, Settings(target=target, mode="quantile", quantiles=10))
 
@@ -50,7 +64,8 @@ def chaid(known: Table, labels: Ints, new: Table, target: str | None, progress: 
         Predictor(levels(known, name), levels(new, name), name in ordered)
         for name in known.features(target)
     ]
-    return classify(predictors, labels, max(LEAST_LEAF, int(len(known) * LEAST_SHARE)), progress)
+    least = max(LEAST_LEAF, int(len(known) * LEAST_SHARE))
+    return classify(predictors, labels, least, progress, weights)
 
 
 def _centred(known: Floats, numbers: Floats) -> Floats:

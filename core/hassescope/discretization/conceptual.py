@@ -9,8 +9,9 @@ import pandas as pd
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
-from hassescope.discretization import Cuts, discretize
+from hassescope.discretization import Cuts
 from hassescope.discretization.scales import ScaleLike, scale_column, side_by_side
+from hassescope.discretization.study import cuts_of_objects
 from hassescope.model.context import Context
 from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings, merge_settings
@@ -34,7 +35,7 @@ def context_of(
     table, settings = _prepared(source, merge_settings(settings, options), progress)
     if (context := _as_cross_table(table, settings)) is not None:
         return with_notices(context, table)
-    cuts = discretize(table, settings, progress=progress)
+    cuts = cuts_of_objects(table, settings, progress)
     progress("Building the context", None)
     return with_notices(scale(table, cuts, settings, "bins"), table)
 
@@ -51,7 +52,7 @@ def scaled_context(
     table, settings = _prepared(source, merge_settings(settings, options), progress)
     if not scales and (context := _as_cross_table(table, settings)) is not None:
         return with_notices(context, table)
-    cuts = discretize(table, settings, progress=progress)
+    cuts = cuts_of_objects(table, settings, progress)
     progress("Building the context", None)
     parts = [scale(table.leaving_out(scales, roles.IGNORED), cuts, settings, "bins")] + [
         scale_column(table, name, chosen, _cuts_for_scale(table, name, cuts, settings)).context
@@ -68,7 +69,7 @@ def scale_of(
 ) -> Context:
     """The scale that `scaled_context` gives a column: its values, and the attributes of each."""
     table, settings = _prepared(source, merge_settings(settings, options), silent)
-    cuts = _cuts_for_scale(table, column, discretize(table, settings), settings)
+    cuts = _cuts_for_scale(table, column, cuts_of_objects(table, settings), settings)
     return scale_column(table, column, chosen, cuts).scale
 
 
@@ -81,7 +82,7 @@ def read_scale(source: Source) -> Context:
 def _prepared(source: Source, settings: Settings, progress: Progress) -> tuple[Table, Settings]:
     table = load_table(source, settings, progress)
     if settings.target is None:
-        return table, settings.replace(mode="quantile")
+        return table, settings
     return labelled_rows(table, settings.target), settings
 
 

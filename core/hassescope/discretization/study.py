@@ -12,14 +12,21 @@ from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
-from hassescope.discretization.classes import Classes, all_classes, target_classes
+from hassescope.discretization.classes import (
+    ClassedRows,
+    Classes,
+    all_classes,
+    classed_rows,
+    target_classes,
+)
 from hassescope.discretization.cuts import Cuts
 from hassescope.discretization.cutting import class_cuts, sampled_rows
 from hassescope.discretization.grid import line_up, propose_stretch
 from hassescope.model.conditions import Condition, select
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target, labelled_rows
+from hassescope.model.target import labelled_rows
+from hassescope.questions import Question
 from hassescope.reading import RawTable, Source, load_table
 
 BARS = 48
@@ -53,51 +60,49 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    table: Table
-    """The rows on which the cuts were chosen."""
-    classes: Classes
+    classes: ClassedRows
+    """The rows on which the cuts were chosen: with counts written out, and perhaps a sample."""
+    whole: ClassedRows
     cuts: Cuts
     settings: Settings
-    whole: Table
-    """All rows with a class, of which `table` may be a sample."""
-    whole_labels: Ints
 
     @classmethod
-    def of_search(cls, table: Table, target: Target, cuts: Cuts, settings: Settings) -> Self:
+    def of_search(cls, table: Table, question: Question, cuts: Cuts, settings: Settings) -> Self:
         """The cuts that `subgroup_cuts` made."""
-        rows = np.arange(len(table))[sampled_rows(table, settings, target.counts)]
-        sample = target.take(rows)
-        classes = target_classes(sample)
-        if target.is_numeric:  # The sample's groups, for all rows.
-            axis = Axis.of(np.asarray(sample.values, np.float64))
-            ends = np.bincount(classes.labels).cumsum()[:-1].tolist()
-            labels = np.searchsorted(
-                [axis.cut_between(end - 1, end) for end in ends], target.values
-            )
-        else:
-            labels = target_classes(target).labels
-        return cls(table.take(rows), classes, cuts, settings, table, labels)
+        scored = question.scored
+        rows = np.arange(len(table))[sampled_rows(table, settings, scored.counts)]
+        classes = target_classes(scored, rows)
+        if scored is not question.target:
+            classes = _as_scores(classes)
+        whole = ClassedRows.of(table, classes, scored)
+        return cls(whole.take(rows), whole, cuts, settings)
 
     @classmethod
     def of_classes(cls, table: Table, settings: Settings, progress: Progress = silent) -> Self:
         """The paper's cuts, which tell all classes apart."""
-        if settings.target is not None:
-            table = labelled_rows(table, settings.target)
-            classes = all_classes(table, settings)
-        elif settings.mode == "quantile":
-            classes = Classes(np.zeros(len(table), np.int64), ["All rows"])
-        else:
+        if settings.target is None and settings.mode != "quantile":
             raise InputError(
                 f"The {settings.mode} mode cuts by the classes of a target. "
                 "Choose a target column, or the quantile mode."
             )
-        cuts = class_cuts(table, classes.labels, settings, progress)
-        return cls(table, classes, cuts, settings, table, classes.labels)
+        whole = classed_rows(table, settings, progress)
+        rows = whole.written_out()
+        cuts = class_cuts(rows.table, rows.labels, settings, progress)
+        notices = list(cuts.notices)
+        if len(rows) < len(whole):
+            notices.append(f"The cuts were chosen on a sample of {len(rows):,} rows.")
+        if whole.weights is not None:
+            notices.append("Weights add no evidence, so the cuts are chosen without them.")
+        return cls(rows, whole, replace(cuts, notices=tuple(notices)), settings)
+
+    @property
+    def table(self) -> Table:
+        return self.classes.table
 
     @cached_property
     def source(self) -> Table:
         """Every row of the source, those without a target too."""
-        return with_all_rows(self.whole, self.settings)
+        return with_all_rows(self.whole.table, self.settings)
 
     def histogram(self, column: str) -> Histogram:
         """Bars of equal width; whole numbers are never split, nor spread unevenly over them."""
@@ -158,8 +163,17 @@ def discretize(
 ) -> Cuts:
     """The paper's cuts, which tell all classes apart. Quantile mode needs no target."""
     settings = merge_settings(settings, options)
+    settings = settings.replace(unit=settings.unit or ())  # Cuts are the same without a unit.
     study = Study.of_classes(load_table(source, settings, progress), settings, progress)
     return replace(study.cuts, notices=study.table.notices + study.cuts.notices)
+
+
+def cuts_of_objects(table: Table, settings: Settings, progress: Progress = silent) -> Cuts:
+    """The paper's cuts for a context, in which a row is one object and a count just a column."""
+    if settings.target is None or settings.mode == "quantile":
+        return class_cuts(table, None, settings.replace(mode="quantile"), progress)
+    table = labelled_rows(table, settings.target)
+    return class_cuts(table, all_classes(table, settings.target).labels, settings, progress)
 
 
 def with_all_rows(table: Table, settings: Settings) -> Table:
@@ -180,6 +194,12 @@ def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
     return Curve(axis.values[[*gaps[kept], -1]], gains[[*kept, -1]], float(critical))
 
 
+def _as_scores(classes: Classes) -> Classes:
+    """A question's scores are not in the target's units, so their classes go by their order."""
+    middle = {1: [], 2: [], 3: ["middle"], 4: ["lower", "higher"]}[len(classes.names)]
+    return classes._replace(names=[f"{each} scores" for each in ("lowest", *middle, "highest")])
+
+
 def _spread(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
@@ -194,7 +214,7 @@ def _interval(member: Table, name: str, cuts: list[float]) -> list[Condition]:
     return lower + [Condition(name, "<=", member.to_value(name, cut)) for cut in cuts[place:][:1]]
 
 
-def _histogram(numbers: Floats, classes: Classes) -> Histogram:
+def _histogram(numbers: Floats, classes: ClassedRows) -> Histogram:
     shown = np.isfinite(numbers)
     values = numbers[shown]
     low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)

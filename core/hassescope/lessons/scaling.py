@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hassescope.base.progress import Progress, silent
-from hassescope.discretization import discretize
 from hassescope.discretization.scales import ColumnScale, ScaleName, scale_column
+from hassescope.discretization.study import cuts_of_objects
 from hassescope.model.context import Context
 from hassescope.model.settings import Mode, Settings
 from hassescope.model.table import Table
@@ -61,7 +61,7 @@ def scaled(
         settings = settings.replace(mode=scaling.mode, quantiles=bins, max_cuts=bins - 1)
         if scaling.mode == "quantile":
             settings = settings.replace(target=None, positive=None)
-        cuts = discretize(table, settings, progress=progress).get(column, ())
+        cuts = cuts_of_objects(table, settings, progress).get(column, ())
     if scaling.scale != "own":
         return scale_column(table, column, scaling.scale, cuts)
     own = own_scale(scaling, scale_column(table, column, "nominal", cuts).scale)

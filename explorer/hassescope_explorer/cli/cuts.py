@@ -12,7 +12,7 @@ from hassescope_explorer.cli.options import given, require_target, settings_opti
 
 @click.command()
 @options.file
-@settings_options("mode", *options.CUTTING)
+@settings_options("mode", "count", "weight", *options.CUTTING)
 @options.as_json
 def discretize(file: Path, settings: Settings, as_json: bool) -> None:
     """List the cuts of the numeric columns."""
@@ -32,7 +32,7 @@ def discretize(file: Path, settings: Settings, as_json: bool) -> None:
 
 @click.command()
 @options.file
-@settings_options(*options.CUTTING)
+@settings_options("count", "weight", "unit", *options.CUTTING)
 @click.option("--folds", type=int, metavar="N", help="The folds of the cross-validation.")
 @options.seed
 @options.as_json

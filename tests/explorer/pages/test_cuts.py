@@ -176,3 +176,19 @@ def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     with page.expect_download() as download:
         tab.button("Discretized table").click()
     assert f"{column} ≤ 10.8" in set(pd.read_csv(download.value.path())[column])
+
+
+def test_classify_counts_people_shows_its_row_and_knows_a_count_of_zero(explorer):
+    app = view(explorer("cuts", "titanic-counts"), "Classify")
+    assert "Class **1st**" in app.words and "Freq **0**" in app.words
+    assert "stands for nobody: its count is 0" in app.words
+    assert app.dataframe[0].value["Rows"][0] == "5 of 5"
+
+
+@pytest.mark.parametrize("sample", ["wages", "wine-model", "smokers"])
+def test_a_questions_scores_never_go_by_the_targets_name(explorer, sample):
+    app = explorer("cuts", sample)
+    histogram = app.get("bidi_component")[-2].proto.json
+    assert "lowest scores" in histogram and "highest scores" in histogram
+    said = {"wages": "wage ≤ ", "wine-model": "**5** gets", "smokers": "the time is not known"}
+    assert said[sample] in view(app, "Classify").words

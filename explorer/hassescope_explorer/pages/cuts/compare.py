@@ -7,6 +7,7 @@ import streamlit as st
 from hassescope.base.formatting import percent
 from hassescope.classification.comparison import Comparison, compare
 from hassescope.classification.navigation import PATHS
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY
@@ -16,18 +17,24 @@ from hassescope_explorer.session.wording import VALUES
 from hassescope_explorer.session.workspace import Workspace
 
 NAMES = VALUES | {"chaid": "CHAID tree", "cart": "CART tree"}
+_OF_NO_ACCOUNT = {
+    field: getattr(Settings(), field)
+    for field in (
+        *("positive", "direction", "quality", "evidence", "group_categories"),
+        *("mode", "add_quantiles", "own_cuts", "locked", "scale", "scales"),
+    )
+}
+"""Every mode makes all of its cuts, on all classes, so these settings change no comparison."""
 
 
 def show_compare(workspace: Workspace, table: Table) -> None:
     st.caption(
         "The paper claims that local cuts give a smaller lattice than global ones, and classify "
-        "better. This tests both on your table, with the cuts made afresh in each of ten folds."
+        "better. This tests both on your table. All cuts are made afresh in each of ten folds, "
+        "so your own play no part."
     )
-    # Every mode is tried, on all classes, so these choices do not matter.
-    settings = workspace.settings.up_to("cuts").replace(
-        mode="local", positive=None, direction="high", add_quantiles=True
-    )
-    inputs = (table, settings)
+    settings = workspace.settings.up_to("cuts").replace(**_OF_NO_ACCOUNT)
+    inputs = (workspace.raw(), settings)
 
     def start() -> None:
         workspace.start("compare", inputs, lambda on: compare(table, settings, progress=on))
@@ -38,8 +45,7 @@ def show_compare(workspace: Workspace, table: Table) -> None:
             "Compare the modes",
             type="primary",
             icon=":material/balance:",
-            help="It runs in the background." if settings.target else "Choose a target first.",
-            disabled=settings.target is None,
+            help="It runs in the background.",
             on_click=start,
         )
     if job and (comparison := show_job(job, "compare")):

@@ -5,12 +5,17 @@ from functools import partial
 
 import streamlit as st
 
+from hassescope.base.errors import InputError
+from hassescope.classification.navigation import check_classes
 from hassescope.discretization import Study
 from hassescope.discretization.cuts import Origin
 from hassescope.discretization.cutting import SUBGROUP_CAP
 from hassescope.model.context import Context
 from hassescope.model.scaling import scale
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.questions import Question
+from hassescope.questions.offer import PLAIN
 from hassescope.reading import write_cxt
 from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope.sharing.downloads import csv_bytes, discretized_table
@@ -33,21 +38,27 @@ def show() -> None:
     workspace = state.current()
     table = workspace.table()
     choices = workspace.page_state(Choices, workspace.raw())
-    has_numbers = bool(table.features(workspace.settings.target, "number", "date"))
+    settings = workspace.settings
+    has_numbers = bool(table.features(settings.target, "number", "date"))
+    # Other questions cut by scores of their own, which are no classes to put a row into.
+    has_choice = has_numbers and settings.target is not None
+    has_choice &= choices.view != "Classify" or workspace.offer is PLAIN
     with st.container(horizontal=True, vertical_alignment="center"):
         _show_view(choices)
         st.space("stretch")
-        if has_numbers and choices.view != "Compare":
-            _show_which(workspace, choices)
+        if has_choice and choices.view != "Compare":
+            _show_which(choices)
         if has_numbers:
             _show_options(workspace)
+    if choices.view in ("Classify", "Compare") and not _has_classes(settings):
+        return
     if choices.view == "Compare":
         show_compare(workspace, table)
         return
     if not has_numbers and choices.view != "Classify":
         st.info("This table has no number or date column to cut. Glass, under Data, has nine.")
         return
-    for_search = choices.for_search and has_numbers and workspace.settings.target is not None
+    for_search = choices.for_search and has_choice
     study = _study(workspace, table, for_search)
     if choices.view == "Classify":
         show_classify(workspace, study, choices)
@@ -56,31 +67,45 @@ def show() -> None:
         st.info("The question itself takes every number or date column, so none is left to cut.")
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(_summary(study, for_search))
+        st.caption(_summary(study, workspace.problem().question if for_search else None))
         _show_downloads(study, partial(_context, study, for_search))
     (show_steps if choices.view == "Steps" else show_columns)(workspace, study, choices)
     show_notices(study.cuts.notices)
+
+
+def _has_classes(settings: Settings) -> bool:
+    """Says why, if there are none."""
+    try:
+        if settings.target is None:
+            raise InputError("Choose a target in the sidebar: its values are the classes.")
+        check_classes(settings)
+    except InputError as reason:
+        st.info(literal(reason))
+        return False
+    return True
 
 
 def _study(workspace: Workspace, table: Table, for_search: bool) -> Study:
     settings = workspace.settings.up_to("context")
     if for_search:
         problem = workspace.problem()
-        make = partial(
-            Study.of_search, problem.table, problem.question.scored, problem.cuts, settings
-        )
+        make = partial(Study.of_search, problem.table, problem.question, problem.cuts, settings)
         return workspace.stage("search-study", (problem,), lambda _: make())
     if settings.target is None:
         settings = settings.replace(mode="quantile")
     return workspace.stage("study", (table, settings), partial(Study.of_classes, table, settings))
 
 
-def _summary(study: Study, for_search: bool) -> str:
+def _summary(study: Study, searched: Question | None) -> str:
     cuts, names = study.cuts, study.classes.names
     if cuts.mode == "quantile":
         what = "**Bins of equal size**, made without a look at the classes"
-    elif not for_search:
-        what = f"**The paper's cuts**, which tell all {len(names):,} classes apart"
+    elif searched is None:
+        classes = f"all {len(names):,} classes of {literal(study.settings.target)}"
+        what = f"**The paper's cuts**, which tell {classes} apart"
+    elif searched.scored is not searched.target:
+        figure = literal(f"{searched.figure_name} of {searched.subject}")
+        what = f"**The cuts that the search uses**, by each row's score for the {figure}"
     else:
         aim = f"set {literal(names[1])} apart" if len(names) == 2 else "part low from high targets"
         what = f"**The cuts that the search uses**, which {aim}"
@@ -99,17 +124,16 @@ def _show_view(choices: Choices) -> None:
     )
 
 
-def _show_which(workspace: Workspace, choices: Choices) -> None:
-    if workspace.settings.target is not None:
-        st.segmented_control(
-            "Which cuts",
-            list(WHICH),
-            format_func=WHICH.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            help="A few cuts that set the chosen class apart, or the paper's on all classes.",
-            **choices.bound("for_search"),
-        )
+def _show_which(choices: Choices) -> None:
+    st.segmented_control(
+        "Which cuts",
+        list(WHICH),
+        format_func=WHICH.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        help="A few cuts that serve the question, or the paper's on all classes of the target.",
+        **choices.bound("for_search"),
+    )
 
 
 def _show_options(workspace: Workspace) -> None:
@@ -153,7 +177,7 @@ def _show_options(workspace: Workspace) -> None:
 
 
 def _context(study: Study, for_search: bool) -> Context:
-    return scale(study.whole, study.cuts, study.settings, "ranges" if for_search else "bins")
+    return scale(study.whole.table, study.cuts, study.settings, "ranges" if for_search else "bins")
 
 
 def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
