@@ -267,11 +267,11 @@ def _first_view(context: Context) -> str:
 
 
 def views_of(context: Context, problem: Problem | None, discovery: Discovery | None) -> Views:
-    """The views of this context, as the user left them unless the subgroups have changed."""
+    """The views of this context, as the user left them. Each run has its own."""
     workspace = state.current()
 
     def begin() -> Views:
         return Views(context, problem, discovery, BEST if discovery else _first_view(context))
 
-    found = discovery and tuple(each.intent for each in discovery.subgroups)
-    return workspace.cached("views", (context, found), begin)
+    store = (discovery and workspace.shown) or workspace
+    return store.cached("views", (context,), begin)

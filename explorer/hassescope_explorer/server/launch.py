@@ -97,7 +97,7 @@ def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
         address = f"http://{ADDRESS}:{port}/?token={access.token}"
         print(f"Hassescope is at {address} (Ctrl-C ends it)", flush=True)
         with _opened_in_browser(address) if open_browser else nullcontext():
-            warmup.begin()
+            warmup.begin(_load_pages)
             tending = asyncio.create_task(_tend_tabs())
             yield
             tending.cancel()
@@ -115,6 +115,12 @@ def serve(first: Workspace, port: int, *, open_browser: bool) -> None:
     place = {"server.port": port, "server.baseUrlPath": access.path.lstrip("/")}
     with suppress(KeyboardInterrupt):
         server.run(config=OPTIONS | theme.OPTIONS | place)
+
+
+def _load_pages() -> None:
+    """What shows a result takes long to import, and the first screen does without it."""
+    import hassescope_explorer.components.subgroups
+    import hassescope_explorer.pages.explore.trials  # noqa: F401
 
 
 @contextmanager

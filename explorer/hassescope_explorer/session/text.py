@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import clipped
+from hassescope.base.formatting import clipped, format_number
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, icons and arrows are recognised after backslashes are gone. An invisible joiner at these
@@ -39,6 +39,10 @@ def clipped_chart_text(text: str, width: int) -> str:
 def capitalized(words: str) -> str:
     """Unlike `str.capitalize`, it leaves the other letters as they are."""
     return words[:1].upper() + words[1:]
+
+
+def duration(seconds: float) -> str:
+    return f"{format_number(seconds * 1000)} ms" if seconds < 1 else f"{format_number(seconds)} s"
 
 
 def show_error(message: object) -> None:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from importlib import import_module
 
 import streamlit as st
 
@@ -20,10 +19,10 @@ _search: Job[None] | None = None
 _rest: Job[None] | None = None
 
 
-def begin() -> None:
+def begin(load_pages: Callable[[], None]) -> None:
     global _search, _rest
     search = _search = Job(_prepare_search)
-    _rest = Job(lambda _progress: _prepare_rest(search))
+    _rest = Job(lambda _progress: _prepare_rest(search, load_pages))
 
 
 def holds_up_search() -> bool:
@@ -50,10 +49,9 @@ def _prepare_search(_progress: Progress) -> None:
     fast.wait()
 
 
-def _prepare_rest(search: Job[None]) -> None:
+def _prepare_rest(search: Job[None], load_pages: Callable[[], None]) -> None:
     search.wait()
-    import_module("hassescope_explorer.components.subgroups")
-    import_module("hassescope_explorer.pages.explore.trials")
+    load_pages()
     _call_with_help(compiling.call_other_kernels)
 
 

@@ -1,37 +1,38 @@
-"""Everything that one browser tab works on. It outlives reruns, page changes and reloads."""
+"""Everything that one browser tab works on. It outlives reruns, page changes and reloads.
+
+The pages speak to it alone. It passes their calls on to the list of tables, the work on the open
+one, its stages and its runs, and holds the messages that come of them.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import hassescope as hs
 from hassescope.base.errors import InputError
-from hassescope.discovery.choosing import question_of, unchosen_columns, with_offer
-from hassescope.discovery.problem import Problem, cut_and_scale
+from hassescope.discovery.choosing import question_of, with_offer
+from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
-from hassescope.model.column_settings import fit_to_columns, retyped_columns, without_cuts
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.questions import ask, offer_of
-from hassescope.questions.offer import PLAIN, Offer
-from hassescope.reading import RawTable, Upload, read_raw, type_table
+from hassescope.questions.offer import Offer
+from hassescope.reading import RawTable, Upload
 from hassescope.reading.samples import Sample
+from hassescope_explorer.session import stages
 from hassescope_explorer.session.jobs import Job
+from hassescope_explorer.session.kept_runs import KeptRun, Selection, Stages
 from hassescope_explorer.session.run import Run
 from hassescope_explorer.session.store import Kept, Store
-from hassescope_explorer.session.tables import Pending, Selection, Source, TableWork, add_table
+from hassescope_explorer.session.table_work import Source, TableWork
+from hassescope_explorer.session.tables import Pending, TableList
 
 
 class Workspace(Store):
     def __init__(self, source: Source, settings: Settings) -> None:
         super().__init__()
-        self.work = TableWork(source, settings)
-        """The work on the table that is open."""
-        self.tables: list[TableWork] = []
-        """The tables that have been read, the newest first."""
+        self._tables = TableList(TableWork(source, settings))
         self.pending: Pending | None = None
         """The last file that was refused, for the Data page to try other options on."""
         self.awaited_files: dict[str, Settings] = {}
@@ -43,20 +44,156 @@ class Workspace(Store):
         self.search_is_due = False
         self.positions: dict[str, list[tuple[float, float]]] = {}
         """The nodes of each diagram that has been dragged, by its fingerprint."""
-        self._last_read: TableWork | None = None
+
+    # The tables
+
+    @property
+    def work(self) -> TableWork:
+        """The work on the table that is open."""
+        return self._tables.open
+
+    @property
+    def tables(self) -> list[TableWork]:
+        return self._tables.listed
 
     @property
     def source(self) -> Source:
         return self.work.source
 
     @property
+    def sample(self) -> Sample | None:
+        """The sample that is loaded, unless the data are the user's."""
+        return self.work.sample
+
+    def load(self, source: Source, settings: Settings | None = None) -> None:
+        """Turn to other data or settings. If they give no table, the present ones come back.
+
+        Data that were open before come back with their runs, and by default their settings.
+        """
+        if source is not self.source:
+            if self.work.is_searched:
+                self.work.kept = {name: kept for name, kept in self._kept.items() if kept.inputs}
+            self._tables.turn_to(source)
+            self._put_back(self.work.kept)
+        self.work.take(settings or self.settings)
+        self._follow_settings()
+
+    def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
+        """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
+        if not file.name.lower().endswith(".hassescope"):
+            self.load(file, settings or self.awaited_files.pop(file.name, None))
+            return
+        found, raw, positions = hs.open_analysis(file)
+        self.load(raw, found.settings)
+        self.positions |= positions
+        stages.take_from(self, raw, found)
+        own = {name: kept for name, kept in self._stages().items() if kept.inputs[0] is raw}
+        self.work.runs.add(found, own)
+
+    def retry(self, **changes: Any) -> None:
+        """Try the pending file again, with other settings."""
+        if self.pending:
+            with self.complaining():
+                self.load(self.pending.source, self.pending.settings.replace(**changes))
+
+    def remove(self, other: TableWork) -> None:
+        self._tables.remove(other)
+
+    # The settings
+
+    @property
     def settings(self) -> Settings:
         return self.work.settings
 
     @property
-    def sample(self) -> Sample | None:
-        """The sample that is loaded, unless the data are the user's."""
-        return self.work.sample
+    def offer(self) -> Offer:
+        """The kind of question that is asked, or that is being filled in."""
+        return self.work.offer
+
+    @property
+    def unchosen(self) -> list[str]:
+        """The labels of the columns that the question still needs."""
+        return self.work.unchosen
+
+    def change(self, **changes: Any) -> None:
+        """Change some settings, or complain. One that makes the table unreadable is undone."""
+        with self.complaining():
+            notice = self.work.change(**changes)
+            self._follow_settings()
+            self.notice = notice
+
+    def ask(self, offer: Offer, table: Table) -> None:
+        """Turn to another kind of question, as it was left if it was asked before."""
+        questions = self.work.questions
+        questions[self.offer.name] = question_of(self.settings)
+        self.change(**questions.get(offer.name) or with_offer(table, self.settings, offer))
+        self.work.chosen_offer = offer
+
+    def _follow_settings(self) -> None:
+        self.dismiss()
+        if run := self.work.shown:
+            self._put_back(run.stages)
+
+    # The messages
+
+    def dismiss(self) -> None:
+        self.complaint = self.notice = self.pending = None
+
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        """For callbacks, which cannot show a message: bad input replaces the last complaint."""
+        self.complaint = None
+        try:
+            yield
+        except InputError as error:
+            self.complaint = str(error)
+
+    # The stages
+
+    def raw(self) -> RawTable:
+        return stages.raw(self, self.work)
+
+    def table(self) -> Table:
+        work, settings = self.work, self.settings
+        try:
+            table = stages.table(self, work)
+        except InputError as error:
+            if not self._tables.go_back():
+                raise
+            self.complaint = str(error)
+            if work is not self.work:
+                self.pending = Pending(work.source, settings, self.complaint)
+            self._put_back(self.work.kept)
+            return self.table()
+        work.kept = self._stages(stages.OF_A_TABLE)
+        self._tables.note_as_read()
+        return table
+
+    def problem(self) -> Problem:
+        """The question, the cuts and the context. Without a usable question, an `InputError`."""
+        table = self.table()
+        if self.unchosen:
+            raise InputError(f"Choose “{self.unchosen[0]}” in the sidebar.")
+        return stages.problem(self, self.raw(), table, self.settings)
+
+    def _stages(self, names: Iterable[str] = stages.OF_A_PROBLEM) -> Stages:
+        return {name: self._kept[name] for name in names if name in self._kept}
+
+    # The runs
+
+    @property
+    def run(self) -> Run | None:
+        """The search that was started last on this table."""
+        return self.work.runs.latest
+
+    @property
+    def shown(self) -> KeptRun | None:
+        """The finished run, if the present data and settings gave one."""
+        return self.work.shown
+
+    @property
+    def result(self) -> Discovery | None:
+        return run.result if (run := self.shown) else None
 
     @property
     def selection(self) -> Selection:
@@ -67,177 +204,9 @@ class Workspace(Store):
     def selection(self, intents: Selection) -> None:
         self.work.select(intents)
 
-    @property
-    def offer(self) -> Offer:
-        """The kind of question that is asked, or that is being filled in."""
-        asked = offer_of(self.settings)
-        return self.work.chosen_offer if asked is PLAIN else asked
-
-    @property
-    def unchosen(self) -> list[str]:
-        """The labels of the columns that the question still needs."""
-        return unchosen_columns(self.settings, self.offer)
-
-    # Changes
-
-    def load(self, source: Source, settings: Settings | None = None) -> None:
-        """Turn to other data or settings. If they give no table, the present ones come back.
-
-        Data that were open before come back with their result, and by default their settings.
-        """
-        if source is not self.source:
-            known = (each for each in self.tables if each.source == source)
-            self._turn_to(next(known, None) or TableWork(source, Settings()))
-        settings = settings or self.settings
-        if settings != self.settings and (
-            self.work.discovery or settings.up_to("context") != self.settings.up_to("context")
-        ):  # A result has a context of its own, with the sets of its later rules.
-            self.selection = ()
-        self.work.settings, self.work.chosen_offer = settings, offer_of(settings)
-        self.dismiss()
-
-    def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
-        """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
-        if not file.name.lower().endswith(".hassescope"):
-            self.load(file, settings or self.awaited_files.pop(file.name, None))
-            return
-        found, raw, positions = hs.open_analysis(file)
-        self.load(raw, found.settings)
-        self.positions |= positions
-        self.work.discovery = found
-        table, question = found.problem.table, found.problem.question
-        # Another question may need the other rows, or the columns that this one takes for itself.
-        if len(table) == len(raw.frame) and len(question.columns) == 1:
-            self.start("table", (raw, found.settings.up_to("table")), lambda _: table)
-        if not found.is_half:
-            asked = table, question
-            self.start("question", (raw, found.settings.up_to("target")), lambda _: asked)
-            self.start("problem", (raw, found.settings.up_to("context")), lambda _: found.problem)
-
-    def retry(self, **changes: Any) -> None:
-        """Try the pending file again, with other settings."""
-        if self.pending:
-            with self.complaining():
-                self.load(self.pending.source, self.pending.settings.replace(**changes))
-
-    def remove(self, other: TableWork) -> None:
-        """Take a table that is not open off the list, with all the work on it."""
-        if other in self.tables and other not in (self.work, self._last_read):
-            self.tables.remove(other)
-
-    def change(self, **changes: Any) -> None:
-        """Change some settings, or complain. One that makes the table unreadable is undone."""
-        with self.complaining():
-            offer, before, after = self.offer, self.settings, self.settings.replace(**changes)
-            self.load(self.source, without_cuts(after, retyped_columns(before, after)))
-            self.work.chosen_offer = offer
-            if after.target != before.target:
-                self._take_back_leaks()
-
-    def ask(self, offer: Offer, table: Table) -> None:
-        """Turn to another kind of question, as it was left if it was asked before."""
-        questions = self.work.questions
-        questions[self.offer.name] = question_of(self.settings)
-        self.change(**questions.get(offer.name) or with_offer(table, self.settings, offer))
-        self.work.chosen_offer = offer
-
-    def dismiss(self) -> None:
-        self.complaint = self.notice = self.pending = None
-
-    @contextmanager
-    def complaining(self) -> Iterator[None]:
-        """For callbacks, which cannot show a message: bad input becomes the complaint."""
-        try:
-            yield
-        except InputError as error:
-            self.complaint = str(error)
-
-    def _turn_to(self, work: TableWork) -> None:
-        if self.work.is_searched:
-            self.work.kept = {name: kept for name, kept in self._kept.items() if kept.inputs}
-        self.work = work
-        self._put_back(work.kept)
-
-    def _take_back_leaks(self) -> None:
-        leaks, self.work.leaks = self.work.leaks, ()
-        if back := [name for name in self.settings.ignore if name in leaks]:
-            self.change(ignore=[name for name in self.settings.ignore if name not in back])
-            self.notice = f"Back in use, now that the target is another: {', '.join(back)}."
-
-    # The stages. A slow one ends the page on a progress bar, and draws it again when it is done.
-
-    def raw(self) -> RawTable:
-        source, settings = self.source, self.settings.up_to("file")
-        return self.stage("raw", (source, settings), lambda on: read_raw(source, settings, on))
-
-    def table(self) -> Table:
-        work = self.work
-        try:
-            raw = self.raw()
-            if work.readable and work.readable.up_to("file") != work.settings.up_to("file"):
-                settings, aside = fit_to_columns(work.settings, work.set_aside, raw.frame.columns)
-            else:
-                settings, aside = work.settings, work.set_aside
-            typing = settings.up_to("table")
-            table = self.stage("table", (raw, typing), lambda on: type_table(raw, typing, on))
-        except InputError as error:
-            if not self._go_back(str(error)):
-                raise
-            return self.table()
-        work.settings, work.readable, work.set_aside = settings, settings, aside
-        work.kept = {name: self._kept[name] for name in ("raw", "table")}
-        if work is not self._last_read:
-            self._note_as_read()
-        return table
-
-    def problem(self) -> Problem:
-        """The question, the cuts and the context. Without a usable question, an `InputError`."""
-        table, raw, settings = self.table(), self.raw(), self.settings.up_to("context")
-        if self.unchosen:
-            raise InputError(f"Choose “{self.unchosen[0]}” in the sidebar.")
-        asking = settings.up_to("target")  # Its models are not fitted again for other cuts.
-        asked = self.stage("question", (raw, asking), lambda on: ask(table, asking, on))
-        return self.stage("problem", (raw, settings), partial(cut_and_scale, *asked, settings))
-
-    def _go_back(self, reason: str) -> bool:
-        """Return to the last data and settings that gave a table, if there are any."""
-        failed, last = self.work, self._last_read
-        if (
-            last is None
-            or last.readable is None
-            or (failed, failed.settings) == (last, last.readable)
-        ):
-            return False
-        if failed is not last:
-            self.pending = Pending(failed.source, failed.settings, reason)
-        self.work, last.settings, self.complaint = last, last.readable, reason
-        self._put_back(last.kept)
-        return True
-
-    def _note_as_read(self) -> None:
-        left, self._last_read = self._last_read, self.work
-        if left:
-            left.stop()
-            if not left.is_searched:
-                left.kept = {}  # Reading it again costs less than holding it.
-        if self.work not in self.tables:
-            add_table(self.tables, self.work)
-
-    # The search
-
-    @property
-    def run(self) -> Run | None:
-        return self.work.run
-
-    @property
-    def previous_run(self) -> Run | None:
-        return self.work.previous_run
-
     def search(self, problem: Problem, *, paused: bool = False) -> None:
-        work = self.work
-        work.stop()
-        work.previous_run, work.run = work.run, Run(problem, self.settings, paused=paused)
-        work.discovery, self.selection, self.search_is_due = None, (), False
+        self.work.runs.start(Run(problem, self.settings, paused=paused), self._stages())
+        self.search_is_due = False
         self.dismiss()
 
     def search_with(self, **changes: Any) -> None:
@@ -246,7 +215,11 @@ class Workspace(Store):
         self.search_is_due = not self.complaint
 
     def try_sample(self, sample: Sample) -> None:
-        self.load(sample.path, sample.settings)
+        if any(work.sample is sample for work in self.tables):
+            self.load(sample.path)
+            self.return_to(sample.settings)
+        else:
+            self.load(sample.path, sample.settings)
         self.search_is_due = True
 
     def leave_out_and_search(self, columns: Iterable[str]) -> None:
@@ -255,31 +228,34 @@ class Workspace(Store):
         self.work.leaks += leaks
         self.search_with(ignore=self.settings.ignore + leaks)
 
-    @property
-    def result(self) -> Discovery | None:
-        """The finished search, if the present data and settings are those that gave it."""
-        found = self.work.discovery
-        return found if found and found.settings == self.settings and not self.unchosen else None
+    def return_to(self, earlier: KeptRun | Settings) -> None:
+        """Turn to a run, or to a draft. The settings that this replaces are not lost."""
+        self.load(self.source, self.work.runs.turn(self.settings, earlier))
 
-    @result.setter
-    def result(self, discovery: Discovery) -> None:
-        """Put the same result with a test or an edited rule in its place."""
-        self.work.discovery = discovery
+    def remove_run(self, run: KeptRun) -> None:
+        """If it was shown, the newest of the others takes its place."""
+        runs, was_shown = self.work.runs, run is self.shown
+        runs.remove(run)
+        if was_shown and runs.all and not self.shown:
+            self.load(self.source, runs.all[-1].settings)
 
     # The tab
+
+    @property
+    def jobs(self) -> list[Job[Any]]:
+        runs = (run for work in self._tables.all for run in work.runs.all)
+        return [*super().jobs, *(job for run in runs for job in run.jobs)]
 
     def stop_all(self) -> None:
         for job in self.jobs:
             job.stop()
-        for work in (self.work, *self.tables):
-            work.stop()
+        for work in self._tables.all:
+            work.runs.stop_search()
 
     def duplicate(self) -> "Workspace":
-        """The same tables, settings and results for another tab, with nothing mutable in common."""
+        """The same tables, settings and runs for another tab, with nothing mutable in common."""
         twin = Workspace(self.source, self.settings)
-        copies = {work: work.duplicate() for work in (self.work, *self.tables)}
-        twin.work, twin.tables = copies[self.work], [copies[work] for work in self.tables]
-        twin._last_read = self._last_read and copies[self._last_read]
+        twin._tables = self._tables.duplicate()
         twin.positions = deepcopy(self.positions)
         for name, kept in list(self._kept.items()):
             if isinstance(kept.value, Job):

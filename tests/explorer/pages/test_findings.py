@@ -157,7 +157,7 @@ def test_a_set_of_categories_can_be_edited_but_not_emptied(explorer):
         assert "island not in {Biscoe, Dream}" in unfold(app, panel).words and not app.errors
 
 
-def test_an_edited_rule_gives_way_to_a_click_a_reset_and_a_new_search(explorer):
+def test_an_edited_rule_gives_way_to_a_click_and_goes_only_with_a_reset(explorer):
     def edit():
         app.selectbox("new-condition").select("sex").run()
         assert figure(app, "Rows") != found
@@ -173,7 +173,9 @@ def test_an_edited_rule_gives_way_to_a_click_a_reset_and_a_new_search(explorer):
     assert figure(app.button("reset").click().run(), "Rows") == found
     assert app.workspace.result.edited is None
     edit()
-    assert (figure(app.search(), "Rows"), app.workspace.result.edited) == (found, None)
+    edited = app.workspace.result.edited
+    assert edited
+    assert (figure(app.search(), "Rows"), app.workspace.result.edited) == (found, edited)
 
 
 def test_the_bar_for_missing_dates_has_a_label():

@@ -218,7 +218,7 @@ def test_a_saved_analysis_opens_without_computing(explorer, tmp_path, monkeypatc
     found = hs.discover(hs.sample_path("penguins"), target="sex", top=2)
     hs.save_analysis(found, tmp_path / "saved.hassescope")
     app = explorer()
-    monkeypatch.setattr("hassescope_explorer.session.workspace.cut_and_scale", lambda *_: 1 / 0)
+    monkeypatch.setattr("hassescope_explorer.session.stages.cut_and_scale", lambda *_: 1 / 0)
     upload(app, "saved.hassescope", (tmp_path / "saved.hassescope").read_bytes())
     assert (app.errors, app.workspace.result.subgroups) == ([], found.subgroups)
     assert found.verdict in app.words

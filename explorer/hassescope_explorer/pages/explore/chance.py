@@ -8,7 +8,6 @@ import streamlit as st
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted
 from hassescope.base.progress import Progress
-from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import RuleCheck, Trial, p_phrase
 from hassescope.model.settings import Settings
 from hassescope.questions import Question
@@ -17,11 +16,11 @@ from hassescope.validation import apply_rules, hold_out, shuffle
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.explore import charts, trials
-from hassescope_explorer.pages.explore.tables import show_table
+from hassescope_explorer.components.tables import show_table
 from hassescope_explorer.session import state
 from hassescope_explorer.session.jobs import show_job
+from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import capitalized, literal, show_notices
-from hassescope_explorer.session.workspace import Workspace
 
 _HELD_OUT, _SECOND_FILE, _SHUFFLES = "Held-out rows", "A second file", "Shuffled target"
 
@@ -29,12 +28,18 @@ _HELD_OUT, _SECOND_FILE, _SHUFFLES = "Held-out rows", "A second file", "Shuffled
 @dataclass
 class Choices:
     tab: str = _HELD_OUT
-    file: Upload | None = None
+
+
+@dataclass
+class SecondFiles:
+    offered: Upload | None = None
     sheet: str | None = None
+    tried: Upload | None = None
+    """The last one that gave a test."""
 
 
-def show(discovery: Discovery) -> None:
-    if not (discovery.subgroups or discovery.edited):
+def show(run: KeptRun) -> None:
+    if not (run.result.subgroups or run.result.edited_rules):
         st.caption("The search found no subgroup to test.")
         return
     workspace = state.current()
@@ -43,55 +48,61 @@ def show(discovery: Discovery) -> None:
         [_HELD_OUT, _SECOND_FILE, _SHUFFLES], **state.bound_to(choices, "tab", "tests")
     )
     with held_out:
-        _show_hold_out(workspace, discovery)
+        _show_hold_out(run)
     with second:
-        _show_second_file(workspace, discovery, choices)
+        _show_second_file(run)
     with shuffled:
-        _show_shuffles(workspace, discovery)
+        _show_shuffles(run)
 
 
-def _show_hold_out(workspace: Workspace, discovery: Discovery) -> None:
+def _show_hold_out(run: KeptRun) -> None:
+    discovery = run.result
     if trial := discovery.held_out:
         own = "" if discovery.is_half else " They may differ from those of the list above."
         st.markdown(literal(trial.summary) + own)
         _show_checks(trial, discovery.problem.question, "held out")
-    elif not _is_at_work(workspace, "hold-out"):
+    elif not _is_at_work(run, "hold-out"):
         st.markdown("Search half of the rows, and try the rules found there on the other half.")
-        start = partial(trials.start, workspace, "hold-out", partial(hold_out, discovery))
+        start = partial(trials.start, run, "hold-out", partial(hold_out, discovery))
         st.button("Hold out and test", "hold-out", "The list above stays as it is.", start)
 
 
-def _show_second_file(workspace: Workspace, discovery: Discovery, choices: Choices) -> None:
+def _show_second_file(run: KeptRun) -> None:
+    """A file that is refused leaves the test on the earlier one as it is."""
+    discovery, files = run.result, run.page_state(SecondFiles)
+
     def apply(file: Upload, sheet: str | None = None) -> None:
-        choices.file, choices.sheet = file, sheet
-        work = partial(apply_rules, discovery, file, sheet=sheet)
-        trials.start(workspace, "second-file", work)
+        def work(progress: Progress) -> Trial:
+            trial = apply_rules(run.result, file, progress, sheet=sheet)
+            files.tried = file
+            return trial
+
+        files.offered, files.sheet = file, sheet
+        trials.start(run, "second-file", work)
 
     line = "New rows with the same columns. Without the target, the rules' rows are only counted."
     uploader("second-file", "Try the rules on new rows", line, apply)
-    file, trial = choices.file, discovery.second_file
-    if file and len(sheets := workspace.stage("sheets", (file,), partial(_sheets, file))) > 1:
+    file, trial = files.offered, discovery.second_file
+    if file and len(sheets := run.stage("sheets", (file,), partial(_sheets, file))) > 1:
         st.selectbox(
             "Sheet",
             sheets,
             index=None,
             placeholder="The first with a table",
             help="The sheet of the second file.",
-            **state.controlled("second-sheet", choices.sheet, partial(apply, file)),
+            **state.controlled("second-sheet", files.sheet, partial(apply, file)),
         )
-    if _is_at_work(workspace, "second-file"):
+    if _is_at_work(run, "second-file") or trial is None:
         return
-    job = trials.job_of(workspace, "second-file")
-    if job and job.error:
-        return
-    is_tried = trial and any(each.conditions == discovery.edited for each in trial.checks)
-    if file and (trial is None or (discovery.edited and not is_tried)):
-        label = f"Try {'the edited rule' if trial else 'these rules'} on it"
-        st.button(label, "try-again", literal(file.name), apply, [file, choices.sheet])
-    if trial:
-        st.markdown(literal(trial.summary))
-        _show_checks(trial, discovery.problem.question, "new rows")
-        show_notices(trial.notices)
+    tried = [each.conditions for each in trial.checks]
+    untried = [rule for rule in discovery.edited_rules if rule not in tried]
+    if untried and files.tried:
+        label = f"Try the edited rule{'s' * (len(untried) > 1)} on {literal(files.tried.name)}"
+        purpose = "All rules are tried there again."
+        st.button(label, "try-again", purpose, apply, [files.tried, trial.sheet])
+    st.markdown(literal(trial.summary))
+    _show_checks(trial, discovery.problem.question, "new rows")
+    show_notices(trial.notices)
 
 
 def _sheets(file: Upload, progress: Progress) -> tuple[str, ...]:
@@ -101,7 +112,8 @@ def _sheets(file: Upload, progress: Progress) -> tuple[str, ...]:
         return ()
 
 
-def _show_shuffles(workspace: Workspace, discovery: Discovery) -> None:
+def _show_shuffles(run: KeptRun) -> None:
+    discovery = run.result
     if shuffles := discovery.shuffles:
         st.markdown(literal(shuffles.summary))
         if shuffles.with_a_rule:
@@ -111,15 +123,15 @@ def _show_shuffles(workspace: Workspace, discovery: Discovery) -> None:
                 "A subgroup well to the right of the grey bars is better than what the search "
                 "finds in noise. That vouches for the rule as a whole, not for each condition."
             )
-    elif not _is_at_work(workspace, "shuffles"):
+    elif not _is_at_work(run, "shuffles"):
         st.markdown("Repeat cuts and search on shuffled targets, to see what noise would give.")
-        start = partial(trials.start, workspace, "shuffles", partial(shuffle, discovery))
+        start = partial(trials.start, run, "shuffles", partial(shuffle, discovery))
         st.button("Shuffle and test", "shuffle", "It takes as long as many searches.", start)
 
 
-def _is_at_work(workspace: Workspace, name: trials.Test) -> bool:
+def _is_at_work(run: KeptRun, name: trials.Kind) -> bool:
     """Shows the job's progress, or why it gave nothing."""
-    job = trials.job_of(workspace, name)
+    job = trials.job_of(run, name)
     if job is None:
         return False
     is_running = job.running

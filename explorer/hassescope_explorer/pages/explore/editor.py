@@ -20,6 +20,7 @@ from hassescope.search import shortest_rule
 from hassescope_explorer.components.diagram import show_lattice
 from hassescope_explorer.pages.explore.subgroup import show_figures
 from hassescope_explorer.session import state
+from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import literal
 
 _WORDS: dict[Op, str] = {
@@ -35,12 +36,12 @@ _MOST_OPTIONS = 2_000
 _MOST_CONCEPTS = 8
 
 
-def show(discovery: Discovery, reading: Reading, intent: tuple[int, ...]) -> None:
-    workspace, table, conditions = state.current(), discovery.problem.table, reading.conditions
+def show(run: KeptRun, reading: Reading, intent: tuple[int, ...]) -> None:
+    discovery, table, conditions = run.result, run.result.problem.table, reading.conditions
 
     def keep(conditions: Sequence[Condition]) -> None:
         try:
-            workspace.work.edit_rule(conditions)
+            run.edit_rule(conditions)
         except InputError as error:
             st.toast(literal(error), icon=":material/error:")
 
@@ -61,7 +62,8 @@ def show(discovery: Discovery, reading: Reading, intent: tuple[int, ...]) -> Non
             label_visibility="collapsed",
             **state.controlled("new-condition", None, add),
         )
-        st.button("Start afresh", "afresh", "Remove every condition.", keep, [()])
+        purpose = "Begin another rule, with no condition. Those that you have made stay."
+        st.button("Start afresh", "afresh", purpose, run.open_rule, [()])
     place = st.expander("Its place in the lattice", key="show-place", on_change="rerun")
     if place.open:
         with place:

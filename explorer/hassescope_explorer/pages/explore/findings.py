@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import streamlit as st
 
 from hassescope.discovery.inspection import Reading, read_rule, rule_of
-from hassescope.discovery.result import Discovery
-from hassescope.discovery.standing import against_chance
+from hassescope.discovery.standing import against_chance, edited_against_chance
 from hassescope.model.conditions import describe
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages.explore import chance, compare, editor, handing_on, subgroup
 from hassescope_explorer.session import state
+from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
 
@@ -35,9 +35,9 @@ class Unfolded:
         self.panel, self.turn = panel, time.time()
 
 
-def show_findings(discovery: Discovery) -> None:
-    workspace = state.current()
-    intent, reading = _selected(workspace, discovery)
+def show_findings(run: KeptRun) -> None:
+    workspace, discovery = state.current(), run.result
+    intent, reading = _selected(workspace, run)
     unfolded = workspace.page_state(Unfolded)
     with st.container(border=True, key="findings"):
         st.segmented_control(
@@ -54,21 +54,26 @@ def show_findings(discovery: Discovery) -> None:
             st.markdown(f"{before} **{rule}**{after}" if rule else before)
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 if reading.conditions:
-                    words, reason, holds = against_chance(discovery, reading.found)
+                    words, reason, holds = (
+                        against_chance(discovery, reading.found)
+                        if reading.found
+                        else edited_against_chance(discovery, reading.conditions)
+                    )
                     st.markdown(f":{_COLOURS[holds]}-badge[{words}] :small[{literal(reason)}]")
-                _offer_other_rule(workspace, discovery)
+                _offer_other_rules(run)
         if unfolded.panel:  # It unfolds below the edge of a small window.
             data = {"key": "findings", "turn": unfolded.turn}
             component("reveal", isolated=False)(key="reveal", data=data)
-        _show_panel(unfolded.panel, discovery, reading, intent)
+        _show_panel(unfolded.panel, run, reading, intent)
 
 
-def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ...], Reading]:
+def _selected(workspace: Workspace, run: KeptRun) -> tuple[tuple[int, ...], Reading]:
     """The selected concept, or else the best; and its rule, or the edited one."""
+    discovery = run.result
     best = discovery.subgroups[0].intent if discovery.subgroups else ()
     intent = workspace.selection[0] if workspace.selection else best
-    if workspace.work.is_editing:
-        conditions = discovery.edited or ()
+    if run.editing:
+        conditions = run.editing.rule
     else:
         inputs = (discovery.problem, intent)
         conditions = workspace.cached("rule", inputs, lambda: rule_of(discovery, intent))
@@ -76,27 +81,38 @@ def _selected(workspace: Workspace, discovery: Discovery) -> tuple[tuple[int, ..
     return intent, workspace.cached("reading", about, lambda: read_rule(discovery, conditions))
 
 
-def _offer_other_rule(workspace: Workspace, discovery: Discovery) -> None:
-    """The way from the edited rule to the found one, or back."""
-    if workspace.work.is_editing:
-        purpose = "Discard your changes, and return to the rule that you began with."
-        st.button("Reset", "reset", purpose, workspace.work.reset_rule, icon=":material/undo:")
-    elif discovery.edited:
-        purpose, rule = literal(describe(discovery.edited)), [discovery.edited]
-        st.button("Your edited rule", "edited", purpose, workspace.work.edit_rule, rule)
+def _offer_other_rules(run: KeptRun) -> None:
+    """The way from an edited rule to the found one, and to the user's other rules."""
+    shown = run.editing.rule if run.editing else None
+    if run.editing:
+        purpose = "Discard this edited rule, and return to the rule that you began with."
+        st.button("Reset", "reset", purpose, run.discard_rule, icon=":material/undo:")
+    others = {describe(rule): rule for rule in run.result.edited_rules if rule != shown}
+    if len(others) == 1:
+        label = "Your other rule" if shown else "Your edited rule"
+        st.button(label, "edited", literal(*others), run.open_rule, [*others.values()])
+    elif others:
+        st.selectbox(
+            "Your edited rules",
+            others,
+            index=None,
+            placeholder=f"Your {len(others)} {'other' if shown else 'edited'} rules",
+            label_visibility="collapsed",
+            help="They stay with this run until you reset them.",
+            **state.controlled("edited-rules", None, lambda words: run.open_rule(others[words])),
+        )
 
 
-def _show_panel(
-    name: str | None, discovery: Discovery, reading: Reading, intent: tuple[int, ...]
-) -> None:
+def _show_panel(name: str | None, run: KeptRun, reading: Reading, intent: tuple[int, ...]) -> None:
+    discovery = run.result
     match name:
         case "Inspect":
             subgroup.show(discovery, reading)
         case "Compare":
             compare.show(discovery, intent)
         case "Edit the rule":
-            editor.show(discovery, reading, intent)
+            editor.show(run, reading, intent)
         case "Test":
-            chance.show(discovery)
+            chance.show(run)
         case "Hand on":
             handing_on.show(discovery, reading)

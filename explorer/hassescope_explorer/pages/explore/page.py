@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from hassescope.discovery.result import Discovery
 from hassescope.discretization.conceptual import context_of
 from hassescope_explorer.components import subgroups
 from hassescope_explorer.components.concept import show_concept
@@ -10,28 +9,33 @@ from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.explore.advice import show_caveats, show_leaks
 from hassescope_explorer.pages.explore.findings import show_findings
+from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.session import state
+from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
 
 
 def show() -> None:
     workspace = state.current()
-    if discovery := workspace.result:
-        _show_result(discovery)
+    if run := workspace.shown:
+        _show_result(workspace, run)
     else:
+        show_runs(workspace)
         _show_lattice_alone(workspace)
 
 
-def _show_result(discovery: Discovery) -> None:
+def _show_result(workspace: Workspace, run: KeptRun) -> None:
+    discovery = run.result
     with st.container():
         with st.container(gap="xxsmall"):
             st.subheader(literal(discovery.problem.question.title), anchor=False)
             subgroups.show_answer(discovery)
         show_caveats(discovery.problem)
         show_leaks()
+        show_runs(workspace)
     subgroups.show_best_subgroups(discovery, with_views=True)
-    show_findings(discovery)
+    show_findings(run)
     subgroups.show_selected_concept(discovery)
 
 

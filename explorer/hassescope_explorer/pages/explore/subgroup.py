@@ -14,7 +14,7 @@ from hassescope.questions import Question
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.rows import show_rows
 from hassescope_explorer.pages.explore import charts, pictures
-from hassescope_explorer.pages.explore.tables import show_table
+from hassescope_explorer.components.tables import show_table
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import capitalized, literal
 

@@ -1,4 +1,4 @@
-"""The tests of a result as jobs in the background, which go on while other panels are open."""
+"""The tests of a run as jobs in the background, which go on while other things are shown."""
 
 import time
 from collections.abc import Callable
@@ -10,46 +10,53 @@ from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Validation
 from hassescope.validation import shuffle
 from hassescope_explorer.session.jobs import Job, show_progress
+from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.workspace import Workspace
 
-Test = Literal["shuffles", "hold-out", "second-file"]
+Kind = Literal["shuffles", "hold-out", "second-file"]
 
 _RIGHT_OF_WAY = 0.3
 """The seconds after a click for which the tests rest: they would take turns with the page."""
 
 
 @dataclass
-class Tests:
-    taken: dict[Test, Job[Validation]] = field(default_factory=dict)
-    """The jobs whose outcome is part of the result."""
+class Testing:
+    taken: dict[Kind, Job[Validation]] = field(default_factory=dict)
+    """Those whose outcome is part of the result."""
+    unasked: Job[Validation] | None = None
     rest_until: float = 0.0
 
 
 def keep_testing(workspace: Workspace) -> None:
-    """Show the progress of the tests, and add their outcomes to the result.
+    """Show the progress of the tests, and add their outcomes to their runs.
 
-    A list that had no test of evidence is tested against shuffles unasked.
+    A list that had no test of evidence is tested against shuffles unasked, while it is shown.
     """
-    tests, found = _tests(workspace), workspace.result
-    tests.rest_until = time.monotonic() + _RIGHT_OF_WAY
-    if found and _lacks_any_test(found) and not job_of(workspace, "shuffles"):
-        start(workspace, "shuffles", lambda progress: shuffle(found, progress))
-    for name in get_args(Test):
-        job = job_of(workspace, name)
-        if not (job and workspace.result) or tests.taken.get(name) is job:
-            continue
-        if job.value:
-            tests.taken[name], workspace.result = job, workspace.result.with_test(job.value)
-        elif not (job.error or job.stopped):
+    shown = workspace.shown
+    for run in workspace.work.runs.all:
+        tests = run.page_state(Testing)
+        tests.rest_until = time.monotonic() + _RIGHT_OF_WAY
+        if run is not shown and tests.unasked and tests.unasked.running:
+            run.drop("shuffles")
+            tests.unasked = None
+        _take_outcomes(run, tests)
+    if shown is None:
+        return
+    if _lacks_any_test(found := shown.result) and not job_of(shown, "shuffles"):
+        unasked = start(shown, "shuffles", lambda progress: shuffle(found, progress))
+        shown.page_state(Testing).unasked = unasked
+    for name in get_args(Kind):
+        job, taken = job_of(shown, name), shown.page_state(Testing).taken
+        if job and not (taken.get(name) is job or job.error or job.stopped):
             show_progress(job, f"stop-testing-{name}", job.stop)
 
 
-def job_of(workspace: Workspace, name: Test) -> Job[Validation] | None:
-    return workspace.job(name, _about(workspace))
+def job_of(run: KeptRun, name: Kind) -> Job[Validation] | None:
+    return run.job(name, ())
 
 
-def start(workspace: Workspace, name: Test, work: Callable[[Progress], Validation]) -> None:
-    tests = _tests(workspace)
+def start(run: KeptRun, name: Kind, work: Callable[[Progress], Validation]) -> Job[Validation]:
+    tests = run.page_state(Testing)
 
     def giving_way(progress: Progress) -> Validation:
         def report(doing: str, share: float | None) -> None:
@@ -58,18 +65,16 @@ def start(workspace: Workspace, name: Test, work: Callable[[Progress], Validatio
 
         return work(report)
 
-    workspace.start(name, _about(workspace), giving_way)
+    return run.start(name, (), giving_way)
+
+
+def _take_outcomes(run: KeptRun, tests: Testing) -> None:
+    for name in get_args(Kind):
+        job = job_of(run, name)
+        if job and job.value and tests.taken.get(name) is not job:
+            tests.taken[name], run.result = job, run.result.with_test(job.value)
 
 
 def _lacks_any_test(found: Discovery) -> bool:
     is_tested = found.settings.tests_evidence or found.validation
     return bool(found.subgroups) and not (is_tested or found.findings.stopped)
-
-
-def _tests(workspace: Workspace) -> Tests:
-    return workspace.page_state(Tests, *_about(workspace))
-
-
-def _about(workspace: Workspace) -> tuple[object]:
-    """Each search has a problem of its own, which stays the same when a test is added."""
-    return (workspace.result and workspace.result.problem,)

@@ -89,10 +89,6 @@ def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
     }
 
 
-def duration(seconds: float) -> str:
-    return f"{format_number(seconds * 1000)} ms" if seconds < 1 else f"{format_number(seconds)} s"
-
-
 def _over_steps(traces: Traces, field: str, name: str, least_top: int, **layout: Any) -> go.Figure:
     shown, whole, earlier = (
         [(moment.step, getattr(moment, field)) for moment in trace] for trace in traces

@@ -6,13 +6,14 @@ import msgspec
 import streamlit as st
 
 from hassescope.base.formatting import counted, format_number
+from hassescope.discovery.result import Discovery
 from hassescope.model.settings import Settings
 from hassescope.search.results import Findings, Moment
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.pages.search import charts
 from hassescope_explorer.session import compiling, warmup
 from hassescope_explorer.session.run import Run
-from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.text import duration, literal
 from hassescope_explorer.session.workspace import Workspace
 
 _HOW_IT_WORKS = (
@@ -56,9 +57,7 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
     """A run stands in colour only beside its own settings, or while it lasts. After that, it is
     the faint line, for as long as the question is the same."""
     settings, result = workspace.settings, workspace.result
-    earlier = workspace.previous_run if watched or result else workspace.run
-    if earlier and not _same_question(earlier.settings, settings):
-        earlier = None
+    earlier = _previous(workspace, watched)
     shown: Sequence[Moment] = ()
     whole: Sequence[Moment] = ()
     status = "Not run yet with these settings."
@@ -69,14 +68,26 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
     elif result:
         shown = whole = _with_best_of_list(result.findings)
         ended = "Stopped after" if result.findings.stopped else "The search took"
-        status = f"{ended} {charts.duration(result.findings.seconds)}."
+        status = f"{ended} {duration(result.findings.seconds)}."
     if earlier:
         status += (
             f" The faint lines are the previous run, at L = {earlier.settings.memory_limit:,}."
         )
+    faint = earlier.findings.trace if earlier else ()
     with st.container(key="gauges", gap="xxsmall"):
-        _show_gauges(charts.Traces(shown, whole, earlier.trace if earlier else ()), settings)
+        _show_gauges(charts.Traces(shown, whole, faint), settings)
         st.caption(status)
+
+
+def _previous(workspace: Workspace, watched: Run | None) -> Discovery | None:
+    """The last run of this question before the one that is watched or shown."""
+    runs, shown = workspace.work.runs.all, workspace.shown
+    if watched:
+        runs = [run for run in runs if run.settings != watched.settings]
+    elif shown:
+        runs = runs[: runs.index(shown)]
+    alike = [run.result for run in runs if _same_question(run.settings, workspace.settings)]
+    return alike[-1] if alike else None
 
 
 def _with_best_of_list(findings: Findings) -> Sequence[Moment]:
@@ -132,7 +143,7 @@ def _status(run: Run, settings: Settings) -> str:
     if run.paused:
         status = f"Paused at {step}.{later}"
     elif run.job.value:
-        took = charts.duration(run.job.value.findings.seconds)
+        took = duration(run.job.value.findings.seconds)
         status = f"Playing back a search that took {took}: {step} of {run.trace[-1].step:,}."
     elif compiling.is_compiling():
         status = f"{compiling.EXPLANATION}…"

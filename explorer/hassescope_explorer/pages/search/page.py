@@ -14,6 +14,7 @@ from hassescope.discovery.result import Discovery
 from hassescope_explorer.components.chart import load_charts
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.explore.advice import offer_orders, show_caveats, show_leaks
+from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.pages.search import opening
 from hassescope_explorer.pages.search.live import show_live
 from hassescope_explorer.pages.search.sweep import show_sweep
@@ -32,6 +33,7 @@ _PROOF = (
 def show() -> None:
     workspace = state.current()
     if workspace.unchosen:
+        show_runs(workspace)
         opening.finish_question(workspace, workspace.table())
         return
     problem = workspace.problem()
@@ -51,6 +53,8 @@ def show() -> None:
             _show_controls(workspace, problem, watching)
             if result:
                 _offer_to_explore()
+        if not watching:
+            show_runs(workspace)
     with st.container():
         if run or result:
             show_live(workspace, watching)

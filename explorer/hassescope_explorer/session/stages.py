@@ -1,0 +1,54 @@
+"""From a source to a problem. Each stage is kept until a setting that it reads changes.
+
+A slow one ends the page on a progress bar, and draws it again when it is done.
+"""
+
+from functools import partial
+
+from hassescope.discovery.problem import Problem, cut_and_scale
+from hassescope.discovery.result import Discovery
+from hassescope.model.column_settings import fit_to_columns
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.questions import ask
+from hassescope.reading import RawTable, read_raw, type_table
+from hassescope_explorer.session.store import Store
+from hassescope_explorer.session.table_work import TableWork
+
+OF_A_TABLE = ("raw", "table")
+OF_A_PROBLEM = (*OF_A_TABLE, "question", "problem")
+
+
+def raw(store: Store, work: TableWork) -> RawTable:
+    source, settings = work.source, work.settings.up_to("file")
+    return store.stage("raw", (source, settings), lambda on: read_raw(source, settings, on))
+
+
+def table(store: Store, work: TableWork) -> Table:
+    """Another sheet or encoding may have other columns, to which the settings are then fitted."""
+    cells, settings, aside = raw(store, work), work.settings, work.set_aside
+    if work.readable and work.readable.up_to("file") != settings.up_to("file"):
+        settings, aside = fit_to_columns(settings, aside, cells.frame.columns)
+    typing = settings.up_to("table")
+    typed = store.stage("table", (cells, typing), lambda on: type_table(cells, typing, on))
+    work.settings, work.readable, work.set_aside = settings, settings, aside
+    work.kinds = {name: column.kind for name, column in typed.columns.items()}
+    return typed
+
+
+def problem(store: Store, cells: RawTable, typed: Table, settings: Settings) -> Problem:
+    # A question's models are not fitted again for other cuts.
+    asking, scaling = settings.up_to("target"), settings.up_to("context")
+    asked = store.stage("question", (cells, asking), lambda on: ask(typed, asking, on))
+    return store.stage("problem", (cells, scaling), partial(cut_and_scale, *asked, scaling))
+
+
+def take_from(store: Store, cells: RawTable, saved: Discovery) -> None:
+    """Those of a saved analysis, which are not computed again."""
+    typed, question, settings = saved.problem.table, saved.problem.question, saved.settings
+    # Another question may need the other rows, or the columns that this one takes for itself.
+    if len(typed) == len(cells.frame) and len(question.columns) == 1:
+        store.start("table", (cells, settings.up_to("table")), lambda _: typed)
+    if not saved.is_half:
+        store.start("question", (cells, settings.up_to("target")), lambda _: (typed, question))
+        store.start("problem", (cells, settings.up_to("context")), lambda _: saved.problem)
