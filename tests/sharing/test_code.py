@@ -75,7 +75,8 @@ def test_an_order_that_no_option_can_give_goes_into_a_settings_file(files, tmp_p
 def test_the_code_repeats_all_that_was_done(files):
     found = hs.discover("my data.csv", target="y", own_cuts={"x": [0.1]}, min_size=20)
     found = hs.validate(found, repeats=19, seed=2).with_test(hold_out(found, seed=3))
-    found = found.with_edited([hs.Condition("kind", "in", ["Red"]), hs.Condition("x", ">", 0)])
+    red, high = hs.Condition("kind", "in", ["Red"]), hs.Condition("x", ">", 0)
+    found = found.with_edited([red, high], [high])
     found = found.with_test(hs.apply_rules(found, "-later.xlsx", sheet="Q 2"))
     assert run_python(found).to_json() == found.to_json()
     whole, half = run_commands(found)

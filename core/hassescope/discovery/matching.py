@@ -44,10 +44,11 @@ def _overlaps(one: Discovery, other: Discovery) -> Floats:
     overlaps = np.zeros((len(findings_of(one)), len(findings_of(other))))
     if not overlaps.size or one.settings.up_to("file") != other.settings.up_to("file"):
         return overlaps
-    places = (each.problem.table.places for each in (one, other))
-    _, own_rows, other_rows = np.intersect1d(*places, assume_unique=True, return_indices=True)
-    counts = one.problem.target.counts
-    counts = np.ones(len(own_rows)) if counts is None else counts[own_rows]
+    _, own_rows, other_rows = np.intersect1d(
+        one.problem.table.places, other.problem.table.places, True, return_indices=True
+    )
+    counted = one.problem.target.counts
+    counts = np.ones_like(own_rows) if counted is None else counted[own_rows]
     others = _masks(other, other_rows)
     for number, mask in enumerate(_masks(one, own_rows)):
         overlaps[number] = [

@@ -86,11 +86,12 @@ def _python_steps(discovery: Discovery) -> Iterator[str]:
         yield f"result = {half if discovery.is_half else f'result.with_test({half}.held_out)'}"
     if shuffles := discovery.shuffles:
         yield f"result = hs.validate(result, 'permutation'{_keywords(_unusual(shuffles))})"
-    if discovery.edited:
-        yield "result = result.with_edited(["
-        for each in discovery.edited:
-            yield f"    hs.Condition({each.column!r}, {each.op!r}, {each.value!r}),"
-        yield "])"
+    if discovery.edited_rules:
+        yield "result = result.with_edited("
+        for rule in discovery.edited_rules:
+            made = (f"hs.Condition({each.column!r}, {each.op!r}, {each.value!r})" for each in rule)
+            yield f"    [{', '.join(made)}],"
+        yield ")"
     if second := discovery.second_file:
         source = repr(second.file) if second.file else "second_frame"
         sheet = _keywords({"sheet": second.sheet} if second.sheet else {})

@@ -55,8 +55,10 @@ def _words(value: object) -> str:
     match value:
         case bool():
             return "on" if value else "off"
-        case int() | float():
-            return f"{value:,.12g}"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:.12g}"
         case tuple():
             return with_commas(map(_words, value), 4) or "none"
     return str(value) or "none"

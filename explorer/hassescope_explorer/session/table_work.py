@@ -54,8 +54,7 @@ class TableWork:
 
     @property
     def offer(self) -> Offer:
-        asked = offer_of(self.settings)
-        return self.chosen_offer if asked is PLAIN else asked
+        return offer_of(self.settings, self.chosen_offer)
 
     @property
     def unchosen(self) -> list[str]:

@@ -112,3 +112,13 @@ def test_a_backup_holds_choices_but_no_cells_and_waits_for_the_upload(workspace)
     assert "mine.csv" in again.notice
     upload(again)
     assert again.settings.target == "sex"
+
+
+@pytest.mark.parametrize("back", [{}, {"year": "number"}])
+def test_cuts_and_their_lock_come_back_with_their_type(workspace, back):
+    upload(workspace, own_cuts={"year": [2008]}, locked=["year"])
+    for kinds in ({"year": "category"}, {"year": "text"}, back):
+        workspace.table()
+        workspace.change(kinds=kinds)
+    assert workspace.settings.own_cuts == {"year": (2008,)}
+    assert workspace.settings.locked == ("year",)

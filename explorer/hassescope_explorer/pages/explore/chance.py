@@ -14,9 +14,9 @@ from hassescope.questions import Question
 from hassescope.reading import Upload, read_raw
 from hassescope.validation import apply_rules, hold_out, shuffle
 from hassescope_explorer.components.chart import show_chart
+from hassescope_explorer.components.tables import show_table
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.explore import charts, trials
-from hassescope_explorer.components.tables import show_table
 from hassescope_explorer.session import state
 from hassescope_explorer.session.jobs import show_job
 from hassescope_explorer.session.kept_runs import KeptRun
@@ -129,7 +129,7 @@ def _show_shuffles(run: KeptRun) -> None:
         st.button("Shuffle and test", "shuffle", "It takes as long as many searches.", start)
 
 
-def _is_at_work(run: KeptRun, name: trials.Kind) -> bool:
+def _is_at_work(run: KeptRun, name: trials.TrialName) -> bool:
     """Shows the job's progress, or why it gave nothing."""
     job = trials.job_of(run, name)
     if job is None:

@@ -13,8 +13,8 @@ from hassescope.discovery.standing import proof
 from hassescope.questions import Question
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.rows import show_rows
-from hassescope_explorer.pages.explore import charts, pictures
 from hassescope_explorer.components.tables import show_table
+from hassescope_explorer.pages.explore import charts, pictures
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import capitalized, literal
 

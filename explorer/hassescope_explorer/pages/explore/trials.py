@@ -13,7 +13,7 @@ from hassescope_explorer.session.jobs import Job, show_progress
 from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.workspace import Workspace
 
-Kind = Literal["shuffles", "hold-out", "second-file"]
+TrialName = Literal["shuffles", "hold-out", "second-file"]
 
 _RIGHT_OF_WAY = 0.3
 """The seconds after a click for which the tests rest: they would take turns with the page."""
@@ -21,7 +21,7 @@ _RIGHT_OF_WAY = 0.3
 
 @dataclass
 class Testing:
-    taken: dict[Kind, Job[Validation]] = field(default_factory=dict)
+    taken: dict[TrialName, Job[Validation]] = field(default_factory=dict)
     """Those whose outcome is part of the result."""
     unasked: Job[Validation] | None = None
     rest_until: float = 0.0
@@ -43,19 +43,19 @@ def keep_testing(workspace: Workspace) -> None:
     if shown is None:
         return
     if _lacks_any_test(found := shown.result) and not job_of(shown, "shuffles"):
-        unasked = start(shown, "shuffles", lambda progress: shuffle(found, progress))
-        shown.page_state(Testing).unasked = unasked
-    for name in get_args(Kind):
+        start(shown, "shuffles", lambda progress: shuffle(found, progress))
+        shown.page_state(Testing).unasked = job_of(shown, "shuffles")
+    for name in get_args(TrialName):
         job, taken = job_of(shown, name), shown.page_state(Testing).taken
         if job and not (taken.get(name) is job or job.error or job.stopped):
             show_progress(job, f"stop-testing-{name}", job.stop)
 
 
-def job_of(run: KeptRun, name: Kind) -> Job[Validation] | None:
+def job_of(run: KeptRun, name: TrialName) -> Job[Validation] | None:
     return run.job(name, ())
 
 
-def start(run: KeptRun, name: Kind, work: Callable[[Progress], Validation]) -> Job[Validation]:
+def start(run: KeptRun, name: TrialName, work: Callable[[Progress], Validation]) -> None:
     tests = run.page_state(Testing)
 
     def giving_way(progress: Progress) -> Validation:
@@ -65,11 +65,11 @@ def start(run: KeptRun, name: Kind, work: Callable[[Progress], Validation]) -> J
 
         return work(report)
 
-    return run.start(name, (), giving_way)
+    run.start(name, (), giving_way)
 
 
 def _take_outcomes(run: KeptRun, tests: Testing) -> None:
-    for name in get_args(Kind):
+    for name in get_args(TrialName):
         job = job_of(run, name)
         if job and job.value and tests.taken.get(name) is not job:
             tests.taken[name], run.result = job, run.result.with_test(job.value)

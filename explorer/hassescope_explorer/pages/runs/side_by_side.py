@@ -7,11 +7,11 @@ from hassescope.discovery.matching import NEARLY, Match, findings_of, matches
 from hassescope.discovery.result import Discovery
 from hassescope.lattice import count_concepts
 from hassescope_explorer.components.tables import show_table
-from hassescope_explorer.session.text import duration
 from hassescope_explorer.session import jobs
 from hassescope_explorer.session.kept_runs import KeptRun
+from hassescope_explorer.session.text import duration
 
-_MOST_COUNTED = 10_000_000
+_MOST_COUNTED = 1_000_000
 _MOST_ROWS = 30
 
 
@@ -73,7 +73,9 @@ def _rule(result: Discovery, place: int | None) -> str:
     if place is None:
         return "–"
     found, question = result.subgroups[place - 1], result.problem.question
-    return f"{place}. {found.rule} ({question.format(found.estimate)}, {counted(found.size, 'row')})"
+    return (
+        f"{place}. {found.rule} ({question.format(found.estimate)}, {counted(found.size, 'row')})"
+    )
 
 
 def _overlap(match: Match) -> str:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from hassescope.base.formatting import format_number
 from hassescope.discovery.sweep import SweepPoint
 from hassescope.search.results import Moment
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, ORANGE, SHADE
