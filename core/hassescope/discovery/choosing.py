@@ -6,6 +6,7 @@ from hassescope.model.settings import PARTS, Quality, Settings, unset
 from hassescope.model.table import Table
 from hassescope.model.target import classes_to_seek
 from hassescope.questions.offer import PLAIN, Offer
+from hassescope.questions.weights import weight_column
 
 Changes = dict[str, Any]
 
@@ -52,7 +53,7 @@ def measures(table: Table, settings: Settings) -> list[Quality]:
     if settings.positive is None and classes_to_seek(table, settings.target)[:1] == [""]:
         return ["mean-shift"]
     of_classes: list[Quality] = [each for each in get_args(Quality) if each not in _OF_NUMBERS]
-    return of_classes[:1] if settings.weight else of_classes
+    return of_classes[:1] if weight_column(table, settings)[0] else of_classes
 
 
 def with_search_option(settings: Settings, **changes: Any) -> Changes:

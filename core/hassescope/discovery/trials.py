@@ -80,12 +80,20 @@ class RuleCheck(msgspec.Struct, frozen=True, kw_only=True):
     """One-sided. Those of the list have Holm's correction for its length."""
     obstacle: str | None = None
     """A sentence on what kept this one rule from a fair test, if anything did."""
+    fall: str | None = None
+    """A sentence, if it holds up but its figure is clearly nearer the rest's than it was."""
+
+    @property
+    def holds(self) -> bool:
+        return self.p_value is not None and self.p_value <= SIGNIFICANCE
 
     @property
     def outcome(self) -> str:
         if self.p_value is None:
             return "cannot be tested"
-        return "holds up" if self.p_value <= SIGNIFICANCE else "does not hold up"
+        if not self.holds:
+            return "does not hold up"
+        return "holds up, but is weaker" if self.fall else "holds up"
 
 
 class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field="method"):
@@ -93,7 +101,7 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
 
     rows: int
     checks: tuple[RuleCheck, ...]
-    """The rules of the list in its order, and then the edited rule if it was tried."""
+    """The rules of the list in its order, and then the edited rules that were tried."""
     seed: int | None = None
     """That of the split, if the rows were held out."""
     file: str | None = None
@@ -128,11 +136,16 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
         words = f"{applied}."
         if listed:
             outcome = f"{held or 'none'} of {len(tested)} held up"
+            if weaker := sum(bool(each.number and each.fall) for each in self.checks):
+                outcome += f", but {weaker} {'is' if weaker == 1 else 'are'} clearly weaker here"
             words = f"{applied}, and {outcome if tested else 'none could be tested'}."
         if 0 < len(tested) < len(listed):
             words += f" {len(listed) - len(tested)} more could not be tested."
-        edited = (f" The edited rule {each.outcome}." for each in self.checks if not each.number)
-        return words + "".join(edited)
+        edited = [each for each in self.checks if not each.number]
+        if len(edited) > 1:
+            held = sum(each.holds for each in edited)
+            return f"{words} Of the {len(edited)} edited rules, {held or 'none'} held up."
+        return words + "".join(f" The edited rule {each.outcome}." for each in edited)
 
     def to_json(self) -> dict[str, Any]:
         return {**msgspec.json.decode(msgspec.json.encode(self)), "summary": self.summary}

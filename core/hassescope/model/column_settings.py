@@ -58,7 +58,11 @@ def fit_to_columns(
         return fields
 
     # To say that there is no such column holds for any table.
-    nones = {field: own for field in PARTS if (own := getattr(settings, field)) in ("", ())}
+    nones = {
+        field: own
+        for field in PARTS
+        if (own := getattr(settings, field)) in ("", ()) and not PARTS[field].goes_with
+    }
     fitted = settings.replace(**part(lambda name: name in columns) | nones)
     if fitted.target != settings.target:
         fitted = fitted.replace(quality=None)

@@ -89,7 +89,10 @@ class Settings(
         _column("A column that says how many rows each row stands for; '' if there is none."),
     ] = None
     """None: find it."""
-    weight: Annotated[str | None, _column("A column of survey weights.")] = None
+    weight: Annotated[str | None, _column("A column of survey weights; '' if there is none.")] = (
+        None
+    )
+    """None: those that the file declares, if any."""
     unit: Annotated[
         tuple[str, ...] | None,
         Part(
@@ -123,8 +126,8 @@ class Settings(
     """Per column. None means a small cap for subgroups, and no cap otherwise."""
     quantiles: int | None = None
     """The number of equal-frequency bins. None means 5, and more for rules that must be earned."""
-    add_quantiles: bool = True
-    """Whether a subgroup search gets quantile cuts beside the χ² ones."""
+    add_quantiles: bool | None = None
+    """Whether a search gets quantile cuts beside the mode's. None: only for its later rules."""
     own_cuts: dict[str, tuple[float | str, ...]] = {}
     """Per column, cuts that are kept exactly; dates as ISO text."""
     locked: tuple[str, ...] = ()

@@ -26,7 +26,13 @@ from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
 from hassescope.questions.units.finding import find_units
 from hassescope.questions.units.unit import Unit
-from hassescope.questions.weights import count_column, weighed_rows, weight_notices, with_weights
+from hassescope.questions.weights import (
+    count_column,
+    weighed_rows,
+    weight_column,
+    weight_notices,
+    with_weights,
+)
 
 __all__ = [
     "KINDS",
@@ -71,7 +77,11 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     """The question, and the rows that can answer it. Its own columns are left out of rules."""
     _check_one_question(settings)
     count, notices = count_column(labelled_rows(table, settings.target), settings)
-    settings = settings.up_to("target").replace(count=count or "")
+    weight, declared = weight_column(table, settings)
+    settings = settings.up_to("target").replace(count=count or "", weight=weight or "")
+    table.check_read(
+        filter(None, (settings.target, *asking_parts(settings).values(), count, weight))
+    )
     table, settings = _answering_rows(table, settings)
     kind = kind_of(settings, is_numeric=True)
     target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
@@ -80,6 +90,7 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     notices = [
         *table.notices,
         *notices,
+        *declared,
         *weight_notices(target, settings.weight),
         *stand_ins.values(),
     ]

@@ -63,5 +63,5 @@ class Mean(Question):
             "Check for a slip, or ask about the median.",
         )
 
-    def statement(self, figure: str) -> str:
+    def _statement(self, figure: str) -> str:
         return f"the mean {self.subject} is {figure}"

@@ -86,7 +86,7 @@ class Median(Question):
             "the ranks of all their rows, so one can stand out and still have that median.",
         )
 
-    def statement(self, figure: str) -> str:
+    def _statement(self, figure: str) -> str:
         return f"the median {self.subject} is {figure}"
 
 

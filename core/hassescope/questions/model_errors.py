@@ -221,7 +221,8 @@ class ModelErrors(Question):
 
     @property
     def positives_name(self) -> str:
-        return "the errors" if self.direction == "high" else "the right predictions"
+        sought = "the errors" if self.direction == "high" else "the right predictions"
+        return sought + self.weighting
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What all questions have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -137,7 +137,15 @@ class Question(ABC):
         fits = {name: each[rows] for name, each in self.fits.items()}
         return replace(self, target=self.target.take(rows), fits=fits, **arrays)
 
+    def p_value(self, mask: Bools) -> float | None:
+        """One-sided, by the test that its field expects; None to test the scores' mean."""
+        return None
+
     # What is shown
+
+    def with_figures_for(self, masks: Sequence[Bools]) -> Self:
+        """With its figure chosen so that all these groups have one, if it has a choice."""
+        return self
 
     @abstractmethod
     def estimate(self, mask: Bools) -> float | None:
@@ -191,6 +199,16 @@ class Question(ABC):
         """A word or two for the head of a column, such as "rate"."""
 
     @property
+    def figure_label(self) -> str:
+        """The same, and whether it is weighted."""
+        return "weighted " * bool(self.settings.weight) + self.figure_name
+
+    @property
+    def weighting(self) -> str:
+        """What must follow a share or a mean that is not one of the rows as they stand."""
+        return f" (weighted by {self.settings.weight})" if self.settings.weight else ""
+
+    @property
     def subject(self) -> str:
         """What the figure is of, such as "class = bad"."""
         return str(self.target)
@@ -201,7 +219,8 @@ class Question(ABC):
 
     @property
     def positives_name(self) -> str:
-        return f"the rows {'with' if self.direction == 'high' else 'without'} {self.subject}"
+        having = "with" if self.direction == "high" else "without"
+        return f"the rows {having} {self.subject}{self.weighting}"
 
     @property
     def title(self) -> str:
@@ -227,4 +246,7 @@ class Question(ABC):
 
     def statement(self, figure: str) -> str:
         """That some rows have this figure, as a clause."""
+        return f"{self._statement(figure)}{self.weighting}"
+
+    def _statement(self, figure: str) -> str:
         return f"the {self.figure_name} of {self.subject} is {figure}"

@@ -33,5 +33,5 @@ class Rate(Question):
     def format(self, figure: float | None, *beside: float | None) -> str:
         return format_number(figure, *beside, percent=True)
 
-    def statement(self, figure: str) -> str:
+    def _statement(self, figure: str) -> str:
         return f"{figure} have {self.subject}"

@@ -196,7 +196,7 @@ class Survival(Question):
             return _time(figure, *beside)
         return format_number(figure, *beside, percent=True)
 
-    def statement(self, figure: str) -> str:
+    def _statement(self, figure: str) -> str:
         if self.horizon is None:
             return f"the median {self.subject} until {self._event} is {figure}"
         return f"{figure} last beyond {self.subject} = {format_number(self.horizon)}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Floats
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, option
 from hassescope.model.conditions import format_value
 from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
@@ -31,7 +31,12 @@ def count_column(table: Table, settings: Settings) -> tuple[str | None, list[str
     """
     if settings.count is not None:
         return settings.count or None, []
-    named = {settings.target, settings.weight, *asking_parts(settings).values(), *settings.ignore}
+    named = {
+        settings.target,
+        weight_column(table, settings)[0],
+        *asking_parts(settings).values(),
+        *settings.ignore,
+    }
     for name, column in table.columns.items():
         if _NAMED_LIKE_A_COUNT.fullmatch(name) and name not in named and column.kind == "number":
             counts = table.numbers(name)
@@ -42,10 +47,26 @@ def count_column(table: Table, settings: Settings) -> tuple[str | None, list[str
             ):
                 notice = (
                     f"Each row stands for as many as its {name!r} says: {counts.sum():,.0f}. "
-                    "If that column is not a count, set the count to none ('')."
+                    f"If that column is not a count, set {option('count')} to none ('')."
                 )
                 return name, [notice]
     return None, []
+
+
+def weight_column(table: Table, settings: Settings) -> tuple[str | None, list[str]]:
+    """The column of weights, and a notice if it is the file that names it.
+
+    They are not taken for counts, which would add evidence that a survey does not have.
+    """
+    name = table.declared_weight
+    taken = (settings.target, settings.count, *asking_parts(settings).values(), *settings.ignore)
+    if settings.weight is not None or name is None or name in taken:
+        return settings.weight or None, []
+    return name, [
+        f"The file gives its rows weights, in {name!r}. If they say how many rows each stands "
+        f"for, give that column as {option('count')}; to do without, set {option('weight')} to "
+        "none ('')."
+    ]
 
 
 def weighed_rows(table: Table, count: str | None, weight: str | None) -> Table:
@@ -88,7 +109,7 @@ def _amounts(table: Table, name: str, what: str) -> Floats:
     for fault, rows in faults.items():
         if rows.any():
             value = format_value(float(amounts[rows][0]))
-            advice = " For the weights of a survey, give it as the weight." * (
+            advice = f" For a survey's weights, give it as {option('weight')}." * (
                 fault == "fractional"
             )
             raise InputError(f"The {what} {name!r} holds a {fault} value, {value}.{advice}")

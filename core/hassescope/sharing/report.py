@@ -16,7 +16,7 @@ from hassescope.base.formatting import counted, format_number, percent, round_nu
 from hassescope.discovery.inspection import read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
-from hassescope.model.conditions import format_value, phrases, select
+from hassescope.model.conditions import describe, format_value, phrases, select
 from hassescope.questions.pictures import Forest, Picture
 from hassescope.search import most_conditions
 from hassescope.sharing import code, entries
@@ -54,6 +54,7 @@ class Ruler(NamedTuple):
 
 def report(discovery: Discovery, positions: Positions | None = None) -> str:
     """The findings, all tests, the diagram and the settings, for a reader who was not there."""
+    discovery = discovery.without_cells()
     return _render(
         "report.html.jinja",
         discovery,
@@ -67,12 +68,12 @@ def report(discovery: Discovery, positions: Positions | None = None) -> str:
 
 
 def notebook_html(discovery: Discovery) -> str:
-    return _render("notebook.html.jinja", discovery)
+    return _render("notebook.html.jinja", discovery.without_cells())
 
 
 def _render(template: str, discovery: Discovery, **more: Any) -> str:
     page, question = _templates().get_template(template), discovery.problem.question
-    edited = discovery.edited and read_rule(discovery, discovery.edited)
+    edited = [read_rule(discovery, rule) for rule in discovery.edited_rules]
     return page.render(
         more, discovery=discovery, question=question, levels=_levels(discovery), edited=edited
     )
@@ -102,8 +103,8 @@ def _pictures(discovery: Discovery) -> dict[str, Picture]:
         if isinstance(picture, Forest):
             picture = picture._replace(inside=picture.inside._replace(interval=each.interval))
         found[f"{number}. {each.rule}"] = picture
-    if discovery.edited:
-        found["The edited rule"] = problem.question.picture(select(problem.table, discovery.edited))
+    for rule in discovery.edited_rules:
+        found[f"Edited: {describe(rule)}"] = problem.question.picture(select(problem.table, rule))
     return {caption: picture for caption, picture in found.items() if picture}
 
 

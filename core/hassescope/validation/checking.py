@@ -1,5 +1,6 @@
 """A discovery's rules on other rows: their figures there, and whether they hold up."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import msgspec
@@ -14,6 +15,9 @@ from hassescope.questions import Question
 from hassescope.questions.units.errors import p_among_units
 from hassescope.search import quality
 from hassescope.validation.p_values import holm, p_value
+
+_CLEAR_FALL = 0.2
+"""The part of its lead over the rest that a rule must have lost, for a fall to be worth a word."""
 
 Obstacle = Callable[[Sequence[Condition]], str | None]
 """Says why a rule cannot be tested, if it cannot."""
@@ -39,22 +43,25 @@ def count_rules(
 def check_rules(
     discovery: Discovery, table: Table, question: Question, obstacle: Obstacle
 ) -> tuple[RuleCheck, ...]:
-    """The edited rule is one test on its own, so that it changes no outcome of the list."""
+    """The edited rules are a family of their own, so that they change no outcome of the list."""
     checks = [
         _checked(each, discovery, select(table, each.conditions), question, obstacle)
         for each in count_rules(discovery, table, question.target.size)
     ]
-    raw = {each.number: each.p_value for each in checks if each.number and each.p_value is not None}
-    corrected: dict[int | None, float] = dict(zip(raw, holm([*raw.values()]), strict=True))
-    return tuple(
-        msgspec.structs.replace(each, p_value=corrected.get(each.number, each.p_value))
-        for each in checks
-    )
+    for is_edited in (False, True):
+        raw = {
+            place: each.p_value
+            for place, each in enumerate(checks)
+            if (each.number is None) == is_edited and each.p_value is not None
+        }
+        for place, corrected in zip(raw, holm([*raw.values()]), strict=True):
+            checks[place] = msgspec.structs.replace(checks[place], p_value=corrected)
+    return tuple(msgspec.structs.replace(each, fall=_fall(each, discovery)) for each in checks)
 
 
 def numbered_rules(discovery: Discovery) -> list[tuple[int | None, tuple[Condition, ...]]]:
     listed = enumerate((each.conditions for each in discovery.subgroups), 1)
-    return [*listed, *([(None, discovery.edited)] if discovery.edited else [])]
+    return [*listed, *((None, rule) for rule in discovery.edited_rules)]
 
 
 def _checked(
@@ -81,7 +88,32 @@ def _p_value(question: Question, mask: Bools) -> tuple[float | None, str | None]
     if (is_beyond := question.is_beyond_rest(mask)) is None:
         return None, f"Its rows here, or the rest, are too few to tell the {question.figure_name}."
     # A score only stands for the figure, so the figure itself must have gone the right way too.
-    tests = (p_value, p_among_units) if is_beyond else ()
-    return max(
-        (test(question.scored, mask, question.direction) for test in tests), default=1.0
-    ), None
+    if not is_beyond:
+        return 1.0, None
+    scored, direction, own = question.scored, question.direction, question.p_value(mask)
+    among_rows = p_value(scored, mask, direction) if own is None else own
+    return max(among_rows, p_among_units(scored, mask, direction)), None
+
+
+def _fall(check: RuleCheck, discovery: Discovery) -> str | None:
+    """Beyond the sampling error of both figures, whose intervals' reaches add in squares.
+
+    That of a listed rule allows for the luck that it had in the search.
+    """
+    question, was, now = discovery.problem.question, check.searched_level, check.level
+    if not check.holds or was is None or now is None:
+        return None
+    mask = select(discovery.problem.table, check.conditions)
+    before = discovery.subgroups[check.number - 1].interval if check.number else None
+    before, rest = before or question.interval(mask), question.estimate(~mask)
+    if before is None or check.interval is None:
+        return None
+    is_high = question.direction == "high"
+    error = math.hypot(was - before[not is_high], now - check.interval[is_high])
+    least = 0.0 if rest is None else _CLEAR_FALL * abs(was - rest)
+    if not (was - now if is_high else now - was) > max(error, least):
+        return None
+    return (
+        f"Its {question.figure_label} has {'fallen' if is_high else 'risen'} from "
+        f"{question.format(was, now)} to {question.format(now, was)}, by more than chance."
+    )

@@ -1,5 +1,6 @@
 """The settings as options. Their defaults and checks are those of `Settings`."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -107,6 +108,8 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "orders": ("--ordered", _per_column(str, "A,B,C")),
 }
 
+NAMES = {field: re.split("[ /]", names)[0] for field, (names, _) in _OPTIONS.items()}
+"""As messages call the settings."""
 EVERYTHING = tuple(_OPTIONS)
 READING = (*READ_BY["file"], *READ_BY["table"])
 CUTTING = ("target", "alpha", "max_cuts", "quantiles", "own_cuts", "locked", *READING)

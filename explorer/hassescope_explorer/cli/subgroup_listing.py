@@ -69,7 +69,7 @@ def _check(check: RuleCheck, question: Question, label: str = "") -> Iterator[st
     figure = _figure(question, check.level, check.interval, check.rest, check.size)
     outcome = [] if check.p_value is None else [with_p(check.outcome, check.p_value)]
     yield from _line([f"{label}{figure}", *outcome])
-    yield from _paragraph(check.obstacle or "", indent=_INDENT)
+    yield from _paragraph(check.fall or "", check.obstacle or "", indent=_INDENT)
 
 
 def _figure(
@@ -83,8 +83,8 @@ def _figure(
         return counted(size, "row")
     within = f" ({question.format_interval(interval)})" if interval else ""
     return (
-        f"{question.figure_name} {question.format(level, rest)}{within} in {counted(size, 'row')}, "
-        f"{question.format(rest, level)} in the rest"
+        f"{question.figure_label} {question.format(level, rest)}{within} "
+        f"in {counted(size, 'row')}, {question.format(rest, level)} in the rest"
     )
 
 

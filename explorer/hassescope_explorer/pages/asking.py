@@ -12,8 +12,9 @@ from hassescope.model.settings import Direction
 from hassescope.model.table import Table
 from hassescope.questions import OFFERS
 from hassescope.questions.offer import WEIGHING, Choice
-from hassescope.questions.weights import count_column
+from hassescope.questions.weights import count_column, weight_column
 from hassescope_explorer.session.state import bound, controlled
+from hassescope_explorer.session.text import name_controls
 from hassescope_explorer.session.wording import HELP, LABELS
 from hassescope_explorer.session.workspace import Workspace
 
@@ -27,7 +28,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
     def choose(field: str, value: str | bool | None) -> None:
         workspace.change(**choosing.with_choice(table, workspace.settings, offer, field, value))
 
-    offer = workspace.offer
+    offer, labels = workspace.offer, {each.field: each.label for each in WEIGHING}
     if not only_target:
         st.selectbox(
             "Question",
@@ -40,6 +41,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
         change = partial(choose, choice.field)
         if not own and options in ([], [""]):  # A number with many values has no class to choose.
             continue
+        labels[choice.field] = choice.label
         if isinstance(own, bool):
             st.toggle(choice.label, help=choice.help, **controlled(choice.field, own, change))
         elif choice.is_optional:
@@ -47,6 +49,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
             _show_choice(none, ["", *options], own or "", change)
         else:
             _show_choice(choice, options, own or options[0], change)
+    name_controls(labels)
 
 
 def show_direction(workspace: Workspace) -> None:
@@ -65,10 +68,11 @@ def show_weighing(workspace: Workspace, table: Table) -> None:
     count = workspace.stage(
         "count", (table, settings.up_to("target")), lambda _: count_column(table, settings)[0]
     )
-    for choice, shown, none in zip(WEIGHING, (count, settings.weight), ("", None), strict=True):
+    for choice, shown in zip(WEIGHING, (count, weight_column(table, settings)[0]), strict=True):
 
-        def choose(column: str, field: str = choice.field, none: str | None = none) -> None:
-            workspace.change(**{field: column or none})
+        def choose(column: str, field: str = choice.field) -> None:
+            is_as_before = not column and field == "weight" and not table.declared_weight
+            workspace.change(**{field: None if is_as_before else column})
 
         if columns := _options(workspace, table, choice)[1:]:
             _show_choice(choice._replace(names={"": "None"}), ["", *columns], shown or "", choose)

@@ -7,13 +7,14 @@ where a cell such as `![](url)` would make the browser fetch it. `st.text`, `st.
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import streamlit as st
 
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, with_option_names
 from hassescope.base.formatting import clipped, format_number
+from hassescope_explorer.session.wording import LABELS
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, icons and arrows are recognised after backslashes are gone. An invisible joiner at these
@@ -45,12 +46,24 @@ def duration(seconds: float) -> str:
     return f"{format_number(seconds * 1000)} ms" if seconds < 1 else f"{format_number(seconds)} s"
 
 
+def name_controls(labels: Mapping[str, str]) -> None:
+    """What the controls of these settings are called under the question that is open."""
+    st.session_state["controls"] = labels
+
+
+def message_text(message: object) -> str:
+    """Markdown for an error or a notice, which calls each setting by its control's label."""
+    labels = LABELS | st.session_state.get("controls", {})
+    names = {field: f"“{label}”" for field, label in labels.items()}
+    return literal(with_option_names(str(message), names))
+
+
 def show_error(message: object) -> None:
-    st.error(literal(message), icon=":material/error:")
+    st.error(message_text(message), icon=":material/error:")
 
 
 def show_notices(notices: Iterable[str]) -> None:
-    if lines := [f":material/info: {literal(notice)}" for notice in notices]:
+    if lines := [f":material/info: {message_text(notice)}" for notice in notices]:
         st.caption("  \n".join(lines))
 
 

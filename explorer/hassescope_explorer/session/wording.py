@@ -38,7 +38,7 @@ HELP = {
     "alpha": "The level α at which the χ² modes stop; 1 runs on to pure cells.",
     "max_cuts": "The most cuts in one column.",
     "quantiles": "The number of equal-frequency bins: 5, or up to 20 for rules that are tested.",
-    "add_quantiles": "Whether the search gets quantile cuts beside the χ² ones.",
+    "add_quantiles": "Whether all rules get quantile cuts beside the χ² ones, not only later ones.",
     "own_cuts": "A cut of your own, kept exactly.",
     "locked": "Give a column no cuts but your own.",
     "scale": "Disjoint intervals (bins), or one pair of conditions for each cut (ranges).",

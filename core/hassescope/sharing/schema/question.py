@@ -42,7 +42,7 @@ class Settings(_Parts, forbid_unknown_fields=True, kw_only=True):  # type: ignor
     alpha: float
     max_cuts: int | None
     quantiles: int | None
-    add_quantiles: bool
+    add_quantiles: bool | None
     own_cuts: dict[str, tuple[float | str, ...]]
     locked: Texts
     scale: str | None

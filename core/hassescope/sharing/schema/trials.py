@@ -36,6 +36,7 @@ class RuleCheck(Struct):
     quality: float | None
     p_value: float | None
     obstacle: str | None
+    fall: str | None = None
 
 
 class Trial(Struct):
