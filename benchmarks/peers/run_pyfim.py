@@ -19,7 +19,7 @@ def measure(file, rules=None):
     rows = [np.flatnonzero(row).tolist() for row in frame.to_numpy()]
     if rules:
         # The support is that of both sides, and a premise is not empty.
-        job = partial(fim.arules, rows, mode="o", zmin=2, report="acl", **rules)
+        job = partial(fim.arules, rows, mode="o", zmin=1, report="acl", **rules)
     else:
         job = partial(fim.fpgrowth, rows, target="c", supp=-1, zmin=0)
     seconds, found = best_time(job)

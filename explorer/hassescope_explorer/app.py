@@ -20,8 +20,7 @@ def main(first: Workspace) -> None:
     open_page = st.navigation([page(name) for name in PAGES], position="top")
     name = open_page.title.lower()
     workspace = state.attach(first)
-    if name == "learn":
-        _keep_lesson(workspace)
+    component("aim", isolated=False)(key="aim")
     component("restart", isolated=False)(key="restart", data={"backup": recovery.backup(workspace)})
     with input_errors_shown():
         if name != "learn":
@@ -34,19 +33,8 @@ def main(first: Workspace) -> None:
         open_page.run()
 
 
-def _keep_lesson(workspace: Workspace) -> None:
-    from hassescope_explorer.pages.learn.lesson import current_lesson
-
-    saved, lesson = workspace.page_state(recovery.SavedLesson), current_lesson()
-    if saved.is_due and saved.text:
-        saved.is_due, notice = False, workspace.notice
-        with workspace.complaining():
-            lesson.restore(saved.text)
-        workspace.notice = notice
-    saved.text = lesson.saved()
-
-
 def _show_messages(workspace: Workspace, page_name: str) -> None:
+    state.drawing(page_name)
     shown_by_page = workspace.pending is not None and page_name == "data"
     if shown_by_page or not (workspace.complaint or workspace.notice):
         return

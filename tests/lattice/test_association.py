@@ -35,7 +35,6 @@ def check_all_rules(context, least, confidence):
         measured(rows, tuple(other for other in each if other != last), (last,))
         for each in frequent
         for last in each
-        if len(each) > 1
     ]
     rules = hs.association_rules(context, least, confidence, all_rules=True)
     assert sorted(rules) == sorted(each for each in every if each[3] >= confidence)

@@ -58,7 +58,7 @@ def scaled_context(
         scale_column(table, name, chosen, _cuts_for_scale(table, name, cuts, settings)).context
         for name, chosen in scales.items()
     ]
-    context = replace(side_by_side(parts), objects=_row_names(table))
+    context = with_row_names(side_by_side(parts), table)
     places = {name: place for place, name in enumerate(table.columns)}
     columns = [places[attribute.conditions[0].column] for attribute in context.attributes]
     return with_notices(context.select(attributes=np.argsort(columns, kind="stable")), table)
@@ -77,6 +77,18 @@ def read_scale(source: Source) -> Context:
     """A cross table whose first column holds a column's values, even if they are numbers."""
     first = next(iter(load_table(source).columns))
     return read_context(source, kinds={first: "category"})
+
+
+def with_row_names(context: Context, table: Table) -> Context:
+    """The context of a table's rows, under the names in its first column if that has such."""
+    first = next(iter(table.columns.values()))
+    cells = table.frame[first.name]
+    are_names = first.left_out in (roles.UNIQUE, roles.IDENTIFIER) or (
+        not first.is_quantity and cells.is_unique
+    )
+    if are_names and not cells.hasnans and context.objects.equals(table.frame.index):
+        return replace(context, objects=pd.Index(cells.astype("str").array))
+    return context
 
 
 def _prepared(source: Source, settings: Settings, progress: Progress) -> tuple[Table, Settings]:
@@ -100,11 +112,3 @@ def _cuts_for_scale(
     if name in settings.own_cuts:
         return [table.to_number(name, cut) for cut in settings.own_cuts[name]]
     return cuts.get(name) if table.frame[name].nunique() > FEW_VALUES else None
-
-
-def _row_names(table: Table) -> "pd.Index[Any]":
-    first = next(iter(table.columns.values()))
-    cells = table.frame[first.name]
-    if first.left_out in (roles.UNIQUE, roles.IDENTIFIER) and not cells.hasnans:
-        return pd.Index(cells.astype("str").array)
-    return table.frame.index

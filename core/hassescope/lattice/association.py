@@ -37,8 +37,8 @@ def association_rules(
     """The rules that enough objects bear out, by falling confidence and then support.
 
     By default a basis, from which all others and their figures follow: the canonical basis for
-    the exact rules, and Luxenburger's for the rest. With `all_rules`, every rule from some
-    attributes to one other. A minimum support below 1 is a share of the objects.
+    the exact rules, and Luxenburger's for the rest. With `all_rules`, every rule from any
+    attributes, or none, to one other. A minimum support below 1 is a share of the objects.
     """
     check_confidence(min_confidence)
     min_size = max(1, least_size(context, min_support))
@@ -88,8 +88,7 @@ def _all_rules(iceberg: Lattice, min_confidence: float, progress: Progress) -> R
     pairs = pairs[np.lexsort((-supports[pairs], -confidences[pairs]))]
 
     progress("Listing the rules", None)
-    # The first set is the empty one, whose rules would only repeat the attributes' shares.
-    by_concept = 1 + np.argsort(premises.concepts[1:], kind="stable")
+    by_concept = np.argsort(premises.concepts, kind="stable")
     sets = premises.sets[by_concept]
     starts = np.searchsorted(premises.concepts[by_concept], np.arange(len(iceberg) + 1))
     room = min(most + 1, int(np.diff(starts)[concepts[pairs]].sum()))

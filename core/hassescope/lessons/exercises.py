@@ -1,6 +1,6 @@
 """Exercises made from any cross table, and checked with a reason."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from random import Random
 from typing import Literal, NamedTuple
@@ -72,6 +72,12 @@ def make_exercise(context: Context, kind: Kind, seed: int = 0) -> Exercise:
     return exercise
 
 
+def unasked_seed(context: Context, kind: Kind, after: int, asked: Collection[str]) -> int | None:
+    """The next seed whose question is none of these; None if the table seems to have no more."""
+    seeds = range(after + 1, after + 1 + 2 * _TRIES)
+    return next((s for s in seeds if make_exercise(context, kind, s).question not in asked), None)
+
+
 def _extent(context: Context, random: Random) -> tuple[Exercise, bool]:
     attributes = _some_attributes(context, random, 2)
     names, extent = with_commas(context.names(attributes)), _objects(context, attributes)
@@ -99,9 +105,10 @@ def _concept(context: Context, random: Random) -> tuple[Exercise, bool]:
         reason = f"All these objects have {name} too, so the rectangle can grow by its column."
     elif flaw == "blank" and outside:
         row = random.choice(outside)
-        objects.append(name := str(object_names(context)[row]))
+        name, rows = str(object_names(context)[row]), context.mask(intent).copy()
+        rows[row] = True
+        objects = [str(each) for each in object_names(context)[rows]]
         lacking = next(each for each in intent if not context.mask([each])[row])
-        random.shuffle(objects)
         reason = f"{name} lacks {context.attributes[lacking].name}, so the rectangle has a blank."
     else:
         flaw = "none"

@@ -1,8 +1,10 @@
 """One column scaled as a student chooses: where it is cut, and by which scale."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
 
 from hassescope.base.progress import Progress, silent
 from hassescope.discretization.scales import ColumnScale, ScaleName, scale_column
@@ -22,13 +24,36 @@ MEANINGS: dict[ScaleName | Literal["own"], str] = {
 
 
 @dataclass(frozen=True)
+class OwnScale:
+    attributes: list[str]
+    crosses: dict[str, list[bool]]
+    """By the value that they are for, so that the values may change their order."""
+
+
+@dataclass(frozen=True)
 class Scaling:
     scale: ScaleName | Literal["own"] = "nominal"
     mode: Mode | None = "quantile"
     """How a number or date column is cut into bins. With None, each value stands for itself."""
     bins: int = 4
     """At most."""
-    own: Context | None = None
+    own: tuple[OwnScale, ...] = ()
+    """The newest first. The others are for other values, such as those of other bins."""
+
+    def with_own(self, new: OwnScale) -> Self:
+        others = (each for each in self.own if each.crosses.keys() != new.crosses.keys())
+        return replace(self, own=(new, *others))
+
+
+@dataclass(frozen=True)
+class Scales:
+    """A student's choices, by the names of the columns."""
+
+    column: str | None = None
+    of_columns: dict[str, Scaling] = field(default_factory=dict)
+    """Each column that has been looked at, with its scale."""
+    left_out: frozenset[str] = frozenset()
+    """Those of them that are not in the scaled context."""
 
 
 def is_cut(table: Table, column: str) -> bool:
@@ -37,8 +62,11 @@ def is_cut(table: Table, column: str) -> bool:
 
 def own_scale(scaling: Scaling, nominal: Context) -> Context:
     """The student's own scale if it is for these values, or else one to start from."""
-    if scaling.own is not None and scaling.own.objects.tolist() == nominal.objects.tolist():
-        return scaling.own
+    values = nominal.objects.tolist()
+    for own in scaling.own:
+        if own.crosses.keys() >= set(values):
+            cells = np.array([own.crosses[value] for value in values], np.bool_)
+            return Context.from_cells(cells, nominal.objects, own.attributes)
     names = [f"kind {number + 1}" for number in range(nominal.n_attributes)]
     return Context.from_cells(nominal.cells, nominal.objects, names)
 

@@ -1,5 +1,7 @@
 """The cross table of the lessons, which may have a class column."""
 
+import csv
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +19,7 @@ from hassescope.discretization.conceptual import context_of
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, build_lattice, poset, stable_concepts
 from hassescope.model.context import Context
-from hassescope.reading import Source, load_table, read_context
+from hassescope.reading import Source, Upload, load_table, read_context
 from hassescope.reading.samples import SAMPLES
 
 MOST_WHOLE = 600
@@ -69,6 +71,16 @@ class Sheet:
             if last.endswith(suffix) and context.n_attributes > (suffix == _CLASS):
                 return cls(_last_named(context, last.removesuffix(suffix)), suffix == _CLASS)
         return cls(context)
+
+    @classmethod
+    def typed(cls, text: str) -> Self:
+        """Typed or pasted lines. The header may omit its corner, and a row its last blanks."""
+        separator = "\t" if "\t" in text else max(",;", key=text.count)
+        lines = io.StringIO(text.strip("\n"), newline="")
+        header, *rows = [*filter(None, csv.reader(lines, delimiter=separator))] or [[]]
+        if max(map(len, rows), default=0) == len(header) + 1 and header[0].strip():
+            text = separator + text.lstrip("\n")
+        return cls.read(Upload("The typed text", text.encode()))
 
     @classmethod
     def blank(cls) -> Self:

@@ -13,7 +13,6 @@ const FRAME = `
     <span>Click a name to change it.</span>
   </footer>`;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const LETTER = 6.6; // The width of a letter in pixels, roughly.
 
 function append(parent, tag, properties = {}) {
   return Object.assign(parent.appendChild(document.createElement(tag)), properties);
@@ -34,6 +33,8 @@ class CrossTable {
   constructor(parent) {
     this.root = append(parent, "div", { className: "sheet", innerHTML: FRAME });
     this.grid = this.root.querySelector("table");
+    this.scroller = this.grid.parentElement;
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.root);
     this.grid.onkeydown = (event) => this.onKey(event);
     this.modes = { gathered: false, editing: false };
     this.serial = 0;
@@ -148,6 +149,15 @@ class CrossTable {
     if (plan !== this.built) this.rebuild();
     this.built = plan;
     this.paint();
+    this.fit();
+  }
+
+  /** The names of the columns stand upright if the table is too wide otherwise. */
+  fit() {
+    const { scrollLeft, scrollTop } = this.scroller;
+    this.root.classList.remove("upright");
+    this.root.classList.toggle("upright", this.scroller.scrollWidth > this.scroller.clientWidth);
+    Object.assign(this.scroller, { scrollLeft, scrollTop });
   }
 
   /** Build the table anew. The focus stays, and what has moved slides to its new place. */
@@ -158,6 +168,7 @@ class CrossTable {
     const before = new Map(slides ? [...this.places].map(([key, cell]) => [key, corner(cell)]) : []);
     if (active) active.onblur = null;
     this.build();
+    this.fit();
     this.places.get(focused)?.firstChild.focus();
     const moves = [...before].flatMap(([key, [x, y]]) => {
       const cell = this.places.get(key);
@@ -169,10 +180,6 @@ class CrossTable {
   }
 
   build() {
-    const { objects, columns } = this.table;
-    const longest = (names) => Math.max(0, ...names.map((name) => name.length)) * LETTER + 13;
-    const needed = longest(objects) + columns.reduce((sum, name) => sum + longest([name]), 0);
-    this.root.classList.toggle("upright", needed > (this.root.clientWidth || 440));
     this.grid.replaceChildren();
     this.places = new Map();
     const place = (key, line, tag) => this.places.set(key, append(line, tag)).get(key);

@@ -54,6 +54,7 @@ def show_cross_table(
 
     def hear(event: str) -> None:
         told = st.session_state[_KEY][event]
+        state.acting()
         heard.serial = told["serial"]
         if event == "edit" and on_edit:
             on_edit(**told["value"])

@@ -1,19 +1,10 @@
 """What a tab holds in the browser's memory, to get its work back after a restart of the server."""
 
-from dataclasses import dataclass
-
 import msgspec
 
 from hassescope.model.settings import Settings
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.session.workspace import Workspace
-
-
-@dataclass
-class SavedLesson:
-    text: str | None = None
-    is_due: bool = False
-    """Whether it comes from before a restart, and Learn has yet to open it."""
 
 
 class TableNote(msgspec.Struct):
@@ -27,7 +18,7 @@ class TableNote(msgspec.Struct):
 class Backup(msgspec.Struct):
     tables: list[TableNote]
     """The open one comes last."""
-    lesson: str | None
+    made: dict[str, str]
 
 
 def backup(workspace: Workspace) -> str:
@@ -36,7 +27,7 @@ def backup(workspace: Workspace) -> str:
     for work in [*others, workspace.work]:
         name = work.sample.name if work.sample else getattr(work.source, "name", "")
         notes.append(TableNote(name, work.sample is not None, work.settings))
-    return msgspec.json.encode(Backup(notes, workspace.page_state(SavedLesson).text)).decode()
+    return msgspec.json.encode(Backup(notes, workspace.all_made())).decode()
 
 
 def restored(first: Workspace, text: bytes) -> Workspace:
@@ -50,8 +41,7 @@ def restored(first: Workspace, text: bytes) -> Workspace:
         else:
             workspace.awaited_files[name] = settings
         workspace.table()
-    lesson = workspace.page_state(SavedLesson)
-    lesson.text, lesson.is_due = saved.lesson, saved.lesson is not None
+    workspace.unopened = saved.made
     workspace.notice = "Hassescope was restarted. Your choices are back; searches must run again."
     if workspace.awaited_files:
         names = ", ".join(workspace.awaited_files)

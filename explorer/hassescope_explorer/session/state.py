@@ -50,6 +50,7 @@ class Widget:
 
     def hand_on(self, identity: str) -> None:
         if identity == self.identity:
+            acting()
             self.value = st.session_state[identity]
             self.on_change(self.value)
 
@@ -61,6 +62,9 @@ class Screen:
     tab: str
     workspace: Workspace
     widgets: dict[str, Widget] = field(default_factory=dict)
+    page: str = ""
+    has_complaint: bool = False
+    """Whether the workspace's complaint has been shown."""
 
 
 _tabs: dict[str, Tab] = {}
@@ -121,6 +125,22 @@ def tend_closed_tabs() -> None:
                 del _tabs[name]
 
 
+def drawing(page: str) -> None:
+    """Note that this page is being drawn, with the workspace's complaint if there is one."""
+    screen = _screen()
+    if page != screen.page:
+        acting()
+    screen.page, screen.has_complaint = page, screen.workspace.complaint is not None
+
+
+def acting() -> None:
+    """Note that the user goes on, which ends a complaint that was shown. A refused file waits."""
+    screen = _screen()
+    if screen.has_complaint and not screen.workspace.pending:
+        screen.workspace.complaint = None
+    screen.has_complaint = False
+
+
 def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords for a widget that shows `value`, and hands the user's new one to `on_change`.
 
@@ -128,6 +148,9 @@ def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> d
 
     With each click the browser sends the values of all widgets, and one that has not yet heard of
     a change from elsewhere would seem to undo it. So each such change makes a new widget.
+
+    A click also sends what was typed before it. So `on_change` reads the state as it is then, and
+    does not hold on to values of the drawing.
     """
     widget = _screen().widgets.setdefault(key, Widget(key, value, on_change))
     widget.on_change = on_change
@@ -148,6 +171,19 @@ def bound(setting: str) -> dict[str, Any]:
 def bound_to(page_state: object, name: str, key: str) -> dict[str, Any]:
     """Keywords for a widget that edits one field of a page's state."""
     return controlled(key, getattr(page_state, name), partial(setattr, page_state, name))
+
+
+def once(key: str, action: Callable[[], object]) -> dict[str, Any]:
+    """Keywords for a button that answers what is on the page: one press counts for each drawing."""
+    widget = _screen().widgets.setdefault(key, Widget(key, None, lambda _: None))
+    widget.on_change, identity = lambda _: action(), widget.identity
+
+    def press() -> None:
+        if identity == widget.identity:
+            widget.hand_on(identity)
+            widget.renewals += 1
+
+    return {"key": identity, "on_click": press}
 
 
 def handed_to(take: Callable[[Upload], object], key: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Values and jobs of the pages: one under each name, kept for as long as its inputs are equal."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from hassescope.base.progress import Progress
 from hassescope_explorer.session.jobs import Job, awaited
@@ -9,6 +9,19 @@ from hassescope_explorer.session.jobs import Job, awaited
 T = TypeVar("T")
 Inputs = tuple[object, ...]
 """What a kept value depends on. Tables, problems and contexts compare by identity, at no cost."""
+
+
+@runtime_checkable
+class Made(Protocol):
+    """What a user has made. It goes by names, not by tables that a setting would replace."""
+
+    def saved(self) -> str | None:
+        """As text for `restore`; None if nothing has been made yet."""
+
+    def restore(self, text: str) -> None: ...
+
+
+M = TypeVar("M", bound=Made)
 
 
 class Kept(NamedTuple):
@@ -19,13 +32,28 @@ class Kept(NamedTuple):
 class Store:
     def __init__(self) -> None:
         self._kept: dict[str, Kept] = {}
+        self.unopened: dict[str, str] = {}
+        """By the name of its kind, what was made before a restart and no page has asked for yet."""
 
     def page_state(self, kind: type[T], *about: object) -> T:
         """A page's choices: the one instance of its dataclass, whose fields have defaults.
 
         It lasts as long as the tab, or until one of the things that it is `about` changes.
         """
-        return self.cached(f"{kind.__module__}.{kind.__qualname__}", about, kind)
+        return self.cached(_name(kind), about, kind)
+
+    def made(self, kind: type[M]) -> M:
+        """A page's state that no change ends, and that comes back after a restart of the server."""
+        made = self.page_state(kind)
+        if text := self.unopened.pop(_name(kind), None):
+            made.restore(text)
+        return made
+
+    def all_made(self) -> dict[str, str]:
+        """The texts for another store's `unopened`."""
+        values = [(name, kept.value) for name, kept in list(self._kept.items()) if not kept.inputs]
+        texts = {name: value.saved() for name, value in values if isinstance(value, Made)}
+        return self.unopened | {name: text for name, text in texts.items() if text}
 
     def cached(self, name: str, inputs: Inputs, make: Callable[[], T]) -> T:
         """A quick value, which is made again for new inputs."""
@@ -68,3 +96,7 @@ class Store:
         kept = self._kept.pop(name, None)
         if kept and isinstance(kept.value, Job):
             kept.value.stop()
+
+
+def _name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__qualname__}"

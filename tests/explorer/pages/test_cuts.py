@@ -46,7 +46,7 @@ def test_typed_cuts_are_kept_exactly_and_reach_the_search_until_they_are_reset(e
     before = cuts_of(app, "Mg")
     app.text_area(key="cuts-values").set_value("3.14159; 1, 1").run()
     assert cuts_of(app, "Mg") == [1, 3.14159]
-    assert app.toggle(key="cuts-locked").value
+    assert app.button_group(key="cuts-locked").value
     app.button_group(key="cuts-scale").set_value("bins").run()
     assert "1 < Mg ≤ 3.14159" in [each.name for each in app.workspace.problem().context.attributes]
     app.button_group(key="cuts-scale").set_value("ranges").run()
@@ -131,7 +131,7 @@ def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit
     tab.page.get_by_role("radio", name="Bins").click()
     expect(tab.page.get_by_role("radio", name="Bins")).to_be_checked()
     tab.assert_fits()
-    expect(tab.page.locator(".st-key-cuts-locked input")).to_be_checked()
+    expect(tab.page.get_by_role("radio", name="Locked")).to_be_checked()
     expect(typed).to_have_value("1, 1.02, 1.04, 2")
     handle = tab.page.locator(".st-key-cuts-histogram .scatterlayer .point").nth(1)
     handle.hover(force=True)

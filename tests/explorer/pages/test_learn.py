@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hassescope.lattice import all_concepts, canonical_basis
+from hassescope.lattice import Exploration, all_concepts, canonical_basis
 from hassescope.lessons.exercises import make_exercise
+from hassescope.lessons.scaling import OwnScale
 from hassescope.reading import write_cxt
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.pages.learn import implications
@@ -300,3 +301,78 @@ def test_an_exercise_is_checked_once_and_counted(explorer):
     assert "Right." in app.button("learn-Check").click().run().words
     app.button_group("learn-kind").set_value("meet").run().button("learn-Check").click().run()
     assert "Missing:" in app.words and "1 of 2 right" in app.words
+
+
+def test_a_table_is_typed_as_the_help_describes_and_a_repeated_name_is_numbered(explorer):
+    app = type_table(explorer("learn"), "sweet,yellow\napple,x,")
+    assert lesson_of(app).sheet.whole.to_frame().to_dict("index") == {
+        "apple": {"sweet": True, "yellow": False}
+    }
+    sheet = lesson_of(type_table(app, "a; a; b\nx;x;;\ny;;x;x")).sheet
+    assert sheet.columns == ["a", "a_2", "b"] and "'a_2'" in app.words
+    assert "numbered" not in app.button("learn-undo").click().run().words
+
+
+@pytest.mark.parametrize("go_on", ["lesson", "page", "choice"])
+def test_a_complaint_ends_when_the_user_goes_on(explorer, go_on):
+    app = explorer("learn")
+    app.workspace.complaint = "That is no name."
+    assert app.run().run().errors == ["That is no name."]
+    if go_on == "lesson":
+        app.button("learn-following").click().run()
+    elif go_on == "page":
+        app.go_to("data")
+    else:
+        app.selectbox("learn-topic").select("Stability").run()
+    assert app.errors == []
+
+
+def test_a_scaled_table_keeps_its_names_or_counts_from_one(explorer):
+    frame = pd.DataFrame({"who": ["Ada", "Bo", "Cy"], "age": [30.5, 41.5, 52.5]})
+    for source, objects in ((frame, ["Ada", "Bo", "Cy"]), (frame[["age"]], ["1", "2", "3"])):
+        app = turn_to(explorer("learn", source), "Scaling").button("learn-take").click().run()
+        sheet = lesson_of(app).sheet
+        assert sheet.objects == write_cxt(sheet.whole).splitlines()[5:8] == objects
+
+
+def test_an_own_scale_waits_while_its_column_has_other_bins(explorer):
+    app = turn_to(explorer("learn", "penguins"), "Scaling")
+    values = sent(app.selectbox("learn-scale").select("own").run(), "cross_table")["table"]
+    scales = lesson_of(app).scales.now
+    column = scales.column
+    rows = [value.replace("x", column) for value in values["objects"]]
+    own = OwnScale(["mine"], dict.fromkeys(rows, (True,)))
+    scales.of_columns[column] = scales.of_columns[column].with_own(own)
+    for bins, columns in ((2, ["kind 1", "kind 2"]), (4, ["mine"])):
+        app.number_input("learn-bins").set_value(bins).run()
+        assert sent(app, "cross_table")["table"]["columns"] == columns
+
+
+def test_the_reduced_table_can_be_used_and_that_can_be_undone_and_redone(explorer):
+    app = turn_to(explorer("learn"), "Reducing")
+    app.button_group("learn-stage").set_value("reduced").run()
+    for button, objects in (("take", 6), ("undo", 12), ("redo", 6)):
+        app.button(f"learn-{button}").click().run()
+        assert len(lesson_of(app).sheet.objects) == objects
+        assert sent(app, "diagram")["caption"] == "All 15 concepts"
+
+
+def test_an_exploration_that_ends_with_an_unknown_cell_is_used_with_its_implications(explorer):
+    ended = Exploration.start(["a", "b"]).refute("x", [], ["b"]).refute("y", ["a"])
+    ended = ended.refute("z", ["b"])
+    assert ended.finished and ended.unknown.any()
+    app = explorer("learn")
+    lesson_of(app).resume(ended)
+    assert "each ? is a blank" in turn_to(app, "Exploration").words
+    app.button("learn-take").click().run()
+    assert len(canonical_basis(lesson_of(app).sheet.context)) == len(ended.implications) == 0
+
+
+def test_exercises_leave_the_class_out_and_repeat_only_when_all_were_asked(explorer):
+    app, asked = turn_to(explorer("learn"), "Exercises"), []
+    assert "flies is the table's class" in app.words
+    assert "flies" not in sent(app, "cross_table")["table"]["columns"]
+    while "seen all" not in app.words:
+        asked.append(app.markdown[0].value)
+        app.button("learn-another").click().run()
+    assert len(asked) == len(set(asked)) == 9  # Of the ten pairs, no animal swims and perches.

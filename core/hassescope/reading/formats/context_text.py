@@ -48,8 +48,9 @@ def _spelled(
 ) -> tuple[list[str], list[str], list[list[str]]]:
     """The names, each on one line that is not empty, and the cells."""
 
-    objects, attributes = (
-        named(one_line(str(name)) for name in names)
-        for names in (context.objects, context.attribute_names)
+    are_rows = context.objects.dtype.kind in "iu"  # People count them from 1.
+    objects = context.objects.to_numpy() + 1 if are_rows else context.objects
+    names, attributes = (
+        named(one_line(str(name)) for name in side) for side in (objects, context.attribute_names)
     )
-    return objects, attributes, np.where(context.cells, cross, blank).tolist()
+    return names, attributes, np.where(context.cells, cross, blank).tolist()

@@ -16,6 +16,8 @@ class Choices:
     up: str | None = None
     row: int = 1
     voting: bool = True
+    refused: tuple[str, str, str] | None = None
+    """A column, the cuts that were typed for it, and what is wrong with them."""
 
     def bound(self, field: str) -> dict[str, Any]:
         """Keywords for a widget that edits one choice."""

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from hassescope.base.errors import InputError
 from hassescope.discretization import Study
 from hassescope.model.column_settings import typed_cuts, with_cuts, without_cuts
 from hassescope.model.conditions import format_value
@@ -12,6 +13,7 @@ from hassescope_explorer.components.chart import Point, show_chart
 from hassescope_explorer.pages.cuts import charts as cuts_charts
 from hassescope_explorer.pages.cuts.choices import Choices, by_interest
 from hassescope_explorer.session import state
+from hassescope_explorer.session.text import show_error
 from hassescope_explorer.session.workspace import Workspace
 
 A_PAGE = 2 * cuts_charts.ACROSS
@@ -29,7 +31,7 @@ def show_columns(workspace: Workspace, study: Study, choices: Choices) -> None:
             "cuts-histogram",
             height=310,
             alt=f"The values of {column} by class, with its cuts",
-            on_click=partial(_toggle_cut, workspace, study, column),
+            on_click=partial(_toggle_cut, workspace, study, choices, column),
         )
     with editor:
         st.selectbox("Column", names, help="The column to edit.", **choices.bound("column"))
@@ -40,30 +42,35 @@ def show_columns(workspace: Workspace, study: Study, choices: Choices) -> None:
 
 def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: str) -> None:
     def take_typed(text: str) -> None:
-        with workspace.complaining():
-            _keep(workspace, study, column, typed_cuts(text))
+        try:
+            _keep(workspace, study, choices, column, typed_cuts(text))
+        except InputError as error:
+            choices.refused = (column, text, str(error))
 
     def lock(wanted: bool) -> None:
-        if wanted:
-            _keep(workspace, study, column, values)
-        else:
-            workspace.change(locked=[name for name in workspace.settings.locked if name != column])
+        locked = workspace.settings.locked
+        if not wanted:
+            workspace.change(locked=[name for name in locked if name != column])
+        elif column not in locked and not choices.refused:
+            _keep(workspace, study, choices, column, values)
 
     def reset() -> None:
+        choices.refused = None
         workspace.load(workspace.source, without_cuts(workspace.settings, [column]))
 
     settings, values = workspace.settings, study.cuts.printed()[column]
+    if choices.refused and choices.refused[0] != column:
+        choices.refused = None
+    _, typed, fault = choices.refused or (column, ", ".join(map(format_value, values)), None)
     st.text_area(
         "Cuts",
         height=68,
         placeholder="None. Type some, or click a bar.",
         help="Change, add or delete values, as in 1, 2.5, 4. Or click a bar, or a cut's handle.",
-        **state.controlled(
-            "cuts-values",
-            ", ".join(map(format_value, values)),
-            take_typed,
-        ),
+        **state.controlled("cuts-values", typed, take_typed),
     )
+    if fault:
+        show_error(fault)
     default = "ranges" if choices.for_search and settings.target else "bins"
     st.segmented_control(
         "Conditions",
@@ -74,23 +81,23 @@ def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: s
         **state.controlled(
             "cuts-scale",
             settings.scales.get(column, settings.scale or default),
-            lambda scale: workspace.change(scales=settings.scales | {column: scale}),
+            lambda scale: workspace.change(scales=workspace.settings.scales | {column: scale}),
         ),
     )
-    is_own = column in settings.own_cuts or column in settings.locked
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.toggle(
-            "Locked",
-            help="A locked column keeps exactly its cuts. An edit locks it.",
-            **state.controlled(
-                "cuts-locked",
-                column in settings.locked,
-                lock,
-            ),
+    is_own = column in settings.own_cuts or column in settings.locked or bool(fault)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        # Leaving the text locks the column, so the click that leaves it must not mean "switch".
+        st.segmented_control(
+            "Further cuts",
+            [False, True],
+            format_func=lambda is_locked: "Locked" if is_locked else "Open",
+            required=True,
+            help="The mode may add cuts to an open column, but not to a locked one. "
+            "An edit locks it.",
+            **state.controlled("cuts-locked", column in settings.locked, lock),
         )
         st.button(
             "Reset",
-            icon=":material/undo:",
             on_click=reset,
             help="Let the mode cut this column afresh." if is_own else "It has no cut of yours.",
             disabled=not is_own,
@@ -120,16 +127,24 @@ def _show_overview(workspace: Workspace, study: Study, choices: Choices, page: i
         )
 
 
-def _toggle_cut(workspace: Workspace, study: Study, column: str, point: Point) -> None:
+def _toggle_cut(
+    workspace: Workspace, study: Study, choices: Choices, column: str, point: Point
+) -> None:
     """A click on a cut's handle removes it, and one on a bar adds a cut there."""
     kind, clicked = point["customdata"]
-    values = study.cuts.printed()[column]
+    values, settings = study.cuts.printed()[column], workspace.settings
+    if column in settings.locked:  # Perhaps by an edit that the chart does not show yet.
+        own = (study.table.to_number(column, cut) for cut in settings.own_cuts.get(column, ()))
+        values = [study.table.to_value(column, cut) for cut in own]
     if kind == "cut":
         values = [value for value in values if value != clicked]
     else:
         values.append(study.table.to_value(column, study.cut_in_bar(column, clicked)))
-    _keep(workspace, study, column, values)
+    _keep(workspace, study, choices, column, values)
 
 
-def _keep(workspace: Workspace, study: Study, column: str, values: Sequence[float | str]) -> None:
+def _keep(
+    workspace: Workspace, study: Study, choices: Choices, column: str, values: Sequence[float | str]
+) -> None:
     workspace.load(workspace.source, with_cuts(workspace.settings, study.table, column, values))
+    choices.refused = None

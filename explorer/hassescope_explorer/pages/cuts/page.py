@@ -31,6 +31,8 @@ from hassescope_explorer.session.workspace import Workspace
 
 LEVELS = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 WHICH = {True: "For the search", False: "On all classes"}
+QUANTILES = {None: "For its later rules", True: "Always", False: "Never"}
+_BY_LABEL = {label: value for value, label in QUANTILES.items()}
 ORIGINS: dict[Origin, str] = {"chi2": "by χ²", "quantile": "at quantiles", "own": "of your own"}
 
 
@@ -161,11 +163,16 @@ def _show_options(workspace: Workspace) -> None:
             **state.bound("max_cuts"),
         )
         st.number_input("Quantile bins", 2, help=HELP["quantiles"], **state.bound("quantiles"))
-        st.toggle(
+        st.selectbox(
             "Add quantiles for the search",
+            list(QUANTILES.values()),
             help=off or HELP["add_quantiles"],
             disabled=bool(off),
-            **state.bound("add_quantiles"),
+            **state.controlled(
+                "add_quantiles",
+                QUANTILES[settings.add_quantiles],
+                lambda label: workspace.change(add_quantiles=_BY_LABEL[label]),
+            ),
         )
         has_own = bool(settings.own_cuts or settings.locked)
         st.button(

@@ -1,11 +1,14 @@
 """Exercises on the table at hand, checked with a reason."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
-from hassescope.lessons.exercises import Exercise, Kind, Verdict, make_exercise
+from hassescope.lessons.exercises import Exercise, Kind, Verdict, make_exercise, unasked_seed
+from hassescope.lessons.sheet import Sheet
+from hassescope.model.context import Context
 from hassescope_explorer.components.cross_table import show_cross_table
 from hassescope_explorer.pages.learn.board import (
     choose_names,
@@ -29,13 +32,15 @@ _KINDS: dict[Kind, str] = {
 @dataclass
 class _Course:
     kind: Kind = "extent"
-    seed: int = 0
     right: int = 0
     answered: int = 0
 
 
 @dataclass
 class _Attempt:
+    seed: int = 0
+    asked: frozenset[str] = frozenset()
+    """The questions before it."""
     names: list[str] = field(default_factory=list)
     verdict: Verdict | None = None
 
@@ -43,8 +48,13 @@ class _Attempt:
 def show_exercises(lesson: Lesson) -> None:
     workspace, context = state.current(), lesson.sheet.context
     course = workspace.page_state(_Course)
-    exercise = make_exercise(context, course.kind, course.seed)
-    attempt = workspace.page_state(_Attempt, context, course.kind, course.seed)
+    attempts: dict[Kind, _Attempt] = workspace.cached("learn-attempts", (context,), dict)
+    kind, attempt = course.kind, attempts.setdefault(course.kind, _Attempt())
+    exercise = make_exercise(context, kind, attempt.seed)
+
+    def go_on() -> None:
+        attempts[kind] = _following(context, kind, attempt, exercise)
+
     left, right = halves()
     with left:
         st.segmented_control(
@@ -53,12 +63,16 @@ def show_exercises(lesson: Lesson) -> None:
             format_func=_KINDS.__getitem__,
             required=True,
             label_visibility="collapsed",
-            help="Each kind has as many exercises as you like, made from the table.",
+            help="The exercises are made from the table.",
             **state.bound_to(course, "kind", "learn-kind"),
         )
         with st.container(border=True, key="learn-exercise"):
             st.markdown(f"**{literal(exercise.question)}**")
-            _show_answer(exercise, attempt, course)
+            _show_answer(exercise, attempt, course, go_on)
+        if attempt.seed and not attempt.asked:
+            st.caption("You have seen all of this kind, so they begin again. Try another table.")
+        if name := lesson.sheet.class_name:
+            st.caption(f"{literal(name)} is the table's class, and no attribute. It is left out.")
         if course.answered:
             st.caption(f"{course.right} of {course.answered} right so far.")
     solved = exercise.intent if attempt.verdict else None
@@ -71,10 +85,19 @@ def show_exercises(lesson: Lesson) -> None:
             )
         else:
             marking = rectangle(context, solved, implied=exercise.implied)
-            show_cross_table(lesson.sheet, marking, 590)
+            show_cross_table(Sheet(context), marking, 590)
 
 
-def _show_answer(exercise: Exercise, attempt: _Attempt, course: _Course) -> None:
+def _following(context: Context, kind: Kind, attempt: _Attempt, exercise: Exercise) -> _Attempt:
+    asked = attempt.asked | {exercise.question}
+    if seed := unasked_seed(context, kind, attempt.seed, asked):
+        return _Attempt(seed, asked)
+    return _Attempt(unasked_seed(context, kind, attempt.seed, [exercise.question]) or 1)
+
+
+def _show_answer(
+    exercise: Exercise, attempt: _Attempt, course: _Course, go_on: Callable[[], None]
+) -> None:
     def check(answer: bool | None) -> None:
         if attempt.verdict is None:
             attempt.verdict = exercise.check(attempt.names if answer is None else answer)
@@ -95,5 +118,4 @@ def _show_answer(exercise: Exercise, attempt: _Attempt, course: _Course) -> None
             st.button(
                 label, f"learn-{label}", "Answer, and see the reason.", partial(check, answer)
             )
-        following = partial(setattr, course, "seed", course.seed + 1)
-        st.button("Another", "learn-another", "Draw another exercise of this kind.", following)
+        st.button("Another", "learn-another", "Draw another exercise of this kind.", go_on)

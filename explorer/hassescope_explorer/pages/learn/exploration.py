@@ -12,7 +12,8 @@ from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted
 from hassescope.lattice import Exploration, Implication, arrow, open_exploration, save_exploration
 from hassescope.lessons.implications import implication_marks, question_text
-from hassescope.lessons.sheet import Sheet
+from hassescope.lessons.sheet import Sheet, projected
+from hassescope.model.context import Context
 from hassescope_explorer.components.cross_table import Marking, show_cross_table
 from hassescope_explorer.components.diagram import Selection
 from hassescope_explorer.components.uploader import uploader
@@ -25,6 +26,7 @@ from hassescope_explorer.pages.learn.board import (
 )
 from hassescope_explorer.pages.learn.lesson import Lesson
 from hassescope_explorer.pages.learn.listing import Sides, choose_sides
+from hassescope_explorer.pages.learn.tables import show_outcome
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal, show_error
 
@@ -98,33 +100,41 @@ def _show_introduction(lesson: Lesson) -> None:
         "learn-resume",
         "Or go on with a saved exploration",
         "A file that Save wrote here, or `save_exploration` in Python.",
-        lambda file: lesson.explore(open_exploration(file.data)),
+        lambda file: lesson.resume(open_exploration(file.data)),
     )
 
 
 def _show_start(lesson: Lesson) -> None:
     workspace, sheet = state.current(), lesson.sheet
-    start = workspace.page_state(_Start, sheet.attributes)
-    names = sheet.attributes[: limits.LESSON_ATTRIBUTES] if start.names is None else start.names
-    has_objects = sheet.is_small and set(names) <= set(sheet.attributes)
+    start = workspace.page_state(_Start)
+    usual = sheet.attributes[: limits.LESSON_ATTRIBUTES]
+    names = usual if start.names is None else start.names
+
+    def are_in_table(names: list[str]) -> bool:
+        return sheet.is_small and set(names) <= set(sheet.attributes)
 
     def begin() -> None:
+        chosen = usual if start.names is None else start.names
         with workspace.complaining():
-            limits.check(len(names), limits.LESSON_ATTRIBUTES, "attributes")
-            if start.with_objects and has_objects:
-                known = sheet.context.select(attributes=np.array(sheet.context.numbers(names)))
-                lesson.explore(Exploration.start(known, start.background))
-            else:
-                lesson.explore(Exploration.start(names, start.background))
+            limits.check(len(chosen), limits.LESSON_ATTRIBUTES, "attributes")
+            source: Context | list[str] = chosen
+            if start.with_objects and are_in_table(chosen):
+                source = projected(sheet.context, sheet.context.numbers(chosen))
+            known = [each for each in start.background if {*each[0], *each[1]} <= {*chosen}]
+            lesson.explorations.change(Exploration.start(source, known))
 
+    has_objects = are_in_table(names)
     st.multiselect(
         "Attributes to explore",
-        list(dict.fromkeys(sheet.attributes + names)),
+        names,  # Enter would take any further option that resembles what is typed.
         accept_new_options=True,
         placeholder="Type a name, then Enter",
-        help="Those of the table, or any that you type.",
+        help="At first those of the table. Take some away, or type any others.",
         **state.controlled("learn-explored", names, partial(setattr, start, "names")),
     )
+    if names != usual:
+        purpose, reset = "In place of these.", partial(setattr, start, "names", None)
+        st.button("Take the table's attributes", "learn-usual", purpose, reset, type="tertiary")
     st.checkbox(
         "Begin with the table's objects",
         help="They are examples from the start, which saves questions."
@@ -150,8 +160,14 @@ def _show_background(start: _Start, names: list[str]) -> None:
     st.button("Add", "learn-add", purpose, add, disabled=not ready)
     for number, sides in enumerate(start.background):
         remove = partial(start.background.remove, sides)
-        label, key = literal(arrow(*sides)), f"learn-known-{number}"
-        st.button(label, key, "Remove it.", remove, type="tertiary", icon=":material/close:")
+        is_used = {*sides[0], *sides[1]} <= {*names}
+        st.button(
+            literal(arrow(*sides)) + ("" if is_used else " :gray[(not used: other attributes)]"),
+            help="Remove it.",
+            type="tertiary",
+            icon=":material/close:",
+            **state.once(f"learn-known-{number}", remove),
+        )
 
 
 def _show_tools(lesson: Lesson, exploration: Exploration) -> None:
@@ -170,7 +186,7 @@ def _show_tools(lesson: Lesson, exploration: Exploration) -> None:
             icon=":material/download:",
         )
         purpose = "Start another exploration, or resume one. Undo brings this one back."
-        st.button("New", "learn-new", purpose, partial(lesson.explore, None))
+        st.button("New", "learn-new", purpose, partial(lesson.explorations.change, None))
 
 
 def _show_question(
@@ -178,8 +194,7 @@ def _show_question(
 ) -> None:
     def answer(give: Callable[[], Exploration]) -> None:
         try:
-            if lesson.exploration is exploration:  # A double click answers only once.
-                lesson.exploration = give()
+            lesson.explorations.change(give())
         except InputError as refusal:
             reply.refusal = str(refusal)
 
@@ -199,13 +214,14 @@ def _show_question(
                 return exploration.refute(reply.name, has, reply.unknown)
 
             purpose = "It joins the table, unless it contradicts an earlier answer."
-            st.button("Add it", "learn-refute", purpose, partial(answer, refute), type="primary")
+            add = state.once("learn-refute", partial(answer, refute))
+            st.button("Add it", help=purpose, type="primary", **add)
             st.button(
                 "Cancel", "learn-cancel", "Back to the question.", partial(_deny, reply, False)
             )
         else:
-            agree = partial(answer, exploration.accept)
-            st.button("Yes", "learn-yes", "It holds without exception.", agree, type="primary")
+            agree = state.once("learn-yes", partial(answer, exploration.accept))
+            st.button("Yes", help="It holds without exception.", type="primary", **agree)
             st.button("No", "learn-no", "Give a counterexample.", partial(_deny, reply, True))
 
 
@@ -237,11 +253,6 @@ def _show_end(lesson: Lesson, exploration: Exploration) -> None:
         f"{' and the background' * bool(exploration.background)}. "
         f"All else is refuted by the table's {counted(context.n_objects, 'object')}."
     )
-    is_whole = context.n_objects and not exploration.unknown.any()
-    st.button(
-        "Use as the lessons' table",
-        "learn-take",
-        "Study it in the other lessons." if is_whole else "It is empty, or has unknown cells.",
-        partial(lesson.study, Sheet(context)),
-        disabled=not is_whole,
-    )
+    if exploration.unknown.any():
+        st.caption("In the table that you save or use, each ? is a blank. No implication changes.")
+    show_outcome(lesson, context, "learn-explored")

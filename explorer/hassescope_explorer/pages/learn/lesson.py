@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import msgspec
 
 from hassescope.lattice import Exploration, Intent, concept_of, open_exploration, save_exploration
+from hassescope.lessons.scaling import Scales
 from hassescope.lessons.sheet import Sheet
 from hassescope.lessons.workings import extent_of
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.components.cross_table import Side
 from hassescope_explorer.components.diagram import Selection
 from hassescope_explorer.session import state
+from hassescope_explorer.session.history import MOST_UNDONE, History
 
 CLASSICS: dict[str, Callable[[], Sheet]] = {
     **{
@@ -25,29 +28,48 @@ CLASSICS: dict[str, Callable[[], Sheet]] = {
 }
 FIRST = SAMPLES["fliers"].title
 
-_MOST_UNDONE = 100
-
 
 class _Saved(msgspec.Struct):
     topic: str
     title: str | None
     table: tuple[list[str], list[str], list[list[bool]], bool] | None
     exploration: str | None
+    scales: Scales
 
 
 @dataclass
 class Lesson:
-    sheet: Sheet = field(default_factory=CLASSICS[FIRST])
-    title: str | None = FIRST
-    """That of a classic or of the loaded data, for as long as the table is unchanged."""
-    earlier: list[tuple[Sheet, str | None]] = field(default_factory=list)
+    tables: History[tuple[Sheet, str | None]] = field(
+        default_factory=lambda: History((CLASSICS[FIRST](), FIRST))
+    )
+    """Each with the title of a classic or of the loaded data, unless it was changed."""
+    scales: History[Scales] = field(default_factory=lambda: History(Scales()))
+    explorations: History[Exploration | None] = field(default_factory=lambda: History(None))
     topic: str = "Concepts"
     clicked: Selection = ()
     picked: Mapping[Side, Sequence[int]] = field(default_factory=dict)
     """Objects or attributes. They take the place of the clicked concepts."""
-    exploration: Exploration | None = None
-    set_aside: list[Exploration] = field(default_factory=list)
-    """The explorations before it, which Undo brings back."""
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.tables.now[0]
+
+    @property
+    def title(self) -> str | None:
+        return self.tables.now[1]
+
+    @property
+    def exploration(self) -> Exploration | None:
+        return self.explorations.now
+
+    @property
+    def history(self) -> tuple[History[Any], str]:
+        """That of what the open lesson shows, and the name of one of its steps."""
+        own: dict[str, tuple[History[Any], str]] = {
+            "Scaling": (self.scales, "change of a scale"),
+            "Exploration": (self.explorations, "answer"),
+        }
+        return own.get(self.topic, (self.tables, "change of the table"))
 
     @property
     def selection(self) -> Selection:
@@ -65,8 +87,7 @@ class Lesson:
         self.clicked, self.picked = (), picked
 
     def open(self, sheet: Sheet, title: str | None = None) -> None:
-        self.earlier = [*self.earlier[-_MOST_UNDONE:], (self.sheet, self.title)]
-        self._turn_to(sheet, title)
+        self.step(partial(self.tables.change, (sheet, title)))
 
     def open_classic(self, title: str) -> None:
         self.open(CLASSICS[title](), title)
@@ -81,32 +102,36 @@ class Lesson:
         with state.current().complaining():
             self.open(Sheet.of(objects, columns, crosses, self.sheet.has_class))
 
-    def undo(self) -> None:
-        if self.earlier:
-            self._turn_to(*self.earlier.pop())
+    def step(self, move: Callable[[], object]) -> None:
+        """Move in a history. What is selected stays so while only crosses change."""
+        old = self.sheet
+        move()
+        if (self.sheet.objects, self.sheet.attributes) != (old.objects, old.attributes):
+            self.select(())
 
-    def explore(self, exploration: Exploration | None) -> None:
-        """Turn to another exploration, or to the start of one."""
-        if self.exploration:
-            self.set_aside.append(self.exploration)
-        self.exploration = exploration
+    def turn_to(self, topic: str) -> None:
+        state.acting()
+        self.topic = topic
 
-    def undo_answer(self) -> None:
-        if self.exploration and self.exploration.answers:
-            self.exploration = self.exploration.undo()
-        else:
-            self.exploration = self.set_aside.pop() if self.set_aside else None
+    def resume(self, exploration: Exploration) -> None:
+        """Go on with a saved exploration, whose answers can be undone like new ones."""
+        moments = [exploration]
+        while moments[-1].answers and len(moments) < MOST_UNDONE // 2:
+            moments.append(moments[-1].undo())
+        for moment in reversed(moments):
+            self.explorations.change(moment)
 
     def saved(self) -> str | None:
         """What the user has made, as text for `restore`. A large table is not kept."""
         sheet, is_own = self.sheet, self.title is None and self.sheet.is_small
-        if not is_own and not self.exploration:
+        if not is_own and not self.exploration and not self.scales.earlier:
             return None
         table = None
         if is_own:
             table = (sheet.objects, sheet.columns, sheet.whole.cells.tolist(), sheet.has_class)
         exploration = save_exploration(self.exploration).decode() if self.exploration else None
-        return msgspec.json.encode(_Saved(self.topic, self.title, table, exploration)).decode()
+        saved = _Saved(self.topic, self.title, table, exploration, self.scales.now)
+        return msgspec.json.encode(saved).decode()
 
     def restore(self, text: str) -> None:
         saved = msgspec.json.decode(text, type=_Saved)
@@ -115,16 +140,11 @@ class Lesson:
         elif saved.title in CLASSICS:
             self.open_classic(saved.title)
         if saved.exploration:
-            self.explore(open_exploration(saved.exploration.encode()))
+            self.resume(open_exploration(saved.exploration.encode()))
+        if saved.scales != Scales():
+            self.scales.change(saved.scales)
         self.topic = saved.topic
-
-    def _turn_to(self, sheet: Sheet, title: str | None) -> None:
-        """What is selected stays so while only crosses change."""
-        old = self.sheet
-        if (sheet.objects, sheet.attributes) != (old.objects, old.attributes):
-            self.select(())
-        self.sheet, self.title = sheet, title
 
 
 def current_lesson() -> Lesson:
-    return state.current().page_state(Lesson)
+    return state.current().made(Lesson)

@@ -74,19 +74,29 @@ def _show_course(lesson: Lesson) -> None:
         **state.bound_to(lesson, "topic", "learn-topic"),
     )
     for following in names[names.index(lesson.topic) + 1 :][:1]:
-        turn = partial(setattr, lesson, "topic", following)
+        turn = partial(lesson.turn_to, following)
         purpose = "Go on to the next lesson."
         st.button(f"Next: {following}", "learn-following", purpose, turn, type="tertiary")
 
 
 def _show_undo(lesson: Lesson) -> None:
-    if lesson.topic == "Exploration":
-        undo, what = lesson.undo_answer, "answer"
-        possible = bool(lesson.exploration or lesson.set_aside)
-    else:
-        undo, what, possible = lesson.undo, "change of the table", bool(lesson.earlier)
-    purpose = f"Take back the last {what} (Ctrl+Z)." if possible else f"There is no {what} yet."
-    st.button("Undo", "learn-undo", purpose, undo, icon=":material/undo:", disabled=not possible)
+    def step(move: Callable[[], None]) -> None:
+        state.current().dismiss()
+        lesson.step(move)
+
+    history, what = lesson.history
+    for label, move, steps, purpose in (
+        ("Undo", history.undo, history.earlier, f"Take back the last {what} (Ctrl+Z)."),
+        ("Redo", history.redo, history.later, f"Bring back the {what} (Ctrl+Shift+Z)."),
+    ):
+        st.button(
+            label,
+            f"learn-{label.lower()}",
+            purpose if steps else f"There is no {what} to {label.lower()}.",
+            partial(step, move),
+            icon=f":material/{label.lower()}:",
+            disabled=not steps,
+        )
 
 
 def _offer_other_topics(lesson: Lesson) -> None:
@@ -96,5 +106,5 @@ def _offer_other_topics(lesson: Lesson) -> None:
     )
     with st.container(horizontal=True):
         for name in (name for name, topic in TOPICS.items() if topic.takes_large):
-            turn = partial(setattr, lesson, "topic", name)
+            turn = partial(lesson.turn_to, name)
             st.button(name, f"learn-{name}", "This lesson takes a table of any size.", turn)

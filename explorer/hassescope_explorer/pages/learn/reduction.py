@@ -19,6 +19,7 @@ from hassescope_explorer.pages.learn.board import (
     show_lines,
 )
 from hassescope_explorer.pages.learn.lesson import Lesson
+from hassescope_explorer.pages.learn.tables import show_outcome
 from hassescope_explorer.session import state
 
 _TITLES: dict[Stage, str] = {"whole": "As it is", "clarified": "Clarified", "reduced": "Reduced"}
@@ -75,6 +76,9 @@ def show_reduction(lesson: Lesson) -> None:
             st.caption(_ARROWS)
         else:
             show_lines(reasons(smaller, choice.stage))
+        if choice.stage != "whole":
+            with st.popover(f"The {choice.stage} table", help="Save it, or go on with it."):
+                show_outcome(lesson, smaller, "learn-reduced")
     with right:
         show_diagram(
             lesson,

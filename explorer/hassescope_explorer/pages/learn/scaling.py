@@ -1,6 +1,7 @@
 """Conceptual scaling: each column of an ordinary table becomes attributes, by a scale."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
@@ -9,8 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
+from hassescope.discretization.conceptual import with_row_names
 from hassescope.discretization.scales import side_by_side
-from hassescope.lessons.scaling import MEANINGS, Scaling, abbreviated, is_cut, scaled
+from hassescope.lessons.scaling import MEANINGS, OwnScale, Scaling, abbreviated, is_cut, scaled
 from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.settings import Mode, Settings
@@ -21,7 +23,7 @@ from hassescope_explorer.components.cross_table import show_cross_table
 from hassescope_explorer.components.diagram import Selection
 from hassescope_explorer.pages.learn.board import halves, lattice_with, rectangle, show_diagram
 from hassescope_explorer.pages.learn.lesson import Lesson
-from hassescope_explorer.pages.learn.tables import show_downloads
+from hassescope_explorer.pages.learn.tables import show_outcome
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown, literal
 from hassescope_explorer.session.wording import VALUES
@@ -31,49 +33,46 @@ _CUTS = VALUES | {_EVERY_VALUE: "None: each value"}
 
 
 @dataclass
-class _Scales:
-    column: str | None = None
-    of_columns: dict[str, Scaling] = field(default_factory=dict)
-    """Each column that has been looked at, with its scale."""
-    left_out: set[str] = field(default_factory=set)
-    """Those of them that are not in the scaled context."""
-
-
-@dataclass
 class _Selected:
     intents: Selection = ()
 
 
 def show_scaling(lesson: Lesson) -> None:
-    workspace = state.current()
     table, settings = _many_valued()
-    scales, columns = workspace.page_state(_Scales, table), table.features(None)
+    scales, columns = lesson.scales.now, table.features(None)
     if not columns:
         raise InputError("The loaded data have no column to scale.")
-    column = scales.column or next((each for each in columns if is_cut(table, each)), columns[0])
-    scaling = scales.of_columns.setdefault(column, Scaling())
+    usual = next((each for each in columns if is_cut(table, each)), columns[0])
+    column = scales.column if scales.column in columns else usual
+    scaling = scales.of_columns.get(column, Scaling())
+    lesson.scales.now = replace(scales, of_columns=scales.of_columns | {column: scaling})
     left, right = halves()
     with left:
         st.markdown(
             "A **scale** is a small cross table that turns the values of one column into "
             f"attributes. These columns are from {literal(table.name)}."
         )
-        _show_choices(table, settings, scales, column)
+        _show_choices(lesson, table, settings, column)
         st.caption(MEANINGS[scaling.scale])
         with input_errors_shown():
-            _show_scale(lesson, table, settings, scales, column, right)
-        _show_outcome(lesson, table, settings, scales)
+            _show_scale(lesson, table, settings, column, right)
+        _show_outcome(lesson, table, settings)
+
+
+def _change(lesson: Lesson, column: str, change: Callable[[Scaling], Scaling]) -> None:
+    scales = lesson.scales.now = replace(lesson.scales.now, column=column)  # Undo shows it.
+    changed = {column: change(scales.of_columns.get(column, Scaling()))}
+    lesson.scales.change(replace(scales, of_columns=scales.of_columns | changed))
 
 
 def _show_scale(
     lesson: Lesson,
     table: Table,
     settings: Settings,
-    scales: _Scales,
     column: str,
     beside: DeltaGenerator,
 ) -> None:
-    workspace, scaling = state.current(), scales.of_columns[column]
+    workspace, scaling = state.current(), lesson.scales.now.of_columns[column]
     inputs = (table, settings, column, scaling)
     scale = workspace.stage("learn-scale", inputs, partial(scaled, *inputs)).scale
     sheet = workspace.cached("learn-short", (scale,), lambda: Sheet(abbreviated(scale, column)))
@@ -85,8 +84,9 @@ def _show_scale(
         with workspace.complaining():
             if objects != sheet.objects:
                 raise InputError("The rows of a scale are the column's values, and must stay.")
-            own = Sheet.of(scale.objects.tolist(), columns, crosses).context
-            scales.of_columns[column] = replace(scaling, own=own)
+            values = Sheet.of(scale.objects.tolist(), columns, crosses).objects
+            own = OwnScale(columns, dict(zip(values, crosses, strict=True)))
+            _change(lesson, column, lambda scaling: scaling.with_own(own))
 
     marking = rectangle(sheet.context, next(iter(selected.intents), None))
     show_cross_table(sheet, marking, 300, edit if scaling.scale == "own" else None)
@@ -109,13 +109,16 @@ def _many_valued() -> tuple[Table, Settings]:
     return workspace.stage("learn-penguins", (), load), sample.settings
 
 
-def _show_choices(table: Table, settings: Settings, scales: _Scales, column: str) -> None:
-    scaling = scales.of_columns[column]
+def _show_choices(lesson: Lesson, table: Table, settings: Settings, column: str) -> None:
+    scaling = lesson.scales.now.of_columns[column]
+
+    def look_at(name: str) -> None:
+        lesson.scales.now = replace(lesson.scales.now, column=name)
 
     def edits(name: str) -> dict[str, Any]:
         def change(value: Any) -> None:
             changes: dict[str, Any] = {name: None if value == _EVERY_VALUE else value}
-            scales.of_columns[column] = replace(scales.of_columns[column], **changes)
+            _change(lesson, column, lambda scaling: replace(scaling, **changes))
 
         return state.controlled(f"learn-{name}", getattr(scaling, name) or _EVERY_VALUE, change)
 
@@ -124,7 +127,7 @@ def _show_choices(table: Table, settings: Settings, scales: _Scales, column: str
             "Column",
             table.features(None),
             help="Each column keeps the scale that you give it.",
-            **state.controlled("learn-column", column, partial(setattr, scales, "column")),
+            **state.controlled("learn-column", column, look_at),
         )
         st.selectbox(
             "Scale",
@@ -150,16 +153,20 @@ def _show_choices(table: Table, settings: Settings, scales: _Scales, column: str
             st.number_input("Bins, at most", 2, 30, help=purpose, **edits("bins"))
 
 
-def _show_outcome(lesson: Lesson, table: Table, settings: Settings, scales: _Scales) -> None:
-    chosen = {name: each for name, each in scales.of_columns.items() if name not in scales.left_out}
+def _show_outcome(lesson: Lesson, table: Table, settings: Settings) -> None:
+    scales = lesson.scales.now
+    offered = set(table.features(None)) - scales.left_out
+    chosen = {name: each for name, each in scales.of_columns.items() if name in offered}
 
     def whole(progress: Progress) -> Context:
         parts = (scaled(table, settings, *each, progress).context for each in chosen.items())
-        return side_by_side(parts)
+        return with_row_names(side_by_side(parts), table)
 
     def choose(names: list[str]) -> None:
-        scales.of_columns = {name: Scaling() for name in names} | scales.of_columns
-        scales.left_out = set(scales.of_columns).difference(names)
+        now = lesson.scales.now
+        of_columns = now.of_columns | {name: now.of_columns.get(name, Scaling()) for name in names}
+        left_out = now.left_out.union(chosen).difference(names)
+        lesson.scales.change(replace(now, of_columns=of_columns, left_out=left_out))
 
     with st.popover("The scaled context", help="All rows, with the attributes of their values."):
         st.multiselect(
@@ -172,7 +179,4 @@ def _show_outcome(lesson: Lesson, table: Table, settings: Settings, scales: _Sca
             if chosen:
                 context = state.current().stage("learn-scaled", (table, settings, chosen), whole)
                 st.caption(f"{context.n_objects:,} objects × {context.n_attributes:,} attributes")
-                show_downloads(lambda: context, "learn-scaled")
-                purpose = "Study it in the other lessons. Undo brings the present table back."
-                study = partial(lesson.study, Sheet(context))
-                st.button("Use as the lessons' table", "learn-take", purpose, study)
+                show_outcome(lesson, context, "learn-scaled")

@@ -6,11 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from hassescope.discretization.conceptual import context_of
+from hassescope.discretization.conceptual import context_of, with_row_names
 from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.table import Table
-from hassescope.reading import Upload, as_context, write_cross_csv, write_cxt, write_latex
+from hassescope.reading import as_context, write_cross_csv, write_cxt, write_latex
 from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
@@ -58,9 +58,10 @@ def follow_loaded_data(lesson: Lesson) -> None:
 def _scaled(table: Table) -> Context:
     """The target is a column like any other here, so that rules can conclude it."""
     settings = state.current().settings.replace(target=None, positive=None)
-    return state.current().stage(
+    context = state.current().stage(
         "learn-loaded", (table, settings), lambda on: context_of(table, settings, progress=on)
     )
+    return with_row_names(context, table)
 
 
 def show_menu(lesson: Lesson) -> None:
@@ -77,13 +78,15 @@ def show_menu(lesson: Lesson) -> None:
     elif chosen:
         lesson.open_classic(chosen)
     if chosen:
+        workspace.dismiss()
         st.rerun()
 
 
 def show_files(lesson: Lesson) -> None:
-    def take(file: Upload) -> None:
-        lesson.open(Sheet.read(file))
-        state.current().notice = " ".join(lesson.sheet.whole.notices) or None
+    def take(sheet: Sheet) -> None:
+        lesson.open(sheet)
+        state.current().dismiss()
+        state.current().notice = " ".join(sheet.whole.notices) or None
 
     sheet = lesson.sheet
     with st.popover("File", icon=":material/folder_open:", help="Open, type or save a table."):
@@ -91,23 +94,35 @@ def show_files(lesson: Lesson) -> None:
             "learn-upload",
             "Open a cross table",
             "Burmeister .cxt, ConExp .cex, FIMI .dat, or a CSV or workbook of X or of 0 and 1.",
-            take,
+            lambda file: take(Sheet.read(file)),
         )
         with st.form("learn-typed", border=False), input_errors_shown():
             text = st.text_area(
                 "Or type or paste one",
                 write_cross_csv(sheet.to_save()) if sheet.is_small else "",
                 height=170,
-                help="A line of attributes, then a line an object. Spreadsheet cells work too.",
+                help="A line of attributes, as in `sweet,yellow`. Then a line for each object, "
+                "as in `apple,x,`. Spreadsheet cells work too.",
             )
             if st.form_submit_button("Use this text", "Replace the table.", key="learn-use"):
-                take(Upload("The typed text", text.encode()))
+                take(Sheet.typed(text))
                 st.rerun()
         st.caption("Save this table")
-        show_downloads(sheet.to_save, "learn-save")
+        _show_downloads(sheet.to_save, "learn-save")
 
 
-def show_downloads(context: Callable[[], Context], key: str) -> None:
+def show_outcome(lesson: Lesson, context: Context, key: str) -> None:
+    """The offer to save a table that a lesson has made, or to go on with it."""
+    if not (context.n_objects and context.n_attributes):
+        st.caption("The table is empty, so there is nothing to save.")
+        return
+    _show_downloads(lambda: context, key)
+    purpose = "Study it in the other lessons. Undo there brings the present table back."
+    study = partial(lesson.study, Sheet(context))
+    st.button("Use as the lessons' table", "learn-take", purpose, study)
+
+
+def _show_downloads(context: Callable[[], Context], key: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for label, (name, write, purpose) in _FORMATS.items():
             st.download_button(
