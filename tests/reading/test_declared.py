@@ -64,7 +64,7 @@ def test_weights_in_arff_are_a_column_that_is_in_no_rule():
     first = load_table(file)
     for table in (first, load_table(hs.read_table(file)), load_table(RawTable.of(first))):
         assert (table.frame["weight"].tolist(), left_out(table)) == ([2, 2, 1], ["weight"])
-    assert "in the column 'weight'" in first.notices[0]
+        assert table.declared_weight == "weight"
 
 
 @pytest.mark.parametrize(

@@ -319,7 +319,7 @@ def test_rows_between_two_stray_quotation_marks_are_not_lost_in_silence(load):
         ("It was late, and it rained.\nNobody came to the door that day.\n" * 3, "running text"),
         ('a,b\n1,2\n"3,4\n5,6\n7,8\n', "row 3 is never closed"),
         ('a,b\n1,2\n3,"4\n5,6\n7,8\n', "row 3 is never closed"),
-        ('[{"a": 1}, {"a": 2}]', "JSON"),
+        ('{"a": [1], "b": 2}', "JSON, but not one list of records"),
         ("<html><table></table></html>", "HTML"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
     ],

@@ -45,9 +45,9 @@ class RawTable:
             separator=table.separator,
             encoding=table.encoding,
             declared={
-                name: each
+                name: replace(each, left_out=roles.WEIGHTS) if each.is_weight else each
                 for name, each in columns
-                if each.left_out in (roles.DECLARED, roles.WEIGHTS)
+                if each.is_weight or each.left_out in (roles.DECLARED, roles.WEIGHTS)
             },
         )
 
@@ -113,11 +113,6 @@ def declaring(
     for at, (own, column) in enumerate(zip(names, columns, strict=True)):
         if isinstance(column, Column) and not _is_flag(column, frame.iloc[:, at]):
             declared[own] = column
-            if column.left_out == roles.WEIGHTS:
-                notices.append(
-                    f"The file gives its rows weights, which are in the column {own!r}. "
-                    "They are used only if you name it as the weight or the count."
-                )
     below = pd.DataFrame() if skipped is None else skipped
     frame = frame.set_axis(names, axis="columns")
     return RawTable(frame, name, tuple(notices), skipped=below, declared=declared)

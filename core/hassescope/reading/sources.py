@@ -10,7 +10,14 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.reading.formats import context_files, declared, delimited, lists, workbooks
+from hassescope.reading.formats import (
+    context_files,
+    declared,
+    delimited,
+    documents,
+    lists,
+    workbooks,
+)
 from hassescope.reading.formats.arff import is_arff, read_arff
 from hassescope.reading.formats.files import Upload, as_utf8, check_shape, open_file
 from hassescope.reading.formats.orange import read_orange
@@ -53,16 +60,24 @@ def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable
         )
     # Exports often carry the wrong one of .xls and .csv, so the first bytes count too.
     if file.suffix in _WORKBOOKS or file.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        return _read_workbook(file, settings)
+        sheet = workbooks.read_sheet(file, settings.sheet)
+        raw = _read_grid(file.name, sheet.grid, sheet.notices, settings)
+        return replace(raw, sheet=sheet.name, sheets=sheet.all_names)
     if file.suffix == ".parquet" or file.data[:4] == file.data[-4:] == b"PAR1":
         return _read_frame(RawTable(declared.read_parquet(file), file.name), settings)
     if file.suffix in declared.LABELLED:
-        return _read_frame(declared.read_labelled(file), settings)
+        return _read_frame(declared.read_labelled(file, settings.encoding), settings)
     file, encoding, notices = as_utf8(file, settings.encoding)
     if is_arff(file):
         raw = _read_frame(read_arff(file), settings)
+    elif documents.is_json(file):
+        raw = _read_frame(RawTable(documents.read_json(file), file.name), settings)
+    elif context := context_files.read(file, settings):
+        raw = context
+    elif documents.is_markup(file):
+        raw = _read_grid(file.name, *documents.read_markup(file), settings)
     else:
-        raw = context_files.read(file, settings) or _read_delimited(file, settings, progress)
+        raw = _read_delimited(file, settings, progress)
     return replace(raw, encoding=encoding, notices=(*notices, *raw.notices))
 
 
@@ -91,17 +106,14 @@ def _read_delimited(file: Upload, settings: Settings, progress: Progress) -> Raw
     )
 
 
-def _read_workbook(file: Upload, settings: Settings) -> RawTable:
-    sheet = workbooks.read_sheet(file, settings.sheet)
-
+def _read_grid(name: str, grid: pd.DataFrame, notices: list[str], settings: Settings) -> RawTable:
     def as_table() -> RawTable:
-        raw = _laid_out(file.name, find_table(sheet.grid, settings.header_row), [])
+        raw = _laid_out(name, find_table(grid, settings.header_row), [])
         frame, skipped = map(workbooks.with_types, (raw.frame, raw.skipped))
         return replace(raw, frame=frame, skipped=skipped)
 
-    raw = _read_rows(file.name, lambda: _records(sheet.grid), settings, as_table)
-    notices = (*sheet.notices, *raw.notices)
-    return replace(raw, notices=notices, sheet=sheet.name, sheets=sheet.all_names)
+    raw = _read_rows(name, lambda: _records(grid), settings, as_table)
+    return replace(raw, notices=(*notices, *raw.notices))
 
 
 def _read_rows(

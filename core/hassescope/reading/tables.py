@@ -26,6 +26,8 @@ from hassescope.reading.types.columns import Conventions, read_column
 from hassescope.reading.types.dates import day_comes_first
 from hassescope.reading.types.numbers import decimal_mark
 
+NOTATION = ("decimal", "day_first", "date_format", "factors", "unit", "unread")
+"""The fields in which a `Column` records how its cells were parsed."""
 _SAMPLE_CELLS = 50_000
 _ROWS_FOR_THREADS = 50_000
 
@@ -120,7 +122,7 @@ def column_notices(columns: Iterable[Column]) -> list[str]:
     for column in columns:
         if column.left_out and column.left_out != roles.IGNORED:
             left_out[column.left_out].append(column.name)
-        for change in column.changes:
+        for change in column.changes if column.left_out != roles.IGNORED else ():
             changed[change].append(column.name)
     return [
         *(f"Left out of rules, since {why}: {listed(each, 8)}." for why, each in left_out.items()),
@@ -190,8 +192,8 @@ def _type_column(
         kind=chosen or _kind(values),
         changes=tuple(dict.fromkeys([*before.changes, *typed.changes])),
         missing_marks=tuple(sorted({*before.missing_marks, *found})),
-        decimal=typed.decimal or before.decimal,
-        day_first=before.day_first if typed.day_first is None else typed.day_first,
+        is_weight=before.is_weight or bool(declared and declared.left_out == roles.WEIGHTS),
+        **{field: own for field in NOTATION if (own := getattr(typed, field)) not in (None, ())},
     )
 
 

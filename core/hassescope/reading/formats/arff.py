@@ -9,7 +9,7 @@ import pandas as pd
 from hassescope.base import limits
 from hassescope.base.formatting import clipped
 from hassescope.model.table import Column
-from hassescope.reading.formats.files import Upload, check_shape, reading_as
+from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
 from hassescope.reading.raw import RawTable, declaring
 from hassescope.reading.types import roles
 
@@ -18,7 +18,10 @@ _BETWEEN_SPACES = re.compile(rf"{_QUOTED}|[^,\s]+")
 _BETWEEN_COMMAS = re.compile(rf"{_QUOTED}|[^,\s](?:[^,]*[^,\s])?")
 _SPARSE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,\s}}]+)")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|[a-z]+)(.*)")
-_COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
+_COMMENT = re.compile(rf"({_QUOTED})|%.*")
+_SPACED_COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
+_DECLARES_PERCENT = re.compile(rb"(?im)^\s*@attribute\s+([^\s'\"]+%|[^%\n]*\{[^}\n]*\S%)")
+"""Some files have an unquoted % in a name or a value. In them only a space starts a comment."""
 _WEIGHT = re.compile(r"(.*?)[,\s]*\{\s*([^\s{}]+)\s*\}")
 _ZONE = r" ?(?:Z|(?:GMT|UTC)?[-+]\d\d(?::?\d\d)?|UTC|[A-Z]{2,3}T)$"
 _MISSING = ("?", "", "<null>")
@@ -26,6 +29,7 @@ _JAVA_DATES = {
     **{"yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
     **{"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "m": "%M"},
     **{"ss": "%S", "s": "%S", "SSS": "%f", "a": "%p", "EEE": "%a", "EEEE": "%A", "DDD": "%j"},
+    **{"YYYY": "%Y", "ww": "%V", "w": "%V", "D": "%j", "E": "%a", "u": "%u", "S": "%f", "SS": "%f"},
 }
 
 
@@ -42,10 +46,13 @@ def is_arff(file: Upload) -> bool:
 
 
 def read_arff(file: Upload) -> RawTable:
+    rows_start = match.end() if (match := re.search(rb"(?im)^\s*@data", file.data)) else 0
+    limits.check(count_lines(file.data[rows_start:]) - 1, limits.ROWS, "rows")
+    comment = _SPACED_COMMENT if _DECLARES_PERCENT.search(file.data, 0, rows_start) else _COMMENT
     lines = [
         (number, line)
         for number, raw in enumerate(file.data.splitlines(), 1)
-        if (line := (_COMMENT.sub(r"\1", raw.decode()) if b"%" in raw else raw.decode()).strip())
+        if (line := (comment.sub(r"\1", raw.decode()) if b"%" in raw else raw.decode()).strip())
     ]
     with reading_as(file, "ARFF"):
         start = next((at for at, (_, line) in enumerate(lines) if line.lower() == "@data"), None)
@@ -148,7 +155,13 @@ def _dates(texts: "pd.Series[str]", declared: list[str]) -> "pd.Series[Any]":
         r"'(.*?)'|([A-Za-z])\2*", lambda part: part[1] or _JAVA_DATES.get(part[0], "?"), clock
     )
     local = texts if clock == java else texts.str.replace(_ZONE, "", regex=True)
+    if "%V" in form:  # A week starts on its Monday.
+        form = form.replace("%Y", "%G")
+        form, local = (form, local) if re.search("%[aAu]", form) else (f"{form} %u", local + " 1")
     dates = pd.to_datetime(local, format=form or "?", errors="coerce")
+    if "%y" in form:  # To Java they lie up to 80 years back, and up to 20 ahead.
+        ahead, century = pd.Timestamp.now() + pd.DateOffset(years=20), pd.DateOffset(years=100)
+        dates = dates.where(dates < ahead, dates - century)
     return dates if dates.count() == texts.count() else texts
 
 

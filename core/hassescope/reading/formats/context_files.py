@@ -1,8 +1,10 @@
 """The file formats of formal contexts become Boolean frames, one row an object."""
 
+import json
 import re
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,8 @@ def read(file: Upload, settings: Settings) -> RawTable | None:
     """The cross table in a UTF-8 file, or None if it is not in one of these formats."""
     if _is_item_numbers(file, settings):
         return _transactions(file, settings)
-    parser = _galicia if file.data.startswith(b"[Lattice]") else _PARSERS.get(file.suffix)
+    by_start = (parser for start, parser in _BY_START.items() if file.data.startswith(start))
+    parser = next(by_start, _PARSERS.get(file.suffix))
     return RawTable(parser(file), file.name) if parser else None
 
 
@@ -42,6 +45,15 @@ def _burmeister(file: Upload) -> pd.DataFrame:
     """B, a name, the two counts, the objects, the attributes, and a row of X and . an object."""
     lines = _lines(file)
     filled = [(number, line) for number, line in lines if line]
+    if (
+        filled[0][1] == "A"
+        and all(_COUNT.fullmatch(line) for _, line in filled[1:3])
+        and filled[3:]
+    ):
+        objects, attributes = (int(line) for _, line in filled[1:3])  # The variant without names.
+        check_context(file.name, objects, attributes)
+        if len(filled) - 3 == objects:
+            return _from_marks(file, filled[3:], [""] * objects, [""] * attributes, "X.")
     counts = [bool(_COUNT.fullmatch(line)) for _, line in filled[:4]]
     # The name line may be blank, absent, or itself a number.
     numbered = counts[1:] == [True] * 3 and filled[3][0] == 4 and lines[4:5] == [(5, "")]
@@ -117,6 +129,26 @@ def _conexp(file: Upload) -> pd.DataFrame:
     return cross_frame(file.name, intents, names[0], keys).set_axis(named(names[1]), axis="columns")
 
 
+def _conexp_clj(file: Upload) -> pd.DataFrame:
+    """A set of objects, one of attributes, and one of pairs, as Clojure prints them."""
+    tokens = re.findall(r'"(?:\\.|[^"\\])*"|#\{|[][{}()]|[^][{}()\s,]+', file.data.decode())
+    nested: list[list[Any]] = [[]]
+    with reading_as(file, "conexp-clj's simple format"):
+        for token in tokens[2:]:
+            if token in ("#{", "{", "[", "("):
+                nested.append([])
+            elif token in ("}", "]", ")"):
+                closed = nested.pop()
+                nested[-1].append(closed)
+            else:
+                nested[-1].append(json.loads(token) if token[0] == '"' else token.removeprefix(":"))
+        [[(_, (objects, attributes, pairs))]] = nested
+        intents: dict[str, list[str]] = {name: [] for name in objects}
+        for owner, attribute in pairs:
+            intents[owner].append(attribute)
+        return cross_frame(file.name, [*intents.values()], [*intents], attributes)
+
+
 def _object_lines(file: Upload, between: str | None) -> pd.DataFrame:
     """A line an object: its name, a colon, and its attributes."""
     objects, intents = [], []
@@ -153,6 +185,7 @@ def _transactions(file: Upload, settings: Settings) -> RawTable | None:
     return RawTable(cross_frame(file.name, rows, attributes=items), file.name, tuple(notices))
 
 
+_BY_START = {b"[Lattice]": _galicia, b"conexp-clj simple": _conexp_clj}
 _PARSERS: dict[str, Callable[[Upload], pd.DataFrame]] = {
     ".cxt": _burmeister,
     ".ctx": _burmeister,

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -15,16 +15,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
 from hassescope.model.settings import Settings
 from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
 from hassescope.reading.formats.lists import advice
+from hassescope.reading.layout.footers import TOTAL
+from hassescope.reading.types.categories import CROSSES, is_cross_or_blank
 
 _HEAD_ROWS = 200
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
-_MARKUP = re.compile(rb'(?i)\s*(<(\?xml|!doctype|!--|html|table|svg|\w+ [\w:]+=")|\[?\s*\{\s*")')
 _WORD = re.compile(r"\W?[^\W\d_]+(['’-][^\W\d_]+)*\W{0,2}")
 
 
@@ -36,14 +38,11 @@ class Delimited:
 
     @classmethod
     def of(cls, file: Upload, settings: Settings) -> Self:
-        if _MARKUP.match(file.data):
-            raise InputError(
-                f"{file.name} holds HTML, XML, SVG or JSON, and not a table. "
-                "Save the table as CSV or xlsx."
-            )
+        limits.check(count_lines(file.data) - 1, limits.ROWS, "rows")
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
         separator = _checked(settings.separator or _separator(file))
-        text = cls(Upload(file.name, _without_padding(file.data, separator)), separator)
+        data = _without_padding(_with_doubled_quotes(file.data, separator), separator)
+        text = cls(Upload(file.name, data), separator)
         if not (settings.read_as or settings.separator) and text._is_prose():
             raise InputError(
                 f"{file.name} holds running text, and not a table. If it is one, set the separator."
@@ -57,9 +56,10 @@ class Delimited:
     def grid(
         self, header_row: int | None, progress: Progress
     ) -> tuple[pd.DataFrame, dict[int, int], list[str]]:
-        """The cells, the lengths of the rows that had too few, and notices. Rows count from 0."""
-        head = self._head()
-        start, width = _first_full(head, max((header_row or 0) - 1, 0))
+        """The cells, the lengths of the uneven rows, and notices. Rows count from 0."""
+        above = max((header_row or 0) - 1, 0)
+        head = self._head(above)
+        start, width = _first_full(head, above)
         lines = count_lines(self.file.data)
         check_shape(lines - 1, width)
         with reading_as(self.file, "CSV"):
@@ -73,10 +73,10 @@ class Delimited:
                 "was taken as the row's name."
             )
         if mended:
-            filled = [record + [""] * (width - len(record)) for record in mended.values()]
+            filled = [[*record, *[""] * width][:width] for record in mended.values()]
             grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
             grid = grid.sort_index()
-        lengths = {row: len(record) for row, record in mended.items() if len(record) < width}
+        lengths = {row: len(record) for row, record in mended.items() if len(record) != width}
         return grid, lengths, notices + (self._check_quotes(grid) if lines > len(grid) else [])
 
     def check_lengths(
@@ -85,15 +85,21 @@ class Delimited:
         """A row may have fewer cells than the header, with a notice, but never more."""
         width = body.shape[1] if header is None else lengths.get(header, body.shape[1])
         extra = body.iloc[:, width:].apply(lambda cells: cells.str.strip() != "")
-        if len(long := body.index[extra.any(axis="columns")] if extra.size else []):
+        long = [*body.index[extra.any(axis="columns")][:1]] if extra.size else []
+        long += [
+            row for row, cells in lengths.items() if cells > body.shape[1] and row in body.index
+        ]
+        if long := sorted(long):
             raise self._too_long(long[0], lengths.get(long[0], body.shape[1]), width)
         short = [row + 1 for row, cells in lengths.items() if cells < width and row in body.index]
         more = f" and {len(short) - 1:,} more" if short[1:] else ""
         notice = "Row {:,}{} had too few cells; the rest count as missing."
         return [notice.format(short[0], more)] if short else []
 
-    def _head(self) -> list[list[str]]:
-        return list(islice(self.records(), _HEAD_ROWS))
+    def _head(self, above: int = 0) -> list[list[str]]:
+        comments = takewhile(lambda record: "".join(record[:1]).startswith("#"), self.records())
+        above = max(above, len(list(islice(comments, 10 * _HEAD_ROWS))))
+        return list(islice(self.records(), above + _HEAD_ROWS))
 
     def _is_prose(self) -> bool:
         """Sentences, in lines that are not split evenly, and only where a space follows."""
@@ -115,8 +121,10 @@ class Delimited:
         Unquoted, it uses tabs or spaces. Other extra cells are slips, such as half of 1,5.
         """
         rows = [record for record in records[1:] if record]
+        are_crosses = all(is_cross_or_blank(cell) for row in rows for cell in row[1:])
+        are_crosses = are_crosses and any(CROSSES.intersection(row[1:]) for row in rows)
         return (
-            (self.separator in "\t " or self.file.data.startswith(b'"'))
+            (self.separator in "\t " or self.file.data.startswith(b'"') or are_crosses)
             and len(records[0]) == width - 1 > 1
             and all(len(row) == width for row in rows)
             and len({row[0] for row in rows}) == len(rows)
@@ -160,13 +168,15 @@ class Delimited:
         return grid, uneven
 
     def _record(self, text: str, row: int, start: int, width: int) -> list[str]:
-        """At most `width` cells. A longer row is a title if it stands above the table's start."""
+        """A row with too many cells is a title if it stands above the table's start."""
         record = next(csv.reader([text], delimiter=self.separator), [])
         if not any(cell.strip() for cell in record[width:]):
             return record[:width]
         if row < start:
             return [text]
-        raise self._too_long(row, len(record), width)
+        if not record[0] and TOTAL.fullmatch(record[-1]):  # Its label has a cell of its own.
+            return [record[-1], *record[1:width]]
+        return record
 
     def _too_long(self, row: int, cells: int, width: int) -> InputError:
         return InputError(
@@ -220,6 +230,27 @@ def _checked(separator: str) -> str:
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f"The separator must be one plain character, not {separator!r}.")
     return separator
+
+
+def _with_doubled_quotes(data: bytes, separator: str) -> bytes:
+    """MySQL and others escape a quotation mark with a backslash. A path may end in one, too."""
+    if (first := data.find(b'\\"')) < 0:
+        return data
+
+    def doubled(text: bytes) -> bytes:
+        return re.sub(rb'\\(["\\])', lambda found: found[1].replace(b'"', b'""'), text)
+
+    def misfits(text: bytes) -> float:
+        lines = io.StringIO(text.decode(errors="replace"), newline="")
+        try:
+            lengths = Counter(map(len, csv.reader(lines, delimiter=separator, strict=True)))
+        except csv.Error:
+            return np.inf
+        return lengths.total() - max(lengths.values())
+
+    end = data.find(b"\n", first + 20_000)
+    part = data[data.rfind(b"\n", 0, max(first - 20_000, 0)) + 1 : end if end > 0 else None]
+    return doubled(data) if misfits(doubled(part)) < misfits(part) else data
 
 
 def _without_padding(data: bytes, separator: str) -> bytes:

@@ -2,13 +2,18 @@
 
 import bz2
 import codecs
+import encodings as python_encodings
 import gzip
 import io
 import lzma
+import os
+import pkgutil
+import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +21,8 @@ from typing import IO, Any
 import chardet
 
 from hassescope.base import limits
-from hassescope.base.errors import InputError, LimitError
+from hassescope.base.errors import InputError, LimitError, suggestion
+from hassescope.base.formatting import listed
 from hassescope.base.progress import StoppedError
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -35,6 +41,11 @@ CODE_PAGES = {
     "cp874": "Thai",
 }
 """What spreadsheets write besides Unicode. Each rarer one would be taken for these now and then."""
+_NOT_FOR_FILES = {"charmap", "idna", "punycode", "raw-unicode-escape", "unicode-escape"}
+_ABOUT_A_TABLE = re.compile(
+    r"(?i)(^|/)(\.|__MACOSX)|(^|[\W_])(meta_?data|read_?me|licen[cs]e|codebook|(data_?)?dictionary)"
+    r"|\.(pdf|docx?|md|names|png|jpg)$"
+)
 _BLOCK = 1 << 24
 
 
@@ -77,14 +88,40 @@ def as_utf8(file: Upload, encoding: str | None) -> tuple[Upload, str, list[str]]
     )
     if found is None:
         raise InputError(f"{file.name} is not text, a workbook, or a Parquet, SPSS or Stata file.")
-    with reading_as(file, f"{found} text"):
+    try:
         file = Upload(file.name, file.data.decode(found).removeprefix("\ufeff").encode())
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {found!r}. {suggestion(found, encodings())}"
+        ) from None
+    except UnicodeError as error:
+        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{file.name} is not written in {found}: line {line:,} holds a character that this "
+            "encoding lacks. Choose another encoding, or leave it to be found."
+        ) from None
     if encoding or found not in CODE_PAGES or file.data.isascii():
         return file, found, []
     notice = (
         f"The text was read as {CODE_PAGES[found]} ({found}). If that is wrong, set the encoding."
     )
     return file, found, [notice]
+
+
+@cache
+def encodings() -> list[str]:
+    """Python's names of all those that text files are written in."""
+    names = set()
+    for module in pkgutil.iter_modules(python_encodings.__path__):
+        with suppress(LookupError, UnicodeError):
+            "a".encode(module.name)
+            names.add(codecs.lookup(module.name).name)
+    return sorted(names - _NOT_FOR_FILES)
+
+
+def readable(name: str) -> str:
+    """A file's name that can be written down, even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def is_code_page(encoding: str | None) -> bool:
@@ -128,7 +165,8 @@ def _fetch(path: Path) -> Upload:
         path = path.expanduser()
         limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes in a file")
         with path.open("rb") as stream:  # A pipe has no size, and may have no end.
-            return Upload(path.name, stream.read() if path.is_file() else b"".join(blocks(stream)))
+            data = stream.read() if path.is_file() else b"".join(blocks(stream))
+        return Upload(readable(path.name), data)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from None
 
@@ -148,11 +186,11 @@ def _unpack(file: Upload) -> Upload:
 
 def _only_member(packed: io.BytesIO) -> Any:
     archive = zipfile.ZipFile(packed)
-    names = [
-        name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
-    ]
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    names = [name for name in names if not _ABOUT_A_TABLE.search(name)] or names
     if len(names) != 1:
-        raise InputError(f"The archive holds {len(names):,} files. Unpack it, and open one.")
+        held = f"{len(names):,} files: {listed(names, 8)}" if names else "no file"
+        raise InputError(f"The archive holds {held}. Unpack it, and open one.")
     return archive.open(names[0])
 
 

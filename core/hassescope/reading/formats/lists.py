@@ -60,7 +60,14 @@ def read_list(
 ) -> tuple[pd.DataFrame, list[str]]:
     """A frame of Booleans, one row an object, and notices."""
     numbered = enumerate(map(_trimmed, records), 1)
-    rows = {number: row for number, row in islice(numbered, header_row, None) if row}
+    rows: dict[int, list[str]] = {}
+    items: set[str] = set()
+    for number, row in islice(numbered, header_row, None):
+        if row:
+            items.update(row[1:] if rows else ())  # Without what may be a header, or a name.
+            rows[number] = row
+        if number % _HEAD_ROWS == 0:
+            check_shape(len(rows) - 1 if form == "baskets" else 1, len(items))
     notices = []
     if header_row is None and _has_header(list(islice(rows.values(), _HEAD_ROWS))):
         del rows[min(rows)]

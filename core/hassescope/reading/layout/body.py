@@ -1,24 +1,31 @@
 """Where the table lies in a grid of cells: below its titles and header, above its totals."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import listed
 from hassescope.model.target import NO
-from hassescope.reading.layout.footers import footer, subtotals
-from hassescope.reading.layout.headers import TITLE_ROWS, Header, find_header
+from hassescope.reading.layout.footers import footer, leading_total
+from hassescope.reading.layout.groups import group_rows
+from hassescope.reading.layout.headers import TITLE_ROWS, Header, find_header, is_below_comments
 from hassescope.reading.layout.profile import profile, quoted
+from hassescope.reading.layout.second_table import second_table
 from hassescope.reading.types.categories import is_cross_or_blank
 from hassescope.reading.types.cells import as_text
 
 _HEAD_ROWS = 100
 _HEAD_CELLS = 30_000
 _FEW_ROWS = 10
+_MOST_COMMENTS = 1_000
+_RULED = r"\s*([-=_+:|\s─-╿]{3,})?"
+
+_Found = tuple[list[int], str]
+"""Rows that are no data, and the notice of them."""
 
 
 class Layout(NamedTuple):
@@ -46,26 +53,84 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
     names = header.joined or ([""] * grid.shape[1] if place is None else _cells(grid, place))
     body = grid.iloc[header.start :]
     skipped = grid.index[header.start if place is None else place + 1 : header.start].tolist()
-    if last := [] if is_crosses else footer(body):
-        notices.append(f"Skipped below the table: {quoted(last)}.")
-        body = body.iloc[: -len(last)]
-    # Files that were joined end to end bring their headers along.
-    if repeats := _rows_where(body, lambda cells, at: cells == names[at]):
-        notices.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
-        body = _without(body, repeats)
-    if sums := {} if is_crosses else subtotals(body):
-        notices.append(f"Skipped as subtotals: {listed([*sums.values()])}.")
-        body = _without(body, list(sums))
-    skipped += [*repeats, *sums, *(row.number for row in last)]
+    if second := None if is_crosses else second_table(body, names):
+        start, other = second
+        if header_row is None and start < _FEW_ROWS and len(body) > 3 * start:
+            return _below_summary(grid, other.number)
+        notices.append(
+            f"A second table starts in row {other.number + 1:,}, with {quoted([other])}. It was "
+            "skipped; to read it instead, set the header row to that."
+        )
+        skipped, body = [*skipped, *body.index[start:]], body.iloc[:start]
+    steps: list[Callable[[pd.DataFrame], _Found]]
+    steps = [partial(_repeated_headers, names), *([] if is_crosses else _NO_DATA)]
+    for find in steps:
+        if len(body) and (found := find(body))[0]:
+            notices.append(found[1])
+            skipped, body = [*skipped, *found[0]], _without(body, found[0])
     number = None if place is None else grid.index[place + bool(header.joined)]
     others = _under(names, grid.loc[sorted(skipped)]) if skipped else pd.DataFrame()
     upper = _cells(grid, place) if place is not None and header.joined else ()
     return Layout(_under(names, body), others, number, notices, upper)
 
 
+def _below_summary(grid: pd.DataFrame, header: int) -> Layout:
+    """A few rows above a much longer table are its summary, as on a bank's statement."""
+    layout = find_table(grid, header + 1)
+    notice = f"Skipped above the table: {quoted(profile(grid.loc[: header - 1]))}."
+    return layout._replace(notices=[notice, *layout.notices])
+
+
+def _repeated_headers(names: list[str], body: pd.DataFrame) -> _Found:
+    """Files that were joined end to end bring their headers along."""
+    rows = _rows_where(body, lambda cells, at: cells == names[at])
+    return rows, f"Rows that repeat the header were skipped: {len(rows):,}."
+
+
+def _ruled_lines(body: pd.DataFrame) -> _Found:
+    def among(part: pd.DataFrame) -> list[int]:
+        return _rows_where(part, lambda cells, _: cells.str.fullmatch(_RULED))
+
+    rows = among(body) if among(_ends(body, _HEAD_ROWS)) else []
+    return rows, f"Ruled lines were skipped: {len(rows):,}."
+
+
+def _footer(body: pd.DataFrame) -> _Found:
+    rows = footer(body)
+    return [row.number for row in rows], f"Skipped below the table: {rows and quoted(rows)}."
+
+
+def _leading_total(body: pd.DataFrame) -> _Found:
+    rows = leading_total(body)
+    return [row.number for row in rows], f"Skipped as the total: {rows and quoted(rows)}."
+
+
+def _groups(body: pd.DataFrame) -> _Found:
+    headings, sums = group_rows(body)
+    sentences = [
+        f"Skipped as {what}: {quoted(profile(body.loc[rows[:3]]))}"
+        + (f", of {len(rows):,} in all." if rows[3:] else ".")
+        for what, rows in (("subtotals", sums), ("headings", headings))
+        if rows
+    ]
+    return sorted(headings + sums), " ".join(sentences)
+
+
+_NO_DATA = (_ruled_lines, _footer, _leading_total, _groups)
+
+
 def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
     if header_row is None:
         rows = max(_FEW_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))
+        firsts = map(as_text, grid.iloc[:_MOST_COMMENTS, 0])
+        count = len([*takewhile(lambda cell: cell.startswith("#"), firsts)])
+        if 0 < count < len(grid) - 1:
+            comments, head = profile(grid.head(count)), profile(grid.iloc[count : count + rows])
+            if is_below_comments(comments, head):
+                below = find_header(head)
+                notices = (f"Skipped above the table: {quoted(comments)}.", *below.notices)
+                place = None if below.place is None else below.place + count
+                return Header(place, below.start + count, notices, below.joined)
         return find_header(profile(grid.head(rows)))
     if header_row == 0:
         return Header(None, 0)

@@ -1,24 +1,27 @@
-"""Rows that sum a table up or comment on it: totals, subtotals and footnotes."""
+"""Rows that sum a table up or comment on it: totals and footnotes."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hassescope.base.bits import Floats
 from hassescope.reading.layout.profile import FIGURE, Row, profile
-from hassescope.reading.types.cells import Cells, matches
+from hassescope.reading.types.cells import Cells
 from hassescope.reading.types.numbers import parse_numbers
 
 _TAIL_ROWS = 30
 _TAIL_CELLS = 50_000
-_GROUP_ROWS = 20_000
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"(?i)(grand |sub)?(totals?|totale?|totaal|sum|summ[ae]|gesamt(ergebnis)?|razem|celkem|toplam"
     r"|итого|всего|[合总][计計])\W*(\(.*\))?"
 )
 _AVERAGE = re.compile(r"(?i)(average|mean)\W*")
-_SUBTOTAL = r"(?i)\s*(sub-?total\b.*|zwischensumme\b.*|.+ total)\s*"
-_NOTE = re.compile(r"(?i)((foot)?notes?|sources?|quelle|fuente|fonte|bron) ?(:.*)?|[*†‡]+ ?\w.*")
+_NOTE = re.compile(
+    r"(?i)((foot)?notes?|sources?|quelle|fuente|fonte|bron) ?(:.*)?|[*†‡]+ ?\w.*"
+    r"|\(?\d+ (row|record)(s|\(s\))?( (affected|selected|in set)\b.*)?\)?"
+)
 
 
 def footer(body: pd.DataFrame) -> list[Row]:
@@ -44,22 +47,21 @@ def footer(body: pd.DataFrame) -> list[Row]:
     return rows[start:]
 
 
-def subtotals(body: pd.DataFrame) -> dict[int, str]:
-    """The rows that sum up a group, as a spreadsheet inserts them: with a label, and with gaps."""
-    first = body.iloc[:, 0]
-    if not matches(Cells.of(first.head(_GROUP_ROWS)).texts, _SUBTOTAL).any():
-        return {}
-    labels = first[first.astype("str").str.fullmatch(_SUBTOTAL)]
-    # A column that is blank in all of them, and in no other row, tells them from data.
-    gaps = (body.index[cells == ""] for _, cells in body.items())
-    if 2 * len(labels) < len(body) and any(map(labels.index.equals, gaps)):
-        return dict(zip(labels.index, labels, strict=True))
-    return {}
+def leading_total(body: pd.DataFrame) -> list[Row]:
+    """The first row, if it is the total, as reports on the web put it."""
+    rows = profile(body.head(min(_TAIL_ROWS, _TAIL_CELLS // body.shape[1]))) if len(body) else []
+    if len(rows) < 4:
+        return []
+    row, *below = rows
+    label = next(filter(None, row.cells), "")
+    stands_out = TOTAL.fullmatch(label) or row.filled < min(each.filled for each in below)
+    has_figures = any(map(FIGURE.fullmatch, row.cells))
+    return [row] if stands_out and has_figures and _is_total(label, row, below, body[::-1]) else []
 
 
 def _is_total(label: str, row: Row, above: list[Row], body: pd.DataFrame) -> bool:
     """A rating of "average" is none: it stands beside categories or figures that recur."""
-    is_named = bool(_TOTAL.fullmatch(label))
+    is_named = bool(TOTAL.fullmatch(label))
     if _AVERAGE.fullmatch(label):
         others = [(at, cell) for at, cell in enumerate(row.cells) if cell and cell != label]
         new = [cell for at, cell in others if all(each.cells[at] != cell for each in above)]
@@ -92,9 +94,16 @@ def _size(cell: str) -> tuple[int, str]:
     return len(digits), digits
 
 
-def _is_sum(column: "pd.Series[str]") -> bool:
+def amounts(column: "pd.Series[Any]") -> Floats:
     cells = Cells.of(column)
-    numbers = parse_numbers(cells.texts, None).values[cells.codes]
+    filled = ~cells.are(())
+    numbers = np.full(len(filled), np.nan)
+    numbers[filled] = parse_numbers(cells.texts.filter(filled), None).values
+    return numbers[cells.codes]
+
+
+def _is_sum(column: "pd.Series[str]") -> bool:
+    numbers = amounts(column)
     parts = np.nan_to_num(numbers[:-1], posinf=0, neginf=0)
     rounding = 1e-3 if (parts % 1).any() else 1e-12
     return bool(np.count_nonzero(parts) >= 3 and np.isclose(parts.sum(), numbers[-1], rounding))

@@ -39,9 +39,21 @@ def find_header(head: list[Row]) -> Header:
             "If it is a header, set the header row."
         )
         return Header(None, top, tuple(notices))
-    if units := list(takewhile(lambda row: _is_units(row, head[top]), head[top + 1 : top + 3])):
+    units = list(takewhile(lambda row: _is_units(row, head[top]), head[top + 1 : TITLE_ROWS]))
+    # Details of a series have their labels above its dates. Other rows of words may be data.
+    units[2:] = takewhile(lambda row: row.verdicts[0] == "word", units[2:])
+    if units:
         notices.append(f"Skipped below the header: {quoted(units)}.")
     return Header(top, top + 1 + len(units), tuple(notices))
+
+
+def is_below_comments(comments: list[Row], head: list[Row]) -> bool:
+    """Whether a header follows the lines that start with #. If none does, the last may be it."""
+    if len(comments) == 1 and comments[0].cells[0] == "#":
+        return False
+    top, is_header = _top(head)
+    is_plain = _is_labels(head[top]) or (bool(comments[1:]) and head[top].rare > 1)
+    return is_header and is_plain and head[top].filled >= comments[-1].filled
 
 
 def _top(head: list[Row]) -> tuple[int, bool]:
@@ -51,6 +63,11 @@ def _top(head: list[Row]) -> tuple[int, bool]:
     width = max(row.filled for row in head)
     first = next(at for at, row in enumerate(head) if 2 * row.filled > width or _is_data(row, 2))
     labels = [at for at, row in enumerate(head[:TITLE_ROWS]) if _is_labels(row)]
+    labels += [
+        at
+        for at, row in enumerate(head[1:TITLE_ROWS], 1)
+        if row.filled > max(each.filled for each in head[:at]) and _are_years(row, head[at + 1 :])
+    ]
     # Above categories alone, a header shows only in that none of its cells recurs.
     labels += [first + 1 for row in head[first + 1 : first + 2] if row.rare == width > 2]
 

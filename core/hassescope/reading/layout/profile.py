@@ -9,10 +9,11 @@ import pandas as pd
 
 from hassescope.base.formatting import listed
 from hassescope.reading.types.cells import NO_FIGURE, as_text, tidy
-from hassescope.reading.types.dates import DATE
+from hassescope.reading.types.moments import DATE
 
 FIGURE = re.compile(r"[^\w<>]{0,3}\d[\d\s.,:/'’T+-]*([eE][-+]?\d+)?(\W{0,3}| \w{1,3})|-?inf")
-_NAMES_OF_AMOUNTS = (re.compile(DATE), re.compile(r"\d+ ?- ?\d+"))
+_DATE = re.compile(DATE)
+_NAMES_OF_AMOUNTS = (_DATE, re.compile(r"\d+ ?- ?\d+"))
 
 
 class Row(NamedTuple):
@@ -54,7 +55,7 @@ def quoted(rows: Sequence[Row]) -> str:
 
 def _judge(column: Sequence[str]) -> list[str]:
     counts = Counter(cell for cell in column if cell and (cell not in NO_FIGURE or cell.isalpha()))
-    figures = set(filter(FIGURE.fullmatch, counts))
+    figures = {cell for cell in counts if FIGURE.fullmatch(cell) or _DATE.fullmatch(cell)}
     for shape in _NAMES_OF_AMOUNTS:  # A month or a band above its amounts is their name.
         names = set(filter(shape.fullmatch, figures))
         if counts.total() > 3 * sum(counts[cell] for cell in names):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from hassescope.base.errors import InputError
 from hassescope.base.escaping import from_spreadsheet_text
 from hassescope.base.formatting import listed
-from hassescope.reading.types.cells import Cells, Typed, one_line
+from hassescope.reading.types.cells import WRAPPED, Cells, Typed, one_line
 from hassescope.reading.types.spellings import ANSWERS, folded, merge_spellings
 
 CROSSES = frozenset("xX×✓✔✗")
@@ -65,7 +65,9 @@ def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) ->
 
 def as_name(cell: str) -> str:
     """On one line, and without the apostrophe that keeps a spreadsheet from running it."""
-    return one_line(from_spreadsheet_text(cell))
+    return one_line(
+        re.sub(WRAPPED, r"\1", cell) if cell[:1] == "=" else from_spreadsheet_text(cell)
+    )
 
 
 def is_cross_or_blank(cell: str) -> bool:

@@ -1,9 +1,10 @@
 """A column of text as its distinct cells, so that each is looked at only once."""
 
 import datetime
+import decimal
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -21,6 +22,9 @@ Texts = Any
 Decimal = Literal[".", ","]
 
 _SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+_TYPED = (float, decimal.Decimal, datetime.timedelta)
+WRAPPED = r'^="([^"]*)"$'
+"""A formula that only keeps a spreadsheet from reinterpreting its text."""
 
 
 def _in_any_case(*marks: str) -> frozenset[str]:
@@ -29,30 +33,23 @@ def _in_any_case(*marks: str) -> frozenset[str]:
     )
 
 
+_ABSENT = (
+    *("not available", "not applicable", "not evaluated", "not reported", "not recorded"),
+    *("not collected", "no data", "no answer", "refused", "don't know"),
+    *("unknown", "missing", "blank", "empty", "null"),
+)
+
 NO_VALUE = _in_any_case(
     *("?", "n/a", "NaN", "null", "<NA>", r"\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
-)
-"""Cells that mean "no value" in any column."""
+    *(f"{left}{words}{right}" for words in _ABSENT for left, right in ("[]", "()", "<>")),
+) | {"UNK", "NASK", "ASKU", "NAVU"}
+"""Cells that mean "no value" in any column. The last are HL7's, which clinical software writes."""
 
 NO_FIGURE = NO_VALUE | _in_any_case(
-    *(
-        "na",
-        "n.a.",
-        "NaT",
-        "none",
-        "nil",
-        "missing",
-        "unknown",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "..",
-        "*",
-    ),
-    *("...", "…", ":", *(f": {flag}" for flag in "bcdenpuz"), "[c]", "[x]", "[z]"),
+    *("na", "n.a.", "n.d.", "k.A.", "NaT", "none", "nil", *_ABSENT),
+    *("-", "--", "–", "—", ".", "..", "*", "...", "…", ":", "[c]", "[x]", "[z]"),
+    *(f": {flag}" for flag in "bcdenpuz"),
 )
 """Cells that mean "no value" among numbers or dates, but may be a category elsewhere."""
 
@@ -71,7 +68,7 @@ class Cells:
     def of(cls, column: "pd.Series[Any]") -> Self:
         typed: tuple[str, ...] = ()
         if column.dtype == object:  # Cells may be unhashable, and True equals 1.
-            is_typed = [isinstance(cell, float | datetime.timedelta) for cell in column.tolist()]
+            is_typed = [isinstance(cell, _TYPED) for cell in column.tolist()]
             column = column.map(as_text, na_action="ignore").astype("str")
             typed = tuple(column[np.array(is_typed, np.bool_)].dropna().unique())
         codes, values = pd.factorize(column, use_na_sentinel=False)
@@ -81,7 +78,10 @@ class Cells:
             texts = pa.array(
                 ["" if pd.isna(value) else as_text(value) for value in values.tolist()]
             )
-        return cls(pc.utf8_trim(texts, _SPACES), codes, typed)
+        texts = pc.utf8_trim(texts, _SPACES)
+        if pc.any(pc.starts_with(texts, '="')).as_py():
+            texts = pc.utf8_trim(pc.replace_substring_regex(texts, WRAPPED, r"\1"), _SPACES)
+        return cls(texts, codes, typed)
 
     @cached_property
     def counts(self) -> Ints:
@@ -106,6 +106,10 @@ class Typed:
     missing_marks: tuple[str, ...] = ()
     decimal: Decimal | None = None
     day_first: bool | None = None
+    date_format: str | None = None
+    factors: tuple[tuple[str, float], ...] = ()
+    unit: str | None = None
+    unread: tuple[str, ...] = ()
 
 
 def as_bools(booleans: Any) -> Bools:
@@ -123,6 +127,12 @@ def matches(texts: Texts, pattern: str) -> Bools:
 def groups(texts: Texts, pattern: str) -> list[Texts]:
     """What each named group of the pattern holds; nothing where the pattern does not match."""
     return [pc.fill_null(group, "") for group in pc.extract_regex(texts, pattern).flatten()]
+
+
+def rewritten(texts: Texts, replacements: Mapping[str, str]) -> Texts:
+    for old, new in replacements.items():
+        texts = pc.replace_substring_regex(texts, old, new)
+    return texts
 
 
 def even_sample(texts: Texts, most: int) -> Texts:

@@ -28,14 +28,13 @@ from hassescope.reading.types.cells import (
     widened,
 )
 from hassescope.reading.types.dates import (
-    CLOCK,
-    DATE,
     SERIAL,
     dates_of_numbers,
     parse_dates,
     parse_times,
 )
-from hassescope.reading.types.months import with_english_months
+from hassescope.reading.types.factors import without_factors
+from hassescope.reading.types.moments import CLOCK, DATE, plainly_written
 from hassescope.reading.types.numbers import (
     CURRENCY,
     in_one_notation,
@@ -45,13 +44,16 @@ from hassescope.reading.types.numbers import (
     without_flags,
 )
 
+_MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d\d|\d{4}\W*[^\W\d]")
 _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(
-    rf"\W{{0,4}}(({CURRENCY})\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
+    rf"\W{{0,4}}(({CURRENCY}|(?i:cr|dr))\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
 )
 _LOOKS_LIKE_TIME = re.compile(CLOCK)
 _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
 _NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
+_CODE = r"[A-Z]{2,5}|\.[a-z]|[\[(<]\D*[\])>]"
+"""Among 0 and 1, such a cell says why there is no answer."""
 _FEW_VALUES = 20
 """Up to so many distinct cells do well as categories."""
 
@@ -101,9 +103,17 @@ def _read_native(column: "pd.Series[Any]") -> Typed | None:
     if column.dtype.kind == "m":
         seconds = pd.TimedeltaIndex(column).total_seconds().to_numpy()
         return Typed(seconds, ["Durations were read as seconds."])
+    if column.dtype.kind == "O" and _holds_decimals(column):
+        return Typed(column.astype(object).to_numpy(np.float64, na_value=np.nan))
     if column.dtype.kind not in "biuf":
         return None
     return Typed(widened(column).to_numpy(np.float64, na_value=np.nan))
+
+
+def _holds_decimals(column: "pd.Series[Any]") -> bool:
+    if isinstance(column.dtype, pd.ArrowDtype):
+        return bool(pa.types.is_decimal(column.dtype.pyarrow_dtype))
+    return pd.api.types.infer_dtype(column) == "decimal"
 
 
 def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:
@@ -139,7 +149,7 @@ def _read_text(
     """As numbers or dates if nearly all cells are, or if the user says so; else as categories."""
     missing = cells.are({*NO_FIGURE, *(marks or ())})
     texts, counts = cells.texts.filter(~missing), cells.counts[~missing]
-    if (figures := _parse(texts, are_among(texts, cells.typed), kind, conventions)) is None:
+    if (figures := _parse(texts, are_among(texts, cells.typed), name, kind, conventions)) is None:
         return _read_words(cells, kind, marks, conventions)
     parsed, changes = figures.values, figures.changes
     stray = pd.isna(parsed)
@@ -150,12 +160,14 @@ def _read_text(
         return _read_words(cells, kind, marks, conventions, "The digits are codes, not amounts.")
     if stray.any():
         examples = _examples(texts.filter(stray))
-        if not kind and not _are_missing_marks(stray, counts):
+        if not kind and not _are_missing_marks(texts, stray, counts):
             mixed = f"Most cells are {noun}, but not {examples}, so all were read as categories."
             mostly = 2 * counts[stray].sum() < counts.sum()
             return _read_words(cells, kind, marks, conventions, mixed if mostly else "")
         count = f"{counts[stray].sum():,}, such as {examples}"
         changes.append(f"Cells that are not {noun} were read as missing: {count}.")
+        lost = texts.filter(stray & matches(texts, r".*\d.*"))
+        figures.unread = tuple(lost[:3].to_pylist())
     values = np.full(len(missing), None, parsed.dtype)
     values[~missing] = parsed
     return replace(figures, values=values[cells.codes], missing_marks=cells.marks(missing))
@@ -165,23 +177,33 @@ def _examples(texts: Texts) -> str:
     return listed(texts[:3].to_pylist())
 
 
-def _parse(texts: Texts, typed: Bools, kind: Kind | None, conventions: Conventions) -> Typed | None:
+def _parse(
+    texts: Texts, typed: Bools, name: str, kind: Kind | None, conventions: Conventions
+) -> Typed | None:
     """A small sample decides which parser, if any, is worth running."""
-    sample = with_english_months(even_sample(texts, 20)).to_pylist()
-    dates, serials, times, numbers = (
+    few = even_sample(texts, 20)
+    sample = few.to_pylist()
+    serials, numbers = (
         sum(bool(looks.fullmatch(text)) for text in sample)
-        for looks in (_LOOKS_LIKE_DATE, _LOOKS_LIKE_SERIAL, _LOOKS_LIKE_TIME, _LOOKS_LIKE_NUMBER)
+        for looks in (_LOOKS_LIKE_SERIAL, _LOOKS_LIKE_NUMBER)
     )
+    dates = times = 0
+    if any(map(_MAY_BE_A_MOMENT.search, sample)):
+        moments = plainly_written(few).to_pylist()
+        dates, times = (
+            sum(bool(looks.fullmatch(text)) for text in moments)
+            for looks in (_LOOKS_LIKE_DATE, _LOOKS_LIKE_TIME)
+        )
     # One date among amounts is a slip, and does not make days of them.
     if 2 * (dates + min(serials, 4 * dates)) > len(sample) or (dates and kind == "date"):
-        return parse_dates(texts, conventions.day_first)
+        return parse_dates(texts, conventions.day_first, roles.is_birthday(name))
     if 2 * times > len(sample) and (kind == "number" or typed.any() or _are_measured(texts)):
         return parse_times(texts)
     if not kind and 2 * numbers <= len(sample):
         return None
     if typed.any():
-        return _numbers(*in_one_notation(texts, typed, conventions.decimal))
-    return _numbers(texts, conventions.decimal)
+        return _numbers(*in_one_notation(texts, typed, conventions.decimal), kind)
+    return _numbers(texts, conventions.decimal, kind)
 
 
 def _are_measured(times: Texts) -> bool:
@@ -190,9 +212,10 @@ def _are_measured(times: Texts) -> bool:
     return len(times) > _FEW_VALUES or bool(matches(times, past_a_day).any())
 
 
-def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
+def _numbers(texts: Texts, decimal: Decimal | None, kind: Kind | None) -> Typed:
     """Among plain numbers, <0.5 and 90+ are the lowest and the highest values, and not gaps."""
-    texts, changes = without_flags(texts)
+    factored = without_factors(texts, are_numbers=kind == "number")
+    texts, changes = without_flags(factored.texts if factored else texts)
     numbers = parse_numbers(texts, decimal)
     stray = np.isnan(numbers.values)
     if 0 < 2 * stray.sum() < len(stray):
@@ -205,14 +228,25 @@ def _numbers(texts: Texts, decimal: Decimal | None) -> Typed:
             changes.append(
                 f"Cells such as {_examples(texts.filter(bounded))} were read as their bounds."
             )
+    if factored:
+        changes.append(factored.notice)
+        numbers.values = np.where(
+            factored.each > 1,
+            (numbers.values * factored.each).round(6),
+            numbers.values * factored.each,
+        )
+        numbers.factors += tuple(sorted(factored.factors.items()))
     return replace(numbers, changes=[*numbers.changes, *changes])
 
 
-def _are_missing_marks(stray: Bools, counts: Ints) -> bool:
+def _are_missing_marks(texts: Texts, stray: Bools, counts: Ints) -> bool:
     """Whether the words among figures stand for no value, unlike "more" in 1, 2, 3, more."""
     figures, share = (~stray).sum(), counts[stray].sum() / counts.sum()
     if figures > _FEW_VALUES:
         return bool(share <= 0.1 or stray.sum() <= 3)
+    is_flag = are_among(texts.filter(~stray), ("0", "1", "0.0", "1.0")).all()
+    if is_flag and figures > 1 and share < 0.5 and matches(texts.filter(stray), _CODE).all():
+        return True
     return bool(figures > 1 and (share <= 0.01 or counts[stray].sum() == 1))
 
 
@@ -235,7 +269,7 @@ def _refine_numbers(
     numbers = typed.values
     present = numbers[~missing] if (missing := np.isnan(numbers)).any() else numbers
     if kind == "date" or (kind is None and roles.are_dates(name, present)):
-        typed.values = dates_of_numbers(numbers)
+        typed.values, typed.date_format = dates_of_numbers(numbers)
         typed.changes.append("Numbers were read as dates.")
     elif kind is None and roles.is_flag(numbers):
         typed.values = _as_categories(numbers)

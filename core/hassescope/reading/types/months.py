@@ -10,8 +10,9 @@ from hassescope.reading.types.cells import Texts, even_sample
 _LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk hr ro tr el ru uk id"
 _DATE = re.compile(
     r"(?![^\W\d]+\.? \d\d$)"  # Without a day, a hyphen or four digits make a year: not "Room 12".
-    r"(?:(?:[^\s\d]{2,14} )?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?(?P<month>[^\W\d]{3,12})\.?"
-    r"[- /](?:del? )?(?P<year>\d{4}|\d\d)(?: ?[гр]\.)?(?P<time>,? +\d\d?:.*|)"
+    r"(?:(?:[^\s\d]{2,14} (?:den )?)?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?"
+    r"(?P<month>[^\W\d]{3,12})\.?"
+    r"[- /](?:del? )?(?P<year>\d{4}|\d\d)(?: ?[гр]?\.)?(?P<time>,? +\d\d?:.*|)"
 )
 _ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _IN_ENGLISH = re.compile(

@@ -1,5 +1,8 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 12 %, (8.00), € 3."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +18,7 @@ from hassescope.reading.types.cells import (
     even_sample,
     groups,
     matches,
+    rewritten,
 )
 
 CURRENCY = (
@@ -31,8 +35,11 @@ _PARTS = (
     rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )
 _DASH = rf"^(?:(?:{CURRENCY}) *-|- *(?:{CURRENCY}))$"
+_GUARD = r"^'([-+(])"
+"""The apostrophe that keeps a spreadsheet from taking a signed amount for a formula."""
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?(.+)$|^([\d.,]+)\+(.*)$"
 _FLAG = r"^(.*[\d%])(?: ([bcdefnpruz]{1,3})| ?([*†‡]+|\([a-z]{1,2}\)|\[[a-z]{1,2}\]))$"
+_MANY_FRACTIONS = 30
 _OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
 
 
@@ -58,21 +65,24 @@ def parse_numbers(texts: Texts, usual: Decimal | None) -> Typed:
         return Typed(numbers, decimal="." if has_points else None)
     decimal = decimal_mark(even_sample(texts, 1000)) or decimal_mark(texts) or usual
     changes = ["The comma was read as the decimal mark."] if decimal == "," else []
+    if decimal is None and (example := _grouped_by_points(texts)):
+        guess = f"In cells like {example!r} the point was taken to separate thousands."
+        decimal, changes = ",", [f"{guess} If that is wrong, set the decimal mark."]
     if (
         changes
         and not has_points
         and (numbers := plain_numbers(_swap(texts, ",", "."))) is not None
     ):
         return Typed(numbers, changes, decimal=decimal)
-    numbers, units, grouped = _parse_with_units(texts, decimal or ".")
-    if units:
-        changes.append(f"The unit {listed(units)} was dropped.")
-    if decimal is None and (doubt := _doubt(texts.filter(~np.isnan(numbers)))):
+    typed, grouped = _parse_with_units(texts, decimal or ".")
+    if typed.unit:
+        changes.append(f"The unit {typed.unit!r} was dropped.")
+    if decimal is None and (doubt := _doubt(texts.filter(~np.isnan(typed.values)))):
         decimal = "."
         changes.append(doubt)
     elif grouped:
         changes.append("Separators between thousands were dropped.")
-    return Typed(numbers, changes, decimal=decimal)
+    return replace(typed, changes=changes, decimal=decimal)
 
 
 def without_bounds(texts: Texts) -> Texts:
@@ -108,6 +118,20 @@ def plain_numbers(texts: Texts) -> Floats | None:
         return None
 
 
+def _grouped_by_points(texts: Texts) -> str | None:
+    """A cell such as 1.169, if the others show that it is no fraction.
+
+    Whoever writes 1.200 for a fraction does not write 730 for a whole number, and whoever drops
+    such zeros has fractions of two digits too.
+    """
+    pointed = texts.filter(matches(texts, r"\D*[1-9]\d{0,2}\.\d{3}\D*"))
+    whole = texts.filter(matches(texts, r"[^\d.,]*[1-9]\d*[^\d,]*"))
+    if not (len(pointed) and len(whole)) or matches(whole, r"\D*\d{4}.*").any():
+        return None
+    is_plain = matches(whole, r"\D*\d{3}\D*").any() or matches(pointed, r".*0\D*").any()
+    return str(pointed[0]) if is_plain or len(pointed) > _MANY_FRACTIONS else None
+
+
 def _doubt(texts: Texts) -> str | None:
     doubtful = texts.filter(matches(texts, r"\D*\d{1,3}[.,]\d{3}\D*"))
     if not len(doubtful):
@@ -123,15 +147,18 @@ def _swap(texts: Texts, old: str, new: str) -> Texts:
     return pc.replace_substring(texts, old, new)
 
 
-def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str], bool]:
-    """The numbers, their unit, and whether any has separators between thousands.
+def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Typed, bool]:
+    """The numbers, and whether any has separators between thousands.
 
-    Cells in another unit than the commonest are not numbers: 5 kg and 5 g cannot be compared.
+    A mark that differs between the cells is never dropped: 5 kg and 5 g cannot be compared, so
+    those of the rarer kind are not numbers. Only a currency or a percent sign may be left off.
     """
+    minuses = [mark for mark in "−–" if pc.any(pc.match_substring(texts, mark)).as_py()]
     texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
     # Accounting formats write a dash for zero.
-    texts = pc.replace_substring_regex(_swap(texts, "–", "-"), _DASH, "0")
-    parts = groups(pc.replace_substring_regex(texts, "  +", " "), _PARTS)
+    parts = groups(
+        rewritten(_swap(texts, "–", "-"), {_DASH: "0", "  +": " ", _GUARD: r"\1"}), _PARTS
+    )
     opening, sign, currency, inner, digits, minus, unit, closing = parts
     group = f"[{_OTHER[decimal]}' ]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"
@@ -142,6 +169,12 @@ def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str]
     bare = matches(units, "")
     tally = pc.value_counts(units.filter(valid & ~bare)).to_pylist()
     commonest = [max(tally, key=lambda each: each["counts"])["values"]] if tally else []
+    plain_rows = valid & bare & matches(digits, ".*[1-9].*")
+    if commonest and not re.fullmatch(f"%|{CURRENCY}", commonest[0]):
+        if plain_rows.sum() >= max(each["counts"] for each in tally):
+            commonest = []
+        elif not re.fullmatch(_MEASURE, commonest[0]):
+            valid &= ~plain_rows
     singular = [unit.removesuffix("s") for unit in commonest if len(unit) > 3]  # 1 year, 2 years
     spellings = [*commonest, *singular, *(f"{unit}s" for unit in singular)]
     valid &= bare | are_among(units, spellings)
@@ -151,4 +184,7 @@ def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Floats, list[str]
     if commonest == ["%"] and 0 < np.abs(numbers[valid & bare]).max(initial=0) <= 1:
         numbers = np.where(bare, numbers, (numbers / 100).round(12))  # 25% among shares is 0.25.
     grouped = bool((valid & matches(digits, f".*{group}.*")).any())
-    return np.where(negative, -numbers, numbers), commonest, grouped
+    minuses += ["("] * bool(bracketed.any()) + ["-"] * bool(matches(minus, "-").any())
+    factors = tuple((mark, -1.0) for mark in minuses)
+    values = np.where(negative, -numbers, numbers)
+    return Typed(values, factors=factors, unit=next(iter(commonest), None)), grouped

@@ -28,6 +28,8 @@ _CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
 _VERSION = re.compile(r"(^| )(version|ver|release|firmware|build|section|chapter)$")
 _DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
+_MOMENT = re.compile(r"(^| )(timestamp|datetime|created|updated)( |$)|ed (at|on)$")
+_BIRTH = re.compile(r"birth|\b(dob|d o b|bday|born)\b|geb(urt|oren)|naissance|nac?imiento|nasci")
 _MEASURE = re.compile(
     r"(^| )(year|month|week|day|hour|minute|time|age|step|rank|score|dose"
     r"|level|size|count|depth|height|length|distance|speed|weight|temp|temperature|pressure"
@@ -97,11 +99,16 @@ def are_labels(name: str, numbers: Floats) -> bool:
 
 
 def are_dates(name: str, numbers: Floats) -> bool:
-    """Under a name that says so: a spreadsheet's days from 1954 to 2064, or such as 20240131."""
-    if not (_DATE.search(_words(name)) and len(numbers)):
-        return False
-    low, high = numbers.min(), numbers.max()
-    return bool(20_000 <= low <= high <= 60_000 or 19_000_101 <= low <= high <= 21_001_231)
+    """Under a name that says so: a spreadsheet's days from 1954 to 2064, such as 20240131, or
+    Unix's seconds or milliseconds from 2001 to 2039."""
+    words = _words(name)
+    spans = [(20_000, 60_000), (19_000_101, 21_001_231)] if _DATE.search(words) else []
+    spans += [(10**9, 22 * 10**8), (10**12, 22 * 10**11)] if spans or _MOMENT.search(words) else []
+    return len(numbers) > 0 and any(a <= numbers.min() and numbers.max() <= b for a, b in spans)
+
+
+def is_birthday(name: str) -> bool:
+    return bool(_BIRTH.search(_words(name)))
 
 
 def missing_code(numbers: Floats) -> int | None:

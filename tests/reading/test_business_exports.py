@@ -1,0 +1,377 @@
+"""What accounting, analytics, shop and clinical software write gives the plain rows."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hassescope as hs
+from hassescope.base import limits
+from hassescope.reading import Upload
+
+RANDOM = np.random.default_rng(0)
+SALES = pd.DataFrame(
+    {
+        "customer": np.repeat(["Ash", "Birch", "Cedar", "Total Wine"], 6),
+        "product": RANDOM.choice(["seed", "soil", "shears"], 24),
+        "quantity": RANDOM.integers(3, 9, 24),
+        "amount": RANDOM.integers(1000, 30_000, 24) / 100,
+    }
+)
+HEADER = ",".join(SALES)
+PLAIN = SALES.to_csv(index=False)
+TOTAL = f"{SALES['amount'].sum():.2f}"
+
+
+def values(table, name="x"):
+    return [None if pd.isna(value) else value for value in table.frame[name].tolist()]
+
+
+def assert_sales(table, columns=("product", "quantity", "amount")):
+    assert [values(table, name) for name in columns] == [SALES[name].tolist() for name in columns]
+
+
+def report(above, below, rows="{customer},{product},{quantity},{amount}", header=HEADER):
+    lines = [header]
+    for name, group in SALES.groupby("customer"):
+        sums = {"name": name, "count": group["quantity"].sum(), "sum": group["amount"].sum()}
+        lines += [each.format(**sums) for each in above]
+        lines += [rows.format(**row) for row in group.to_dict("records")]
+        lines += [each.format(**sums) for each in below]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([], ["Total for {name},,{count},${sum:.2f}"]),
+        ([], ["Total {name},,,{sum:.2f}", ""]),
+        ([], ["{name} Total,,{count},{sum:.2f}"]),
+        ([], ["{name},Total,{count},{sum:.2f}"]),
+        ([], ["{name} Ergebnis,,,{sum:.2f}"]),
+        ([], [",Subtotal,{count},{sum:.2f}"]),
+        ([], ["{name},,{count},{sum:.2f}"]),
+        ([], [",,,{sum:.2f}"]),
+        ([], ["Yhteensä {name},,{count},{sum:.2f}"]),
+        ([], ["*,,{count},{sum:.2f}"]),
+        (["{name},,{count},{sum:.2f}"], []),
+        (["{name},,,"], ["Total for {name},,{count},{sum:.2f}", ",,,"]),
+    ],
+)
+@pytest.mark.parametrize("last", ["", f"TOTAL,,,{TOTAL}\n"])
+def test_subtotals_and_headings_are_no_sales(load, above, below, last):
+    table = load(report(above, below) + last)
+    assert_sales(table, SALES.columns)
+    assert "subtotals" in " ".join(table.notices)
+
+
+def test_headings_in_a_column_of_their_own(load):
+    rows, below = ",{product},{quantity},{amount}", ["Total for {name},,{count},{sum:.2f}"]
+    text = report(["{name},,,"], below, rows, ",product,quantity,amount")
+    table = load(f"Garden Supply,,,\nSales by Customer,,,\n\n{text}\n\nAccrual basis, 5 March,,\n")
+    assert list(table.columns) == ["product", "quantity", "amount"]
+    assert_sales(table)
+
+
+def test_subtotals_of_subtotals(load):
+    lines = report([], [",,,{sum:.2f}"]).splitlines()
+    for at, half in ((29, SALES[12:]), (15, SALES[:12])):
+        lines.insert(at, f",,,{half['amount'].sum():.2f}")
+    assert_sales(load("\n".join(lines)), SALES.columns)
+
+
+def test_subtotals_without_gaps_are_told_by_their_sums(load):
+    text = report([], ["Total {name},{sum:.2f}"], "{product},{amount}", "product,amount")
+    assert_sales(load(text), ["product", "amount"])
+
+
+def test_rows_that_only_resemble_subtotals_stay(load):
+    assert_sales(load(PLAIN), SALES.columns)
+    gaps = SALES.assign(product=SALES["product"].mask(SALES.index % 5 == 4))
+    assert len(load(gaps.to_csv(index=False))) == 24
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "day,amount\n3/1/24,713\n3/2/24,725\n",
+        "# Visits\n# by day\nday,visits,users,new,rate,goal\n3/1/24,7,5,2,1,0\n3/2/24,8,5,2,1,0\n",
+        "Refunds\nreason,shop,items,value\nlate,north,1,7.5\nbroken,south,2,8.5\n",
+        "day,visits\n" + "3/1/24,713\n" * 100,
+    ],
+)
+def test_a_second_table_is_left_out_and_can_be_chosen(load, second):
+    table = load(f"{PLAIN},,,{TOTAL}\n\n{second}")
+    assert_sales(table, SALES.columns)
+    notice = next(each for each in table.notices if each.startswith("A second table"))
+    other = load(f"{PLAIN},,,{TOTAL}\n\n{second}", header_row=int(notice.split()[6].rstrip(",")))
+    assert next(iter(other.columns)) in ("day", "reason")
+
+
+def test_empty_rows_between_groups_start_no_table(load):
+    assert_sales(load(report([], [""])), SALES.columns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"account,kind,items,balance\nmain,giro,24,17.50\njoint,giro,3,9.25\n\n{PLAIN}",
+        PLAIN.replace("\n", f"\n,,,{TOTAL},Grand total\n", 1),
+        PLAIN.replace("\n", f"\nTotal,,140,{TOTAL}\n", 1),
+        PLAIN.replace("\n", f"\n,,,{TOTAL}\n", 1),
+        f"#Who,What,How many,How much\n#STRING,STRING,NUMBER,NUMBER\n#1,1,1,1\n{PLAIN}",
+        f"#Who,What,How many,How much\n{PLAIN}",
+        "# a note\n" * 200 + PLAIN,
+        f"{PLAIN}(24 rows)\n",
+        f"{PLAIN}-----,-----,-----,-----\n,,,{TOTAL}\n=====,=====,=====,=====\n",
+        "\n".join(",".join(f'="{x}"' for x in line.split(",")) for line in PLAIN.splitlines()),
+    ],
+    ids=range(10),
+)
+def test_what_stands_around_the_rows(load, text):
+    assert_sales(load(text), SALES.columns)
+
+
+def test_a_header_may_start_with_a_hash(load):
+    assert list(load(f"#{PLAIN}").columns) == ["#customer", "product", "quantity", "amount"]
+
+
+@pytest.mark.parametrize(("rule", "edge"), [("-" * 30, "|"), ("+------+------+----+----+", "|")])
+def test_a_ruled_list_of_two_pages(load, rule, edge):
+    header, *rows = (f"{edge}{line.replace(',', ' |')}{edge}" for line in PLAIN.splitlines())
+    pages = [
+        [
+            f"04.03.2024  Sales  {page + 1}",
+            rule,
+            header,
+            f"|{rule[2:]}|",
+            *rows[page * 12 :][:12],
+            rule,
+        ]
+        for page in range(2)
+    ]
+    table = load("\n".join([*pages[0], "", *pages[1]]), "list.txt")
+    assert list(table.columns) == list(SALES)
+    assert_sales(table)
+
+
+def test_the_details_of_a_series_are_no_rows(load):
+    details = "Title,Rate\nCode,ZZ9Z\nUnit,%\nNote,\nReleased,12-03-2024\nNext,16 April 2024\n"
+    table = load(details + "".join(f"{2010 + n // 4} Q{n % 4 + 1},{n}.5\n" for n in range(20)))
+    assert (len(table), values(table, "Title")[3]) == (20, pd.Timestamp("2010-10-01"))
+
+
+def test_quotation_marks_escaped_by_backslashes(load):
+    escaped = 'x,y\n"pipe 3\\", steel",1\n"5\\"",2\n"a\\\\",\\N\n'
+    assert values(load(escaped)) == ['pipe 3", steel', '5"', "a\\"]
+    assert values(load(escaped), "y")[2] is None
+    assert values(load('x,y\n"C:\\a\\",1\n"C:\\b\\",2\n')) == ["C:\\a\\", "C:\\b\\"]
+
+
+RECORDS = SALES.to_dict("records")
+CELL = '<Cell><Data ss:Type="{}">{}</Data></Cell>'
+EXCEL_XML = (
+    '<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" '
+    'xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet><Table>{}</Table>'
+    "</Worksheet></Workbook>"
+).format(
+    "".join(
+        "<Row>{}</Row>".format(
+            "".join(CELL.format("String" if isinstance(x, str) else "Number", x) for x in row)
+        )
+        for row in [list(SALES), *SALES.to_numpy().tolist()]
+    )
+)
+HTML = SALES.to_html(index=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", "\n".join(map(json.dumps, RECORDS))),
+        ("a.json", json.dumps(RECORDS, indent=1)),
+        ("a.json", json.dumps({"count": 24, "data": RECORDS})),
+        ("a.json", json.dumps({"count": 24, "data": RECORDS}, indent=1)),
+        ("a.xls", HTML),
+        ("a.html", f"<html><table><tr><td>Menu</td></tr></table>{HTML}</html>"),
+        ("a.xls", HTML.replace("<thead>", '<thead><tr><th colspan="4">Sales</th></tr>')),
+        ("a.xls", f"MIME-Version: 1.0\nContent-Type: text/html\n\n{HTML}"),
+        ("a.xls", EXCEL_XML),
+    ],
+    ids=range(9),
+)
+def test_tables_in_documents(load, name, text):
+    assert_sales(load(text, name), SALES.columns)
+
+
+def test_cells_of_html_and_json_are_typed_like_any_others(load):
+    cells = pd.DataFrame({"x": ["1.234,5", "7,5"], "zip": ["01234", "04321"], "r": ["NA", "EU"]})
+    table = load(cells.to_html(index=False), "a.xls")
+    assert [values(table, name)[0] for name in cells] == [1234.5, "01234", "NA"]
+    table = load(
+        '{"a": {"b": 1.125}, "t": ["u"], "k": "1,5"}\n{"a": {"b": 3}, "k": "2,5"}', "a.txt"
+    )
+    assert (values(table, "a.b"), values(table, "t")) == ([1.125, 3], ['["u"]', None])
+
+
+def zipped(**members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, text in members.items():
+            archive.writestr(f"{name}.csv", text)
+    return data.getvalue()
+
+
+def test_an_archive_gives_its_one_table_or_names_its_files(load):
+    years = "Source,Survey,\n\nUpdated,2024-03-01,\n\nland,2020,2021,\n" + "a,5,90,\nb,70,3,\n" * 9
+    table = load(zipped(Metadata_Country="a,b\n1,2", API=years, README="x"), "a.zip")
+    assert (list(table.columns), len(table)) == (["land", "2020", "2021"], 18)
+    with pytest.raises(hs.InputError, match=r"2 files: 'a\.csv' and 'b\.csv'"):
+        load(zipped(a=PLAIN, b=PLAIN), "a.zip")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['conexp-clj simple\n{:context [#{"a b" 2} #{:u v} #{["a b" :u] [2 v]}]}', "A\n2\n2\nX.\n.X\n"],
+)
+def test_contexts_of_conexp_clj(text):
+    context = hs.read_context(Upload("a.ctx", text.encode()))
+    assert context.cells.tolist() == [[True, False], [False, True]]
+
+
+def test_a_cross_table_without_a_corner(load):
+    table = load("sweet,yellow\napple,x,\nlemon,,x\n")
+    assert values(table, "yellow") == ["false", "true"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["863.28 Cr", "62.50", "5.00"], [-863.28, 62.5, 5]),
+        (["863.28 dr", "62.50", "5.00"], [-863.28, 62.5, 5]),
+        (["2,134.48 CR", "542.41DR", "0.00"], [2134.48, -542.41, 0]),
+        (["DR 5.00", "CR 7.25"], [-5, 7.25]),
+        (["1.234,50 C", "5,00 D"], [1234.5, -5]),
+        (["12,00 S", "7,10 H"], [-12, 7.1]),
+        (["'-863.28", "'+5.5", "7"], [-863.28, 5.5, 7]),
+        (["'-863.28", "'-5.5", "'-7"], [-863.28, -5.5, -7]),
+        (["12.4K", "455", "1.2M"], [12_400, 455, 1_200_000]),
+        (["$1.2M", "($300K)", "$2B"], [1_200_000, -300_000, 2e9]),
+        (["1.5k", "2.5m", "1bn"], [1500, 2_500_000, 1e9]),
+        (["1,2 Mio. €", "800 Tsd. €"], [1_200_000, 800_000]),
+        (["300 K", "273.5 K"], [300, 273.5]),
+        (["1.169", "730", "2.045"], [1169, 730, 2045]),
+        (["1.200", "85", "12.500"], [1200, 85, 12_500]),
+        (["1.125", "1", "1.375"], [1.125, 1, 1.375]),
+    ],
+)
+def test_marks_that_change_a_number(column, cells, numbers):
+    assert values(column(cells)) == numbers
+
+
+@pytest.mark.parametrize("cells", [["2A", "2B", "3A"], ["3M", "6M", "12M"], ["1B", "2B", "3"]])
+def test_letters_that_name_things_multiply_nothing(column, cells):
+    assert values(column(cells * 2)) == cells * 2
+
+
+@pytest.mark.parametrize("odd", ["863.28 REFUND", "5 lbs", "12..5", "1.2Q"])
+def test_a_target_that_lost_figures_is_refused_until_they_are_marked(odd):
+    frame = pd.DataFrame({"x": [odd, *map(str, np.arange(40) * 1.5)], "k": ["a", "b"] * 20 + ["a"]})
+    with pytest.raises(hs.InputError, match="cannot be read as numbers, and the answer could be"):
+        hs.discover(frame, target="x")
+    assert len(hs.discover(frame, target="x", missing={"x": [odd]}).problem.table) == 40
+    assert len(hs.discover(frame, target="k").problem.table) == 41
+
+
+@pytest.mark.parametrize("code", ["UNK", "NI", "[Not Available]", "(skipped)", ".a", "Refused"])
+def test_codes_among_zeros_and_ones_are_missing(column, code):
+    table = column(["0", "1", "1", "0", code] * 4)
+    assert values(table)[:5] == ["0", "1", "1", "0", None]
+    assert repr(code) in " ".join(table.notices)
+
+
+def test_bracketed_absence_is_missing_among_categories(column):
+    cells = ["LIVING", "[Not Available]", "Not available"]
+    assert values(column(cells)) == ["LIVING", None, "Not available"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "3/25/2024, 2:30:00\u202fPM",
+        "Mon Mar 25 2024 14:30:00 GMT+0100 (Central European Standard Time)",
+        "2024-03-25 02:30:00 PM US/Pacific",
+        "2024-03-25T14:30:00+01:00[Europe/Paris]",
+        "2024-03-25 14:30:00 +0000 UTC",
+        "Mon Mar 25 14:30:00 +0000 2024",
+        "March 25, 2024 at 2:30 p.m.",
+        "20240325T143000Z",
+        "25 мар. 2024\u202fг., 14:30",
+        "25 березня 2024 р. о 14:30",
+        "25. 03. 2024. 14:30:00",
+        "25. ožujka 2024. u 14:30",
+        "25 de mar. de 2024 14:30",
+        "25.3.2024 klo 14.30.00",
+        "25.03.2024, 14:30 Uhr",
+        "2024. 3. 25. 오후 2:30:00",
+        "\u200e3/\u200e25/\u200e2024 \u200e2:30 PM",
+    ],
+)
+def test_moments_as_browsers_and_programs_write_them(column, cell):
+    assert values(column([cell, cell])) == [pd.Timestamp("2024-03-25 14:30")] * 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "first_day"),
+    [
+        (["2020-Q3", "2020 Q3", "2020q3", "Q3 2020", "3Q20", "2020-H2", "2020M07"], "2020-07-01"),
+        (["2020 JUL", "2020-M07"], "2020-07-01"),
+        (["2020-W01", "2020W1", "KW 1/2020", "2020-W01-1"], "2019-12-30"),
+    ],
+)
+def test_a_period_is_its_first_day(column, cells, first_day):
+    assert values(column(cells)) == [pd.Timestamp(first_day)] * len(cells)
+
+
+def test_times_with_a_narrow_space(column):
+    assert values(column([f"1:{minute:02}\u202fPM" for minute in range(30)]))[15] == 13.25
+
+
+def test_unix_times_under_a_name_that_says_so(column):
+    for cells in ([1711377000, 1711377060], [1711377000000, 1711377060000]):
+        assert values(column(cells, "created_at"), "created_at")[0] == pd.Timestamp(
+            "2024-03-25 14:30"
+        )
+        assert values(column(cells)) == cells
+
+
+def test_years_of_two_digits_stay_together_and_births_are_past(column):
+    def years(cells, name):
+        return column([f"31/01/{each}" for each in cells], name).frame[name].dt.year.tolist()
+
+    assert years([39, 55, 99], "DOB") == [1939, 1955, 1999]
+    assert years([36, 39, 41, 50, 60, 74], "x")[-1] - years([36, 39, 41, 50, 60, 74], "x")[0] == 38
+    assert years([20, 26, 30, 39, 41, 50], "x") == [2020, 2026, 2030, 2039, 2041, 2050]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a,b\nc\n" * 20, {"read_as": "baskets"}),
+        ("@relation r\n@attribute a real\n@data\n" + "?!\n" * 40, {}),
+    ],
+)
+def test_rows_past_the_limit_are_refused_before_they_are_parsed(load, monkeypatch, text, options):
+    monkeypatch.setattr(limits, "ROWS", 10)
+    monkeypatch.setattr("hassescope.reading.formats.lists.read_list", None)
+    with pytest.raises(hs.LimitError, match="rows are more than the limit of 10"):
+        load(text, **options)
+
+
+def test_a_wrong_encoding_is_explained(load):
+    with pytest.raises(hs.InputError, match="not written in utf-8: line 2 holds a character"):
+        load("a,b\nä,1\n".encode("cp1252"), encoding="utf-8")
+    with pytest.raises(hs.InputError, match=r"no encoding 'cp125x'\. Did you mean"):
+        load("a,b\n1,2\n", encoding="cp125x")
