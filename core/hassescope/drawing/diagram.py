@@ -14,6 +14,7 @@ from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import format_number
 from hassescope.drawing.labels import (
+    Figures,
     Labelling,
     Names,
     attribute_labels,
@@ -154,6 +155,7 @@ def draw(
     *,
     labels: Labelling = "reduced",
     names: Names | None = None,
+    figures: Figures = (),
     shading: Shading | None = None,
     sized: bool = True,
     marks: Mapping[int, str] | None = None,
@@ -163,9 +165,9 @@ def draw(
 ) -> Diagram:
     """The diagram of a lattice, at `positions` or else at those of `layout`.
 
-    `names` replace the reduced labels, `sized` makes discs grow with the extent, and `marks` writes
-    short texts into some of them, which `keys` may explain in the legend. `counts` says how many
-    rows each object stands for.
+    `names` replace the reduced labels, and `figures` the objects. `sized` makes discs grow with the
+    extent, and `marks` writes short texts into some of them. `keys` join the legend, to explain
+    those. `counts` says how many rows each object stands for.
     """
     limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
     if not len(lattice):
@@ -183,8 +185,9 @@ def draw(
         discs,
         lattice.edges,
         attributes,
-        object_labels(lattice, labels, counts),
-        attribute_sides(lattice),
+        [[printable(each)] for each in figures] or object_labels(lattice, labels, counts),
+        attribute_sides(lattice, figures),
+        are_figures=bool(figures),
     )
     nodes = [
         Node(x, y, disc, beside, tooltip(lattice.context, concept, size))
@@ -192,13 +195,16 @@ def draw(
             points.tolist(), discs, placed, lattice, extents.tolist(), strict=True
         )
     ]
-    edges = [
-        Edge(upper, lower, skips)
+    edges = [  # Among findings nearly every line skips concepts, and dashes would only blur them.
+        Edge(upper, lower, skips and not figures)
         for (upper, lower), skips in zip(
             lattice.edges.tolist(), lattice.skips.tolist(), strict=True
         )
     ]
-    legend = [*keys, *_legend(lattice, labels, shading, sized, bool(names))]
+    if figures:
+        legend = [*(_scale(shading) if shading else ()), *keys]
+    else:
+        legend = [*keys, *_legend(lattice, labels, shading, sized, bool(names))]
     return Diagram(lattice, nodes, edges, legend, frozenset(highlight))
 
 
@@ -240,16 +246,22 @@ def labels_at(
     attributes: Sequence[Sequence[str]],
     objects: Sequence[Sequence[str]],
     attribute_sides: Ints,
+    are_figures: bool = False,
 ) -> list[list[Label]]:
-    """Each node's labels. Those of marked nodes, then attributes, then large concepts go first."""
+    """Each node's labels. Those of marked nodes, then attributes, then large concepts go first.
+
+    Figures go before all, and right below their discs: they do not say what they belong to.
+    """
     texts = {"attributes": attributes, "objects": objects}
     wanted = [(node, kind) for kind in texts for node in range(len(discs)) if texts[kind][node]]
-    wanted.sort(key=lambda label: not discs[label[0]].mark)
+    wanted.sort(key=lambda label: (are_figures and label[1] != "objects", not discs[label[0]].mark))
     boxes = np.array([box_of(texts[kind][node]) for node, kind in wanted]).reshape(-1, 2)
     owners = np.array([node for node, _ in wanted], np.int64)
     sides = np.where([kind == "objects" for _, kind in wanted], 1, attribute_sides[owners])
     radii = np.array([disc.radius for disc in discs])
-    offsets, zooms = place_labels(points, radii, edges, owners, sides, boxes)
+    offsets, zooms = place_labels(
+        points, radii, edges, owners, sides, boxes, len(discs) * are_figures
+    )
     placed: list[list[Label]] = [[] for _ in discs]
     figures = np.column_stack([offsets, boxes, zooms]).tolist()
     for (node, kind), numbers in zip(wanted, figures, strict=True):

@@ -19,6 +19,8 @@ from hassescope.model.context import Context
 Labelling = Literal["reduced", "full", "counts"]
 Names = Mapping[int, Sequence[str]]
 """For some nodes, the names to write beside them."""
+Figures = Sequence[str]
+"""For each node, a line to write below it, in place of its objects."""
 
 _MOST_NAMES: dict[Labelling, int] = {"reduced": 6, "full": 20, "counts": 6}
 """In one label. Further attributes are counted, and objects are counted instead of listed."""
@@ -33,17 +35,17 @@ def attribute_labels(
     if labelling == "full":
         intents = (context.names(tightest(context, concept.intent)) for concept in lattice)
         return [paragraph(abridged(intent, _MOST_NAMES["full"])) for intent in intents]
-    names = names or _reduced(lattice)
+    names = names or reduced_names(lattice)
     return [
         [line for name in names.get(node, ()) for line in lines_of(name)]
         for node in range(len(lattice))
     ]
 
 
-def attribute_sides(lattice: Lattice) -> Ints:
+def attribute_sides(lattice: Lattice, figures: Figures = ()) -> Ints:
     """−1 where those lines stand above a concept, and 1 where they hang below a loose end."""
     is_leaf = np.bincount(lattice.edges[:, 0], minlength=len(lattice)) == 0
-    return np.where(is_leaf & (not lattice.complete), 1, -1)
+    return np.where(is_leaf & (not (lattice.complete or figures)), 1, -1)
 
 
 def object_labels(
@@ -134,7 +136,8 @@ def telling(context: Context, given: Iterable[int], added: Sequence[int], size: 
     return context.names(needed)
 
 
-def _reduced(lattice: Lattice) -> Names:
+def reduced_names(lattice: Lattice) -> Names:
+    """What each concept adds to its parents; nothing, if it only has the rows that they share."""
     context, own, names = lattice.context, own_attributes(lattice), {}
     for node in np.flatnonzero(own.any(axis=1)).tolist():
         concept = lattice[node]

@@ -12,7 +12,7 @@ from hassescope.base.bits import Floats, Ints
 from hassescope.drawing.additive import additive
 from hassescope.drawing.annealing import Annealer
 from hassescope.drawing.flaws import Penalties, Scene
-from hassescope.drawing.labels import Names, attribute_labels, attribute_sides
+from hassescope.drawing.labels import Figures, Names, attribute_labels, attribute_sides
 from hassescope.drawing.layers import depths, layered, stretched
 from hassescope.drawing.text import box_of
 from hassescope.lattice import Lattice
@@ -42,7 +42,7 @@ _LEGIBLE = Penalties(
     flatness=2,
     lopsidedness=4,
     covering=30,
-    striking=1,
+    striking=3,
     overhang=0.5,
 )
 
@@ -53,10 +53,11 @@ def layout(
     *,
     kept: Mapping[int, Point] | None = None,
     names: Names | None = None,
+    figures: Figures = (),
 ) -> Floats:
     """For each concept, x and y in pixels of the frame; y grows downwards. Always the same.
 
-    In a small lattice the nodes in `kept` stay where they are. `names` are those of `draw`.
+    In a small lattice the nodes in `kept` stay where they are. The texts are those of `draw`.
     """
     count = len(lattice)
     room: Floats = np.array(frame) - 2 * _MARGIN
@@ -65,15 +66,15 @@ def layout(
     start = layered(count, lattice.edges)
     if count > MOST_ANNEALED:
         return _MARGIN + room * start
-    inside = np.array(frame) - 2 * _RIM
+    inside, boxes = np.array(frame) - 2 * _RIM, _boxes(lattice, names, figures)
     if kept:
         points = _between(lattice.edges, _MARGIN + room * start, kept)
         corner: Floats = np.minimum(_RIM, points.min(axis=0))
         room = np.maximum(inside + _RIM, points.max(axis=0) + _MARGIN) - corner
-        return corner + _free(lattice, points - corner, room, list(kept), names)
+        return corner + _free(lattice, points - corner, room, list(kept), boxes)
     if lattice.complete and not names:
         return _MARGIN + _whole(lattice, start, room)
-    return _RIM + _free(lattice, _MARGIN - _RIM + start * room, inside, [], names)
+    return _RIM + _free(lattice, _MARGIN - _RIM + start * room, inside, [], boxes)
 
 
 def _whole(lattice: Lattice, start: Floats, room: Floats) -> Floats:
@@ -89,14 +90,17 @@ def _whole(lattice: Lattice, start: Floats, room: Floats) -> Floats:
     return np.asarray((room - used) / 2 + points)
 
 
-def _free(
-    lattice: Lattice, start: Floats, room: Floats, fixed: list[int], names: Names | None
-) -> Floats:
+def _boxes(lattice: Lattice, names: Names | None, figures: Figures) -> Floats:
+    """For each node with its texts: half the width, half the height, and how far it is raised."""
     labels = attribute_labels(lattice, "reduced", names)
     wide, high = np.array([box_of(lines) for lines in labels]).T / 2
-    boxes = np.column_stack(
-        [np.maximum(wide + 4, _DISC), high + _DISC, -attribute_sides(lattice) * high]
-    )
+    line_wide, line_high = np.array([box_of([each]) for each in figures] or [(0, 0)]).T / 2
+    raised = -attribute_sides(lattice, figures) * high - line_high
+    half_width = np.maximum(np.maximum(wide, line_wide) + 4, _DISC)
+    return np.column_stack([half_width, high + line_high + _DISC, raised])
+
+
+def _free(lattice: Lattice, start: Floats, room: Floats, fixed: list[int], boxes: Floats) -> Floats:
     annealer = Annealer(Scene.of(lattice.edges, boxes, room, stretch=False))
     groups = np.delete(np.eye(len(lattice), dtype=np.bool_), fixed, axis=0)
     steps = annealer.affordable(5_000) // 3

@@ -98,7 +98,7 @@ def _disc(canvas: Canvas, disc: Disc, lit: bool = False) -> None:
 
 def _label(canvas: Canvas, label: Label) -> None:
     left, top = label.dx - label.width / 2, label.dy - label.height / 2
-    _paint(canvas, opacity=0.78)
+    _paint(canvas, opacity=0.85)
     canvas.roundRect(left - 1, top, label.width + 2, label.height, 3, stroke=False, fill=True)
     colour = "attribute" if label.kind == "attributes" else "ink"
     x = label.dx + label.leaning * label.width / 2

@@ -32,12 +32,18 @@ _X, _Y, _DX, _DY, _WIDE, _HIGH, _ZOOM = range(7)
 
 
 def place_labels(
-    points: Floats, radii: Floats, edges: Ints, owners: Ints, sides: Ints, boxes: Floats
+    points: Floats,
+    radii: Floats,
+    edges: Ints,
+    owners: Ints,
+    sides: Ints,
+    boxes: Floats,
+    centred: int = 0,
 ) -> tuple[Floats, Floats]:
     """For each label, its centre's offset from its node and the least zoom that shows it.
 
     A label has a node (its owner), a side (−1 above, 1 below) and a box (width and height).
-    Earlier labels choose first.
+    Earlier labels choose first. The first `centred` of them have no choice.
     """
     halves, rims = boxes / 2, radii[owners, None] + _GAP
     sideways, away, rim = _SLOTS.T
@@ -49,6 +55,7 @@ def place_labels(
     things = np.pad(np.vstack([discs, labels]), [(0, 0), (0, 1)], constant_values=LEAST_ZOOM)
     offsets = np.stack([dx, dy], axis=2)
     costs = 0.15 * np.arange(len(_SLOTS)) + 0.1 * _overhangs(things, offsets)
+    offsets[:centred] = offsets[:centred, :1]
     lines = points[edges if len(edges) <= _MOST_EDGES else edges[:0]].reshape(-1, 4)
     _choose(things, offsets, costs, np.array(owners, np.int64), lines)
     return things[len(points) :, [_DX, _DY]], things[len(points) :, _ZOOM]

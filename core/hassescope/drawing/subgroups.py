@@ -1,20 +1,50 @@
-"""The diagram of a discovery: its best subgroups, numbered, below more general concepts."""
+"""The diagram of a discovery: its findings, their overlaps and the front, with their figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, combinations, zip_longest
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from hassescope.base.bits import unpack
+from hassescope.base.formatting import counted
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
-from hassescope.drawing.diagram import Diagram, Shading, draw, fingerprint
-from hassescope.drawing.layouts import Point
-from hassescope.lattice import Intent, Lattice, around, concept_of, poset
+from hassescope.drawing.diagram import Diagram, Key, Shading, draw, fingerprint
+from hassescope.drawing.labels import Figures, Names, abridged, counted_sizes, reduced_names
+from hassescope.drawing.layouts import Point, layout
+from hassescope.drawing.text import lines_of
+from hassescope.lattice import Intent, Lattice, concept_of, meet, poset
+from hassescope.model.conditions import phrases
+from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.search import Scorer, Subgroup
 
+MOST_LINES = 25
+"""So many lines of text can be read in the half of a projector's picture beside the list."""
+
+_SLACK = 5
+"""The findings' own conditions may take so many more."""
+_FRAME = (680.0, 460.0)
 _MOST_SUBGROUPS = 10
-_MOST_CONCEPTS = 24
+_MOST_CONCEPTS = 11
+"""With more, the lines between them tangle. The findings alone may be more."""
+_MOST_OVERLAPS = 3
+_MOST_OF_FRONT = 2
+_MOST_CONDITIONS = 4
+"""At one concept."""
+_OVERLAPPING = (0.1, 0.9)
+"""Of the smaller of two findings, the share that both must have for it to be worth a disc."""
+
+
+class Lettering(NamedTuple):
+    """What is written on the diagram of a discovery, as `draw` takes it."""
+
+    names: Names
+    figures: Figures
+    keys: Sequence[Key]
 
 
 def draw_subgroups(
@@ -22,27 +52,110 @@ def draw_subgroups(
 ) -> Diagram:
     """`positions` holds the nodes of diagrams that have been dragged, by their fingerprints."""
     lattice = subgroup_lattice(discovery)
+    levels = target_shadings(lattice, discovery.problem, discovery.settings)[0]
+    names, figures, keys = lettering(discovery, lattice, levels, 2 * MOST_LINES)
+    dragged = (positions or {}).get(fingerprint(lattice))
     return draw(
         lattice,
-        (positions or {}).get(fingerprint(lattice)),
-        shading=target_shadings(lattice, discovery.problem, discovery.settings)[0],
+        layout(lattice, _FRAME, names=names, figures=figures) if dragged is None else dragged,
+        names=names,
+        figures=figures,
+        keys=keys,
+        shading=levels,
         marks=ranks(lattice, discovery.subgroups),
         counts=discovery.problem.target.counts,
     )
 
 
 def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Lattice:
-    """The first subgroups with some of their conditions and joins, and the added concepts."""
-    context = discovery.problem.context
-    generators = [each.generator for each in discovery.subgroups[:_MOST_SUBGROUPS]]
-    used = set().union(*generators)
-    # Two thresholds on a column meet in looser ones that no rule names. Such joins say nothing.
-    named = (
-        each.intent
-        for each in around(context, generators, _MOST_CONCEPTS)
-        if concept_of(context, used.intersection(each.intent)).size == each.size
-    )
-    return poset(context, [*named, *added])
+    """The findings, an overlap, the end of the front and the added concepts.
+
+    As room allows, there are more overlaps, more of the front, and the findings' conditions.
+    """
+    context, found = discovery.problem.context, discovery.subgroups[:_MOST_SUBGROUPS]
+    rules, listed = _rules(discovery), [each.intent for each in found]
+    overlaps = [*_overlaps(context, found)][:_MOST_OVERLAPS]
+    front = [each.intent for each in reversed(discovery.front) if each.intent not in listed]
+    front = front[:: ceil(len(front) / _MOST_OF_FRONT) or 1]
+    uses = Counter(attribute for each in found for attribute in each.generator)
+    conditions = [concept_of(context, [attribute]).intent for attribute, _ in uses.most_common()]
+    shown = {concept_of(context, ()).intent, *listed, *overlaps[:1], *front[:1]}
+    for intent in filter(None, chain(*zip_longest(overlaps, front), conditions)):
+        wider = shown | {intent}
+        labels = (_own(context, rules[each], each, wider) for each in wider if each in rules)
+        lines = len(wider) + len(wider - rules.keys()) + sum(map(_height, labels))
+        if len(wider) <= _MOST_CONCEPTS and lines <= MOST_LINES:
+            shown = wider
+    return poset(context, [*shown, *added])
+
+
+def lettering(
+    discovery: Discovery, lattice: Lattice, levels: Shading, most_lines: int = MOST_LINES
+) -> Lettering:
+    """Above a concept, the conditions that it adds. Below it, its figure and its rows."""
+    question = discovery.problem.question
+    sizes = counted_sizes(lattice, question.target.counts).tolist()
+    rows = [counted(sizes[0], "row"), *(f"{size:,}" for size in sizes[1:])]
+    figures = [*map("{} · {}".format, map(question.format, levels.values), rows)]
+    keys = [Key("Conditions add up downwards"), Key(f"Below a disc: {question.figure_name} · rows")]
+    on_front = {lattice.find(each.intent): each.delta for each in discovery.front}
+    for node, delta in on_front.items():
+        if node is not None:
+            figures[node] += f" · Δ {delta:,}"
+    if on_front.keys() - {None}:
+        keys.append(Key("Δ: on the front, with this stability"))
+    return Lettering(_names(discovery, lattice, most_lines), figures, keys)
+
+
+def _names(discovery: Discovery, lattice: Lattice, most_lines: int) -> Names:
+    """If they take too many lines, the conditions of the last rules are only counted."""
+    context, names, rules = lattice.context, dict(reduced_names(lattice)), _rules(discovery)
+    nodes = {each.intent: node for node, each in enumerate(lattice) if node}
+    for intent, pair in _overlaps(context, discovery.subgroups[:_MOST_SUBGROUPS]).items():
+        if intent in nodes:
+            names[nodes[intent]] = ["{} and {}".format(*pair)]
+    own = {nodes[each]: _own(context, rules[each], each, nodes) for each in rules if each in nodes}
+    names |= {node: abridged(words, _MOST_CONDITIONS) for node, words in own.items()}
+    for node in reversed(own):
+        if len(own[node]) > 1 and len(lattice) + sum(map(_height, names.values())) > most_lines + _SLACK:
+            names[node] = [f"{len(own[node])} conditions"]
+    return names
+
+
+def _rules(discovery: Discovery) -> dict[Intent, tuple[int, ...]]:
+    """Those of the list, the front and their conditions: other words may select the same rows."""
+    listed = discovery.subgroups
+    rules: dict[Intent, tuple[int, ...]] = {}
+    for each in (*listed, *discovery.front):
+        rules.setdefault(each.intent, each.generator)
+    for attribute in dict.fromkeys(chain(*(each.generator for each in listed[:_MOST_SUBGROUPS]))):
+        rules.setdefault(concept_of(discovery.problem.context, [attribute]).intent, (attribute,))
+    return rules
+
+
+def _overlaps(context: Context, found: Sequence[Subgroup]) -> dict[Intent, tuple[int, int]]:
+    """The meets that are no finding themselves, with their two ranks. The best come first."""
+    sizes = [concept_of(context, each.intent).size for each in found]
+    overlaps: dict[Intent, tuple[int, int]] = {}
+    for one, other in sorted(combinations(range(len(found)), 2), key=sum):
+        both = meet(context, found[one].intent, found[other].intent)
+        share = both.size / min(sizes[one], sizes[other])
+        is_listed = any(each.intent == both.intent for each in found)
+        if _OVERLAPPING[0] <= share <= _OVERLAPPING[1] and not is_listed:
+            overlaps.setdefault(both.intent, (one + 1, other + 1))
+    return overlaps
+
+
+def _own(
+    context: Context, rule: Sequence[int], intent: Intent, shown: Collection[Intent]
+) -> list[str]:
+    """The conditions of a concept's rule that no concept above it has."""
+    inherited = set().union(*(each for each in shown if set(each) < set(intent)))
+    return phrases(context.conditions([each for each in rule if each not in inherited]))
+
+
+def _height(names: Sequence[str]) -> int:
+    return sum(len(lines_of(name)) for name in names[:_MOST_CONDITIONS])
 
 
 def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:

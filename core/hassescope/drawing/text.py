@@ -22,9 +22,10 @@ def lines_of(name: str) -> list[str]:
     name = printable(name)
     if len(name) <= _LINE - 4:
         return [name]
-    if condition := _LAST_OPERATOR.fullmatch(name):
-        return [_clipped(part) for part in condition.groups()]
     first, *rest = textwrap.wrap(name, _LINE, break_on_hyphens=" " not in name) or [""]
+    condition = _LAST_OPERATOR.fullmatch(name)
+    if condition and (len(rest) > 1 or all(len(part) <= _LINE for part in condition.groups())):
+        return [_clipped(part) for part in condition.groups()]
     return [first, _clipped(" ".join(rest))] if rest else [first]
 
 

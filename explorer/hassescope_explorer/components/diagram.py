@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from hassescope import drawing
 from hassescope.base.bits import Ints
 from hassescope.drawing import Diagram, Key, Shading, viewer
-from hassescope.drawing.labels import Names
+from hassescope.drawing.labels import Figures, Names
 from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
 from hassescope.drawing.parts import coverage, nodes_below
 from hassescope.lattice import Intent, Lattice, join, meet
@@ -51,6 +51,7 @@ def show_lattice(
     highlight: Collection[int] = (),
     marks: Mapping[int, str] | None = None,
     names: Names | None = None,
+    figures: Figures = (),
     shadings: Sequence[Shading] = (),
     keys: Sequence[Key] = (),
     counts: Ints | None = None,
@@ -84,9 +85,10 @@ def show_lattice(
             key,
             colours.get(colour),
             counts,
-            positions=_positions(placed_as, key, frame_of(width, height), names, steady),
+            positions=_positions(placed_as, key, frame_of(width, height), names, figures, steady),
             labels=look.labels,
             names=names,
+            figures=figures,
             sized=look.sized,
             marks=_meet_and_join(lattice, selected) | dict(marks or {}),
             keys=keys,
@@ -173,13 +175,14 @@ def _memory(key: str) -> _Memory:
 
 
 def _positions(
-    lattice: Lattice, key: str, frame: Frame, names: Names | None, steady: bool
+    lattice: Lattice, key: str, frame: Frame, names: Names | None, figures: Figures, steady: bool
 ) -> list[Point]:
     """Where the user has left the nodes, or else where the layout puts them."""
     workspace, memory, name = state.current(), _memory(key), drawing.fingerprint(lattice)
 
     def laid_out(kept: Mapping[int, Point]) -> list[Point]:
-        return [(x, y) for x, y in drawing.layout(lattice, frame, kept=kept, names=names).tolist()]
+        points = drawing.layout(lattice, frame, kept=kept, names=names, figures=figures)
+        return [(x, y) for x, y in points.tolist()]
 
     shape = lattice.intents.tobytes()
     if memory.dragged.get(shape) in workspace.positions:  # Perhaps under names since changed.

@@ -13,9 +13,9 @@ from hassescope.base.errors import LimitError
 from hassescope.base.formatting import counted
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
-from hassescope.drawing import parts
+from hassescope.drawing import Shading, parts
 from hassescope.drawing.labels import noun
-from hassescope.drawing.subgroups import ranks, subgroup_lattice, target_shadings
+from hassescope.drawing.subgroups import lettering, ranks, subgroup_lattice, target_shadings
 from hassescope.lattice import (
     Intent,
     Lattice,
@@ -97,14 +97,7 @@ class Views:
         self, lattice: Lattice, toolbar: DeltaGenerator, above: int = 0, **options: Any
     ) -> None:
         """`above` is the height of the view's own controls."""
-        workspace, problem = state.current(), self.problem
-        settings = workspace.settings
-        with st.spinner("Scoring the concepts…"):
-            shadings = workspace.cached(
-                "shadings",
-                (lattice, settings),
-                lambda: target_shadings(lattice, problem, settings) if problem else [],
-            )
+        workspace, problem, shadings = state.current(), self.problem, self._shadings(lattice)
         show_lattice(
             lattice,
             KEY,
@@ -122,6 +115,15 @@ class Views:
             purpose = "Show the selected concept among its neighbours."
             toolbar.button("Walk there", "walk-there", purpose, self._turn_to, [WALK])
 
+    def _shadings(self, lattice: Lattice) -> list[Shading]:
+        problem, settings = self.problem, state.current().settings
+        with st.spinner("Scoring the concepts…"):
+            return state.current().cached(
+                "shadings",
+                (lattice, settings),
+                lambda: target_shadings(lattice, problem, settings) if problem else [],
+            )
+
     def _best(self, toolbar: DeltaGenerator) -> None:
         workspace, discovery = state.current(), self.discovery
         assert discovery is not None
@@ -137,14 +139,15 @@ class Views:
         if missing := tuple(each for each in workspace.selection if lattice.find(each) is None):
             self.added += missing
             lattice = current()
-        caption = "the best subgroups, their conditions and joins"
+        written = partial(lettering, discovery, lattice, self._shadings(lattice)[0])
         self._draw(
             lattice,
             toolbar,
             on_expand=expand,
             on_fold=self._fold if self.added else None,
             steady=bool(self.added),
-            caption=caption,
+            caption="findings, overlaps and front",
+            **workspace.cached("lettering", (lattice,), written)._asdict(),
         )
 
     def _fold(self) -> None:
