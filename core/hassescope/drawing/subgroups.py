@@ -96,7 +96,8 @@ def lettering(
     question = discovery.problem.question
     sizes = counted_sizes(lattice, question.target.counts).tolist()
     rows = [counted(sizes[0], "row"), *(f"{size:,}" for size in sizes[1:])]
-    figures = [*map("{} · {}".format, map(question.format, levels.values), rows)]
+    said = (question.format(None if np.isnan(level) else level) for level in levels.values)
+    figures = [*map("{} · {}".format, said, rows)]
     keys = [Key("Conditions add up downwards"), Key(f"Below a disc: {question.figure_name} · rows")]
     on_front = {lattice.find(each.intent): each.delta for each in discovery.front}
     for node, delta in on_front.items():
@@ -117,7 +118,10 @@ def _names(discovery: Discovery, lattice: Lattice, most_lines: int) -> Names:
     own = {nodes[each]: _own(context, rules[each], each, nodes) for each in rules if each in nodes}
     names |= {node: abridged(words, _MOST_CONDITIONS) for node, words in own.items()}
     for node in reversed(own):
-        if len(own[node]) > 1 and len(lattice) + sum(map(_height, names.values())) > most_lines + _SLACK:
+        if (
+            len(own[node]) > 1
+            and len(lattice) + sum(map(_height, names.values())) > most_lines + _SLACK
+        ):
             names[node] = [f"{len(own[node])} conditions"]
     return names
 
@@ -173,7 +177,7 @@ def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> l
         extent = context.extent(lattice[node].intent)
         qualities[node] = scorer.quality(extent)
         levels[node] = question.estimate(unpack(extent, context.n_objects))
-    title = question.figure_name[:1].upper() + question.figure_name[1:]
+    title = question.figure_label[:1].upper() + question.figure_label[1:]
     return [
         Shading(title, levels, question.overall or 0.0, question.format),
         Shading("Quality", qualities),

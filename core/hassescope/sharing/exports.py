@@ -1,20 +1,25 @@
 """The file that a suffix stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 import pandas as pd
 
 from hassescope.base.errors import InputError
+from hassescope.discovery.inspection import Reading, read_rule
 from hassescope.discovery.result import Discovery
-from hassescope.discovery.trials import RuleCheck, chance
+from hassescope.discovery.trials import Trial, chance
+from hassescope.model.conditions import Condition, describe
 from hassescope.sharing import analysis
 from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
-from hassescope.sharing.entries import entries
+from hassescope.sharing.entries import details, without_each
 from hassescope.sharing.report import report
 
 SUFFIXES = (".csv", ".xlsx", ".json", ".html", analysis.SUFFIX)
+
+Rule = tuple[Condition, ...]
+Columns = dict[str, list[Any]]
 
 
 def export(discovery: Discovery, suffix: str, positions: analysis.Positions | None = None) -> bytes:
@@ -34,39 +39,68 @@ def export(discovery: Discovery, suffix: str, positions: analysis.Positions | No
 
 
 def list_frame(discovery: Discovery) -> pd.DataFrame:
-    """The list for a spreadsheet, with each rule's figures on other rows if it was tried there."""
-    question, listed = discovery.problem.question, discovery.subgroups
-    figure, said = question.figure_name, entries(discovery)
+    """The list for a spreadsheet, with each rule's figures on other rows if it was tried there.
 
-    def column(field: str) -> list[Any]:
-        return [getattr(each, field) for each in listed]
-
-    columns = {"rule": column("rule")}
-    if discovery.is_half and discovery.held_out:
-        columns |= _checked("held_out", discovery.held_out.checks, figure)
-    overall = question.overall if question.has_lift else None
-    columns |= {
-        "size": column("size"),
-        "coverage": [each.size / question.target.size() for each in listed],
-        figure: column("estimate"),
-        "rest": column("rest"),
-        "lift": [level and level / overall if overall else None for level in column("estimate")],
-        **_ends("", column("interval")),
-        **{name: column(name) for name in ("quality", "delta", "certified", "p_value")},
-        "chance": [chance(each.p_value, discovery.validation) for each in listed],
-        **{name: column(name) for name in ("earned", "added", "covered")},
-        "contributions": ["; ".join(each.without) for each in said],
-    }
-    if any(each.details for each in said):
-        columns["details"] = ["; ".join(each.details) for each in said]
-    if discovery.second_file:
-        columns |= _checked("second_file", discovery.second_file.checks[: len(listed)], figure)
+    The user's own rules follow it, and then those that only the hold-out's half gave.
+    """
+    origins = {frozenset(each.conditions): "listed" for each in discovery.subgroups}
+    rules = [each.conditions for each in discovery.subgroups]
+    of_half = [each.conditions for each in discovery.held_out.checks] if discovery.held_out else []
+    for origin, others in (("edited", discovery.edited_rules), ("found in half", of_half)):
+        for rule in others:
+            if frozenset(rule) not in origins:
+                origins[frozenset(rule)] = origin
+                rules.append(rule)
+    figure = discovery.problem.question.figure_label
+    own = _in_searched_rows(discovery, rules, figure)
+    held_out = _checked("held_out", discovery.held_out, rules, figure)
+    columns = {"rule": [*map(describe, rules)]}
+    columns |= held_out | own if discovery.is_half else own | held_out
+    columns |= _checked("second_file", discovery.second_file, rules, figure)
+    if len(rules) > len(discovery.subgroups):
+        columns["origin"] = [origins[frozenset(rule)] for rule in rules]
     return pd.DataFrame(columns)
 
 
-def _checked(where: str, checks: Sequence[RuleCheck], figure: str) -> dict[str, list[Any]]:
+def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) -> Columns:
+    problem, question = discovery.problem, discovery.problem.question
+    unlisted = [read_rule(discovery, rule) for rule in rules[len(discovery.subgroups) :]]
+
+    def column(field: str, of_unlisted: Callable[[Reading], Any] = lambda _: None) -> list[Any]:
+        return [
+            *(getattr(each, field) for each in discovery.subgroups),
+            *map(of_unlisted, unlisted),
+        ]
+
+    sizes = column("size", lambda each: each.figures.size)
+    levels = column("estimate", lambda each: each.figures.level)
+    overall = question.overall if question.has_lift else None
+    validation = discovery.validation
+    columns = {
+        "size": sizes,
+        "coverage": [size / question.target.size() for size in sizes],
+        figure: levels,
+        "rest": column("rest", lambda each: each.figures.rest),
+        "lift": [level and level / overall if overall else None for level in levels],
+        **_ends("", column("interval", lambda each: each.figures.interval)),
+        "quality": column("quality", lambda each: each.quality),
+        **{name: column(name) for name in ("delta", "certified", "p_value")},
+        "chance": [chance(p_value, validation) for p_value in column("p_value")],
+        **{name: column(name) for name in ("earned", "added", "covered")},
+        "contributions": ["; ".join(without_each(problem, rule)) for rule in rules],
+    }
+    said = ["; ".join(details(problem, rule)) for rule in rules]
+    return columns | ({"details": said} if any(said) else {})
+
+
+def _checked(where: str, trial: Trial | None, rules: Sequence[Rule], figure: str) -> Columns:
+    """Empty for a rule that was not tried there."""
+    if trial is None:
+        return {}
+    checks = {frozenset(each.conditions): each for each in reversed(trial.checks)}
+
     def column(field: str) -> list[Any]:
-        return [getattr(each, field) for each in checks]
+        return [getattr(checks.get(frozenset(rule)), field, None) for rule in rules]
 
     return {
         f"{where}_size": column("size"),
@@ -76,7 +110,7 @@ def _checked(where: str, checks: Sequence[RuleCheck], figure: str) -> dict[str, 
     }
 
 
-def _ends(prefix: str, intervals: Sequence[tuple[float, float] | None]) -> dict[str, list[Any]]:
+def _ends(prefix: str, intervals: Sequence[tuple[float, float] | None]) -> Columns:
     return {
         f"{prefix}{name}": [each and each[end] for each in intervals]
         for end, name in enumerate(("low", "high"))

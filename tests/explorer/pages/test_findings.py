@@ -304,3 +304,11 @@ def test_every_panel_fits_charts_select_and_the_report_asks_for_nothing(tab, tmp
     assert "analysis.json" in zipfile.ZipFile(tmp_path / "analysis.zip").namelist()
     page.set_content((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert page.get_by_text("they show nothing new").first.is_visible()
+
+
+def test_a_weighted_result_says_so_above_the_list_in_it_and_on_the_diagram(explorer):
+    app = unfold(searched(explorer, "crashes"), "Inspect")
+    assert "Figures are weighted by 'weight'" in app.words
+    assert "Weighted rate <b>" in app.sent("ranking")["html"] and figure(app, "Weighted rate")
+    assert "Weighted rate:" in app.sent("diagram")["legend"]
+    assert "eighted" not in unfold(searched(explorer), "Inspect").words

@@ -101,7 +101,7 @@ def test_a_result_leaves_with_its_settings_and_returns_with_them(explorer):
     app.select_slider("memory_limit").set_value(20).run()
     assert app.workspace.result is None
     assert result.verdict not in app.words
-    assert f"previous run, at L = {limit:,}" in app.words
+    assert f"previous run: L = {limit:,}" in app.words
     app.select_slider("memory_limit").set_value(limit).run()
     assert app.workspace.result is result
 

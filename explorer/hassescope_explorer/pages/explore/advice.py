@@ -8,7 +8,7 @@ from hassescope.discovery.orders import natural_orders
 from hassescope.discovery.problem import Problem
 from hassescope_explorer.pages import page
 from hassescope_explorer.session import state
-from hassescope_explorer.session.text import literal, show_notices
+from hassescope_explorer.session.text import literal, message_text, show_notices
 
 _MOST_NAMED = 4
 
@@ -17,7 +17,7 @@ def show_caveats(problem: Problem) -> None:
     question = problem.question
     notices = state.current().stage("caveats", (question,), lambda _: question.notices)
     if question.remarks:
-        st.info(literal(" ".join(question.remarks)), icon=":material/info:")
+        st.info(message_text(" ".join(question.remarks)), icon=":material/info:")
     show_notices(each for each in notices if each not in question.remarks)
 
 

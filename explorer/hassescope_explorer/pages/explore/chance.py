@@ -149,15 +149,16 @@ def _show_checks(trial: Trial, question: Question, where: str) -> None:
         p_value = "" if check.p_value is None else f", {_unbroken(p_phrase(check.p_value))}"
         return {
             "Rule": f"{_name(check)}: {check.rule} ({counted(check.size, 'row')})",
-            f"{capitalized(question.figure_name)}, {where}": level,
+            f"{capitalized(question.figure_label)}, {where}": level,
             "In the rest": question.format(check.rest, check.level),
             "In the search": question.format(check.searched_level, check.level),
-            "Outcome": _unbroken(check.outcome) + p_value,
+            "Outcome": ", ".join(map(_unbroken, check.outcome.split(", "))) + p_value,
         }
 
     if trial.checks:
         show_table(map(row, trial.checks))
-    show_notices(f"{_name(each)}: {each.obstacle}" for each in trial.checks if each.obstacle)
+    remarks = ((each, each.obstacle or each.fall) for each in trial.checks)
+    show_notices(f"{_name(each)}: {remark}" for each, remark in remarks if remark)
 
 
 def _unbroken(words: str) -> str:

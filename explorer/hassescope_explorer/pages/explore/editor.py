@@ -21,7 +21,7 @@ from hassescope_explorer.components.diagram import show_lattice
 from hassescope_explorer.pages.explore.subgroup import show_figures
 from hassescope_explorer.session import state
 from hassescope_explorer.session.kept_runs import KeptRun
-from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.text import message_text
 
 _WORDS: dict[Op, str] = {
     "=": "is",
@@ -43,7 +43,7 @@ def show(run: KeptRun, reading: Reading, intent: tuple[int, ...]) -> None:
         try:
             run.edit_rule(conditions)
         except InputError as error:
-            st.toast(literal(error), icon=":material/error:")
+            st.toast(message_text(error), icon=":material/error:")
 
     def put(number: int, *new: Condition) -> None:
         keep([*conditions[:number], *new, *conditions[number + 1 :]])

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from hassescope.discretization.conceptual import context_of
+from hassescope.questions.weights import weight_notices
 from hassescope_explorer.components import subgroups
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.views import KEY, views_of
@@ -12,7 +13,7 @@ from hassescope_explorer.pages.explore.findings import show_findings
 from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.session import state
 from hassescope_explorer.session.kept_runs import KeptRun
-from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
 
@@ -32,6 +33,8 @@ def _show_result(workspace: Workspace, run: KeptRun) -> None:
             st.subheader(literal(discovery.problem.question.title), anchor=False)
             subgroups.show_answer(discovery)
         show_caveats(discovery.problem)
+        question = discovery.problem.question
+        show_notices(weight_notices(question.target, question.settings.weight))
         show_leaks()
         show_runs(workspace)
     subgroups.show_best_subgroups(discovery, with_views=True)

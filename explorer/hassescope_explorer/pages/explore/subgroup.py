@@ -60,7 +60,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
 
 def show_figures(discovery: Discovery, reading: Reading) -> None:
     question, figures, found = discovery.problem.question, reading.figures, reading.found
-    name = question.figure_name
+    name = question.figure_label
     caveat = "It allows for the search." if found else "It is too hopeful for a rule made by eye."
     metrics = [
         ("Rows", f"{figures.size:,}", f"They are {percent(figures.coverage)} of all rows."),
@@ -82,11 +82,11 @@ def _picture(problem: Problem, reading: Reading) -> tuple[str, go.Figure]:
     if picture := question.picture(reading.mask):
         return pictures.titled_figure(picture, question, reading)
     bars = inspection.distribution(problem.table, target.column, reading.mask, target.masses)
-    return f"{target.column}, here and in the rest", charts.shares(bars)
+    return f"{target.column}, here and in the rest{question.weighting}", charts.shares(bars)
 
 
 def _show_contributions(question: Question, reading: Reading, parts: list[Contribution]) -> None:
-    name, level = question.figure_name, reading.figures.level
+    name, level = question.figure_label, reading.figures.level
     st.markdown(
         "**What each condition contributes**",
         help="Of the rows that pass the other conditions, a useful one removes some that differ.",

@@ -13,6 +13,7 @@ from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.pages.search import charts
 from hassescope_explorer.session import compiling, warmup
 from hassescope_explorer.session.run import Run
+from hassescope_explorer.session.run_names import differences
 from hassescope_explorer.session.text import duration, literal
 from hassescope_explorer.session.workspace import Workspace
 
@@ -70,9 +71,8 @@ def _show_frame(workspace: Workspace, watched: Run | None) -> None:
         ended = "Stopped after" if result.findings.stopped else "The search took"
         status = f"{ended} {duration(result.findings.seconds)}."
     if earlier:
-        status += (
-            f" The faint lines are the previous run, at L = {earlier.settings.memory_limit:,}."
-        )
+        own = literal(differences([earlier.settings, settings])[0])
+        status += f" The faint lines are the previous run{f': {own}' if own else ''}."
     faint = earlier.findings.trace if earlier else ()
     with st.container(key="gauges", gap="xxsmall"):
         _show_gauges(charts.Traces(shown, whole, faint), settings)

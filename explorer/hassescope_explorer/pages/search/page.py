@@ -53,8 +53,7 @@ def show() -> None:
             _show_controls(workspace, problem, watching)
             if result:
                 _offer_to_explore()
-        if not watching:
-            show_runs(workspace)
+        show_runs(workspace)
     with st.container():
         if run or result:
             show_live(workspace, watching)
