@@ -135,6 +135,7 @@ def show_drawn(
         told = st.session_state[key].get(event)
         # A click may come from a picture that has just been replaced.
         if told and told["name"] == name and event in listeners:
+            state.acting()
             listeners[event](told["value"])
 
     picture = state.current().cached(f"{key}-picture", (diagram,), lambda: viewer.picture(diagram))
