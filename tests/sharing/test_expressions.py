@@ -47,6 +47,11 @@ COLUMNS = {
     "birthday": ["31/01/55", "13/02/68", "14/03/99", "15/04/05"],
     "ticked": ["1", ""],
     "accounts": ["(8.00)", "3.00", "(1.50)", "12.00"],
+    "statement": ["863.28 Cr", "62.50", "1,005.00", "7.25 Cr", "?"],
+    "views": ["12.5K", "455", "1.25M", "3"],
+    "ledger": ["1.200,50-", "30,00", "5,25-"],
+    "packed date": list(DAYS.strftime("%Y%m%d")),
+    "serial date": [*map(str, range(45300, 45330)), ""],
     "day": [*DAYS.strftime("%Y-%m-%d"), "", "?"],
     "day first": [*DAYS.strftime("%d/%m/%Y"), "", "?", "-"],
     "named day": list(DAYS.strftime("%d %b %Y")),
@@ -64,9 +69,18 @@ def messy_frame(columns=COLUMNS, rows=120):
 
 def posed(source, **options):
     """As much of a discovery as an expression needs."""
-    table = labelled_rows(load_table(source, hs.Settings().replace(**options)), "y")
-    problem = SimpleNamespace(table=table, target=SimpleNamespace(column="y"))
-    return SimpleNamespace(problem=problem, is_half=False)
+    chosen = hs.Settings().replace(**options)
+    table = labelled_rows(load_table(source, chosen), "y")
+    question = SimpleNamespace(columns=("y",), row_conditions=())
+    problem = SimpleNamespace(table=table, question=question)
+    return SimpleNamespace(problem=problem, settings=chosen, is_half=False)
+
+
+def asked(source, **options):
+    chosen = hs.Settings(target="y", unit=()).replace(**options)
+    table, question = ask(load_table(source, chosen), chosen)
+    problem = SimpleNamespace(table=table, question=question)
+    return SimpleNamespace(problem=problem, settings=chosen, is_half=False)
 
 
 def conditions_on(table, name):
@@ -105,6 +119,7 @@ def assert_exact(request):
                 assert by_pandas(expression, read) == counted, expression
 
     with getattr(databases, request.param, nullcontext)() as database:
+        check.database = database
         yield check
 
 
@@ -150,7 +165,13 @@ def test_found_rules_select_as_many_rows_as_their_size_in_standard_sql():
     assert sizes and sizes == [each.size for each in discovery.subgroups]
 
 
-@pytest.mark.parametrize("name", ["money", "euros", "percent", "marks", "day", "day first"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("money", "euros", "percent", "marks", "day", "day first", "accounts", "statement"),
+        *("views", "ledger", "packed date", "serial date"),
+    ],
+)
 def test_common_spellings_are_compared_and_not_listed(messy, name):
     condition = typical_condition(messy[0].problem.table, name)
     assert " <= " in pandas_expression(messy[0], [condition])
@@ -162,7 +183,9 @@ def test_a_clean_file_gets_plain_expressions():
         messy_frame({"age": ["20", "31", "45"], "job": ["a", "b"], "y": ["u", "v"]})
     )
     rule = [Condition("age", "<=", 30.0), Condition("job", "=", "a")]
-    assert sql_where(posed(file), rule) == 'WHERE "age" <= 30\n  AND "job" = \'a\''
+    plain = 'WHERE "age" <= 30\n  AND "job" = \'a\''
+    assert sql_where(posed(file), rule, "postgres") == plain
+    assert sql_where(posed(file), rule) == f"{plain}\n/*! For MySQL, choose the dialect mysql */"
     assert sql_where(posed(file), rule, "MariaDB") == "WHERE `age` <= 30\n  AND `job` = 'a'"
     with pytest.raises(hs.InputError, match="Did you mean 'duckdb'"):
         sql_where(posed(file), rule, "duck")
@@ -321,8 +344,50 @@ def test_rows_that_the_reader_skipped_are_left_out(assert_exact, kind, classes):
 def test_rows_without_a_weight_are_left_out(assert_exact):
     columns = {"x": ["1", "5", "7"], "w": ["1.5", "2", "0", "", "?", "3"], "y": ["u", "v", ""]}
     file, read, imported = csv_file(messy_frame(columns))
-    table, question = ask(load_table(file), hs.Settings(target="y", weight="w"))
-    problem = SimpleNamespace(table=table, target=question.target)
-    discovery = SimpleNamespace(problem=problem, is_half=False)
+    discovery = asked(file, weight="w")
     assert '"row"' not in sql_where(discovery, [])
     assert_exact(discovery, [[Condition("x", ">", 1)]], read, imported)
+
+
+@pytest.mark.parametrize(
+    ("option", "cells", "clause"),
+    [
+        ("weight", ["1.5", "2", "0"], '"w" <> 0'),
+        ("count", ["1", "4", "0", "2"], '"w" <> 0'),
+        ("prediction", ["1.5", "2", "", "7"], '"w" IS NOT NULL'),
+    ],
+)
+def test_rows_are_left_out_by_the_question_s_own_column(assert_exact, option, cells, clause):
+    frame = messy_frame({"x": ["1", "5", "7"], "w": cells}).assign(y=np.arange(120) + 0.4)
+    file, read, imported = csv_file(frame)
+    discovery, rule = asked(file, **{option: "w"}), [Condition("x", ">", 1)]
+    assert sql_where(discovery, rule, "duckdb") == f'WHERE "x" > 1\n  AND {clause}'
+    assert "'y'" not in pandas_expression(discovery, rule)
+    assert_exact(discovery, [rule], read, imported)
+
+
+def test_skipped_rows_are_told_by_a_blank_before_any_cell_is_listed():
+    rows = "".join(
+        f"c{n // 5},{'ab'[n % 2]},{n}.5\n" + f"Total for c{n // 5},,99\n" * (n % 5 == 4)
+        for n in range(20)
+    )
+    discovery = posed(Upload("t.csv", f"name,k,y\n{rows}".encode()))
+    assert (
+        sql_where(discovery, [Condition("y", ">", 3)], "duckdb")
+        == 'WHERE "y" > 3\n  AND "k" IS NOT NULL'
+    )
+
+
+def test_the_default_sql_is_right_or_fails(assert_exact):
+    if database := assert_exact.database:
+        file, _, imported = csv_file(
+            messy_frame({"x": ["1", "5"], "k": ["a", "b"], "y": ["u", "v"]})
+        )
+        database.load(imported)
+        for rule in ([Condition("x", "<=", 3)], [Condition("k", "!=", "a")], []):
+            where = sql_where(discovery := posed(file), rule)
+            if database.dialect == "mysql":
+                with pytest.raises(Exception, match="choose the dialect mysql"):
+                    database.rows(where)
+            else:
+                assert len(database.rows(where)) == select(discovery.problem.table, rule).sum()

@@ -19,6 +19,8 @@ class Dialect:
     has_zones: bool = True
     exact_text: str | None = None
     """Text that equals only itself, if the database would take Yes for yes."""
+    guard: str = ""
+    """What ends the clause."""
 
     def name(self, name: str) -> str:
         from sqlglot import exp
@@ -49,8 +51,12 @@ class Dialect:
         return sqlglot.Dialect.get_or_raise(self.grammar).generator()
 
 
+# MySQL and MariaDB take a name in double quotes for text, and would select the wrong rows. They
+# alone run a comment that starts with !, so they fail on this one, and quote it in their error.
+_NOT_FOR_MYSQL = "\n/*! For MySQL, choose the dialect mysql */"
+
 DIALECTS = {
-    "standard": Dialect("Standard SQL", "postgres"),
+    "standard": Dialect("Standard SQL", "postgres", guard=_NOT_FOR_MYSQL),
     "postgres": Dialect("PostgreSQL", "postgres"),
     "mysql": Dialect(
         "MySQL, MariaDB",

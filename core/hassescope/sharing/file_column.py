@@ -1,16 +1,15 @@
 """Conditions on a column as the user's own file has it, in some other language.
 
-Rules speak of typed values, but the file has "1.200,5 €", "yes " and "?". So a comparison is used
-only after it has been tried on the column's distinct cells. If none agrees with the rule, the
-cells that pass are listed.
+Rules speak of typed values, but the file has "1.200,5 €", "yes " and "?". A comparison converts the
+cells in the way that their `Column` records. It is used if it agrees with the rule on the column's
+distinct cells; if not, the cells that pass are listed.
 """
 
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,10 @@ import pandas as pd
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition, format_value
+from hassescope.model.conditions import Condition, format_value, select
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.reading import RawTable, read_alike
 from hassescope.reading.types.cells import as_text
 
 Cells: TypeAlias = "pd.Series[Any]"
@@ -27,11 +28,12 @@ Comparisons = Iterator[tuple[str, Cells]]
 """Ways to write a comparison, the plainest first, each with the cells that it lets pass."""
 
 COMPARE: dict[str, Any] = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
+_TYPED_FILES = (".parquet", ".json", ".jsonl", ".ndjson")
 
 
 class FileColumn(ABC):
     def __init__(self, table: Table, name: str) -> None:
-        self.has_own_types = table.name == Table.name or table.name.endswith(".parquet")
+        self.has_own_types = table.name == Table.name or table.name.endswith(_TYPED_FILES)
         """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         own = table.cells[name]
         if len(table.skipped):  # They are in the file, so they too decide the column's type.
@@ -45,49 +47,91 @@ class FileColumn(ABC):
         self.codes = codes
         """For each row of the source, and then each skipped one, its place in `cells`."""
         self.typed = replace(table, frame=table.frame[[name]].iloc[rows])
-        self.name, self.kind = name, table.columns[name].kind
+        self.column = table.columns[name]
+        self.name, self.kind = name, self.column.kind
         self.header = table.columns[name].header or name
         self.is_repeated = (
             sum(self.header == (c.header or c.name) for c in table.columns.values()) > 1
         )
-        self.cells = self.loaded(own.iloc[first].reset_index(drop=True))
+        self._distinct = own.iloc[first].reset_index(drop=True)
+        self.cells = self.loaded(self._distinct)
 
     @classmethod
     def clauses(
         cls, discovery: Discovery, conditions: Sequence[Condition], *options: Any
-    ) -> tuple[list[str], list[Self]]:
+    ) -> tuple[list[str], list[Any]]:
         """What a counted row must pass, and the columns that this takes."""
         if discovery.is_half:
             raise InputError("A hold-out test counts a random half, which no expression selects.")
-        table, target = discovery.problem.table, discovery.problem.target.column
-        column = cache(lambda name: cls(table, table.column(name).name, *options))
-        columns = {c.column: column(c.column) for c in conditions}
-        clauses = [each for c in conditions for each in columns[c.column].passing(c)]
-        # Each row that does not count is told from the others by a cell that none of them has.
-        unmarked = np.ones(len(table.cells) + len(table.skipped), np.bool_)
-        unmarked[table.places] = False
-        # A file's empty lines are not among its cells, but would pass "is missing".
-        if len(table) < len(table.cells) or all(c.op == "missing" for c in conditions):
-            own = columns[target] = column(target)
-            clauses.append(own.outside(own.cells[own.is_foreign()].dropna()))
-            unmarked &= ~own.is_foreign()[own.codes]
-        names = list(table.columns)
-        if unmarked[: len(table.cells)].any():  # They lack a weight, say, which no rule may use.
-            unused = (name for name in names if table.columns[name].left_out)
-            names = sorted(unused, key=lambda name: column(name).is_foreign().sum()) + names
-        for name in names:
-            if not unmarked.any():
-                break
-            each = column(name)
-            if (marked := unmarked & each.is_foreign()[each.codes]).any():
-                marks = each.cells.iloc[np.unique(each.codes[marked])].dropna()
-                clauses.append(each.outside(marks, each.cells.iloc[each.counted].hasnans))
-                columns[name], unmarked = each, unmarked & ~marked
-        if unmarked.any():
-            raise InputError("No expression can tell the counted rows from those left out.")
-        return list(dict.fromkeys(clauses)), list(columns.values())
+        table, question = discovery.problem.table, discovery.problem.question
+        columns: dict[str, FileColumn] = {}
 
-    def is_foreign(self) -> Bools:
+        def column(name: str) -> FileColumn:
+            if name not in columns:
+                columns[name] = cls(table, table.column(name).name, *options)
+            return columns[name]
+
+        clauses = [each for c in conditions for each in column(c.column).passing(c)]
+        used = {c.column for c in conditions}
+        strangers = np.ones(len(table.cells) + len(table.skipped), np.bool_)
+        strangers[table.places] = False
+
+        def leave_out(name: str, cells: Bools, clause: str) -> None:
+            strangers[cells[column(name).codes]] = False
+            clauses.append(clause)
+            used.add(name)
+
+        for name in question.columns if len(table) < len(table.cells) else ():
+            own = [each for each in question.row_conditions if each.column == name]
+            if unfit := column(name).unfit(own, discovery.settings):
+                leave_out(name, *unfit)
+        if strangers[: len(table.cells)].any():
+            raise InputError("No expression can tell the counted rows from those left out.")
+        # A file's empty lines are not among its cells, but would pass "is missing".
+        if all(c.op == "missing" for c in conditions) and question.columns[0] not in used:
+            leave_out(question.columns[0], *column(question.columns[0]).without(None))
+        for name, lists in _telling_skipped_rows(table):
+            if strangers.any() and (found := column(name).telling(strangers, lists)):
+                leave_out(name, *found)
+        if strangers.any():
+            raise InputError(
+                "No expression can tell the table's rows from those that were skipped."
+            )
+        return list(dict.fromkeys(clauses)), [
+            each for each in columns.values() if each.name in used
+        ]
+
+    def unfit(
+        self, conditions: Sequence[Condition], settings: Settings
+    ) -> tuple[Bools, str] | None:
+        """The cells with which a row cannot answer the question, and the clause against them."""
+        own = np.unique(self.codes[: len(self.typed.cells)])
+        raw = RawTable(self._distinct.iloc[own].to_frame(self.name))
+        typed = read_alike(raw, self.typed, settings, [self.name])
+        marked = raw.frame[self.name].map(as_text).str.strip().isin(self.column.missing_marks)
+        is_fit = typed.frame[self.name].notna() & ~marked & select(typed, conditions)
+        unfit = np.zeros(len(self.cells), np.bool_)
+        unfit[own] = ~is_fit.to_numpy()
+        if not (unfit := unfit & self._is_foreign()).any():
+            return None
+        if any(each.op in ("=", "in") for each in conditions):  # The others are not named.
+            fit = self.cells.iloc[own[~unfit[own]]]
+            return ~self.cells.isin(fit).to_numpy(np.bool_), self.among(fit.dropna(), fit.hasnans)
+        return self.without(unfit)
+
+    def telling(self, rows: Bools, lists: bool) -> tuple[Bools, str] | None:
+        """The cells that only these rows have, and the clause against them: a blank, or a list."""
+        theirs = self._is_foreign() & (lists | self.cells.isna().to_numpy())
+        theirs &= np.isin(np.arange(len(theirs)), self.codes[rows])
+        return self.without(theirs) if theirs.any() else None
+
+    def without(self, cells: Bools | None) -> tuple[Bools, str]:
+        """These cells, with the blank unless a counted row has it, and the clause against them."""
+        cells = np.zeros(len(self.cells), np.bool_) if cells is None else cells
+        clause = self.outside(self.cells[cells].dropna(), self.cells.iloc[self.counted].hasnans)
+        return cells | (self.cells.isna().to_numpy() & self._is_foreign()), clause
+
+    def _is_foreign(self) -> Bools:
         """Which of `cells` no counted row has."""
         return ~self.cells.isin(self.cells.iloc[self.counted]).to_numpy(np.bool_)
 
@@ -111,6 +155,34 @@ class FileColumn(ABC):
         scale = next((round(count / own) for count, own in pairs if abs(own) > 0), 1)
         cut = round(self.typed.to_number(self.name, str(condition.value)) * scale, 9)
         yield f"{source} {condition.op} {format_value(cut)}", COMPARE[condition.op](counts, cut)
+
+    def as_counts(self, numbers: Cells, condition: Condition) -> Comparisons:
+        """Dates that the file has as `numbers`: 20240131, or a count of days or seconds."""
+        days, own = self.typed.numbers(self.name), numbers.iloc[self.counted].to_numpy(np.float64)
+        if form := self.column.date_format:
+            cut = float(pd.Timestamp(str(condition.value)).strftime(form))
+        else:
+            first, last = np.nanargmin(days), np.nanargmax(days)
+            per_day = round((own[last] - own[first]) / (days[last] - days[first] or 1))
+            since = self.typed.to_number(self.name, str(condition.value)) - days[first]
+            cut = round(float(own[first] + per_day * since), 6 if per_day == 1 else 0)
+        yield f"{self} {condition.op} {format_value(cut)}", COMPARE[condition.op](numbers, cut)
+
+    def with_factors(self, numbers: Cells) -> Cells:
+        """Each number times what the marks in its cell stand for."""
+        for mark, factor in self.factors:
+            has_mark = self.cells.astype("str").str.contains(mark, regex=False)
+            numbers = numbers * np.where(has_mark, factor, 1)
+        return numbers
+
+    @property
+    def factors(self) -> list[tuple[str, float]]:
+        return [(mark, factor) for mark, factor in self.column.factors if factor != 1]
+
+    @property
+    def characters(self) -> str:
+        """Those of a cell that make its number, apart from its factors."""
+        return "0123456789" + (self.column.decimal or ".") + "-" * ("-" not in dict(self.factors))
 
     def agrees(self, values: Cells) -> bool:
         """Whether these readings of `cells` are the typed numbers or dates, where there are any."""
@@ -140,6 +212,19 @@ class FileColumn(ABC):
 
     @abstractmethod
     def as_dates(self, condition: Condition) -> Comparisons: ...
+
+
+def _telling_skipped_rows(table: Table) -> list[tuple[str, bool]]:
+    """The columns to try, each with whether its cells may be listed.
+
+    A blank gives nothing away, and a label such as Total less than a figure or a left-out cell.
+    """
+    if not len(table.skipped):
+        return []
+    blanks = (table.skipped.isna() | (table.skipped == "")).sum()
+    with_blanks = blanks[blanks > 0].sort_values(ascending=False, kind="stable").index
+    columns = sorted(table.columns.values(), key=lambda c: (bool(c.left_out), c.is_quantity))
+    return [*((name, False) for name in with_blanks), *((each.name, True) for each in columns)]
 
 
 def is_numeric(cells: Cells) -> bool:

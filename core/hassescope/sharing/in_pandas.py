@@ -6,6 +6,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -13,11 +14,8 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, format_value
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
-_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y")
-_TIMES = ("", " %H:%M", " %H:%M:%S")
 _TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
 """What a date, a fraction or a Boolean looks like as a column's name."""
-_DATE_FORMATS = ("ISO8601", *(day + time for time in _TIMES for day in _DAYS), "mixed")
 
 
 def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> str:
@@ -89,14 +87,18 @@ class _Column(FileColumn):
             seconds = self.cells.dt.total_seconds()
             yield from self.as_durations(f"{self}.dt.total_seconds()", seconds, condition)
         source, texts = self._as_text(), self.cells.astype("str")
-        readings = {source: texts}
-        for mark in ".,":
-            cleaned = f"{source}.str.replace('[^-0-9{mark}]', '', regex=True)"
-            digits = texts.str.replace(f"[^-0-9{mark}]", "", regex=True).str.replace(",", ".")
-            readings[cleaned + ".str.replace(',', '.')" * (mark == ",")] = digits
-        for reading, digits in readings.items():
-            if self.agrees(numbers := pd.to_numeric(digits, errors="coerce")):
-                yield f"pd.to_numeric({reading}, errors='coerce') {test}", compare(numbers, cut)
+        if not self.agrees(pd.to_numeric(texts, errors="coerce")):
+            others = f"[^{self.characters.replace('0123456789', '0-9')}]"
+            others += r"|\.(?!\d)" * any("." in mark for mark, _ in self.factors)
+            source += f".str.replace({others!r}, '', regex=True)"
+            texts = texts.str.replace(others, "", regex=True).str.replace(",", ".")
+            source += ".str.replace(',', '.')" * (self.column.decimal == ",")
+        source = f"pd.to_numeric({source}, errors='coerce')"
+        for mark, factor in self.factors:
+            has_mark = f"{self._as_text()}.str.contains({mark!r}, regex=False)"
+            source += f" * {has_mark}.map({{True: {format_value(factor)}, False: 1}})"
+        if self.agrees(numbers := self.with_factors(pd.to_numeric(texts, errors="coerce"))):
+            yield f"{source} {test}", compare(numbers, cut)
 
     def as_dates(self, condition: Condition) -> Comparisons:
         cut = self.typed.to_value(self.name, self.typed.to_number(self.name, str(condition.value)))
@@ -108,15 +110,20 @@ class _Column(FileColumn):
         if self.cells.dtype.kind == "M":
             yield f"{self} {test}", compare(self.cells, cut)
             return
-        source, texts = self._as_text(), self.cells.astype("str")
-        for form in _DATE_FORMATS:
-            try:
-                dates = pd.to_datetime(texts, format=form, errors="coerce")
-            except ValueError:  # The cells are of several time zones.
-                return
-            if self.agrees(dates.dt.tz_localize(None)):
-                clause = f"pd.to_datetime({source}, format={form!r}, errors='coerce') {test}"
-                yield clause, compare(dates, cut)
+        if is_numeric(self.cells):
+            yield from self.as_counts(self.cells, condition)
+            return
+        options: dict[str, Any] = {"format": self.column.date_format or "mixed", "errors": "coerce"}
+        options |= (
+            {"dayfirst": True} if self.column.day_first and not self.column.date_format else {}
+        )
+        try:
+            dates = pd.to_datetime(self.cells.astype("str"), **options)
+        except ValueError:  # The cells are of several time zones.
+            return
+        if self.agrees(dates.dt.tz_localize(None)):
+            keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
+            yield f"pd.to_datetime({self._as_text()}, {keywords}) {test}", compare(dates, cut)
 
     def _loses(self, cells: Cells, parsed: Cells) -> bool:
         """Whether pandas loses what the rule needs: the region NA, or the thousands of 1.200."""

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,6 @@ from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 
 _BITS = {"true": "1", "false": "0"}
-_YEAR_MONTH_DAY = ((6, 3, 0), (6, 0, 3), (0, 5, 8))
-"""Where the three begin in 31/01/2024, in 01/31/2024 and in 2024/01/31."""
 _ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
 
 
@@ -27,8 +25,9 @@ def sql_where(
 
     The dialect is standard, postgres, mysql (also for MariaDB), sqlite or duckdb.
     """
-    clauses, _ = _Column.clauses(discovery, conditions, dialect_named(dialect))
-    return "WHERE " + "\n  AND ".join(clauses)
+    chosen = dialect_named(dialect)
+    clauses, _ = _Column.clauses(discovery, conditions, chosen)
+    return "WHERE " + "\n  AND ".join(clauses) + chosen.guard
 
 
 class _Column(FileColumn):
@@ -66,30 +65,38 @@ class _Column(FileColumn):
     def as_numbers(self, condition: Condition) -> Comparisons:
         op, cut = condition.op, self.typed.to_number(self.name, str(condition.value))
         plain = pd.to_numeric(self.cells, errors="coerce")
-        is_text = self.has_own_types and not is_numeric(self.cells)
         if self.has_durations:
             yield from self.as_durations(str(self), plain, condition)
-        elif not is_text and plain.count() == self.cells.count() and self.agrees(plain):
+        elif self._plain is not None and self.agrees(plain):
             for bound in self._bounds(cut):
                 yield f"{self} {op} {format_value(bound)}", COMPARE[op](plain, bound)
         if is_numeric(self.cells):
             return
         filled = self.cells.iloc[self.counted][self.typed.frame[self.name].notna().to_numpy()]
-        for mark in ".,":
-            changes = dict.fromkeys(sorted(set("".join(filled)) - set(f"0123456789+-{mark}")), "")
-            changes = {} if self.agrees(plain) else changes | ({",": "."} if mark == "," else {})
-            source, texts = str(self), self.cells
-            for old, new in changes.items():
-                source = f"REPLACE({source}, {self.dialect.text(old)}, {self.dialect.text(new)})"
-                texts = texts.str.replace(old, new)
-            if self.agrees(numbers := pd.to_numeric(texts, errors="coerce")):
-                if len(words := self.cells[numbers.isna()].dropna()):
-                    source = f"CASE WHEN {self.outside(words)} THEN {source} END"
-                clause = f"{self.dialect.number(source)} {op} {format_value(cut)}"
-                yield clause, COMPARE[op](numbers, cut)
+        changes = {}
+        if not self.agrees(plain):
+            marks = [mark for mark, _ in self.column.factors]
+            rest = {each for cell in filled for each in reduce(_without, marks, cell)}
+            changes = dict.fromkeys([*marks, *sorted(rest - {*self.characters, "+"})], "")
+            changes |= {",": "."} if self.column.decimal == "," else {}
+        source, texts, text = str(self), self.cells, self.dialect.text
+        for old, new in changes.items():
+            source = f"REPLACE({source}, {text(old)}, {text(new)})"
+            texts = texts.str.replace(old, new)
+        if self.agrees(numbers := self.with_factors(pd.to_numeric(texts, errors="coerce"))):
+            if len(words := self.cells[numbers.isna()].dropna()):
+                source = f"CASE WHEN {self.outside(words)} THEN {source} END"
+            source = self.dialect.number(source)
+            for mark, factor in self.factors:  # LIKE would overlook the case in some databases.
+                has_mark = f"LENGTH(REPLACE({self}, {text(mark)}, '')) < LENGTH({self})"
+                source += f" * CASE WHEN {has_mark} THEN {format_value(factor)} ELSE 1 END"
+            yield f"{source} {op} {format_value(cut)}", COMPARE[op](numbers, cut)
 
     def as_dates(self, condition: Condition) -> Comparisons:
         """Dates as ISO text, which sorts as they do and suits a column of dates too."""
+        if self._plain is not None:
+            yield from self.as_counts(self._plain, condition)
+            return
         op, texts = str(condition.op), self.cells.astype("str")
         moment, typed = pd.Timestamp(str(condition.value)), self.typed.frame[self.name].dropna()
         zone = self._zone_near(moment)
@@ -104,8 +111,9 @@ class _Column(FileColumn):
         if texts.str.match(r"\d{4}-\d\d-\d\d").any():
             for cut in cuts:
                 yield f"{self} {op} {self.dialect.text(cut)}", COMPARE[op](texts, cut) | is_mark
-        for starts in _YEAR_MONTH_DAY:
-            spans = list(zip(starts, (4, 2, 2), strict=True))
+        form = (self.column.date_format or "").replace("%Y", "YYYY")
+        spans = [(form.find(part), len(part)) for part in ("YYYY", "%m", "%d")]
+        if min(spans)[0] == 0:
             year, month, day = (texts.str[at : at + width] for at, width in spans)
             iso = year + "-" + month + "-" + day
             if self.agrees(pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce")):
@@ -113,6 +121,13 @@ class _Column(FileColumn):
                 joined = self.dialect.joined(first, "'-'", second, "'-'", third)
                 clause = f"{joined} {op} {self.dialect.text(cuts[0])}"
                 yield clause, COMPARE[op](iso, cuts[0]) | is_mark
+
+    @cached_property
+    def _plain(self) -> "pd.Series[float] | None":
+        """The cells as numbers, if the database holds them so."""
+        numbers = pd.to_numeric(self.cells, errors="coerce")
+        is_text = self.has_own_types and not is_numeric(self.cells)
+        return None if is_text or numbers.count() < self.cells.count() else numbers
 
     def _zone_near(self, moment: pd.Timestamp) -> str:
         """The offset of the nearest cell. Without one, a database would take its session's."""
@@ -152,7 +167,8 @@ class _Column(FileColumn):
         if is_flag := self.cells.dropna().astype("str").str.lower().isin(list(_BITS)).all():
             values += [_BITS[value.lower()] for value in values]
         source, values = str(self), list(dict.fromkeys(values))
-        if not is_numeric(cells):
+        is_amount = self.kind == "number" and self._plain is not None and self.agrees(self._plain)
+        if not (is_numeric(cells) or (is_amount and all(value[-1].isdigit() for value in values))):
             values = [*map(self.dialect.text, values)]
             if self.dialect.exact_text and (is_flag or self._has_lookalikes()):
                 source = self.dialect.exact_text.format(source)
@@ -165,6 +181,10 @@ class _Column(FileColumn):
         return not (
             texts.str.fullmatch("[ -~]*").all() and texts.str.lower().str.rstrip().is_unique
         )
+
+
+def _without(cell: str, mark: str) -> str:
+    return cell.replace(mark, "")
 
 
 def _on_the_clock(moment: object) -> object:
