@@ -8,6 +8,8 @@ import pytest
 
 from driving import Explorer, Server, Tab
 
+_LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+
 
 @pytest.fixture
 def explorer():
@@ -39,7 +41,7 @@ def chromium():
     with sync_playwright() as playwright:
         for candidate in candidates:
             with suppress(Error):
-                browser = playwright.chromium.launch(**candidate)
+                browser = playwright.chromium.launch(**candidate, args=_LOOPBACK_ONLY)
                 break
         else:
             _give_up("Chrome or Chromium")
@@ -57,13 +59,18 @@ def firefox(tmp_path):
         yield browser
 
 
+@pytest.fixture(scope="session")
+def _shared_tab(chromium, server):
+    """In a new tab, loading the explorer's scripts takes longer than most tests."""
+    return Tab(chromium, server.address)
+
+
 @pytest.fixture
-def tab(chromium, server):
+def tab(_shared_tab):
     """A browser tab on a fresh workspace. The test fails if it asks for anything outside."""
-    opened = Tab(chromium, server.address)
-    yield opened
-    opened.page.context.close()
-    assert opened.outside_requests == []
+    _shared_tab.open()
+    yield _shared_tab
+    assert _shared_tab.leave() == []
 
 
 def _give_up(browser):

@@ -15,6 +15,8 @@ from streamlit.testing.v1.element_tree import Widget
 SLOW = 180
 """Seconds that suffice even if the kernels must be compiled first."""
 
+PROJECTOR = {"width": 1024, "height": 768}
+
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 
@@ -125,21 +127,41 @@ class Server:
 
 
 class Tab:
-    """A Playwright page on the explorer. Requests for anything else are noted, and not sent."""
+    """A Playwright page on the explorer. Requests for anything else are noted."""
 
     def __init__(self, browser, address, color_scheme="light"):
         self.outside_requests = []
         context = browser.new_context(
-            viewport={"width": 1024, "height": 768},
+            viewport=PROJECTOR,
             color_scheme=color_scheme,
             reduced_motion="reduce",  # A page that is still scrolling closes an open select box.
         )
         context.set_default_timeout(SLOW * 1000)
-        context.route(re.compile(f"^(?!{re.escape(urljoin(address, '/'))})"), self._refuse)
+        context.on("request", self._note_request)  # A route would switch the browser's cache off.
         self.page = context.new_page()
         self.page.on("console", self._note_refusal_by_policy)
-        self.page.goto(address)
-        self.page.get_by_role("heading").or_(self.page.get_by_role("alert")).first.wait_for()
+        self._address, self._is_open = address, False
+        self.open()
+
+    def open(self):
+        """Start on a fresh workspace, unless that has just been done."""
+        if not self._is_open:
+            self.page.goto(self._address)
+            self.page.get_by_role("heading").or_(self.page.get_by_role("alert")).first.wait_for()
+        self._is_open = True
+
+    def leave(self):
+        """Forget all but the scripts that the browser has compiled. Return the outside requests."""
+        self._is_open = False
+        for other in self.page.context.pages:
+            if other is not self.page:
+                other.close()
+        self.page.goto(urljoin(self._address, "/left"))  # The same origin, and nothing to load.
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.set_viewport_size(PROJECTOR)
+        self.page.mouse.move(0, 0)
+        noted, self.outside_requests = self.outside_requests, []
+        return noted
 
     def button(self, name):
         """The button with this label, whatever its icon."""
@@ -187,9 +209,9 @@ class Tab:
         self.wait()
         return self.page.evaluate(LAYOUT_FAULTS)
 
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
+    def _note_request(self, request):
+        if not request.url.startswith((urljoin(self._address, "/"), "blob:", "data:")):
+            self.outside_requests.append(request.url)
 
     def _note_refusal_by_policy(self, message):
         if "Content Security Policy" in message.text:
