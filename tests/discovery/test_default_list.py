@@ -123,7 +123,8 @@ def test_a_later_set_adds_no_low_category_to_high_ones():
     frame["y"] = frame["place"].map(rises).fillna(0) * frame["x0"]
     problem = prepare(load_table(frame), hs.Settings(target="y"))
     residuals = frame["place"].map({"p5": 3, "p6": 2, "p0": 1}).fillna(-1).to_numpy(float)
-    added = problem.sets.for_residuals(residuals).attributes[problem.context.n_attributes :]
+    later = problem.contexts.for_residuals(residuals).attributes
+    added = [e for e in later if e not in problem.context.attributes and "place" in e.name]
     assert [each.conditions[0].value for each in added] == [("p5", "p6")]
 
 

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ import pytest
 from scipy import stats
 
 import hassescope as hs
+from hassescope.model.conditions import Attribute
 from hassescope.search import prices, search
+from hassescope.search.goal import as_target
 from hassescope.search.kernels.space import arrange
-from hassescope.search.round import FIRST_RISE, LATER_RISE
 from search.brute_force import Known, best, random_case, slow_quality
 
 
@@ -50,23 +52,70 @@ def banded(scores):
     return rounded
 
 
-def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, check=None):
-    longest = settings.max_conditions or 4
-    needed, costs, base, _ = prices.demands(
-        context.attributes, cells.mean(axis=0), {}, settings.evidence_level, longest
+def slow_among_units(values, units, kept, removed):
+    """Student's t of the gap, with the errors worked out unit by unit from the rows' own weights."""
+    sides = [values[kept], values[removed]]
+    gap, both = sides[0].mean() - sides[1].mean(), kept | removed
+    variance = sum(each.var() * len(each) for each in sides) / both.sum()
+    of_rows = max(
+        variance * sum(1 / len(each) for each in sides),
+        sum(each.var() / len(each) for each in sides),
     )
+    jackknife = imbalance = seen = if_apart = if_alike = 0
+    for unit in np.unique(units[both]):
+        own, moved = units == unit, 0
+        for sign, side in ((1, kept), (-1, removed)):
+            if (side & ~own).any():
+                moved += sign * (values[side & ~own].mean() - values[side].mean())
+            if size := (side & own).sum():
+                seen += size * (values[side & own].mean() - values[side].mean()) ** 2
+                if_apart += 1 - size / side.sum()
+                if_alike += size * (1 - size / side.sum())
+        jackknife += moved**2
+        imbalance += (own[kept].mean() - own[removed].mean()) ** 2
+    correlation = 0
+    if variance and if_alike > 1.001 * if_apart:
+        correlation = np.clip((seen / variance - if_apart) / (if_alike - if_apart), 0, 1)
+    within = (1 - correlation) * of_rows
+    if not (error := max(within + correlation * variance * imbalance, jackknife)):
+        return math.inf
+    few, other, everyone = (
+        1 / sum((np.bincount(units[s]) / s.sum()) ** 2) for s in (kept, removed, both)
+    )
+    freedom = (
+        min(2 * min(few, other) + 1, max(everyone - 1, 1)) / max(1 - within / error, 1e-3) ** 2
+    )
+    z = (
+        math.sqrt(freedom * math.log1p(gap**2 / error / freedom))
+        * (8 * freedom + 1)
+        / (8 * freedom + 3)
+    )
+    exact = stats.t.logsf(gap / math.sqrt(error), freedom)
+    assert exact < -30 or stats.norm.logsf(z) == pytest.approx(exact, rel=0.06)
+    return -stats.norm.logsf(z)
 
-    def differs(rule, values, is_class):
-        rows = cells[:, rule].all(axis=1)
-        alone = slow_surprise(values[rows], values[~rows], is_class)
-        for each in rule:
-            others = cells[:, [other for other in rule if other != each]].all(axis=1)
-            if (
-                min(alone, slow_surprise(values[rows], values[others & ~rows], is_class))
-                < needed[len(rule) - 1, each]
-            ):
-                return -1
-        return alone
+
+def earned_rules(cells, scores, quality, settings, check=None, units=None):
+    """With the manual's prices for a cross table, in which each attribute is a column."""
+    level, width = settings.evidence_level, cells.shape[1]
+
+    def rows_of(rule):
+        return cells[:, list(rule)].all(axis=1)
+
+    def is_clear(kept, removed, p_value, exact, counted=None):
+        is_class, numbers = exact.dtype == bool, exact.astype(float)
+        tried = [numbers] * (counted is None or units is not None) + [counted] * (
+            counted is not None
+        )
+        needed = -math.log(p_value) if level < 1 else 0
+        return all(
+            slow_surprise(each[kept], each[removed], is_class) >= needed for each in tried
+        ) and (units is None or slow_among_units(numbers, units, kept, removed) >= needed)
+
+    def differs(rule, *values):
+        rows, p_value = rows_of(rule), level / 2 / width / len(rule) ** 4
+        parents = itertools.combinations(rule, len(rule) - 1)
+        return all(is_clear(rows, rows_of(each) & ~rows, p_value, *values) for each in parents)
 
     def strength(rows):
         return (rounded - rounded.mean())[rows].sum() / math.sqrt(
@@ -75,22 +124,24 @@ def earned_rules(context, cells, scores, quality, settings, rise=FIRST_RISE, che
 
     @cache
     def is_earned(rule):
-        parents = list(itertools.combinations(rule, len(rule) - 1))
-        own, *others = (quality(cells[:, each].all(axis=1)) for each in (rule, *parents))
-        if own <= rise * max(others) or (alone := differs(rule, rounded, scores.dtype == bool)) < 0:
+        rows, parents = rows_of(rule), itertools.combinations(rule, len(rule) - 1)
+        if quality(rows) <= 1.02 * max(quality(rows_of(each)) for each in parents):
             return False
-        stands_out = len(rule) < len(base) and alone >= base[len(rule)] + costs[list(rule)].sum()
+        if not differs(rule, scores, rounded):
+            return False
         weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
-        return stands_out or (len(rule) > 1 and is_earned(tuple(set(rule) - {weakest})))
+        if len(rule) == 1 or is_earned(tuple(each for each in rule if each != weakest)):
+            return True
+        return len(rule) == 2 and is_clear(rows, ~rows, level / 2 / (width**2 / 2), scores, rounded)
 
-    rounded, numbers = banded(scores), range(cells.shape[1])
-    rules = (rule for k in range(1, longest + 1) for rule in itertools.combinations(numbers, k))
+    rounded, lengths = banded(scores), range(1, (settings.max_conditions or 4) + 1)
+    rules = (rule for k in lengths for rule in itertools.combinations(range(width), k))
     return [
         rule
         for rule in rules
-        if cells[:, rule].all(axis=1).sum() >= settings.min_size
+        if rows_of(rule).sum() >= settings.min_size
         and is_earned(rule)
-        and (check is None or differs(rule, check.astype(float), check.dtype == bool) >= 0)
+        and (check is None or differs(rule, check))
     ]
 
 
@@ -105,29 +156,37 @@ def known(cells, rule, quality):
     return Known(rows, min([rows.sum(), *losses[losses > 0]]), quality(rows), len(rule))
 
 
-def earned_case(seed, monkeypatch, **fixed):
-    """A third of the cases each try all single conditions, all pairs, and all rules."""
-    monkeypatch.setattr(prices, "_MOST_PAIRED", 0 if seed % 3 == 0 else 1000)
-    monkeypatch.setattr(prices, "_MOST_RULES_TRIED", 1000 if seed % 3 == 2 else -1)
-    level = (0.05, 0.9)[seed % 2]
-    return random_case(seed, rows=(150, 400, 400, 7000), width=(4, 9), evidence=level, **fixed)
+def earned_case(seed, **fixed):
+    """Every third case has units, for which the labels and one attribute are partly the same."""
+    level, sizes = (0.05, 0.9)[seed % 2], (150, 400, 400, 7000 if seed % 3 else 1000)
+    context, cells, labels, settings = random_case(seed, sizes, (4, 9), evidence=level, **fixed)
+    target = as_target(labels, len(labels))
+    if seed % 3:
+        return context, cells, target, settings, None
+    random = np.random.default_rng(seed)
+    closeness = (
+        stats.rankdata(labels) / len(labels) + cells[:, 0] + random.normal(0, 0.7, len(labels))
+    )
+    units = (stats.rankdata(closeness, "ordinal") - 1) * random.choice([8, 40]) // len(labels)
+    return context, cells, replace(target, units=units[:, None]), settings, units
 
 
 @pytest.mark.parametrize("seed", range(45))
-def test_front_holds_the_best_earned_rule_at_every_delta_from_theta_up(seed, monkeypatch):
-    context, cells, labels, settings = earned_case(seed, monkeypatch, top=1)
+def test_front_holds_the_best_earned_rule_at_every_delta_from_theta_up(seed):
+    context, cells, target, settings, units = earned_case(seed, top=1)
+    labels = target.values
     scores = turned(labels, settings)
     rounded = scores if labels.dtype == bool else banded(scores)
     upward = settings.replace(direction="high")
     rules = earned_rules(
-        context, cells, scores, lambda rows: slow_quality(rounded, rows, upward), settings
+        cells, scores, lambda rows: slow_quality(rounded, rows, upward), settings, units=units
     )
     concepts = [
         known(cells, rule, lambda rows: slow_quality(labels, rows, settings)) for rule in rules
     ]
 
     for textbook, limit in itertools.product((False, True), (settings.memory_limit, 1000)):
-        found = search(context, labels, settings.replace(textbook=textbook, memory_limit=limit))
+        found = search(context, target, settings.replace(textbook=textbook, memory_limit=limit))
         assert found.peak_queue <= limit
         assert found.theta == 1 or limit < 1000
         for delta in {found.theta, *(each.delta for each in concepts if each.delta >= found.theta)}:
@@ -137,10 +196,11 @@ def test_front_holds_the_best_earned_rule_at_every_delta_from_theta_up(seed, mon
 
 
 @pytest.mark.parametrize("seed", range(100, 124))
-def test_each_later_rule_explains_most_of_what_the_earlier_ones_leave(seed, monkeypatch):
-    context, cells, labels, settings = earned_case(seed, monkeypatch, top=4, memory_limit=1000)
-    settings = settings.replace(evidence=1, max_conditions=3) if seed % 4 == 0 else settings
-    found, scores = search(context, labels, settings), turned(labels, settings)
+def test_each_later_rule_explains_most_of_what_the_earlier_ones_leave(seed):
+    context, cells, target, settings, units = earned_case(seed, top=4, memory_limit=1000)
+    if seed % 4 == 0:
+        settings, units = settings.replace(evidence=1, max_conditions=3), None
+    found, scores = search(context, target, settings), turned(target.values, settings)
     picks = [each.generator for each in found.subgroups if each.earned is not False]
 
     for rank in range(1, min(len(picks), 3) + 1):
@@ -152,13 +212,7 @@ def test_each_later_rule_explains_most_of_what_the_earlier_ones_leave(seed, monk
 
         rounded = banded(left)
         rules = earned_rules(
-            context,
-            cells,
-            left,
-            lambda rows, v=rounded: explained(rows, v),
-            settings,
-            LATER_RISE,
-            scores,
+            cells, left, partial(explained, values=rounded), settings, scores, units
         )
         qualities = [
             known(cells, rule, explained).quality for rule in rules if rule not in picks[:rank]
@@ -175,3 +229,45 @@ def test_rules_are_found_where_the_words_of_attributes_roll_over():
     found = hs.sd_sofia(hs.Context.from_frame(pd.DataFrame(cells)), labels, evidence=0.05, top=5)
     assert [each.generator for each in found.subgroups] == [(3, 64, 149)]
     assert (found.theta, found.ending, found.is_exhaustive) == (1, "evidence", True)
+
+
+def test_units_take_rules_from_the_brute_force_cases():
+    """Or else those cases would say nothing about units."""
+    counts = []
+    for seed in (0, 3, 6, 9):
+        context, _, target, settings, _ = earned_case(seed, top=50, diverse=False, memory_limit=999)
+        targets = target, replace(target, units=None)
+        counts.append([len(search(context, each, settings).subgroups) for each in targets])
+    with_units, without = np.sum(counts, axis=0)
+    assert 4 < with_units < without
+
+
+@pytest.mark.parametrize("cuts", [3, 19, 200])
+def test_the_price_of_a_number_keeps_its_best_cut_of_noise_to_the_level(cuts):
+    """The z of each cut of a column is a step of a Brownian bridge."""
+    shares = np.arange(1, cuts + 1) / (cuts + 1)
+    walks = np.random.default_rng(0).normal(size=(40_000, cuts + 1)).cumsum(axis=1)
+    z = (walks[:, :-1] - shares * walks[:, -1:]) / np.sqrt(shares * (1 - shares) * (cuts + 1))
+    conditions = [hs.Condition("x", op, cut) for cut in shares for op in ("<=", ">")]
+    both = np.column_stack([shares, 1 - shares]).ravel()
+    [needed], _ = prices.needed_evidence([*map(Attribute.of, conditions)], both, {}, 0.02, 1)
+    assert 0.007 < np.mean(-stats.norm.logsf(np.abs(z).max(axis=1)) >= needed[0]) < 0.0115
+
+
+@pytest.mark.parametrize("categories", [4, 12])
+def test_the_price_of_sets_keeps_the_best_set_of_noise_to_the_level(categories):
+    means = -np.sort(np.random.default_rng(0).normal(size=(40_000, categories)), axis=1)
+    sizes, names = np.arange(1, categories), [*map(str, range(categories))]
+    sums = (means - means.mean(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
+    z = sums / np.sqrt(sizes * (1 - sizes / categories))
+    conditions = [hs.Condition("c", "=", name) for name in names]
+    conditions += [
+        hs.Condition("c", "in", names[:k])
+        if 2 * k <= categories
+        else hs.Condition("c", "not in", names[k:])
+        for k in sizes[1:-1]
+    ]
+    conditions += [hs.Condition("c", "!=", names[-1])]
+    attributes = [*map(Attribute.of, conditions)]
+    [needed], _ = prices.needed_evidence(attributes, np.zeros(len(attributes)), {}, 0.1, 1)
+    assert 0.01 < np.mean((-stats.norm.logsf(z) >= needed[categories - 1 :]).any(axis=1)) < 0.055

@@ -6,12 +6,26 @@ these very rows, which holds for noise too.
 
 from hassescope.base import limits
 from hassescope.base.formatting import counted, format_number, percent
+from hassescope.discovery.problem import Problem
 from hassescope.model.settings import Settings
 from hassescope.questions import Question
+from hassescope.questions.units.unit import sentence
 from hassescope.search import Findings, least_rows, most_conditions
 
+_TRIED = (
+    "That covers all single conditions and pairs, and the longer rules that grow from earned ones."
+)
 
-def answer(findings: Findings, question: Question, explained: float) -> str:
+
+def answer(findings: Findings, problem: Problem, explained: float) -> str:
+    question = problem.question
+    if not (problem.context.n_attributes or findings.subgroups):
+        return "Nothing was searched: no column is left from which to make a rule."
+    parts = _findings(findings, question, explained), sentence(question.units, question.target)
+    return " ".join(filter(None, parts))
+
+
+def _findings(findings: Findings, question: Question, explained: float) -> str:
     listed = [each for each in findings.subgroups if each.earned is not False]
     if not listed:
         if findings.stopped:
@@ -49,6 +63,11 @@ def ending(findings: Findings, settings: Settings) -> str:
 def verdict(findings: Findings, settings: Settings, rows: int) -> str:
     if findings.stopped:
         return "The search was stopped, so these are the best seen so far and none is proven best."
+    if findings.is_first_finer:
+        return (
+            "No rule was earned on the mode's own cuts, so the front is empty. "
+            "The listed rules are on finer cuts."
+        )
     sought, front = rivals(settings, rows), findings.front
     first = next((each for each in findings.subgroups if each.earned is not False), None)
     none = f"there is no {sought}" + " that scores above 0" * (not settings.tests_evidence)
@@ -58,13 +77,14 @@ def verdict(findings: Findings, settings: Settings, rows: int) -> str:
             complete = (
                 f"The front is proven from Δ ≥ {findings.theta:,} up, and the best rule outright"
             )
+        tried = f" {_TRIED}" * settings.tests_evidence
         if first is None:
-            return f"{complete}: with these rows and cuts {none}."
+            return f"{complete}: with these rows and cuts {none}.{tried}"
         best = format_number(first.quality)
         proven = f"{complete}: with these rows and cuts no {sought} scores above {best}"
         if deeper_limit(findings, settings):
-            return f"{proven}. A larger L could still improve on the later rules."
-        return f"{proven}, and a larger L cannot find a better one."
+            return f"{proven}. A larger L could still improve on the later rules.{tried}"
+        return f"{proven}, and a larger L cannot find a better one.{tried}"
     stable = f"With stability Δ ≥ {findings.theta:,}"
     proven = f"{stable}, {none}"
     if front:
@@ -91,8 +111,12 @@ def proof_label(findings: Findings, place: int) -> str:
     if not findings.subgroups[place].certified:
         return ""
     if place:
-        return "proven best in this place" if findings.is_exhaustive else ""
-    return "proven best" if findings.proves_first else f"proven best with Δ ≥ {findings.theta:,}"
+        return "proven best in this place"
+    return (
+        "proven best"
+        if findings.proves_first or findings.is_first_finer
+        else f"proven best with Δ ≥ {findings.theta:,}"
+    )
 
 
 def rivals(settings: Settings, rows: int) -> str:

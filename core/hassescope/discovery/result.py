@@ -21,6 +21,7 @@ from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.conditions import Condition, describe, select, worded
 from hassescope.model.settings import Quality, Settings
 from hassescope.questions.offer import PLAIN
+from hassescope.questions.units.unit import columns_of
 from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
 
@@ -104,8 +105,9 @@ class Discovery(Displayed):
     @cached_property
     def discretion(self) -> Discretion:
         trials = filter(None, (self.held_out, self.second_file))
-        tried = (*self.subgroups, *self.front, *(each for trial in trials for each in trial.checks))
-        return Discretion(self.problem, [*(each.conditions for each in tried), *self.edited_rules])
+        tried = (each.conditions for trial in trials for each in trial.checks)
+        found = (each.conditions for each in (*self.subgroups, *self.front))
+        return Discretion(self.problem, [*found, *tried, *self.edited_rules])
 
     def without_cells(self) -> Self:
         """To be handed on without the rows: it quotes no cell that no rule names."""
@@ -160,6 +162,11 @@ class Discovery(Displayed):
         return list(self.findings.front)
 
     @property
+    def units(self) -> list[str]:
+        """The columns by which evidence was counted."""
+        return list(columns_of(self.problem.question.units))
+
+    @property
     def measure(self) -> Quality:
         return measure_for(self.settings, self.problem.question.scored)
 
@@ -176,7 +183,7 @@ class Discovery(Displayed):
     @property
     def answer(self) -> str:
         """How many findings there are and what they account for, or that nothing stands out."""
-        return claims.answer(self.findings, self.problem.question, self.explained)
+        return claims.answer(self.findings, self.problem, self.explained)
 
     @property
     def ending(self) -> str:
@@ -222,6 +229,7 @@ class Discovery(Displayed):
             "overall": problem.question.overall,
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
+            "units": self.units,
             "answer": self.answer,
             "explained": self.explained,
             "ending": self.findings.ending,

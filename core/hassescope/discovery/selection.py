@@ -8,11 +8,13 @@ planted tables (benchmarks/findings.py).
 """
 
 import math
+from statistics import NormalDist
 
 from hassescope.base.bits import Bools
 from hassescope.discovery.problem import Problem
 from hassescope.model.target import Target
 from hassescope.questions import Margins
+from hassescope.questions.units.errors import p_among_units
 from hassescope.search import Subgroup
 from hassescope.search.prices import widest_z
 
@@ -37,4 +39,6 @@ def _z(scored: Target, kept: Bools, removed: Bools) -> float:
         for rows in (kept, removed)
     )
     shares = 1 / scored.effective_size(kept) + 1 / scored.effective_size(removed)
-    return float(abs(inside - outside) / math.sqrt(variance * shares))
+    of_rows = float(abs(inside - outside)) / math.sqrt(variance * shares)
+    p_value = p_among_units(scored, kept, "high" if inside > outside else "low", removed)
+    return min(of_rows, -NormalDist().inv_cdf(p_value)) if 0 < p_value < 1 else of_rows

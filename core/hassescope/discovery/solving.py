@@ -11,12 +11,12 @@ import numpy as np
 
 from hassescope.base.bits import Bools
 from hassescope.base.progress import Progress, silent
+from hassescope.discovery.few_units import too_few_units
 from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, prepare, start_search
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.selection import margins_after_search
-from hassescope.model.scaling import scaling_notices
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.reading import Source, Upload, load_table
@@ -68,8 +68,20 @@ def solve(
 
     def discovery() -> Discovery:
         grown = replace(problem, context=search.context)
-        findings = with_figures(grown, search.findings())
-        return Discovery(settings, grown, findings, notices, provenance)
+        findings = search.findings()
+        masks = [
+            grown.context.mask(s.generator) for s in findings.subgroups if s.earned is not False
+        ]
+        if not provenance.split:  # Both halves are read at the same time.
+            grown = replace(grown, question=problem.question.with_figures_for(masks))
+        unproven = (
+            too_few_units(grown, masks)
+            if findings.ending == "evidence" and settings.tests_evidence
+            else ()
+        )
+        return Discovery(
+            settings, grown, with_figures(grown, findings), (*notices, *unproven), provenance
+        )
 
     for _ in search.rounds():
         if on_rule:
@@ -104,10 +116,8 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
 
 def _notices(problem: Problem, settings: Settings) -> list[str]:
     table, target = problem.table, problem.target
-    notices = [*table.notices, *problem.cuts.notices, *scaling_notices(table, target.column)]
+    notices = [*table.notices, *problem.cuts.notices]
     if settings.quality == "lift" and settings.min_size is None:
         least = least_rows(settings, target.size())
         notices.append(f"Tiny groups would win under lift, so the minimum size is {least:,} rows.")
-    if not problem.context.n_attributes:
-        notices.append("No column is left from which to make a rule.")
     return [*notices, *problem.question.notices, *leak_notices(problem.leaks)]

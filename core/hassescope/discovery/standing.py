@@ -63,6 +63,10 @@ def proof(discovery: Discovery, found: Subgroup | None) -> str:
     elif place:
         claim = "no short rule of another kind than the earlier ones adds more to them"
     else:
-        stable = "" if findings.proves_first else f" with stability Δ ≥ {findings.theta:,}"
+        stable = (
+            ""
+            if findings.proves_first or findings.is_first_finer
+            else f" with stability Δ ≥ {findings.theta:,}"
+        )
         claim = f"no {rivals}{stable} scores higher"
     return f"Proven best: with these rows and cuts, {claim}. That says nothing about chance."

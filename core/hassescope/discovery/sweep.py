@@ -18,7 +18,7 @@ class SweepPoint(NamedTuple):
     best: float
     """The best quality seen."""
     certified: float
-    """The best quality with Δ ≥ θ."""
+    """The best quality that is proven: outright, or among the concepts with Δ ≥ θ."""
     seconds: float
 
 
@@ -37,5 +37,6 @@ def sweep(
 def _measure(problem: Problem, settings: Settings, progress: Progress) -> SweepPoint:
     found = start_search(problem, settings, progress).finish()
     best = next((each.quality for each in found.subgroups if each.earned is not False), 0.0)
-    certified = found.front[0].quality if found.front else 0.0
+    stable = found.front[0].quality if found.front else 0.0
+    certified = best if best and found.subgroups[0].certified else stable
     return SweepPoint(settings.memory_limit, found.theta, best, certified, found.seconds)

@@ -12,7 +12,8 @@ from hassescope.model.scaling import bins
 from hassescope.model.settings import Kind, Mode, Settings
 from hassescope.reading import Source, load_table
 
-Origin = Literal["chi2", "quantile", "own"]
+Origin = Literal["chi2", "alone", "quantile", "own"]
+"""A cut comes from the mode, is its column's best χ² cut of all rows, a quantile, or the user's."""
 
 
 class Cut(msgspec.Struct, frozen=True):

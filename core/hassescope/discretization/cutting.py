@@ -9,7 +9,7 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
-from hassescope.discretization.grid import Grid, Work, line_up, propose_stretch
+from hassescope.discretization.grid import Grid, Proposal, Work, line_up, propose_stretch
 from hassescope.discretization.modes import GRIDS
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -17,6 +17,10 @@ from hassescope.model.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
+LATER_CAP = 8
+"""The same for the later rounds, in which Δ plays no part."""
+TELLING_GAIN = 15.0
+"""A cut with this χ² on all rows would about pass the test of evidence by itself."""
 QUANTILES = 5
 FINE_QUANTILES = 20
 MOST_ROWS_CUT_FINELY = 10_000
@@ -39,20 +43,30 @@ def class_cuts(
 
 
 def subgroup_cuts(
-    table: Table, target: Target, settings: Settings, progress: Progress = silent
+    table: Table,
+    target: Target,
+    settings: Settings,
+    progress: Progress = silent,
+    *,
+    is_later: bool = False,
 ) -> Cuts:
-    """The cuts for a search: a few a column that set the target apart, and quantiles."""
+    """The cuts for a search: a few a column by the mode. Later rounds get more, and quantiles."""
     rows = sampled_rows(table, settings, target.counts)
     if settings.mode == "quantile" and target.counts is None:
         rows = slice(None)
     cutter = _Cutter(table, settings, progress, rows)
-    favoured = cutter.free
+    may_add = settings.add_quantiles is not False
+    adds_quantiles, favoured = settings.add_quantiles or (is_later and may_add), cutter.free
     if cutter.free and settings.mode != "quantile":
         sample = target if isinstance(rows, slice) else target.take(rows)
         work = cutter.line_up(target_classes(sample).labels, target.size())
-        favoured = cutter.most_telling(work) if settings.add_quantiles else []
-        cutter.add_chi_squared(work, SUBGROUP_CAP)
-    cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if settings.tests_evidence else 0)
+        favoured = cutter.most_telling(work) if adds_quantiles else []
+        # In a wide table the local modes' cells are soon too small to show a telling column.
+        telling = cutter.best_alone(work) if settings.tests_evidence and may_add else []
+        cutter.add_chi_squared(work, LATER_CAP if is_later else SUBGROUP_CAP)
+        cutter.add_alone(each for each in telling if each.gain > TELLING_GAIN)
+    is_fine = settings.tests_evidence and adds_quantiles
+    cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if is_fine else 0)
     return cutter.cuts()
 
 
@@ -167,9 +181,20 @@ class _Cutter:
             f"Of {len(self.free):,} numeric columns, only the {most} most related to "
             "the target get quantile cuts beside the χ² cuts."
         )
+        return [best.column for best in sorted(self.best_alone(work))[-most:]]
+
+    def best_alone(self, work: Work) -> list[Proposal]:
+        """Each column's best cut of all rows that have a value in it."""
         lenient = work._replace(critical=np.zeros_like(work.critical))
-        found = (propose_stretch(lenient, column, 0, work.lines.shape[1]) for column in self.free)
-        return [best.column for best in sorted(filter(None, found))[-most:]]
+        found = (propose_stretch(lenient, n, 0, len(self.axes[n].values)) for n in self.free)
+        return [*filter(None, found)]
+
+    def add_alone(self, proposals: Iterable[Proposal]) -> None:
+        for best in proposals:
+            axis, made = self.axes[best.column], self.made[best.column]
+            cut = axis.cut_between(best.lower, best.upper)
+            if self._room(best.column) > 0 and axis.rank(cut) not in map(axis.rank, made):
+                made[cut] = "alone"
 
     def _room(self, column: int, default: float = np.inf) -> float:
         cap = self.settings.max_cuts

@@ -11,124 +11,122 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Floats, Ints, sizes
+from hassescope.base.bits import Bits, Floats, Ints, pack, sizes
 from hassescope.model.conditions import Attribute, Condition
 from hassescope.model.context import Context, check_size
-from hassescope.model.settings import Settings
+from hassescope.model.settings import Direction
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+
+MOST_NAMED = 8
+"""A longer list of categories cannot be said aloud."""
 
 _PRIOR_ROWS = 10
 """A category's mean is shrunk towards the overall mean, as if it had so many average rows more."""
 _CLEAR_Z = 2.0
+
+_PART_OF_THE_WAY = 1 / 3
 
 
 class _Column(NamedTuple):
     name: str
     values: tuple[str, ...]
     """The categories that are attributes of their own."""
-    places: Ints
-    """The numbers of those attributes."""
+    rows: Bits
+    """Those of each such category."""
     codes: Ints
     masses: Any
 
-    def condition(self, chosen: list[int]) -> Condition:
-        """The shorter way to say it; but `not in` would take in any rarer categories too."""
-        if 2 * len(chosen) <= len(self.values) or self.masses[len(self.values)]:
-            return Condition(self.name, "in", tuple(self.values[each] for each in sorted(chosen)))
-        rest = tuple(self.values[each] for each in sorted({*range(len(self.values))} - {*chosen}))
-        return (
-            Condition(self.name, "not in", rest)
-            if rest[1:]
-            else Condition(self.name, "!=", rest[0])
+    def sets(self, order: Ints, sums: Floats) -> Iterator[tuple[Condition, Bits]]:
+        """The starts of the order, each said the shorter way."""
+        count, highest = len(self.values), np.bitwise_or.accumulate(self.rows[order])
+        for size in range(2, min(len(order), count - 1) + 1):
+            chosen, is_short = order[:size], size <= min(count / 2, MOST_NAMED)
+            if not (is_short or count - size <= MOST_NAMED) or not self._needs_last(chosen, sums):
+                continue
+            named = np.sort(chosen) if is_short else np.setdiff1d(range(count), chosen)
+            values = tuple(self.values[each] for each in named)
+            if is_short:
+                yield Condition(self.name, "in", values), highest[size - 1]
+            else:  # It also takes the categories that are too rare to be attributes.
+                op, value = ("not in", values) if values[1:] else ("!=", values[0])
+                rows = highest[size - 1] | pack(self.codes == count)
+                yield Condition(self.name, op, value), rows  # type: ignore[arg-type]
+
+    def _needs_last(self, chosen: Ints, sums: Floats) -> bool:
+        """A measure takes in any category that reaches the overall mean, as one often does by
+        chance. So it must lie a good part of the way from the removed rows to the other ones."""
+        masses, others = self.masses, chosen[:-1]
+        low = (sums.sum() - sums[chosen].sum()) / (masses.sum() - masses[chosen].sum())
+        high, last = (
+            sums[others].sum() / masses[others].sum(),
+            sums[chosen[-1]] / masses[chosen[-1]],
         )
+        return bool(last >= low + _PART_OF_THE_WAY * (high - low))
 
 
 class CategorySets:
-    """Gives a context its sets, in place of any that it has."""
+    """Makes sets of the categories that are attributes of a context."""
 
-    def __init__(self, table: Table, context: Context, target: Target, settings: Settings) -> None:
-        made_here = ("in", "not in") if settings.negations else ("in", "not in", "!=")
-        firsts = [attribute.conditions[0] for attribute in context.attributes]
-        kept = [number for number, each in enumerate(firsts) if each.op not in made_here]
-        plain = Context(
-            context.columns[kept], context.objects, [context.attributes[n] for n in kept]
-        )
+    def __init__(
+        self, table: Table, context: Context, target: Target, direction: Direction
+    ) -> None:
         by_column: dict[str, dict[str, int]] = defaultdict(dict)
-        for place, each in enumerate(firsts[number] for number in kept):
-            if each.op == "=" and table.columns[each.column].kind != "ordered":
-                by_column[each.column][str(each.value)] = place
+        for place, (first, *_) in enumerate(each.conditions for each in context.attributes):
+            if first.op == "=" and table.columns[first.column].kind in ("category", "text"):
+                by_column[first.column][str(first.value)] = place
         self._table, self._masses, self._columns = table, target.masses, []
         for name, places in by_column.items():
             if len(places) > 2:
-                codes, numbers = _codes(table, name, list(places)), np.array([*places.values()])
+                codes, rows = _codes(table, name, list(places)), context.columns[[*places.values()]]
                 masses = np.bincount(codes, self._masses, len(places) + 2)
-                self._columns.append(_Column(name, tuple(places), numbers, codes, masses))
-        deviations = target.deviations[0] * (1 if settings.direction == "high" else -1)
-        ranked = list(self._ranked(deviations))
-        self._is_low = [z < -_CLEAR_Z for _, z in ranked]
-        self.context = self._with_sets(plain, [order for order, _ in ranked])
-        """With the sets in the order of the target."""
+                self._columns.append(_Column(name, tuple(places), rows, codes, masses))
+        self._by_target = [*self._ranked(target.deviations[0] * (1 if direction == "high" else -1))]
 
-    def for_residuals(self, residuals: Floats) -> Context:
-        """`context`, and sets of the categories that are each clearly high in what is left.
+    def for_target(self, context: Context) -> Context:
+        return self._with_sets(context, [(order, sums) for order, sums, _ in self._by_target])
+
+    def for_residuals(self, context: Context, residuals: Floats) -> Context:
+        """With sets of the categories that are each clearly high in what is left.
 
         The others' order is mere chance, and would make sets that no one could explain. So would
         adding categories that are low in the target to one that is not.
         """
         orders = []
-        for (order, z), is_low in zip(self._ranked(residuals), self._is_low, strict=True):
+        for (order, sums, z), by_target in zip(
+            self._ranked(residuals), self._by_target, strict=True
+        ):
+            is_low = by_target[2] < -_CLEAR_Z
             is_taken = (z > _CLEAR_Z) & (is_low[order[0]] | ~is_low)
-            orders.append(order[is_taken[order]][: len(order) // 2])
-        return self._with_sets(self.context, orders)
+            orders.append((order[is_taken[order]][: len(order) // 2], sums))
+        return self._with_sets(context, orders)
 
-    def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats]]:
-        """For each column its categories from the highest down, and the z of each category."""
+    def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """For each column its categories from the highest down, their sums, and their z."""
+        if not self._columns:
+            return
         weighted = deviations if self._masses is None else deviations * self._masses
         spread = np.sqrt(np.average(deviations**2, weights=self._masses))
         for column in self._columns:
             count = len(column.values)
-            sums, masses = np.bincount(column.codes, weighted, count)[:count], column.masses[:count]
-            order = np.argsort(-(sums / (masses + _PRIOR_ROWS)).round(12), kind="stable")
-            yield order, sums / np.maximum(spread * np.sqrt(masses), np.finfo(float).tiny)
+            sums, masses = np.bincount(column.codes, weighted, count + 2), column.masses[:count]
+            order = np.argsort(-(sums[:count] / (masses + _PRIOR_ROWS)).round(12), kind="stable")
+            errors = np.maximum(spread * np.sqrt(masses), np.finfo(float).tiny)
+            yield order, sums.astype(float), sums[:count] / errors
 
-    def _with_sets(self, context: Context, orders: list[Ints]) -> Context:
+    def _with_sets(self, context: Context, orders: list[tuple[Ints, Floats]]) -> Context:
         columns, attributes = [context.columns], []
         known_sizes = sizes(context.columns) if self._columns else None
-        for column, order in zip(self._columns, orders, strict=True):
-            unions = np.bitwise_or.accumulate(context.columns[column.places[order]])
-            for size in range(2, min(len(order), len(column.values) - 1) + 1):
+        for column, (order, sums) in zip(self._columns, orders, strict=True):
+            for condition, rows in column.sets(order, sums):
                 # Another column may say the same more briefly, as a number of years does.
-                alike = context.columns[known_sizes == sizes(unions[size - 1])]
-                if not len(alike) or not (alike == unions[size - 1]).all(axis=1).any():
-                    columns.append(unions[size - 1 : size])
-                    attributes.append(
-                        Attribute.of(
-                            column.condition(order[:size].tolist()).worded_for(self._table)
-                        )
-                    )
+                if not (context.columns[known_sizes == sizes(rows)] == rows).all(axis=1).any():
+                    columns.append(rows[None])
+                    attributes.append(Attribute.of(condition.worded_for(self._table)))
         if not attributes:
             return context
         check_size(context.n_objects, context.n_attributes + len(attributes))
         return Context(np.concatenate(columns), context.objects, [*context.attributes, *attributes])
-
-
-def smaller_sets(context: Context, ranks: Ints) -> Ints:
-    """For each set of categories the attribute that lacks only its weakest category; else −1."""
-    smaller, values = np.full(context.n_attributes, -1), defaultdict(list)
-    columns, last_set = context.columns, None
-    for number, attribute in enumerate(context.attributes):
-        first = attribute.conditions[0]
-        if first.op == "=":
-            values[first.column].append(number)
-        elif first.op in ("in", "not in", "!="):
-            if last_set == first.column and not (columns[number - 1] & ~columns[number]).any():
-                smaller[number] = number - 1
-            else:
-                inside = [n for n in values[first.column] if (columns[n] & columns[number]).any()]
-                smaller[number] = min(inside, key=ranks.__getitem__) if len(inside) == 2 else -1
-        last_set = first.column if first.op in ("in", "not in", "!=") else None
-    return smaller
 
 
 def _codes(table: Table, name: str, values: list[str]) -> Ints:

@@ -1,6 +1,6 @@
 """Conceptual scaling: a table and its cuts become a formal context."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
@@ -14,7 +14,9 @@ from hassescope.model.settings import Scale, Settings
 from hassescope.model.table import Table
 
 MOST_CATEGORIES = 100
-"""Of a column with more values, only this many, the commonest, become attributes."""
+"""Of a column with more values, this many, the commonest, become attributes.
+
+A search adds any rarer ones that stand out."""
 
 
 def scale(
@@ -41,6 +43,24 @@ def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     return Context(columns, table.frame.index, attributes)
 
 
+def extended(context: Context, table: Table, attributes: Iterable[Attribute]) -> Context:
+    """The table's context with those of these attributes that it lacks."""
+    known = set(context.attributes)
+    if not (new := [each for each in attributes if each not in known]):
+        return context
+    check_size(len(table), context.n_attributes + len(new))
+    columns = np.concatenate([context.columns, context_from(table, new).columns])
+    return Context(columns, context.objects, [*context.attributes, *new])
+
+
+def cut_attributes(
+    table: Table, cuts: Mapping[str, Sequence[float]], settings: Settings
+) -> Iterator[Attribute]:
+    """Those of the cut columns alone, for subgroups."""
+    for name in cuts:
+        yield from _attributes(table, name, cuts[name], settings, "ranges")
+
+
 def with_attributes_of(
     context: Context, other: Context, numbers: Sequence[int]
 ) -> tuple[Context, tuple[int, ...]]:
@@ -52,14 +72,6 @@ def with_attributes_of(
         columns = np.concatenate([context.columns, other.columns[new]])
         context = Context(columns, context.objects, [*context.attributes, *added])
     return context, tuple(known[other.attributes[number]] for number in numbers)
-
-
-def scaling_notices(table: Table, target: str | None) -> list[str]:
-    return [
-        f"{name!r} has {count:,} values; only the {MOST_CATEGORIES} commonest are used in rules."
-        for name in table.features(target, "category")
-        if (count := table.frame[name].nunique()) > MOST_CATEGORIES
-    ]
 
 
 def _attributes(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError, suggestion
 from hassescope.model.conditions import format_value
-from hassescope.model.settings import Settings
+from hassescope.model.settings import Direction, Settings
 from hassescope.model.table import Table
 
 YES = ("1", "true", "yes", "y")
@@ -20,6 +20,19 @@ _AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", 
 FEWEST_IN_AN_ARM = 10
 _MOST_CLASSES_OFFERED = 200
 _MOST_NUMBERS_AS_CLASSES = 30
+_RARE = 1e-3
+"""Events are tested as a class this rare, which is as good as Poisson's distribution."""
+_LEAST_EXPECTED = 0.05
+
+
+class Scores(NamedTuple):
+    """Each row's score as a test reads it, turned so that high is sought."""
+
+    values: Floats
+    weights: Floats
+    lumps: Floats
+    """The weight that counts as one row of evidence."""
+    is_class: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +52,8 @@ class Target:
     """What the values are effects of, such as a treatment. It must vary within a rule's rows."""
     units: Ints | None = None
     """For each row, its number in each way that rows repeat, such as by shop and by day."""
+    noise: Floats | None = None
+    """For a ratio, whose weights are its denominators: each value's variance over its mean."""
 
     @property
     def is_numeric(self) -> bool:
@@ -54,6 +69,22 @@ class Target:
     def with_scores(self, scores: Bools | Floats) -> Self:
         """Other values for the same rows."""
         return replace(self, positive="true" if scores.dtype == np.bool_ else None, values=scores)
+
+    def scores(self, direction: Direction, residuals: Floats | None = None) -> Scores:
+        """Or those of `residuals`: what some fit leaves of the `deviations`, turned likewise."""
+        sign, (deviations, exponent) = 1 if direction == "high" else -1, self.deviations
+        weights = np.broadcast_to(1.0, len(self.values)) if self.weights is None else self.weights
+        if self.noise is not None:
+            left = sign * deviations if residuals is None else residuals
+            least = _LEAST_EXPECTED * np.average(self.values, weights=self.masses)
+            trials = np.maximum(self.values - sign * np.ldexp(left, exponent), least) / _RARE
+            shares = self.values / trials
+            return Scores((sign < 0) + sign * shares, weights * trials, weights * self.noise, True)
+        if residuals is None and not self.is_numeric:
+            return Scores((self.values != (sign < 0)) * 1.0, weights, weights, True)
+        return Scores(
+            sign * deviations if residuals is None else residuals, weights, weights, False
+        )
 
     @cached_property
     def varies(self) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hassescope.model.context import Context
 from hassescope.model.settings import Settings
+from hassescope.model.target import Target
 from hassescope.search.kernels import work
 from hassescope.search.kernels.space import find_mirrors
 
@@ -16,6 +17,8 @@ _LEAST_COUNT = 40_000
 _LEAST_ENTRIES = 5_000
 _READINGS = 60
 """Checking a later rule reads the rows one by one, which in a narrow table outweighs all counts."""
+_READINGS_FOR_UNITS = 1_500
+"""With units, many rules pass on their rows and must then be read."""
 
 
 class Efforts(NamedTuple):
@@ -29,14 +32,16 @@ class Efforts(NamedTuple):
     shuffle: float
 
 
-def efforts(context: Context, settings: Settings) -> Efforts:
+def efforts(context: Context, target: Target, settings: Settings) -> Efforts:
     entries = max(settings.memory_limit, _LEAST_ENTRIES)
     attributes, words = context.columns.shape
     count = work.of_a_count(attributes, int(find_mirrors(context).sum()), words)
     first = entries * _COUNTS * max(count, _LEAST_COUNT)
     on_a_small_table = entries * _COUNTS * _LEAST_COUNT
     all_pairs = count * attributes / 2
-    checks = _READINGS * work.READING_A_ROW * context.n_objects
+    ways = 0 if target.units is None else target.units.shape[1]
+    checks = (_READINGS + _READINGS_FOR_UNITS * ways) * work.READING_A_ROW * context.n_objects
+    first = max(first, 4 * checks)
     find = max(first / 25, min(all_pairs, first), checks)
     proof = max(on_a_small_table / 5, find)
     if settings.tests_evidence:

@@ -10,18 +10,16 @@ from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
 from hassescope.model.settings import Direction, Quality, Settings
 from hassescope.model.target import Target
+from hassescope.questions import offer_of
 from hassescope.search.kernels import measures
 from hassescope.search.kernels.measures import ANY_LENGTH, Goal
 from hassescope.search.kernels.space import DEVIATION_UNITS
 
 LIFT_MIN_SHARE = 0.05
 """The default minimum size under lift, which tiny pure groups would otherwise win."""
-SLOPE_MIN_ROWS = 50
-"""The default minimum size for a slope. In smaller groups its models cannot adjust for anything."""
 EARNED_CONDITIONS = 4
 """The default limit on the conditions of a rule that is tested, or follows the first."""
 MOST_EARNED_CONDITIONS = 8
-"""The test looks at every sub-rule, of which this many conditions have 256."""
 
 _OF_A_CLASS: dict[Quality, int] = {
     "wracc": measures.WRACC,
@@ -72,9 +70,9 @@ def measure_for(settings: Settings, target: Target) -> Quality:
 
 def least_rows(settings: Settings, rows: int) -> int:
     """The minimum size as a count."""
-    size = settings.min_size
-    if size is None and settings.slope_on:
-        size = min(SLOPE_MIN_ROWS, rows // 10)
+    size, usual = settings.min_size, offer_of(settings).least_rows
+    if size is None and usual > 1:
+        size = min(usual, rows // 10)
     elif size is None:
         size = LIFT_MIN_SHARE if settings.quality == "lift" else 1
     if size > rows:

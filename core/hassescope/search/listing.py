@@ -5,15 +5,15 @@ A later rule is the one that explains most of what the earlier ones leave.
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hassescope.base.bits import Bools, Floats
+from hassescope.base.bits import Floats
 from hassescope.base.progress import Progress, silent
 from hassescope.model.context import Context
 from hassescope.model.scaling import with_attributes_of
@@ -23,9 +23,10 @@ from hassescope.search.effort import efforts
 from hassescope.search.goal import as_target, deviations_towards, first_objective, later_objective
 from hassescope.search.kernels.front import SIZE, pareto_places
 from hassescope.search.kernels.measures import ANY_LENGTH
+from hassescope.search.plan import ContextHistory, Plan
 from hassescope.search.residuals import Regression
 from hassescope.search.results import Ending, Findings, Moment, Subgroup, Watch
-from hassescope.search.round import Plan, Point, Round
+from hassescope.search.round import Point, Round
 from hassescope.search.rules import members, shortest_rules
 from hassescope.search.scoring import Scorer
 
@@ -33,15 +34,6 @@ _LEAST_ROOM = 200
 """The least memory limit of the rounds that only make the list, and not the front."""
 _MOMENTS = 400
 _WHOLE_SLICE = 1 << 40
-
-
-class Origin(NamedTuple):
-    """How the target had a part in making a context."""
-
-    tried_cuts: Mapping[str, float] = {}
-    """As `evidence.demands` takes them."""
-    regroup: Callable[[Floats], Context] | None = None
-    """Gives the context with more sets of categories, for what earlier rules leave."""
 
 
 def search(
@@ -76,20 +68,17 @@ class Search:
         settings: Settings,
         progress: Progress = silent,
         watch: Watch | None = None,
-        origin: Origin = Origin(),  # noqa: B008
+        history: ContextHistory = ContextHistory(),  # noqa: B008
     ) -> None:
         self._start = time.perf_counter()
         self.context = context
-        """It grows by the sets of categories that later rules use."""
+        """It grows by the conditions that later rules use."""
         self._settings, self._progress, self._watch = settings, progress, watch
-        self._target, self._regroup = as_target(labels, context.n_objects), origin.regroup
-        objective = first_objective(self._target, settings)
-        self._efforts = efforts(context, settings)
-        checks = [] if self._target.weights is None else [self._turned_target()]
+        self._target = target = as_target(labels, context.n_objects)
+        self._efforts = efforts(context, target, settings)
+        objective = first_objective(target, settings)
         self._plan = Plan(
-            *(context, objective, self._target, settings, self._efforts.front),
-            tried_cuts=origin.tried_cuts,
-            checks=checks,
+            context, objective, target, settings, self._efforts.front, history=history
         )
 
         self._trace: list[Moment] = []
@@ -97,7 +86,7 @@ class Search:
         self._front: list[Subgroup] = []
         self._theta, self._peak_queue, self._rounds = 1, 0, 0
         self._ending: Ending | None = None
-        self._is_exhaustive, self._is_proven_apart = True, False
+        self._is_exhaustive, self._is_proven_apart, self._is_first_finer = True, False, False
 
     def finish(self) -> Findings:
         for _ in self.rounds():
@@ -108,6 +97,8 @@ class Search:
         """Search, and yield whenever there is a new rule and more may follow."""
         settings = self._settings
         self._first_round()
+        if not self._subgroups and settings.tests_evidence and not self._ending:
+            self._look_closer()
         if self._subgroups and settings.diverse and settings.top > 1:
             yield from self._later_rounds()
         self._ending = self._ending or (
@@ -116,7 +107,7 @@ class Search:
 
     def best_quality(self) -> float:
         """That of the first rule alone, which is quicker to find than the front."""
-        run = self._run(replace(self._plan, flat=True, effort=self._efforts.shuffle))
+        run = self._run(replace(self._plan, best_only=True, effort=self._efforts.shuffle))
         return max((point.quality for point in run.points(run.seen)), default=0.0)
 
     def findings(self) -> Findings:
@@ -135,6 +126,7 @@ class Search:
             ending=self._ending,
             is_proven_apart=self._is_proven_apart,
             is_exhaustive=self._is_exhaustive,
+            is_first_finer=self._is_first_finer,
         )
         return found.as_stopped() if self._ending == "stopped" else found
 
@@ -148,7 +140,7 @@ class Search:
             # The best rule alone is easier to prove than the front. And a cramped round may have
             # passed no earned rule, which must not read as "there is none".
             other = self._run(
-                replace(plan, flat=True, settings=self._roomy, effort=self._efforts.first), run
+                replace(plan, best_only=True, settings=self._roomy, effort=self._efforts.first), run
             )
             known = {point.intent.tobytes() for point in seen}
             seen += [
@@ -163,58 +155,68 @@ class Search:
             proven_from, picks + [each for each in front if each.delta >= run.theta]
         )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
-        if not picks and settings.tests_evidence and not self._ending:
-            self._ending, best = "evidence", run.best_attribute()
-            scorer = Scorer(self.context, self._target, settings, plan.objective)
-            self._subgroups = [] if best is None else [scorer.subgroup([best], earned=False)]
+        self._best_attribute = [] if picks or (best := run.best_attribute()) is None else [best]
 
     def _later_rounds(self) -> Iterator[None]:
-        target, settings, first = self._target, self._settings, self._plan
-        deviations = deviations_towards(target, settings.direction)
-        regression = Regression(deviations, target.masses)
-        scorer, turned = Scorer(self.context, target, settings), self._turned_target()
+        target, settings = self._target, self._settings
+        regression = Regression(deviations_towards(target, settings.direction), target.masses)
         while len(self._subgroups) < settings.top and not self._ending:
             yield
             regression.add(self.context.mask(self._subgroups[-1].generator))
             if not (residuals := regression.residuals).any():
                 return
             plan = replace(
-                first,
-                context=self._regroup(residuals) if self._regroup else first.context,
-                objective=later_objective(first.objective.goal, residuals, target, settings),
-                effort=self._efforts.proof if self._is_exhaustive else self._efforts.find,
-                flat=True,
-                settings=self._roomy,
-                checks=[turned] if target.weights is None else [turned, residuals],
+                self._refined(residuals),
+                objective=later_objective(self._plan.objective.goal, residuals, target, settings),
+                residuals=residuals,
                 earlier=[
                     [self.context.attributes[n] for n in s.generator] for s in self._subgroups
                 ],
             )
-            run = self._run(plan)
-            self._is_exhaustive &= run.theta == 1
-            if not (found := run.points(run.seen)):
+            if not self._add_best(plan):
                 return
-            [rule] = members(found[0].rule[None], plan.context.n_attributes)
-            self.context, rule = with_attributes_of(self.context, plan.context, rule)
-            scorer.context = self.context
-            certified, earned = found[0].delta >= run.theta, settings.tests_evidence or None
-            self._subgroups.append(scorer.subgroup(rule, certified=certified, earned=earned))
+
+    def _look_closer(self) -> None:
+        """The first context gave no rule. A pair that shows in neither column needs more cuts."""
+        if self._plan.history.refine:
+            plan = self._refined(deviations_towards(self._target, self._settings.direction))
+            if plan.context.n_attributes > self.context.n_attributes and self._add_best(plan):
+                self._is_first_finer = True
+                return
+        self._ending = self._ending or "evidence"
+        scorer = Scorer(self.context, self._target, self._settings, self._plan.objective)
+        self._subgroups = [scorer.subgroup([each], earned=False) for each in self._best_attribute]
+
+    def _refined(self, residuals: Floats) -> Plan:
+        refine = self._plan.history.refine
+        context = refine(residuals) if refine else self._plan.context
+        allowed = efforts(context, self._target, self._settings)
+        effort = allowed.proof if self._is_exhaustive else allowed.find
+        return replace(
+            self._plan, context=context, effort=effort, best_only=True, settings=self._roomy
+        )
+
+    def _add_best(self, plan: Plan) -> bool:
+        run = self._run(plan)
+        self._is_exhaustive &= run.theta == 1
+        if not (found := run.points(run.seen)):
+            return False
+        [rule] = members(found[0].rule[None], plan.context.n_attributes)
+        self.context, rule = with_attributes_of(self.context, plan.context, rule)
+        scorer = Scorer(self.context, self._target, self._settings, self._plan.objective)
+        earned = self._settings.tests_evidence or None
+        self._subgroups.append(scorer.subgroup(rule, certified=run.theta == 1, earned=earned))
+        return True
 
     @property
     def _roomy(self) -> Settings:
         return self._settings.replace(memory_limit=max(self._settings.memory_limit, _LEAST_ROOM))
 
-    def _turned_target(self) -> Bools | Floats:
-        target, direction = self._target, self._settings.direction
-        if target.is_numeric:
-            return deviations_towards(target, direction)
-        return np.asarray(target.values != (direction == "low"))
-
     def _run(self, plan: Plan, like: Round | None = None) -> Round:
         self._rounds += 1
         run = Round(plan, like)
         while True:
-            if not plan.flat:
+            if not plan.best_only:
                 self._record(run)
             if not run.queue_size:
                 break
@@ -238,7 +240,7 @@ class Search:
         self._start += time.perf_counter() - asked
         if pace == "stop":
             self._ending = "stopped"
-        if run.plan.flat:
+        if run.plan.best_only:
             return _WHOLE_SLICE
         # Short slices at first give even a quick run a trace worth playing back.
         return 1 if pace == "step" else 1 + run.steps // 40

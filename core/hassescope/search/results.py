@@ -77,6 +77,8 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     """Whether a round of its own proved the first rule, or that there is none, despite θ > 1."""
     is_exhaustive: bool = False
     """Whether each rule is proven best, and so is the list's end: no L could change it."""
+    is_first_finer: bool = False
+    """Whether the first round gave no rule, and a round on finer cuts did."""
 
     @property
     def proves_first(self) -> bool:

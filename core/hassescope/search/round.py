@@ -1,61 +1,31 @@
 """One round of SD-SOFIA: its arrays, and running it in slices."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, words_for
-from hassescope.model.category_sets import smaller_sets
+from hassescope.base.bits import Bits, Floats, Ints, words_for
 from hassescope.model.conditions import Attribute
-from hassescope.model.context import Context
-from hassescope.model.settings import Settings
-from hassescope.model.target import FEWEST_IN_AN_ARM, Target
 from hassescope.search import sofia
 from hassescope.search.fast import short_rules
 from hassescope.search.fast.bounds import Scratch
 from hassescope.search.fast.climbing import new_climber
 from hassescope.search.fast.concepts import Concepts
 from hassescope.search.fast.earned_rules import EarnedRules
-from hassescope.search.goal import Objective
+from hassescope.search.judging import new_judge
 from hassescope.search.kernels import front as fronts
 from hassescope.search.kernels.admission import Task
 from hassescope.search.kernels.counting import Tally, new_tally
-from hassescope.search.kernels.earning import Checks, Test
+from hassescope.search.kernels.earning import Judge
 from hassescope.search.kernels.front import Front, new_front
 from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
 from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
-from hassescope.search.prices import NO_DEMANDS, Demands, demands
-
-FIRST_RISE, LATER_RISE = 1.02, 1.1
-"""The factor by which each condition must raise the quality of the first rule, and of a later one.
-
-On many rows even a trifle is significant, and not worth a longer rule.
-"""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What one round is to do."""
-
-    context: Context
-    objective: Objective
-    target: Target
-    settings: Settings
-    effort: float = math.inf
-    keep: int = 1
-    flat: bool = False
-    """Whether only the best concepts are sought, and not the front."""
-    tried_cuts: Mapping[str, float] = field(default_factory=dict)
-    checks: Sequence[Bools | Floats] = ()
-    """Other scores on which a rule's conditions must be earned."""
-    earlier: Sequence[Sequence[Attribute]] = ()
-    """The rules whose shapes are taken."""
+from hassescope.search.plan import Plan
 
 
 class Point(NamedTuple):
@@ -81,14 +51,14 @@ class Round:
         attributes = len(space.columns)
         words = words_for(attributes)
         chosen, excluded, rule = np.zeros((3, words), np.uint64)
-        # A flat register has no stable points to certify, so a slow rise would gain it nothing.
-        haste = math.inf if plan.flat else 4.0 if plan.settings.tests_evidence else 0.5
+        # Without a front there are no stable points to certify, so a slow rise would gain nothing.
+        overtime_rate = math.inf if plan.best_only else 4.0 if plan.settings.tests_evidence else 0.5
         self.task: Task = Task(
-            space, goal, plan.effort, haste, attributes + 256, chosen, excluded, rule
+            space, goal, plan.effort, overtime_rate, attributes + 256, chosen, excluded, rule
         )
         self.tally = new_tally(space, np.zeros(1, np.int64))
         self.queue = new_queue(words, plan.settings.memory_limit)
-        self.front = self.seen = new_front(words, plan.keep, plan.flat)
+        self.front = self.seen = new_front(words, plan.keep, plan.best_only)
         self.method = self._method()
         self._make_room()
         self.queue.heap[0] = (0.0, 0.0, self._first_estimate(), goal.rows, 0, 0)
@@ -135,11 +105,6 @@ class Round:
         ]
         return int(np.argmax(qualities)) if max(qualities, default=0.0) > ROUNDING else None
 
-    @property
-    def _is_tested(self) -> bool:
-        """Even without a test of evidence, a later rule's conditions must each add something."""
-        return self.plan.settings.tests_evidence or self.task.goal.measure == EXPLAINED
-
     def _first_estimate(self) -> float:
         space, goal = self.task.space, self.task.goal
         if goal.measure == EXPLAINED:
@@ -149,16 +114,16 @@ class Round:
 
     def _method(self) -> Any:
         plan, space, goal = self.plan, self.task.space, self.task.goal
-        if plan.settings.textbook and not plan.flat:  # The paper only knows the front.
-            self.seen = new_front(len(self.task.chosen), plan.keep, plan.flat)
+        if plan.settings.textbook and not plan.best_only:  # The paper only knows the front.
+            self.seen = new_front(len(self.task.chosen), plan.keep, plan.best_only)
             # The paper leaves the order open. Rising gain keeps the queue short.
             order = np.argsort(gains(space, space.columns), kind="stable")
-            test = self._test(self._demands() if plan.settings.tests_evidence else NO_DEMANDS)
             choice, notes = sofia.ORDERS.index(plan.settings.order), np.zeros(2, sofia.NOTE)
-            return sofia.Projections(order, choice, self.seen, notes, test, self._checks())
+            judge = self._judge()
+            return sofia.Projections(order, choice, self.seen, notes, judge, judge.rule.copy())
         probe = new_tally(space, self.tally.work)
         open_, least_harm = np.empty((2, len(space.columns)), np.int64)
-        if self._is_tested:
+        if plan.is_tested:
             return self._earned_rules(open_, probe)
         climber = new_climber(len(self.task.chosen), goal.max_conditions)
         if goal.max_conditions > short_rules.LONGEST:
@@ -167,16 +132,14 @@ class Round:
         return short_rules.ShortRules(scratch, climber, np.empty_like(space.everything))
 
     def _earned_rules(self, open_: Ints, probe: Tally) -> EarnedRules:
-        plan, demanded = self.plan, self._demands()
+        plan, judge, (estimates, merits) = self.plan, self._judge(), np.zeros((2, len(open_)))
+        one_sided = (rule for rule in plan.earlier if not _has_band(rule))
         taken = np.array(
-            [_shapes(rule, plan.settings.negations).sum() for rule in plan.earlier], np.uint64
+            [_shapes(each, plan.settings.negations).sum() for each in one_sided], np.uint64
         )
-        test, (estimates, merits) = self._test(demanded), np.zeros((2, len(open_)))
         return EarnedRules(
-            test=test,
-            by_rank=np.argsort(test.ranks),
-            checks=self._checks(),
-            least_z_squared=demanded.least_z_squared,
+            judge=judge,
+            by_rank=np.argsort(judge.demands.ranks),
             shapes=_shapes(plan.context.attributes, plan.settings.negations),
             taken_shapes=taken,
             estimates=estimates,
@@ -186,59 +149,13 @@ class Round:
             probe=probe,
         )
 
-    def _demands(self) -> Demands:
-        plan, goal, shares = (
-            self.plan,
-            self.task.goal,
-            self._sizes_and_sums[0] / self.task.goal.rows,
-        )
-        level = plan.settings.evidence_level
-        return demands(plan.context.attributes, shares, plan.tried_cuts, level, goal.max_conditions)
-
-    def _test(self, demanded: Demands) -> Test:
-        _, copies, levels, _ = self._arranged
-        goal = self.task.goal
-        is_later = goal.measure == EXPLAINED
-        longest = goal.max_conditions if self._is_tested else 0
-        return Test(
-            *demanded[:3],
-            LATER_RISE if is_later else FIRST_RISE,
-            self._ranks if longest else np.empty(0, np.int64),
-            copies * levels ** np.arange(4)[:, None],
-            np.empty(longest, np.int64),
-            np.empty((1 << longest, len(levels)), np.uint64),
-            np.empty((1 << longest, 4)),
-        )
-
-    @cached_property
-    def _ranks(self) -> Ints:
-        """By how far each attribute's rows lie above the rest, in standard errors."""
-        (sizes, sums), rows = self._sizes_and_sums, self.task.goal.rows
-        excess = sums * rows - sizes * self.task.goal.positives
-        strengths = excess / np.sqrt(np.maximum(sizes * (rows - sizes), 1)) / rows
-        return np.argsort(np.argsort(-strengths.round(9), kind="stable"))
+    def _judge(self) -> Judge:
+        return new_judge(self.plan, self._arranged, self._sizes_and_sums, self.tally.work)
 
     @cached_property
     def _sizes_and_sums(self) -> Floats:
         _, copies, levels, _ = self._arranged
         return np.asarray([copies, copies * levels] @ np.bitwise_count(self.task.space.columns).T)
-
-    def _checks(self) -> Checks:
-        checks, weights = self.plan.checks, self.plan.target.weights
-        rows = self._arranged.rows if checks else np.empty(0, np.int64)
-        scores = np.array([each[rows] for each in checks], np.float64).reshape(
-            len(checks), len(rows)
-        )
-        is_class = np.array([each.dtype == np.bool_ for each in checks], np.bool_)
-        arms = self.plan.target.dose
-        arm = np.empty(0, np.uint64) if arms is None else pack(arms[self._arranged.rows] > 0)
-        by_bit = np.ones(len(rows)) if weights is None else weights[rows]
-        smaller = (
-            smaller_sets(self.plan.context, self._ranks)
-            if self._is_tested
-            else np.empty(0, np.int64)
-        )
-        return Checks(scores, by_bit, is_class, arm, FEWEST_IN_AN_ARM, smaller)
 
     def _make_room(self) -> None:
         """Kernels do not allocate, so arrays grow here, as far as they are used."""
@@ -268,6 +185,11 @@ def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     if len(array):
         grown[: len(array)] = array
     return grown
+
+
+def _has_band(rule: Sequence[Attribute]) -> bool:
+    """A column may have several bands. Only a repeated one-sided rule is a step of a trend."""
+    return len({each.conditions[0].column for each in rule}) < len(rule)
 
 
 def _shapes(attributes: Sequence[Attribute], has_negations: bool) -> Bits:

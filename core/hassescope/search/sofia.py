@@ -19,7 +19,7 @@ from hassescope.search.kernels import front as fronts
 from hassescope.search.kernels import work
 from hassescope.search.kernels.admission import Task, has_rule, quality_over_bar
 from hassescope.search.kernels.counting import Node, Tally, count, restore
-from hassescope.search.kernels.earning import Checks, Test
+from hassescope.search.kernels.earning import Judge
 from hassescope.search.kernels.front import Front, bar, insert
 from hassescope.search.kernels.measures import optimistic_estimate
 from hassescope.search.kernels.queue import (
@@ -59,8 +59,9 @@ class Projections(NamedTuple):
     """The best concepts of any projection. They prune nothing, but a small L leaves no others."""
     notes: NDArray[Any]
     """What became of the last step's preimages: without the attribute, and with it."""
-    test: Test
-    checks: Checks
+    judge: Judge
+    rule: Ints
+    """Room for a rule, if it must be earned."""
 
 
 @partial(kernel, allocates=False)
@@ -80,7 +81,7 @@ def advance(
             tally.work[0] / task.effort / (1 if front.counters[fronts.SIZE] else _PATIENCE) - 1
         )
         if overtime > 0:
-            _hurry(queue, front, task.goal.rows, overtime * task.haste)
+            _hurry(queue, front, task.goal.rows, overtime * task.overtime_rate)
         counters[PEAK] = max(counters[PEAK], counters[SIZE])
 
 
@@ -149,7 +150,7 @@ def raise_threshold(queue: Queue, front: Front, theta: int) -> None:
 def register(method: Projections, task: Task, front: Front, tally: Tally, node: Node) -> bool:
     """Algorithm 4: put the concept on the front, if it belongs there and has a rule that may."""
     quality = quality_over_bar(task, front, tally, node)
-    if not quality or not has_rule(task, method.test, method.checks, tally):
+    if not quality or not has_rule(task, method.judge, method.rule, tally):
         return False
     return insert(front, tally, node, quality, task.rule)
 

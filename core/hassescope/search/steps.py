@@ -9,7 +9,8 @@ from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.search.goal import as_target, first_objective
 from hassescope.search.kernels.front import SIZE
-from hassescope.search.round import Plan, Round
+from hassescope.search.plan import Plan
+from hassescope.search.round import Round
 from hassescope.search.rules import members
 from hassescope.search.scoring import Scorer
 from hassescope.search.sofia import ABSENT

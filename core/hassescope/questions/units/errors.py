@@ -1,54 +1,68 @@
-"""Standard errors that count units, not rows: the jackknife that leaves out one unit at a time."""
+"""Intervals and p-values that count units, and not rows."""
 
 import math
+from collections.abc import Iterator
 from statistics import NormalDist
 
 import numpy as np
 
-from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.bits import Bools
+from hassescope.base.clustering import Side, error_among_units
 from hassescope.model.settings import Direction
-from hassescope.model.target import Target
+from hassescope.model.target import Scores, Target
 from hassescope.questions.intervals import Margins
 
 
-def widened_for_units(margins: Margins, scored: Target, mask: Bools) -> Margins | None:
-    """In the rows' standard errors, as far as the units' own reach. None for a single unit."""
+def widened_for_units(margins: Margins, scored: Target, mask: Bools) -> Margins:
+    """In the rows' standard errors, as far as those of the units reach."""
     from scipy.special import stdtrit
 
     if scored.units is None or not mask.any():
         return margins
-    deviations = scored.with_scores(scored.deviations[0])
-    of_rows = deviations.standard_deviation(mask) / math.sqrt(scored.effective_size(mask))
-    reaches = [margins]
-    for units in scored.units.T:
-        pulls, effective = _pulls(scored, units, mask)
-        if effective <= 1:
-            return None
-        ratio = float(np.linalg.norm(pulls)) / of_rows if of_rows else 1.0
-        tails = (NormalDist().cdf(-z) for z in margins)
-        reaches.append(Margins(*(-ratio * stdtrit(effective - 1, tail) for tail in tails)))
+    reaches, tails = [tuple(margins)], [NormalDist().cdf(-z) for z in margins]
+    for _, error, of_rows, freedom in _errors(scored, "high", mask, np.zeros_like(mask)):
+        if error > of_rows > 0:
+            reaches.append(tuple(-math.sqrt(error / of_rows) * stdtrit(freedom, tails)))
     return Margins(*np.max(reaches, axis=0).tolist())
 
 
-def p_among_units(scored: Target, mask: Bools, direction: Direction) -> float:
-    """One-sided, that these rows score beyond the rest; 0 if the rows have no units."""
+def p_among_units(
+    scored: Target, mask: Bools, direction: Direction, others: Bools | None = None
+) -> float:
+    """One-sided, that these rows score beyond the others or the rest; 0 without units."""
     from scipy.special import stdtr
 
     if scored.units is None:
         return 0.0
-    deviations = scored.with_scores(scored.deviations[0] * (1 if direction == "high" else -1))
-    gap, p_values = (deviations.mean(mask) or 0.0) - (deviations.mean(~mask) or 0.0), []
+    errors = _errors(scored, direction, mask, ~mask if others is None else others)
+    return max(
+        float(stdtr(freedom, -gap / math.sqrt(error + 1e-300))) for gap, error, _, freedom in errors
+    )
+
+
+def _errors(
+    scored: Target, direction: Direction, kept: Bools, removed: Bools
+) -> Iterator[tuple[float, float, float, float]]:
+    """For each way in which rows repeat: the gap of the means, and `error_among_units`."""
+    assert scored.units is not None
+    scores = scored.scores(direction)
+    if scored.counts is not None:
+        scores = scores._replace(weights=scores.weights * scored.counts)
+    inside, outside, both = _side(scores, kept), _side(scores, removed), kept | removed
+    masses = scores.weights[both]
     for units in scored.units.T:
-        (inside, n_inside), (outside, n_outside) = (_pulls(scored, units, m) for m in (mask, ~mask))
-        error, freedom = float(np.linalg.norm(inside - outside)), min(n_inside, n_outside) - 1
-        p_values.append(stdtr(freedom, -gap / (error + 1e-300)) if freedom > 0 else 1.0)
-    return float(max(p_values))
+        cells, count = 2 * units[both] + removed[both], 2 * (units.max() + 1)
+        sums = [np.bincount(cells, each, count) for each in (masses, masses * scores.values[both])]
+        by_unit = np.stack(sums, axis=-1, dtype=float).reshape(-1, 2, 2)
+        yield inside.mean - outside.mean, *error_among_units(by_unit, inside, outside)
 
 
-def _pulls(scored: Target, units: Ints, mask: Bools) -> tuple[Floats, float]:
-    """How far each unit moves the mean of these rows, and their effective number of units."""
-    values, masses, count = scored.deviations[0][mask], scored.masses_of(mask), units.max() + 1
-    sums = np.bincount(units[mask], masses * (values - np.average(values, weights=masses)), count)
-    sizes = np.bincount(units[mask], masses, count)
-    total = sizes.sum()
-    return sums / np.maximum(total - sizes, 1e-9 * total), float(total**2 / (sizes @ sizes))
+def _side(scores: Scores, rows: Bools) -> Side:
+    if not rows.any():
+        return Side(0.0, 0.0, 0.0, 0.0)
+    values, masses = scores.values[rows], scores.weights[rows]
+    mean, lump = (float(np.average(each, weights=masses)) for each in (values, scores.lumps[rows]))
+    spread = (
+        mean * (1 - mean) if scores.is_class else np.average((values - mean) ** 2, None, masses)
+    )
+    return Side(float(masses.sum()), mean, float(spread), lump)

@@ -1,19 +1,121 @@
 """One way in which rows repeat."""
 
+import re
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
+import pandas as pd
 
 from hassescope.base.bits import Ints
+from hassescope.base.formatting import listed
 from hassescope.model.table import Table
+from hassescope.model.target import Target
+
+_NOUNS = (
+    "customer client user member account subscriber visitor buyer seller patient subject "
+    "participant respondent employee worker student pupil teacher doctor driver player person "
+    "child household family school classroom clinic hospital practice ward centre center site "
+    "shop store branch outlet merchant vendor supplier firm company team village county district "
+    "device machine sensor vehicle batch session order product route station plot animal litter "
+    "cluster psu unit"
+)
+_PLURALS = {"person": "people", "child": "children", "psu": "clusters"}
+_ENDINGS = r" ?(id|key|uuid|guid|nr|no|num|number|code|name)"
+_SAYS_ID = re.compile(
+    rf"(.*? )?(id|uuid|guid|nr)|id .*|(cust|subj|emp|pat|p|pt|hh|u|s){_ENDINGS}|\w*psu"
+)
+_NAMES_A_THING = re.compile(rf"({'|'.join(_NOUNS.split())})({_ENDINGS})?")
 
 
 class Unit(msgspec.Struct, frozen=True):
     columns: tuple[str, ...]
     """The rows of one unit agree in all of these."""
     days: float = 0.0
-    """For a date, the length of the blocks that its axis is cut into."""
+    """For a date, the length of the spells that its axis is cut into."""
+    is_trend: bool = False
+    """Whether the spells are long because the target drifts. They do not judge the date itself."""
+    are_copies: bool = False
 
     def numbers(self, table: Table) -> Ints:
-        """Each row's unit, from 0."""
-        groups = table.frame.groupby(list(self.columns), dropna=False, observed=True)
-        return np.asarray(groups.ngroup(), np.int64)
+        """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
+        if self.days:
+            days = np.floor(table.numbers(self.columns[0]))
+            keys = (days - np.nanmin(days, initial=np.inf)) // self.days
+        elif self.columns[1:]:
+            return joint_codes([codes_of(table, name) for name in self.columns])
+        else:
+            keys = table.frame[self.columns[0]]
+        codes = np.asarray(pd.factorize(keys, sort=True)[0], np.int64)
+        blank = np.flatnonzero(codes < 0)
+        codes[blank] = codes.max() + 1 + np.arange(len(blank))
+        return codes
+
+    def noun(self, count: int) -> str:
+        """So many of them, in words."""
+        return f"{count:,} {self._plural(count)}"
+
+    def _plural(self, count: int) -> str:
+        name, s = self.columns[0], "s" * (count != 1)
+        if self.are_copies:
+            return f"distinct row{s}"
+        if self.days:
+            return f"date{s}" if self.days == 1 else f"spell{s} of {self.days:,.0f} days"
+        if self.columns[1:]:
+            return f"unit{s} that agree in {listed(self.columns)}"
+        if not (thing := _NAMES_A_THING.fullmatch(_words(name))):
+            return f"value{s} of {name!r}"
+        plural = re.sub("(?<=[^e])y$", "ie", re.sub("ch$", "che", thing[1])) + "s"
+        return _PLURALS.get(thing[1], plural) if s else thing[1]
+
+
+def columns_of(units: Sequence[Unit]) -> tuple[str, ...]:
+    """Those that tell the units. Copies of whole rows have none of their own."""
+    return tuple(
+        dict.fromkeys(name for each in units if not each.are_copies for name in each.columns)
+    )
+
+
+def sentence(units: Sequence[Unit], target: Target) -> str:
+    """What the rows repeat for; empty if for nothing."""
+    if target.units is None:
+        return ""
+    counted = [
+        (unit, len(pd.unique(numbers)))
+        for unit, numbers in zip(units, target.units.T, strict=True)
+        if not (unit.is_trend and any(each.days and not each.is_trend for each in units))
+    ]
+    nouns = " and ".join(unit.noun(count) for unit, count in counted)
+    if units[0].are_copies:
+        return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
+    why = "neighbouring days are alike" if units[0].days > 1 else "they differ from one another"
+    return (
+        f"These are {target.size():,} rows of {nouns}. Since {why}, evidence is counted in those."
+    )
+
+
+def is_named_like_a_unit(name: str) -> bool:
+    words = _words(name)
+    return bool(_SAYS_ID.fullmatch(words) or _NAMES_A_THING.fullmatch(words))
+
+
+def codes_of(table: Table, name: str) -> Ints:
+    """Equal for equal cells, of which blank ones are."""
+    return np.asarray(pd.factorize(table.frame[name])[0] + 1, np.int64)
+
+
+def joint_codes(columns: Sequence[Ints]) -> Ints:
+    joint = columns[0]
+    for codes in columns[1:]:
+        joint = pd.factorize(joint * (codes.max() + 1) + codes)[0]
+    return np.asarray(joint, np.int64)
+
+
+def effective_units(numbers: Ints) -> float:
+    """How many of equal size would tell as much."""
+    sizes = np.bincount(numbers).astype(float)
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

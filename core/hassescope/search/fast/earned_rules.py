@@ -20,8 +20,18 @@ from hassescope.base.sets import copy, flip, has, shared
 from hassescope.search.fast.bounds import WORTH_PEELING, escapes, peel
 from hassescope.search.kernels import work
 from hassescope.search.kernels.admission import Task, quality_over_bar
+from hassescope.search.kernels.comparing import Moments
 from hassescope.search.kernels.counting import Node, Tally, count
-from hassescope.search.kernels.earning import Checks, Test, is_earned, moments_of, passes_checks
+from hassescope.search.kernels.earning import (
+    RISE,
+    Judge,
+    is_earned,
+    is_earned_alone,
+    may_be_listed,
+    may_reach,
+    moments_of,
+    take_up,
+)
 from hassescope.search.kernels.front import Front, bar, insert, least_delta
 from hassescope.search.kernels.measures import EXPLAINED, optimistic_estimate, score, score_of_sum
 from hassescope.search.kernels.queue import SIZE, STEPS, THETA, Entry, Queue, push
@@ -35,13 +45,12 @@ _WAITING = -np.inf
 """The tie-break of a rule that has been in hand before."""
 _LENIENCE = 1 - 1e-9
 """Keeps rounding error from screening out what the test would pass."""
+_LONG_SHOT = 3.0
+"""Pairs that must stand out by themselves are taken this much later."""
 
 
 class EarnedRules(NamedTuple):
-    test: Test
-    checks: Checks
-    least_z_squared: Floats
-    """What `Test.needed` asks of the plain z."""
+    judge: Judge
     by_rank: Ints
     """The attributes, from the strongest down."""
     shapes: Bits
@@ -60,18 +69,20 @@ class EarnedRules(NamedTuple):
 def grow(
     method: EarnedRules, task: Task, queue: Queue, front: Front, tally: Tally, entry: Entry
 ) -> None:
-    space, goal, test = task.space, task.goal, method.test
+    space, goal, judge = task.space, task.goal, method.judge
     if not is_promising(front, entry.estimate, entry.delta):
         return
     length = 0
     for attribute in method.by_rank:
         if has(task.chosen, attribute):
-            test.rule[length] = attribute
+            judge.rule[length] = attribute
             length += 1
-    earned = is_earned(space, goal, test, length, tally.work)
-    if not earned and length >= len(test.base_prices) - 1:
+    take_up(space, judge, length)
+    has_passed = entry.tie_break == _WAITING and length > 1
+    earned = has_passed or is_earned(goal, judge, length)
+    if not earned and length > 1:
         return
-    copy(tally.extent, test.extents[(1 << length) - 1])
+    copy(tally.extent, judge.extents[-2])
     estimate, cap = entry.estimate, entry.delta
     if length and goal.measure == EXPLAINED:
         estimate = best_prefix(space, goal, tally.extent)
@@ -80,9 +91,11 @@ def grow(
             return
     node = _count(method, task, front, tally, entry, earned)
 
-    may_peel = not front.flat and length + 1 < goal.max_conditions
+    is_long_shot = length == 1 and not earned and entry.tie_break != _WAITING
+    priority = entry.priority - _LONG_SHOT * (is_long_shot and entry.priority <= 0)
+    may_peel = not front.best_only and length + 1 < goal.max_conditions
     while length < goal.max_conditions and cap >= queue.counters[THETA]:
-        parent = Entry(entry.priority, 0.0, estimate, cap, length)
+        parent = Entry(priority, 0.0, estimate, cap, length)
         n_open = _list_children(method, task, front, tally, node, parent)
         if not may_peel or n_open < WORTH_PEELING or not bar(front, 1):
             _hand_out(method, task, queue, tally, node, parent, n_open)
@@ -99,14 +112,12 @@ def _count(
     is_new, to_beat = entry.tie_break != _WAITING, bar(front, entry.delta)
     shape, may_register = np.uint64(0), earned and entry.tie_break > to_beat
     for place in range(entry.depth):
-        shape += method.shapes[method.test.rule[place]]
+        shape += method.shapes[method.judge.rule[place]]
     for taken in method.taken_shapes:
         may_register &= bool(taken != shape)
-    may_register = may_register and passes_checks(
-        task.space, method.test, method.checks, entry.depth, tally.work
-    )
+    may_register = may_register and may_be_listed(method.judge, entry.depth)
     # Where Δ is not needed, the attributes that cannot be added need no count.
-    cap = entry.delta if may_register or not front.flat else 0
+    cap = entry.delta if may_register or not front.best_only else 0
     skipped = task.excluded[: len(task.excluded) * (is_new and not cap)]
     node = count(task.space, task.goal, tally, skipped, cap, to_beat)
     for word in range(len(task.excluded) * is_new):
@@ -121,14 +132,15 @@ def _count(
 def _list_children(
     method: EarnedRules, task: Task, front: Front, tally: Tally, node: Node, parent: Entry
 ) -> int:
-    """The conditions worth adding. One that must be earned at once is screened by its plain z."""
-    goal, test, length = task.goal, method.test, parent.depth
-    own, room = moments_of(test, (1 << length) - 1), goal.max_conditions - length - 1
-    mean = own.first / own.mass
-    variance = (own.second / own.mass - mean * mean) * _LENIENCE
-    to_rise = test.least_rise * score_of_sum(goal, node.size, own.first) * _LENIENCE
-    is_screened, to_beat = length + 2 >= len(test.base_prices), bar(front, parent.delta)
-    strongest = test.ranks[test.rule[length - 1]] + 1 if length else 0
+    """The conditions worth adding. Beyond the first, each is screened by its plain z."""
+    goal, judge, length = task.goal, method.judge, parent.depth
+    needed, room = judge.demands.needed, goal.max_conditions - length - 1
+    own, whole = moments_of(judge, -2), moments_of(judge, -1)
+    to_rise = RISE * score_of_sum(goal, node.size, own.first) * _LENIENCE
+    is_screened, to_beat = length > 0 and judge.counts_decide, bar(front, parent.delta)
+    must_stand_out = length == 1 and not is_earned_alone(goal, judge, -2)
+    for_first = needed[0, judge.rule[0]] - judge.demands.pair_discount if must_stand_out else 0.0
+    strongest = judge.demands.ranks[judge.rule[length - 1]] + 1 if length else 0
     n_open = most_removed = 0
     for word in range(len(method.hopeless)):
         method.hopeless[word] = ~np.uint64(0)
@@ -142,27 +154,37 @@ def _list_children(
         harm = node.harm - tally.harm_lost[attribute]
         least_harm = max(harm - room * most_removed, 0)
         most_removed = max(most_removed, tally.harm_lost[attribute])
-        excess = ((gain - harm) * goal.unit if goal.unit else gain) - size * mean
-        spread = variance * size * tally.loss[attribute] / node.size
-        if (
-            is_screened
-            and excess * abs(excess) < method.least_z_squared[length, attribute] * spread
+        total = (gain - harm) * goal.unit if goal.unit else float(gain)
+        if is_screened and not (
+            may_reach(_squared_z(own, size, total), needed[length, attribute])
+            and (
+                not must_stand_out
+                or may_reach(_squared_z(whole, size, total), for_first + needed[0, attribute])
+            )
         ):
             continue
         merit = score(goal, size, gain, harm)
         estimate = optimistic_estimate(goal, gain, least_harm) if room else merit
         is_open = estimate > to_beat and not has(task.excluded, attribute)
         for place in range(length):  # A second set of one column's categories is hard to read.
-            is_open &= method.shapes[test.rule[place]] != method.shapes[attribute]
+            is_open &= method.shapes[judge.rule[place]] != method.shapes[attribute]
         if (
             is_open
-            and (merit > to_rise or not is_screened)
+            and (merit > to_rise or not length)
             and (room or not _is_too_fragile(task, tally, attribute, least_delta(front, merit)))
         ):
             method.open[n_open], method.merits[n_open] = attribute, max(merit, 0.0)
             method.estimates[attribute] = min(estimate, parent.estimate)
             n_open += 1
     return n_open
+
+
+@subkernel
+def _squared_z(whole: Moments, size: int, total: float) -> float:
+    """Of some of these rows against the others; below zero if they are lower."""
+    mean = whole.first / whole.mass
+    excess, variance = total - size * mean, (whole.second / whole.mass - mean * mean) * _LENIENCE
+    return excess * abs(excess) * whole.mass / max(variance * size * (whole.mass - size), 1e-300)
 
 
 @subkernel
@@ -208,7 +230,7 @@ def _hand_out(
         delta = min(parent.delta, size)
         if delta >= queue.counters[THETA]:
             copy(excluded, method.hopeless)
-            for stronger in method.by_rank[: method.test.ranks[attribute]]:
+            for stronger in method.by_rank[: method.judge.demands.ranks[attribute]]:
                 excluded[stronger >> 6] |= np.uint64(1) << np.uint64(stronger & 63)
             flip(task.chosen, attribute)
             child = Entry(priority, merit, method.estimates[attribute], delta, parent.depth + 1)

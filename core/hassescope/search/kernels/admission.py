@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from hassescope.base.bits import Bits, lowest_bit
+from hassescope.base.bits import Bits, Ints, lowest_bit
 from hassescope.base.compiling import subkernel
 from hassescope.base.sets import flip, has
 from hassescope.search.kernels import work
 from hassescope.search.kernels.counting import Node, Tally, write_intent
-from hassescope.search.kernels.earning import Checks, Test, is_earned, passes_checks
+from hassescope.search.kernels.earning import Judge, is_earned, may_be_listed, take_up
 from hassescope.search.kernels.front import Front, bar, insert
 from hassescope.search.kernels.measures import ANY_LENGTH, Goal, score
 from hassescope.search.kernels.shortest import find_rule
@@ -21,8 +21,8 @@ class Task(NamedTuple):
     goal: Goal
     effort: float
     """The work after which θ rises by itself."""
-    haste: float
-    """How fast it does: the round ends by about 1 + 3 / haste times that work."""
+    overtime_rate: float
+    """How fast it does: the round ends by about 1 + 3 / overtime_rate times that work."""
     margin: int
     """The most entries or points that one step can add."""
     chosen: Bits
@@ -61,48 +61,58 @@ def has_short_rule(task: Task, tally: Tally) -> bool:
 
 
 @subkernel
-def has_rule(task: Task, test: Test, checks: Checks, tally: Tally) -> bool:
+def has_rule(task: Task, judge: Judge, rule: Ints, tally: Tally) -> bool:
     """Whether the concept has a short rule; under a test, an earned one, left in `task.rule`.
 
     Depth first: some condition must remove the first row that is still too many.
     """
     if not has_short_rule(task, tally):
         return False
-    if not len(test.needed):
+    if not len(rule):
         return True
-    columns, rule = task.space.columns, test.rule
-    depth, rule[0] = 0, -1
-    stray = _first_stray(task.space, test, 0, tally.extent)
+    space, depth, rule[0] = task.space, 0, -1
+    stray = _first_stray(space, rule[:0], tally.extent)
     while depth >= 0 and stray >= 0:
         rule[depth] += 1
-        if rule[depth] == len(columns):
+        if rule[depth] == len(space.columns):
             depth -= 1
-            stray = _first_stray(task.space, test, max(depth, 0), tally.extent)
-        elif has(tally.intent, rule[depth]) and not has(columns[rule[depth]], stray):
-            following = _first_stray(task.space, test, depth + 1, tally.extent)
+            stray = _first_stray(space, rule[: max(depth, 0)], tally.extent)
+        elif has(tally.intent, rule[depth]) and not has(space.columns[rule[depth]], stray):
+            following = _first_stray(space, rule[: depth + 1], tally.extent)
             if following >= 0 and depth + 1 < len(rule):
                 depth, stray = depth + 1, following
                 rule[depth] = -1
-            elif (
-                following < 0
-                and is_earned(task.space, task.goal, test, depth + 1, tally.work)
-                and passes_checks(task.space, test, checks, depth + 1, tally.work)
-            ):
+            elif following < 0 and _is_earned_throughout(task, judge, rule[: depth + 1]):
                 for word in range(len(task.rule)):
                     task.rule[word] = 0
-                for place in range(depth + 1):
-                    flip(task.rule, rule[place])
+                for attribute in rule[: depth + 1]:
+                    flip(task.rule, attribute)
                 return True
     return False
 
 
 @subkernel
-def _first_stray(space: Space, test: Test, length: int, extent: Bits) -> int:
-    """The first row outside the extent that the start of the rule selects, or −1."""
+def _is_earned_throughout(task: Task, judge: Judge, rule: Ints) -> bool:
+    ranks = judge.demands.ranks
+    for attribute in rule:
+        stronger = 0
+        for other in rule:
+            stronger += ranks[other] < ranks[attribute]
+        judge.rule[stronger] = attribute
+    for length in range(min(len(rule), 2), len(rule) + 1):
+        take_up(task.space, judge, length)
+        if not is_earned(task.goal, judge, length):
+            return False
+    return may_be_listed(judge, len(rule))
+
+
+@subkernel
+def _first_stray(space: Space, rule: Ints, extent: Bits) -> int:
+    """The first row outside the extent that the rule selects, or −1."""
     for word in range(len(extent)):
         strays = space.everything[word] & ~extent[word]
-        for place in range(length):
-            strays &= space.columns[test.rule[place], word]
+        for attribute in rule:
+            strays &= space.columns[attribute, word]
         if strays:
             return 64 * word + lowest_bit(strays)
     return -1

@@ -58,7 +58,11 @@ def surprise(whole: Moments, kept: Moments, is_class: bool) -> float:
     ratio = n_inside * _divergence(gap * (1 - share), rate)
     ratio += n_outside * _divergence(gap * share, 1 - rate)
 
-    z = math.sqrt(max(min(2 * ratio, (inside - outside) * (inside - outside) / error), 0.0))
+    return surprise_of_z(math.sqrt(max(min(2 * ratio, (inside - outside) ** 2 / error), 0.0)))
+
+
+@subkernel
+def surprise_of_z(z: float) -> float:
     return -math.log(math.erfc(z / math.sqrt(2)) / 2) if z < 30 else z * z / 2
 
 

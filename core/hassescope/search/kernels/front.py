@@ -1,7 +1,7 @@
 """The register of the best concepts.
 
 It keeps each concept that fewer than k others match in both Δ and quality; with k = 1 that is
-the Pareto front. A *flat* register ignores Δ, and keeps the k best.
+the Pareto front. With `best_only` it ignores Δ, and keeps the k best.
 """
 
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ UNREACHABLE = 1 << 40
 
 POINT = np.dtype(
     [
-        ("level", np.int64),  # Its Δ, or in a flat register the same for all.
+        ("level", np.int64),  # Its Δ, or with `best_only` the same for all.
         ("bar", np.float64),  # The k-th best quality up to here.
         ("quality", np.float64),
         ("delta", np.int64),
@@ -39,12 +39,14 @@ class Front(NamedTuple):
     counters: Ints
     best: Floats
     """Room for k qualities."""
-    flat: bool
+    best_only: bool
 
 
-def new_front(attribute_words: int, k: int, flat: bool) -> Front:
+def new_front(attribute_words: int, k: int, best_only: bool) -> Front:
     intents = np.empty((0, attribute_words), np.uint64)
-    return Front(np.empty(0, POINT), intents, intents, np.zeros(2, np.int64), np.empty(k), flat)
+    return Front(
+        np.empty(0, POINT), intents, intents, np.zeros(2, np.int64), np.empty(k), best_only
+    )
 
 
 def pareto_places(front: Front) -> Ints:
@@ -97,7 +99,7 @@ def insert(front: Front, tally: Tally, node: Node, quality: float, rule: Bits) -
     """Insert the concept that was just counted and beats its bar, unless it is there already."""
     points, size, intent = front.points, front.counters[SIZE], tally.intent
     write_intent(tally)
-    level = UNREACHABLE if front.flat else node.delta
+    level = UNREACHABLE if front.best_only else node.delta
     place = _reaching(points, size, level + 1)
     while place < size and points[place].level == level and points[place].quality >= quality:
         if points[place].quality == quality and _same(front.intents[place], intent):

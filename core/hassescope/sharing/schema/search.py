@@ -77,3 +77,4 @@ class Findings(Struct):
     ending: str | None
     is_proven_apart: bool
     is_exhaustive: bool
+    is_first_finer: bool = False

@@ -1,0 +1,58 @@
+"""A group that is striking row by row, but rests on too few units to be a finding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hassescope.base.bits import Bools
+from hassescope.discovery.problem import Problem
+from hassescope.questions.units.unit import effective_units
+from hassescope.search.goal import deviations_towards
+from hassescope.search.residuals import Regression
+
+_STRIKING_Z = 5.0
+_FEW = 12
+
+
+def too_few_units(problem: Problem, listed: Sequence[Bools]) -> tuple[str, ...]:
+    """A notice on the single condition that stands out most in what the listed rules leave."""
+    question, context = problem.question, problem.context
+    scored = question.scored
+    if scored.units is None or not context.n_attributes:
+        return ()
+    regression = Regression(deviations_towards(scored, question.direction), scored.masses)
+    for each in listed:
+        regression.add(each)
+    left, masses = regression.residuals, scored.masses_of(scored.all_rows)
+    weighted, variance = left * masses, np.average(left**2, weights=masses)
+
+    def z(attribute: int) -> float:
+        rows = context.mask([attribute])
+        mass = masses @ rows
+        return float(
+            weighted @ rows / np.sqrt(variance * mass * (1 - mass / masses.sum()) + 1e-300)
+        )
+
+    best = max(range(context.n_attributes), key=z)
+    mask = context.mask([best])
+    if z(best) < _STRIKING_Z:
+        return ()
+    for place, unit in enumerate(question.units):
+        numbers = scored.units[:, place]
+        side, whose = min(
+            (mask, "its"), (~mask, "the other"), key=lambda each: effective_units(numbers[each[0]])
+        )
+        if effective_units(numbers[side]) < _FEW:
+            inside, rest = question.estimate(mask), question.estimate(~mask)
+            # A cell must stand in quotes, so that it can be withheld from a report.
+            where = " and ".join(
+                f"{c.column!r} {c.op}" + f" {c.value!r}" * (c.value is not None)
+                for c in context.conditions([best])
+            )
+            return (
+                f"The group {where} is striking ({question.figure_name} "
+                f"{question.format(inside, rest)} against {question.format(rest, inside)}), but "
+                f"{whose} rows are of only {unit.noun(len(np.unique(numbers[side])))}. "
+                "So few may differ that much by chance, and it is not listed as a finding.",
+            )
+    return ()

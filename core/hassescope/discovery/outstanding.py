@@ -1,0 +1,46 @@
+"""The few values of a many-valued column that a rule may name, such as one fraudulent shop."""
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Floats
+from hassescope.model.category_sets import MOST_NAMED
+from hassescope.model.conditions import Condition
+from hassescope.model.settings import Direction
+from hassescope.model.table import Table
+from hassescope.model.target import Target
+from hassescope.questions.units.finding import NAMES_UNITS
+from hassescope.questions.units.likeness import CLEAR_Z, likeness
+from hassescope.search.goal import deviations_towards
+
+_TAIL = 20
+_WIDE_GAP = 5.0
+"""In typical gaps of the tail. Once in about a hundred tails, a gap is as wide by chance."""
+
+
+def outstanding_values(
+    table: Table, name: str, scored: Target, direction: Direction
+) -> list[Condition]:
+    """Units differ anyway, so one of those must also stand apart from the tail of the others."""
+    deviations, masses = deviations_towards(scored, direction), scored.masses_of(scored.all_rows)
+    codes, values = pd.factorize(table.frame[name], sort=True)
+    sums, totals = (np.bincount(codes + 1, each)[1:] for each in (deviations * masses, masses))
+    z = sums / np.sqrt(totals * np.average(deviations**2, weights=masses))
+    order = np.argsort(-z, kind="stable")
+    count = int(np.count_nonzero(z[order[:MOST_NAMED]] > CLEAR_Z))
+    if count and table.columns[name].left_out == NAMES_UNITS:
+        others = (codes >= 0) & (codes != order[0])
+        left = deviations[others] - deviations[others].mean()
+        if likeness(codes[others], [left]) > CLEAR_Z / 2:
+            count = min(count, _apart_from_the_tail(z[order]))
+    return [Condition(name, "=", values[each]) for each in order[:count]]
+
+
+def _apart_from_the_tail(falling: Floats) -> int:
+    """How many lie above a wide gap. In a heavy tail, the k-th gap of the logs is k times narrower
+    than the first (Rényi)."""
+    tail = np.log(falling[falling > 0.5][: MOST_NAMED + _TAIL])
+    gaps = -np.diff(tail) * np.arange(1, len(tail))
+    places = range(min(MOST_NAMED, len(gaps) - 3))
+    wide = [k + 1 for k in places if gaps[k] > (_WIDE_GAP + 2 * k) * gaps[k + 1 :].mean()]
+    return max(wide, default=0)

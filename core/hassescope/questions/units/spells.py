@@ -1,0 +1,84 @@
+"""Dates as units: single days, and spells of them if one day is like the next."""
+
+import math
+import re
+
+import numpy as np
+
+from hassescope.base.bits import Floats
+from hassescope.model.table import Table
+from hassescope.questions.units.likeness import CLEAR_Z, likeness
+from hassescope.questions.units.unit import Unit
+
+_COUNTS_DAYS = re.compile(r"(day|date|t|time|period)([ _.]?(no|nr|num|number|index))?", re.I)
+_OF_A_PERSON = re.compile(r"birth|born|dob|geburt|naissance", re.I)
+_FEWEST_DATES = 8
+_FEWEST_SPELLS = 10
+_LONGER_THAN_A_MONTH = 40
+_WEEK = 7
+
+
+def is_time(table: Table, name: str) -> bool:
+    """A date, or a count of days that is named like one."""
+    kind = table.columns[name].kind
+    if kind == "number" and _COUNTS_DAYS.fullmatch(name):
+        days = table.frame[name].dropna().unique()
+        return not (days % 1).any() and _LONGER_THAN_A_MONTH < np.ptp(days) < 2 * len(days)
+    return kind == "date" and not _OF_A_PERSON.search(name)
+
+
+def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]:
+    """Nothing, if rows are not alike along this date. A shift or a trend alone is a finding."""
+    days = np.floor(table.numbers(name))
+    known = np.isfinite(days)
+    dates, places = np.unique(days[known], return_inverse=True)
+    if len(dates) < _FEWEST_DATES:
+        return []
+    dates, sizes = dates - dates[0], np.bincount(places).astype(float)
+    are_alike, steady, drifting = False, 0.0, 0.0
+    for values in (each[known] for each in outcomes):
+        means = np.bincount(places, values).astype(float) / sizes
+        level = _without_drift(dates, means, sizes)
+        are_alike |= likeness(places, [values - (means - level)[places]]) > CLEAR_Z
+        steady = max(steady, _length_of_spells(dates, level, sizes))
+        shifted = means - _shift(means, sizes)
+        drifting = max(drifting, _length_of_spells(dates, shifted, sizes))
+    units = [Unit((name,), steady)] if steady else []
+    units += [Unit((name,), 1.0)] if are_alike else []
+    return units + ([Unit((name,), drifting, is_trend=True)] if drifting > steady else [])
+
+
+def _without_drift(dates: Floats, means: Floats, sizes: Floats) -> Floats:
+    """Less one lasting shift or a straight trend, whichever fits better."""
+    line = np.polyval(np.polyfit(dates, means, 1, w=np.sqrt(sizes)), dates)
+    stepped, straight = means - _shift(means, sizes), means - line
+    return np.asarray(stepped if sizes @ stepped**2 <= sizes @ straight**2 else straight)
+
+
+def _shift(means: Floats, sizes: Floats) -> Floats:
+    """The best fit with one step."""
+    total, mean = sizes.sum(), np.average(means, weights=sizes)
+    rows, sums = sizes.cumsum()[:-1], (sizes * (means - mean)).cumsum()[:-1]
+    step = int(np.argmax(sums**2 / (rows * (total - rows))))
+    early, late = sums[step] / rows[step], -sums[step] / (total - rows[step])
+    return np.asarray(mean + np.where(np.arange(len(means)) <= step, early, late))
+
+
+def _length_of_spells(dates: Floats, means: Floats, sizes: Floats) -> float:
+    """In whole weeks, so long that a spell says little of the next; 0 if no day does."""
+    longest = float(dates[-1] + 1) / _FEWEST_SPELLS
+    lengths = [1.0, *(_WEEK * 2.0**n for n in range(12) if _WEEK * 2**n <= longest)]
+    carried = [_carried_over(dates // each, means, sizes) for each in lengths]
+    if max(carried) < CLEAR_Z:
+        return 0.0
+    still = max(length for length, z in zip(lengths, carried, strict=True) if z > CLEAR_Z / 2)
+    length = min(max(3 * still, _WEEK), longest)
+    length = length // _WEEK * _WEEK or math.floor(length)
+    return length if length >= 2 * np.median(np.diff(dates)) else 0.0
+
+
+def _carried_over(spells: Floats, means: Floats, sizes: Floats) -> float:
+    """The correlation of each spell with the next, as a z."""
+    places = np.unique(spells, return_inverse=True)[1]
+    sums = np.bincount(places, sizes * means) / np.sqrt(np.bincount(places, sizes))
+    return float(sums[1:] @ sums[:-1]) / max(float(sums @ sums), 1e-12) * math.sqrt(len(sums))
