@@ -53,7 +53,7 @@ def banded(scores):
 
 
 def slow_among_units(values, units, kept, removed):
-    """Student's t of the gap, with the errors worked out unit by unit from the rows' own weights."""
+    """Student's t of the gap, with the errors worked out unit by unit."""
     sides = [values[kept], values[removed]]
     gap, both = sides[0].mean() - sides[1].mean(), kept | removed
     variance = sum(each.var() * len(each) for each in sides) / both.sum()
@@ -234,7 +234,7 @@ def test_rules_are_found_where_the_words_of_attributes_roll_over():
 def test_units_take_rules_from_the_brute_force_cases():
     """Or else those cases would say nothing about units."""
     counts = []
-    for seed in (0, 3, 6, 9):
+    for seed in range(0, 45, 3):
         context, _, target, settings, _ = earned_case(seed, top=50, diverse=False, memory_limit=999)
         targets = target, replace(target, units=None)
         counts.append([len(search(context, each, settings).subgroups) for each in targets])

@@ -110,7 +110,7 @@ def test_is_not_leaves_out_missing_cells():
     colour = ["red", "green", "blue", None] * 10
     frame = pd.DataFrame({"colour": colour, "y": [each in ("red", "green") for each in colour]})
     best = hs.discover(frame, target="y", negations=True).subgroups[0]
-    assert (best.rule, best.size) == ("colour ≠ blue", 20)
+    assert (best.rule, best.size) == ("colour ≠ blue (not missing)", 20)
 
 
 def test_rule_is_shorter_than_the_greedy_cover():

@@ -18,13 +18,12 @@ from hassescope.model.table import Table
 from hassescope.questions import Question
 from hassescope.questions.units.finding import NAMES_UNITS
 from hassescope.search import ContextHistory
+from hassescope.search.kernels.earning import RISE
 from hassescope.search.prices import independent_cuts
 
 _ROWS_TO_JUDGE_CUTS = 20_000
 _FEWEST_CUT_OFF = 4
 """A condition that keeps or removes fewer rows can never be earned."""
-_TRIFLE = 0.01
-"""One that removes a smaller share of the rows seldom raises the quality enough."""
 
 
 class Contexts:
@@ -57,12 +56,13 @@ class Contexts:
         return extended(self._whole, table, cut_attributes(table, cuts, settings))
 
     def _without_trifles(self, context: Context) -> Context:
-        """A condition that removes too few rows would only lower Δ."""
+        """A condition that removes fewer rows than it must add quality would only lower Δ."""
         target = self._question.target
         removed = context.n_objects - sizes(context.columns)
         if target.counts is not None:
             removed = np.array([target.size(~context.mask([n])) for n in range(len(removed))])
-        return context.select(attributes=removed >= max(_FEWEST_CUT_OFF, _TRIFLE * target.size()))
+        is_kept = removed >= max(_FEWEST_CUT_OFF, (RISE - 1) * target.size())
+        return context.select(attributes=is_kept) if is_kept.any() else context
 
     @cached_property
     def _many_valued(self) -> dict[str, int]:
