@@ -67,7 +67,7 @@ def test_an_edit_of_a_cut_keeps_the_comparison(tab):
     views = tab.page.locator(".st-key-cuts-view")
     views.get_by_text("Compare").click()
     tab.button("Compare the modes").click()
-    verdict = tab.page.get_by_text("Local cuts give")
+    verdict = tab.page.get_by_text("Rows are put into 3 classes")
     verdict.wait_for()
     views.get_by_text("Columns").click()
     typed = tab.page.locator(".st-key-cuts-values textarea").first
