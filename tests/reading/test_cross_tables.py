@@ -153,11 +153,20 @@ WRITERS = {
 @given(arrays(np.bool_, array_shapes(min_dims=2, max_dims=2, max_side=12)), st.data())
 def test_what_is_written_reads_back(name, crosses, data):
     objects, attributes = (
-        data.draw(st.lists(NAMES, min_size=n, max_size=n)) for n in crosses.shape
+        data.draw(st.lists(NAMES, min_size=n, max_size=n, unique=is_unique))
+        for n, is_unique in zip(crosses.shape, (False, True), strict=True)
     )
     frame = pd.DataFrame(crosses, objects, attributes)
     text = WRITERS[name](hs.Context.from_frame(frame))
     assert_frame_equal(read(text, name).to_frame(), frame)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_repeated_attribute_is_numbered_as_the_notice_says(name):
+    frame = pd.DataFrame([[True, False], [False, True]], ["x", "y"], ["a", "a"])
+    context = read(WRITERS[name](hs.Context.from_frame(frame)), name)
+    assert context.attribute_names == ["a", "a_2"]
+    assert context.notices == ("Repeated column names were numbered: 'a_2'.",)
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -58,7 +58,7 @@ class Exercise:
 
 
 def make_exercise(context: Context, kind: Kind, seed: int = 0) -> Exercise:
-    """Each seed gives an exercise of its own, and always the same."""
+    """The same seed always gives the same exercise."""
     if kind not in _MAKERS:
         raise InputError(f"There is no exercise {kind!r}. {suggestion(kind, _MAKERS)}")
     if context.n_attributes < 2 or not context.n_objects:

@@ -73,7 +73,8 @@ def _context(table: Table, may_be_numbered: bool) -> Context | None:
     """Names are the source's own cells, since typing would make 10 of "10%" and A of "a"."""
     objects, is_told = table.frame.index, table.read_as == "crosses"
     spelled = as_name if table.separator else one_line
-    attributes, crosses = [], []
+    attributes: list[str] = []
+    crosses = []
     for at, (name, column) in enumerate(table.columns.items()):
         if column.left_out == roles.IGNORED:
             continue
@@ -81,7 +82,8 @@ def _context(table: Table, may_be_numbered: bool) -> Context | None:
         crossed = None if is_corner else _crossed(table.frame[name], is_told)
         if crossed is not None:
             own = spelled(column.header or name)
-            attributes.append(name if name.startswith(f"{own}: ") else own)  # Of two header rows.
+            is_ambiguous = own in attributes or name.startswith(f"{own}: ")  # Of two header rows.
+            attributes.append(name if is_ambiguous else own)
             crosses.append(crossed)
         elif at == 0 and (is_told or _are_names(table, name, may_be_numbered)):
             cells = Cells.of(table.cells[name].iloc[table.places])

@@ -13,6 +13,7 @@ const FRAME = `
     <span>Click a name to change it.</span>
   </footer>`;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const EDITING_ROOM = 70; // The pixels that the footer and the buttons to remove columns may add.
 
 function append(parent, tag, properties = {}) {
   return Object.assign(parent.appendChild(document.createElement(tag)), properties);
@@ -56,7 +57,6 @@ class CrossTable {
     if (data.heard < this.serial && performance.now() - this.sentAt < 3000) return;
     Object.assign(this, structuredClone(data), { serial: data.heard });
     this.modes.editing &&= data.canEdit;
-    this.root.style.maxHeight = data.height;
     this.show();
   }
 
@@ -149,6 +149,7 @@ class CrossTable {
     if (plan !== this.built) this.rebuild();
     this.built = plan;
     this.paint();
+    this.root.style.maxHeight = `calc(${this.height} + ${this.modes.editing ? EDITING_ROOM : 0}px)`;
     this.fit();
   }
 

@@ -1,8 +1,9 @@
-// Keys that press Learn's buttons. Streamlit's own shortcuts pass over a number that is being typed.
+// Keys that press Undo, Redo and Learn's steps.
+// Streamlit's own shortcuts pass over a number that is being typed.
 
 const press = (key) => document.querySelector(`.st-key-${key} button`)?.click();
 
-function onKey(event) {
+function onKey(page, event) {
   const [target] = event.composedPath();
   const isText = target.isContentEditable || target.matches("textarea, input[type=text]:not([role=combobox])");
   const step = { PageDown: "learn-Next", PageUp: "learn-Back" }[event.key];
@@ -12,7 +13,7 @@ function onKey(event) {
     if (isTyping) target.blur();
     setTimeout(() => press(step), isTyping ? 200 : 0);
   } else if ((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(event.key) && !isText) {
-    press(event.shiftKey || /y/i.test(event.key) ? "learn-redo" : "learn-undo");
+    press(event.shiftKey || /y/i.test(event.key) ? `${page}-redo` : `${page}-undo`);
   } else {
     return;
   }
@@ -20,7 +21,9 @@ function onKey(event) {
   event.stopPropagation();
 }
 
-export default function () {
-  document.addEventListener("keydown", onKey, true);
-  return () => document.removeEventListener("keydown", onKey, true);
+export default function ({ data: page }) {
+  const listener = (event) => onKey(page, event);
+  document.removeEventListener("keydown", window.hassescopeKeys, true);
+  document.addEventListener("keydown", (window.hassescopeKeys = listener), true);
+  return () => document.removeEventListener("keydown", listener, true);
 }

@@ -190,5 +190,21 @@ def test_a_questions_scores_never_go_by_the_targets_name(explorer, sample):
     app = explorer("cuts", sample)
     histogram = app.get("bidi_component")[-2].proto.json
     assert "lowest scores" in histogram and "highest scores" in histogram
-    said = {"wages": "wage ≤ ", "wine-model": "**5** gets", "smokers": "the time is not known"}
+    said = {
+        "wages": "wage ≤ ",
+        "wine-model": "**quality = 5** gets",
+        "smokers": "the time is not known",
+    }
     assert said[sample] in view(app, "Classify").words
+
+
+def test_reset_can_be_undone_and_refused_text_stays_to_be_mended(explorer):
+    app = explorer("cuts", "glass").selectbox(key="cuts-column").set_value("Mg").run()
+    app.text_area(key="cuts-values").set_value("1, 2").run()
+    next(button for button in app.button if button.label == "Reset").click().run()
+    assert cuts_of(app.button("cuts-undo").click().run(), "Mg") == [1, 2]
+    assert app.button("cuts-redo").click().run().workspace.settings.own_cuts == {}
+    app.text_area(key="cuts-values").set_value("1, 2, x")
+    app.button_group(key="cuts-locked").set_value(True).run()
+    assert (app.text_area(key="cuts-values").value, len(app.errors)) == ("1, 2, x", 1)
+    assert app.selectbox(key="cuts-column").set_value("Na").run().errors == []

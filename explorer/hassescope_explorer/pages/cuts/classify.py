@@ -24,32 +24,33 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
     rows = len(study.table.cells)
     choices.row = min(choices.row, rows)
     row, paths = choices.row - 1, PATHS if choices.voting else 1
-    left, right = st.columns([1, 1.4], gap="medium")
-    with left:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.number_input(
-                "Row",
-                1,
-                rows,
-                help="Counted from 1, as on the Data page. It is classified by all other rows, or "
-                "those of other units. The cuts were made with it, though.",
-                width=130,
-                **choices.bound("row"),
-            )
-            st.toggle(
-                f"Vote of {PATHS} paths",
-                help="A lattice has many ways to a row. Off, only the first is taken.",
-                **choices.bound("voting"),
-            )
-        found = workspace.stage(
-            "explanation", (study, row, paths), lambda _: explain_row(study, row, paths)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.number_input(
+            "Row",
+            1,
+            rows,
+            help="Counted from 1, as on the Data page. It is classified by all other rows, or "
+            "those of other units. The cuts were made with it, though.",
+            width=130,
+            **choices.bound("row"),
         )
-        _show_row(study, found)
+        cells = st.container(width="stretch")
+    left, right = st.columns([1, 1.4], gap="medium")
+    found = workspace.stage(
+        "explanation", (study, row, paths), lambda _: explain_row(study, row, paths)
+    )
+    cells.caption(_cells(study, found))
+    with left.container(gap="xsmall"):
         st.markdown(_answer(study, found))
+        st.toggle(
+            f"Vote of {PATHS} paths",
+            help="A lattice has many ways to a row. Off, only the first is taken.",
+            **choices.bound("voting"),
+        )
         chosen = _show_paths(study, found, f"cuts-paths-{row}-{paths}")
     answer = found.shares.argmax()
     rates = found.masses[:, answer] / found.masses.sum(axis=1)
-    shading = Shading(f"Share of {study.classes.names[answer]}", rates, rates[0], percent)
+    shading = Shading(f"Share of {_class_name(study, int(answer))}", rates, rates[0], percent)
     with right:
         selected = show_lattice(
             found.lattice,
@@ -60,13 +61,13 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
             shadings=[shading],
             caption="those on the paths",
             width=580,
-            height=520,
+            height=470,
         )
     if selected:
         show_concept(found.lattice.context, selected, "explanation")
 
 
-def _show_row(study: Study, found: Explanation) -> None:
+def _cells(study: Study, found: Explanation) -> str:
     """Its cells as the file has them, first those that the paths ask for."""
     attributes = found.lattice.context.attributes
     asked = [attributes[step].conditions[0].column for p in found.paths for step in p.attributes]
@@ -77,7 +78,7 @@ def _show_row(study: Study, found: Explanation) -> None:
         for name in names[:_MOST_CELLS]
     ]
     more = [f"and {len(names) - _MOST_CELLS:,} more"] * (len(names) > _MOST_CELLS)
-    st.caption(" · ".join(shown + more))
+    return " · ".join(shown + more)
 
 
 def _answer(study: Study, found: Explanation) -> str:
@@ -91,7 +92,13 @@ def _answer(study: Study, found: Explanation) -> str:
         outcome = (
             "That is right." if answer == truth else f"In truth it is {literal(names[truth])}."
         )
-    return f"**{literal(names[answer])}** gets {percent(shares[answer])} of the vote. {outcome}"
+    name = literal(_class_name(study, answer))
+    return f"**{name}** gets {percent(shares[answer])} of the vote. {outcome}"
+
+
+def _class_name(study: Study, label: int) -> str:
+    name, target = study.classes.names[label], study.settings.target
+    return name if f"{target} " in name else f"{target} = {name}"
 
 
 def _weighing(study: Study) -> str:
@@ -119,5 +126,5 @@ def _show_paths(study: Study, found: Explanation, key: str) -> int:
     )
     chosen = int(next(iter(table.selection.rows), 0))
     steps = found.lattice.context.names(found.paths[chosen].attributes)
-    st.caption("  \n→ ".join([f"Path {chosen + 1} starts at all rows", *map(literal, steps)]))
+    st.caption(" → ".join([f"Path {chosen + 1}: all rows", *map(literal, steps)]))
     return chosen

@@ -19,12 +19,14 @@ from hassescope.questions.offer import PLAIN
 from hassescope.reading import write_cxt
 from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope.sharing.downloads import csv_bytes, discretized_table
+from hassescope_explorer.components.undo import Move, show_undo
 from hassescope_explorer.pages.cuts.choices import Choices
 from hassescope_explorer.pages.cuts.classify import show_classify
 from hassescope_explorer.pages.cuts.columns import show_columns
 from hassescope_explorer.pages.cuts.compare import show_compare
 from hassescope_explorer.pages.cuts.steps import show_steps
 from hassescope_explorer.session import state
+from hassescope_explorer.session.history import History
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.wording import HELP
 from hassescope_explorer.session.workspace import Workspace
@@ -68,8 +70,11 @@ def show() -> None:
     if not study.cuts.by_column:
         st.info("The question itself takes every number or date column, so none is left to cut.")
         return
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(_summary(study, workspace.problem().question if for_search else None))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        searched = workspace.problem().question if for_search else None
+        st.container(width="stretch").caption(_summary(study, searched))
+        if choices.view == "Columns":
+            _show_undo(workspace, table)
         _show_downloads(study, partial(_context, study, for_search))
     (show_steps if choices.view == "Steps" else show_columns)(workspace, study, choices)
     show_notices(study.cuts.notices)
@@ -113,6 +118,20 @@ def _summary(study: Study, searched: Question | None) -> str:
         what = f"**The cuts that the search uses**, which {aim}"
     counts = [f"{n:,} {text}" for origin, text in ORIGINS.items() if (n := cuts.count(origin))]
     return f"{what}: {', '.join(counts) or 'none'}."
+
+
+def _show_undo(workspace: Workspace, table: Table) -> None:
+    """Each drawing notes the user's own cuts, by whichever control they were changed."""
+
+    def take(move: Move) -> None:
+        move()
+        workspace.change(**history.now)
+
+    own = {"own_cuts": workspace.settings.own_cuts, "locked": workspace.settings.locked}
+    history = workspace.cached("cuts-history", (table,), lambda: History(own))
+    if history.now != own:
+        history.change(own)
+    show_undo(history, "change of your cuts", "cuts", take)
 
 
 def _show_view(choices: Choices) -> None:

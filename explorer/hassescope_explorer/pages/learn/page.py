@@ -8,7 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from hassescope.base import limits
-from hassescope_explorer.components.browser import component
+from hassescope_explorer.components.undo import show_undo
 from hassescope_explorer.pages.learn import tables, topics
 from hassescope_explorer.pages.learn.exercises import show_exercises
 from hassescope_explorer.pages.learn.exploration import show_exploration
@@ -48,12 +48,11 @@ def show() -> None:
     lesson = current_lesson()
     tables.follow_loaded_data(lesson)
     st.html(Path(__file__).with_suffix(".css"))
-    component("keys", isolated=False)(key="learn-keys")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _show_course(lesson)
         st.space("stretch")
         tables.show_menu(lesson)
-        _show_undo(lesson)
+        show_undo(*lesson.history, "learn", lesson.step)
         tables.show_files(lesson)
     topic = TOPICS[lesson.topic]
     if topic.takes_large or lesson.sheet.is_small:
@@ -77,26 +76,6 @@ def _show_course(lesson: Lesson) -> None:
         turn = partial(lesson.turn_to, following)
         purpose = "Go on to the next lesson."
         st.button(f"Next: {following}", "learn-following", purpose, turn, type="tertiary")
-
-
-def _show_undo(lesson: Lesson) -> None:
-    def step(move: Callable[[], None]) -> None:
-        state.current().dismiss()
-        lesson.step(move)
-
-    history, what = lesson.history
-    for label, move, steps, purpose in (
-        ("Undo", history.undo, history.earlier, f"Take back the last {what} (Ctrl+Z)."),
-        ("Redo", history.redo, history.later, f"Bring back the {what} (Ctrl+Shift+Z)."),
-    ):
-        st.button(
-            label,
-            f"learn-{label.lower()}",
-            purpose if steps else f"There is no {what} to {label.lower()}.",
-            partial(step, move),
-            icon=f":material/{label.lower()}:",
-            disabled=not steps,
-        )
 
 
 def _offer_other_topics(lesson: Lesson) -> None:

@@ -53,7 +53,7 @@ def show_scaling(lesson: Lesson) -> None:
             f"attributes. These columns are from {literal(table.name)}."
         )
         _show_choices(lesson, table, settings, column)
-        st.caption(MEANINGS[scaling.scale])
+        st.caption(f"{MEANINGS[scaling.scale]} Here x is {literal(column)}.")
         with input_errors_shown():
             _show_scale(lesson, table, settings, column, right)
         _show_outcome(lesson, table, settings)

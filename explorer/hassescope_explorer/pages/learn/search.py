@@ -102,7 +102,8 @@ def _show_scene(lesson: Lesson, scene: Scene, memory_limit: int) -> None:
 
     subjects = [*map(narrowed, scene.subjects)]
     focus = [*map(narrowed, lesson.selection)] or subjects[-1:]
-    table, middle, diagram = st.columns([28, 33, 39])
+    is_narrow = context.n_attributes <= 6
+    table, middle, diagram = st.columns([28, 33, 39] if is_narrow else [33, 32, 35])
     with table:
         hidden = [m for m in range(context.n_attributes) if m not in shown]
         show_table(
@@ -118,6 +119,6 @@ def _show_scene(lesson: Lesson, scene: Scene, memory_limit: int) -> None:
             selection=tuple(focus),
             on_select=lambda intents: lesson.select([*map(widened, intents)]),
             caption=f"projection {len(shown)}",
-            width=370,
+            width=370 if is_narrow else 330,
             height=425,
         )

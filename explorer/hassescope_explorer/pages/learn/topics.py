@@ -20,7 +20,7 @@ from hassescope_explorer.pages.learn.board import (
 )
 from hassescope_explorer.pages.learn.lesson import Lesson
 from hassescope_explorer.session import state
-from hassescope_explorer.session.text import input_errors_shown
+from hassescope_explorer.session.text import input_errors_shown, literal
 
 _MOST_NUMBERED = 70
 """In a larger diagram, the discs have no room for their Δ."""
@@ -55,6 +55,10 @@ def show_concepts(lesson: Lesson) -> None:
             "Click a disc to see its rectangle, and shift-click a second for their meet and join. "
             "Click names in the table to derive from them. Click a cell to change it."
         )
+        if not selection and (name := lesson.sheet.class_name):
+            st.caption(
+                f"{literal(name)} is no attribute, but the class that lessons 10 and 11 seek."
+            )
     with right:
         show_diagram(lesson, lattice_with(context, selection))
 
