@@ -1,11 +1,13 @@
-"""The saved analysis: a zip archive of one JSON manifest (`schema.py`) and two Parquet tables."""
+"""The saved analysis: a zip archive of one JSON manifest (`schema/`) and two Parquet tables."""
 
 import io
 import math
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -21,7 +23,7 @@ from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.solving import with_figures
 from hassescope.discovery.trials import Shuffles, Trial
 from hassescope.discretization import Cuts
-from hassescope.model.conditions import Attribute, Condition, select
+from hassescope.model.conditions import Attribute, Condition, describe, select, worded
 from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -31,14 +33,16 @@ from hassescope.reading.formats.declared import read_parquet
 from hassescope.reading.formats.files import blocks, open_file, reading_as
 from hassescope.search import Findings
 from hassescope.sharing import schema
+from hassescope.sharing.left_out import without_left_out
 from hassescope.sharing.stored_table import restore, store
-from hassescope.sharing.upgrading import from_version_1
+from hassescope.sharing.upgrading import from_version_1, with_notations
 
 SUFFIX = ".hassescope"
 
 _MANIFEST, _CELLS, _VALUES = "analysis.json", "cells.parquet", "values.parquet"
 _COUNT, _WEIGHT, _FIT = "count", "weight", "fit:"
 
+_Rule = tuple[Condition, ...]
 Positions = dict[str, list[tuple[float, float]]]
 """For each diagram, by its fingerprint, where the user has put its nodes."""
 
@@ -50,9 +54,28 @@ class Analysis(NamedTuple):
     positions: Positions
 
 
-def save_analysis(discovery: Discovery, path: str | PathLike[str]) -> None:
-    """Write the data, its types, the cuts, the settings, the results and all tests as one file."""
-    write_file(path, pack_analysis(discovery))
+def save_analysis(
+    discovery: Discovery, path: str | PathLike[str], *, drop_left_out: bool = False
+) -> None:
+    """Write the whole table, the cuts, the settings, the results and all tests as one file.
+
+    `drop_left_out` leaves the cells of the left-out columns behind.
+    """
+    if _holds_something_else(Path(path)):
+        raise InputError(
+            f"{path} is no saved analysis, and may be your data, so it will not be overwritten. "
+            f"Choose a name that ends in {SUFFIX}."
+        )
+    write_file(path, pack_analysis(without_left_out(discovery) if drop_left_out else discovery))
+
+
+def _holds_something_else(path: Path) -> bool:
+    """No table is ever read from a file with the suffix of an analysis."""
+    if not path.is_file() or not path.stat().st_size or path.resolve().suffix.lower() == SUFFIX:
+        return False
+    with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(path) as archive:
+        return _MANIFEST not in archive.namelist()
+    return True
 
 
 def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> bytes:
@@ -76,8 +99,9 @@ def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> b
         "provenance": discovery.provenance,
         "shuffles": discovery.shuffles,
         "held_out": discovery.held_out,
-        "second_file": discovery.second_file,
+        "second_file": discovery.discretion.trial(discovery.second_file),
         "edited": discovery.edited,
+        "earlier_edited": discovery.edited_rules[:-1],
         "positions": positions or {},
     }
     manifest = _spelled_out(msgspec.to_builtins(_as(schema.Manifest, fields)))
@@ -100,7 +124,8 @@ def open_analysis(source: str | PathLike[str] | Upload) -> Analysis:
             read_parquet(Upload(file.name, _member(archive, name, limits.FILE_BYTES)))
             for name in (_CELLS, _VALUES)
         )
-        found = _discovery(manifest, restore(manifest.table, cells, values), values)
+        table = restore(manifest.table, cells, values)
+        found = _discovery(manifest, table if head.version > 2 else with_notations(table), values)
         if head.version == 1:
             found = _completed(found)
     # Only a file's own rows keep its name, or the code of a new search would read that file.
@@ -156,7 +181,9 @@ def _read_manifest(text: bytes, head: schema.Head, filename: str) -> schema.Mani
 
 def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) -> Discovery:
     settings = Settings().replace(**msgspec.structs.asdict(manifest.settings))
-    rules = _as(list[tuple[Condition, ...]], manifest.attributes)
+    rules = [worded(table, rule) for rule in _as(list[_Rule], manifest.attributes)]
+    findings = _as(Findings, manifest.findings)
+    subgroups, front = (_worded(table, each) for each in (findings.subgroups, findings.front))
     problem = Problem(
         table,
         _question(table, settings, _as(SavedQuestion, manifest.question), values),
@@ -166,15 +193,29 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
     found = Discovery(
         settings=settings,
         problem=problem,
-        findings=_as(Findings, manifest.findings),
+        findings=msgspec.structs.replace(findings, subgroups=subgroups, front=front),
         notices=manifest.notices,
         provenance=_as(Provenance, manifest.provenance),
         shuffles=_as(Shuffles | None, manifest.shuffles),
-        held_out=_as(Trial | None, manifest.held_out),
-        second_file=_as(Trial | None, manifest.second_file),
-    ).with_edited(_as(tuple[Condition, ...] | None, manifest.edited))
+        held_out=_trial(table, manifest.held_out),
+        second_file=_trial(table, manifest.second_file),
+    ).with_edited(*_as(list[_Rule | None], [*manifest.earlier_edited, manifest.edited]))
     _check(found)
     return found
+
+
+def _trial(table: Table, saved: object) -> Trial | None:
+    trial: Trial | None = _as(Trial | None, saved)
+    return trial and msgspec.structs.replace(trial, checks=_worded(table, trial.checks))
+
+
+def _worded(table: Table, rules: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Subgroups or their checks, with the wording that the table's blanks call for."""
+    conditions = (worded(table, each.conditions) for each in rules)
+    return tuple(
+        msgspec.structs.replace(each, conditions=own, rule=describe(own))
+        for each, own in zip(rules, conditions, strict=True)
+    )
 
 
 def _question(

@@ -1,7 +1,13 @@
 """The manifest of an earlier version, as the plain values of the next one."""
 
 import math
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+from hassescope.base.errors import InputError
+from hassescope.model.table import Column, Table
+from hassescope.reading.types.columns import Conventions, read_column
 
 Fields = dict[str, Any]
 
@@ -52,6 +58,25 @@ def from_version_1(old: Fields) -> Fields:
         "second_file": None,
         "edited": None,
     }
+
+
+def with_notations(table: Table) -> Table:
+    """Versions 1 and 2 did not record all of how numbers and dates were written. The cells tell."""
+
+    def completed(column: Column) -> Column:
+        with suppress(InputError):
+            if column.is_quantity:
+                conventions = Conventions(column.decimal, column.day_first, writes_na=False)
+                read = read_column(table.cells[column.name], column.kind, None, conventions)
+                return replace(
+                    column,
+                    decimal=column.decimal or read.decimal,
+                    date_format=read.date_format,
+                    factors=read.factors,
+                )
+        return column
+
+    return replace(table, columns={name: completed(each) for name, each in table.columns.items()})
 
 
 def _table(old: Fields) -> Fields:

@@ -99,7 +99,9 @@ def _repeated(discovery: Discovery, table: Table) -> Bools:
     """By all the columns that both tables have, since an ID tells most."""
     first = discovery.problem.table
     columns = dict.fromkeys(table.columns, table)
-    if others := [name for name in first.columns if name not in columns]:
+    # An empty one may have been dropped from a saved analysis.
+    filled = (name for name, cells in first.frame.items() if cells.notna().any())
+    if others := [str(name) for name in filled if name not in columns]:
         with suppress(InputError):  # A column that no rule needs may hold anything.
             rest = read_alike(RawTable(table.cells), first, discovery.settings, others)
             columns |= dict.fromkeys(rest.columns, rest.take(table.places))

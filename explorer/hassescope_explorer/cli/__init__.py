@@ -31,6 +31,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except click.BadParameter as error:  # Without the lines on usage.
             raise click.UsageError(error.format_message()) from None
+        except KeyboardInterrupt:
+            terminal.print_notices(["Interrupted."])
+            raise click.exceptions.Exit(terminal.INTERRUPTED) from None
 
 
 @click.group(

@@ -16,9 +16,6 @@ from hassescope_explorer.cli.options import FILE, OUTPUT, given, require_target,
 if TYPE_CHECKING:
     from hassescope.discovery.result import Discovery
 
-_INTERRUPTED = 130
-"""The status that shells give a command ended by Ctrl-C."""
-
 
 @click.command()
 @options.file
@@ -39,6 +36,11 @@ _INTERRUPTED = 130
     type=OUTPUT,
     help="Write the list (.csv, .xlsx, .json), the report (.html) or the analysis (.hassescope).",
 )
+@click.option(
+    "--drop-left-out",
+    is_flag=True,
+    help="An analysis holds the whole table. Save it without the cells of left-out columns.",
+)
 @options.as_json
 def discover(
     file: Path,
@@ -47,6 +49,7 @@ def discover(
     second: Path | None,
     apply_sheet: str | None,
     output: Path | None,
+    drop_left_out: bool,
     as_json: bool,
     **test: int | None,
 ) -> None:
@@ -56,6 +59,9 @@ def discover(
         raise InputError("--repeats and --seed need --validate.")
     if apply_sheet and not second:
         raise InputError("--apply-sheet needs --apply.")
+    is_analysis = output is not None and output.suffix.lower() == ".hassescope"
+    if drop_left_out and not is_analysis:
+        raise InputError("--drop-left-out needs --output with a name that ends in .hassescope.")
     found: Discovery | None = None
 
     def keep(so_far: "Discovery") -> None:
@@ -77,13 +83,24 @@ def discover(
             raise
         _print(found, as_json)
         terminal.print_notices([f"Interrupted{f', so {output} is not written' if output else ''}."])
-        raise click.exceptions.Exit(_INTERRUPTED) from None
+        raise click.exceptions.Exit(terminal.INTERRUPTED) from None
     # The file comes first, since a reader such as `head` may close the pipe.
     try:
-        if output:
+        if output and is_analysis:
+            _save(found, output, drop_left_out)
+        elif output:
             write_file(output, hs.export(found, output.suffix))
     finally:
         _print(found, as_json)
+
+
+def _save(found: "Discovery", output: Path, drop_left_out: bool) -> None:
+    from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
+
+    found = without_left_out(found) if drop_left_out else found
+    hs.save_analysis(found, output)
+    advice = " To save it without those columns, add --drop-left-out." * bool(droppable(found))
+    terminal.print_notices([what_is_saved(found) + advice])
 
 
 def _tested(

@@ -14,10 +14,13 @@ from typing import Any, NoReturn
 import click
 import msgspec
 
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, with_option_names
 from hassescope.base.progress import Progress
 from hassescope.base.writing import check_writable
+from hassescope_explorer.cli.options import NAMES
 
+INTERRUPTED = 130
+"""The status that shells give a command ended by Ctrl-C."""
 QUIET_SECONDS = 1.5
 """Work that ends sooner shows no progress."""
 
@@ -60,11 +63,11 @@ def print_json(value: object, *, compact: bool = False) -> None:
 
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
-        click.echo(f"Note: {printable(notice)}", err=True)
+        click.echo(f"Note: {printable(with_option_names(notice, NAMES))}", err=True)
 
 
 def fail(cause: str) -> NoReturn:
-    click.echo(f"Error: {printable(cause)}", err=True)
+    click.echo(f"Error: {printable(with_option_names(cause, NAMES))}", err=True)
     try:
         sys.stdout.flush()
     except OSError:  # Python would try again as it exits, and print that error too.

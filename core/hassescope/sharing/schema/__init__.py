@@ -40,3 +40,4 @@ class Manifest(Head):
     second_file: Trial | None
     edited: Rule | None
     positions: dict[str, list[tuple[float, float]]]
+    earlier_edited: tuple[Rule, ...] = ()

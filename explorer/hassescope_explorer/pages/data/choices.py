@@ -56,11 +56,11 @@ def show_column_choices(workspace: Workspace, table: Table, column: Column) -> N
     marks = list(settings.missing.get(name, column.missing_marks))
     st.multiselect(
         "Missing marks",
-        dict.fromkeys([*marks, "?", "NA", "-99"]),
+        marks,  # Enter would take any other option that resembles what is typed.
         accept_new_options=True,
         placeholder="Type one, such as -99",
         help="The cells that mean 'no value'. Empty ones always do.",
-        **controlled("marks", marks, partial(_override, workspace, name, "missing")),
+        **controlled("marks", marks, partial(_mark, workspace, name, marks)),
     )
     show_notices(column.changes)
     if any(name in getattr(settings, field) for field in _OVERRIDES):
@@ -86,6 +86,16 @@ def _show_order(workspace: Workspace, name: str, order: list[str]) -> None:
         help="There are too many to order here." if many else "Each pick becomes the highest.",
         **controlled("highest", None, make_highest),
     )
+
+
+def _mark(workspace: Workspace, name: str, before: list[str], marks: list[str]) -> None:
+    """What is missing no longer needs a place in the column's order, and gets the highest."""
+    settings = workspace.settings
+    orders = dict(settings.orders)
+    if name in orders:
+        freed = (each for each in before if each not in marks)
+        orders[name] = tuple(dict.fromkeys([*orders[name], *freed]))
+    workspace.change(missing=settings.missing | {name: marks}, orders=orders)
 
 
 def _use(workspace: Workspace, column: Column, wanted: bool) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from hassescope.model.settings import Settings
 from hassescope.reading import RawTable
-from hassescope.reading.formats.files import CODE_PAGES
+from hassescope.reading.formats.files import CODE_PAGES, encodings
 from hassescope.reading.overview import first_lines
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.tables import Pending
@@ -17,15 +17,19 @@ from hassescope_explorer.session.workspace import Workspace
 
 _FORMS = {"table": "Table", "crosses": "Crosses", "pairs": "Pairs", "baskets": "Baskets"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", " ": "Space", ":": "Colon"}
-_ENCODINGS = {
+_NAMED_ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     **CODE_PAGES,
     "cp1257": "Baltic",
     "cp1258": "Vietnamese",
-    "mac-roman": "Western (Mac)",
-    "cp850": "Western (DOS)",
+    "mac-roman": "Western, Mac",
+    "cp850": "Western, DOS",
 }
+_ENCODINGS = {
+    name: title if name.startswith("utf") else f"{title} ({name})"
+    for name, title in _NAMED_ENCODINGS.items()
+} | {name: name for name in encodings() if name not in _NAMED_ENCODINGS}
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "read_as": ("Read as", _FORMS),
     "separator": ("Separator", _SEPARATORS),
