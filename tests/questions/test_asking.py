@@ -20,7 +20,7 @@ def asked(options, **columns):
     return ask(load_table(BASE.assign(**columns), settings), settings)
 
 
-YES_AND_NO = [(1, 0), (2, 1), (1.0, 0.0), (True, False), ("Y", "N"), ("T", "F"), ("ja", "nein")]
+YES_AND_NO = [(1, 0), (1.0, 0.0), (True, False), ("Y", "N"), ("T", "F"), ("ja", "nein")]
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,8 @@ YES_AND_NO = [(1, 0), (2, 1), (1.0, 0.0), (True, False), ("Y", "N"), ("T", "F"),
         ("treatment", "control"),
         ("aspirin", "Placebo"),
         ("B", "A"),
+        (50, 0),
+        (1, -1),
         ("mail", "no mail"),
     ],
 )
@@ -41,6 +43,9 @@ def test_the_treated_arm_is_known_by_its_name(spelling):
     "spelling",
     [
         *YES_AND_NO,
+        (2, 1),
+        ("not censored", "censored"),
+        ("failed", "suspended"),
         ("dead", "alive"),
         ("quit", "Censored"),
         ("1:DECEASED", "0:LIVING"),
@@ -51,8 +56,35 @@ def test_the_event_is_known_by_its_name(spelling):
     assert (asked({"event": "e"}, e=np.where(MARK, *spelling))[1].events == MARK).all()
 
 
-def test_a_column_named_censored_marks_the_others():
-    assert (asked({"event": "censored"}, censored=~MARK * 1)[1].events == MARK).all()
+@pytest.mark.parametrize("name", ["censored", "isCensored", "CNSR", "alive", "no_event"])
+def test_a_column_named_censored_marks_the_others(name):
+    assert (asked({"event": name}, **{name: ~MARK * 1})[1].events == MARK).all()
+
+
+@pytest.mark.parametrize("name", ["is_control", "ControlGroup", "holdout", "not_treated"])
+def test_a_column_named_control_marks_the_others(name):
+    assert (asked({"treatment": name}, **{name: ~MARK * 1})[1].arms == MARK).all()
+
+
+@pytest.mark.parametrize("mark", [1, "yes"])
+def test_beside_one_mark_the_blanks_say_no(mark):
+    cells = np.where(MARK, mark, None)
+    assert (asked({"event": "e"}, e=cells)[1].events == MARK).all()
+    assert (asked({"treatment": "t"}, t=cells)[1].arms == MARK).all()
+
+
+def test_beside_two_values_a_blank_is_unknown():
+    table, _ = asked({"event": "e"}, e=np.where(CLASS, None, MARK * 1))
+    assert len(table) == (~CLASS).sum()
+
+
+@pytest.mark.parametrize("field", ["treatment", "event"])
+def test_gaps_that_go_with_the_arm_or_the_event_get_a_warning(field):
+    def warns(gaps):
+        table, _ = asked({field: "m"}, m=MARK, y=BASE.y.mask(gaps))
+        return any("may be biased" in each for each in table.notices)
+
+    assert (warns(CLASS & MARK), warns(CLASS)) == (True, False)
 
 
 def test_one_of_three_values_may_be_named_as_the_event():
@@ -78,6 +110,23 @@ def test_probabilities_are_of_the_class_that_they_go_with():
     assert asked({"prediction": "p_owl"}, y=three, p_owl=BASE.y / 99)[1].target.positive == "owl"
 
 
+@pytest.mark.parametrize("written", [float, "{:.0%}".format], ids=["shares", "percent"])
+def test_the_class_in_question_is_not_whose_probability_it_is(written):
+    of_good = np.where(CLASS, np.where(MARK, 0.2, 0.5), 0.9)
+    columns = {"y": np.where(CLASS, "bad", "good"), "p": [*map(written, of_good)]}
+    options = {"prediction": "p", "positive": "bad", "error": "false-negative"}
+    table, question = asked(options, **columns)
+    assert question.overall == pytest.approx(1 - MARK[CLASS].mean())
+    assert question.settings.probability_of == "good"
+    turned = asked(options | {"probability_of": "bad"}, **columns)[1]
+    assert turned.overall == pytest.approx(MARK[CLASS].mean())
+    shown = {
+        each.field: each.options(table, hs.Settings(target="y", prediction="p"))[0]
+        for each in question.offer.choices
+    }
+    assert shown["positive"] == shown["probability_of"] == "good"
+
+
 def test_numbers_may_be_codes_of_classes():
     codes = np.arange(ROWS) % 4
     question = asked({"prediction": "p", "error": "wrong-class"}, y=codes, p=codes * MARK)[1]
@@ -88,7 +137,23 @@ def test_numbers_may_be_codes_of_classes():
     ("options", "columns", "cause"),
     [
         ({"treatment": "t"}, {"t": "drug"}, "one arm only"),
-        ({"treatment": "t"}, {"t": np.arange(ROWS) % 3}, "has 3 values"),
+        ({"treatment": "t"}, {"t": np.arange(ROWS) % 3}, "marks the treated: '0', '1' or '2'"),
+        ({"treatment": "t"}, {"t": np.arange(ROWS) % 30}, "has 30 values"),
+        ({"treatment": "t"}, {"t": np.where(MARK, "ad", "psa")}, "marks the treated"),
+        ({"treatment": "t"}, {"t": np.where(MARK, 1, 2)}, "marks the treated"),
+        ({"treatment": "t"}, {"t": np.where(MARK, "F", "M")}, "marks the treated"),
+        ({"treatment": "t"}, {"t": np.where(MARK, "control", None)}, "'control' or blank"),
+        ({"treatment": "birth_control"}, {"birth_control": MARK}, "marks the treated"),
+        ({"treatment": "t", "treated": "p"}, {"t": np.resize([*"pqr"], ROWS)}, "With which arm"),
+        ({"treatment": "t", "treated": 1, "control": 1}, {"t": MARK}, "cannot be both"),
+        ({"treatment": "t"}, {"t": BASE.x > 0}, "barely overlap"),
+        ({"treatment": "t", "slope_on": "x"}, {"t": MARK}, "one question at a time"),
+        ({"event": "e"}, {"e": np.where(MARK, "F", "S")}, "is the event: 'F' or 'S'"),
+        ({"event": "died"}, {"died": np.where(MARK, 1, 2)}, "is the event"),
+        ({"event": "cens"}, {"cens": MARK * 1}, "is the event"),
+        ({"event": "alive"}, {"alive": np.where(MARK, 1, None)}, "'1' or blank"),
+        ({"event": "e"}, {"e": MARK, "y": BASE.y.where(MARK)}, "every time too short"),
+        ({"event": "e"}, {"e": MARK, "y": BASE.y.mask(MARK)}, "every time too long"),
         ({"treatment": "t"}, {"t": np.arange(ROWS) < 4}, "only 4 rows"),
         (
             {"treatment": "t", "treated": "drag"},
@@ -106,7 +171,7 @@ def test_numbers_may_be_codes_of_classes():
             {"e": MARK, "y": np.where(CLASS, "long", "short")},
             "must hold finite numbers",
         ),
-        ({"event": "e"}, {"e": np.arange(ROWS) % 3}, "has 3 values"),
+        ({"event": "e"}, {"e": np.arange(ROWS) % 3}, "is the event: '0', '1' or '2'"),
         ({"event": "e"}, {"e": np.where(MARK, "red", "blue")}, "Which value"),
         ({"event": "e"}, {"e": 0}, "no row had the event"),
         (
@@ -144,15 +209,6 @@ def test_columns_that_define_or_restate_a_question_are_no_conditions():
     assert table.features("y") == ["other"]
 
 
-def test_arms_that_barely_overlap_get_a_warning():
-    def warns(treated):
-        return any(
-            "barely overlap" in each for each in asked({"treatment": "t"}, t=treated)[1].notices
-        )
-
-    assert (warns(BASE.x > 0), warns(MARK)) == (True, False)
-
-
 def test_fitting_shows_progress_and_ignores_the_order_of_rows():
     settings, steps = hs.Settings(target="y", treatment="t"), []
     frame = BASE.assign(t=MARK, nearly_empty=np.where(BASE.index == 3, 1.5, np.nan))
@@ -167,9 +223,11 @@ def test_an_offer_lists_what_its_sample_chooses(offer):
     settings = SAMPLES[offer.sample].settings
     table = load_table(SAMPLES[offer.sample].path, settings)
     for choice in offer.choices:
-        default, *options = choice.options(table, settings)
-        chosen = getattr(settings, choice.field)
-        assert default is not None if chosen is None else chosen in options
+        offered, chosen = choice.options(table, settings), getattr(settings, choice.field)
+        if chosen:
+            assert chosen in offered[1:]
+        elif offered and not choice.is_optional:
+            assert offered[0] is not None
 
 
 def test_an_outlier_that_swamps_the_mean_is_named():

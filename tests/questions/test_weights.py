@@ -144,7 +144,7 @@ def test_other_rows_are_asked_about_the_same_class_and_arm():
         labels = np.where(np.arange(90) % 3, common, rare)
         return pd.DataFrame({"t": labels, "y": np.sort(labels), "x": np.arange(90) % 7})
 
-    _, question = asked(trial("red", "blue"), {"target": "y", "treatment": "t"})
+    _, question = asked(trial("red", "blue"), {"target": "y", "treatment": "t", "treated": "blue"})
     _, other = ask_again(question, load_table(trial("blue", "red"), hs.Settings()))
     assert (other.title, other.arms.sum()) == (question.title, 60)
 

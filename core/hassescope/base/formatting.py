@@ -48,11 +48,11 @@ def clipped(text: str, most: int = 40) -> str:
     return text if len(text) <= most else f"{text[: most - 1].rstrip(' ,')}…"
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
+def listed(names: Sequence[str], most: int = 4, last: str = "and") -> str:
     """The first few names in quotes, as part of a sentence."""
     shown = [repr(clipped(name)) for name in names[:most]]
     shown += [f"{len(names) - most:,} more"] if len(names) > most else []
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def with_commas(names: Iterable[object], most: int = 12, total: int | None = None) -> str:

@@ -33,16 +33,24 @@ def with_choice(
     table: Table, settings: Settings, offer: Offer, field: str, value: str | bool | None
 ) -> Changes:
     """A new column forgets which of its values was chosen. Later choices stay if they still can."""
-    changes = unset(field) | ({field: value} if value else {})
-    place = [each.field for each in offer.choices].index(field)
-    for distance, later in enumerate(offer.choices[place + 1 :]):
-        is_its_value = (
-            not distance and PARTS[field].names == "column" and PARTS[later.field].names == "value"
+    # "" is the column as a number, or no column; only a value of a further column can be it.
+    is_set = value or (value == "" and PARTS[field].goes_with not in (None, "target"))
+    changes = unset(field) | ({field: value} if is_set else {})
+    fields = [each.field for each in offer.choices]
+    for distance, later in enumerate(fields[fields.index(field) + 1 :]):
+        asked, own = settings.replace(**changes), getattr(settings, later)
+        options = [
+            option
+            for each in offer.choices
+            if each.field == later
+            for option in each.options(table, asked)
+        ]
+        is_its_value = not distance and (PARTS[field].names, PARTS[later].names) == (
+            "column",
+            "value",
         )
-        own = getattr(settings, later.field)
-        options = later.options(table, settings.replace(**changes))
-        if is_its_value or not (options if own is True else own in options):
-            changes |= unset(later.field)
+        if later != field and (is_its_value or not (options if own is True else own in options)):
+            changes |= unset(later)
     if offer is PLAIN and settings.quality not in measures(table, settings.replace(**changes)):
         changes["quality"] = None
     return changes

@@ -106,8 +106,14 @@ class Settings(
     treated: Annotated[
         str | None, _value_of("treatment", "The value of the treatment that marks the treated arm.")
     ] = None
+    control: Annotated[
+        str | None, _value_of("treatment", "The arm to compare with; '' for all the others.")
+    ] = None
     prediction: Annotated[
         str | None, _asking("A model's predictions of the target. Where does it fail?")
+    ] = None
+    probability_of: Annotated[
+        str | None, _value_of("prediction", "The class whose probability the prediction is.")
     ] = None
     error: Annotated[Error | None, Part("Which kind of error counts.", goes_with="prediction")] = (
         None

@@ -24,6 +24,7 @@ from hassescope.questions.rate import Rate
 from hassescope.questions.resampling import Asked, halves, shuffled
 from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
+from hassescope.questions.survival_effect import SurvivalEffect
 from hassescope.questions.units.finding import find_units
 from hassescope.questions.units.unit import Unit
 from hassescope.questions.weights import (
@@ -50,7 +51,16 @@ __all__ = [
     "shuffled",
 ]
 
-KINDS: tuple[type[Question], ...] = (Median, Effect, ModelErrors, Survival, Slope, Mean, Rate)
+KINDS: tuple[type[Question], ...] = (
+    Median,
+    SurvivalEffect,
+    Effect,
+    ModelErrors,
+    Survival,
+    Slope,
+    Mean,
+    Rate,
+)
 """The first that fits the settings is the one asked."""
 OFFERS = (
     PLAIN,

@@ -3,9 +3,12 @@
 The score is the doubly robust one (AIPW): what a model of the outcome says of the row's effect,
 corrected by the row's own residual over its chance of getting the arm that it got. Its mean in a
 subgroup is the effect there, if either the model of the outcome or that of the chance is right.
+
+A row with hardly any like it in one of the arms has only a model's guess for a score. It is given
+the mean of the others, and no part in any figure.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,48 +17,37 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
+from hassescope.model.conditions import Condition
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import (
-    FEWEST_IN_AN_ARM,
-    Target,
-    class_labels,
-    default_class,
-    find_class,
-)
-from hassescope.questions.fitting import CrossFit, beats_chance
+from hassescope.model.target import FEWEST_IN_AN_ARM, Target, class_labels, labelled_rows
+from hassescope.questions.adjusting import Adjusted, Adjustment
+from hassescope.questions.arms import CHOICES, rows_of_both_arms
+from hassescope.questions.events import EVENT, HAPPENED
+from hassescope.questions.fitting import beats_chance
 from hassescope.questions.intervals import Interval, Margins, student_interval
-from hassescope.questions.offer import (
-    CLASS,
-    TARGET,
-    Choice,
-    Offer,
-    columns_that,
-    has_two_values,
-    two_values,
-)
+from hassescope.questions.offer import CLASS, TARGET, Offer, is_number
 from hassescope.questions.pictures import Arm, Effects, Forest
-from hassescope.questions.question import Detail, Question
-from hassescope.questions.two_values import marked_value
+from hassescope.questions.question import Detail
 
-_TREATED = r"treat\w*|trt|test|active|drug|exposed|intervention|experiment\w*|variant|new|on|b"
-_CONTROL = r"control\w*|ctrl|ctl|placebo|sham|untreated|unexposed|holdout|baseline|standard|usual"
-_CONTROL += "|obs|observation|comparison|old|off"
-_LEAST_CHANCE = 0.04
-"""A row's chance of an arm counts as at least this part of that arm's share of all rows."""
 _POOR_CHANCE = 0.1
-_MANY_ROWS = 0.1
+"""A row lacks overlap if its chance of an arm is below this part of that arm's share."""
+_DOUBT = 2.0
+_ALIKE_Z = 2.0
 
 
-def _arms_to_offer(table: Table, settings: Settings) -> list[str | None]:
-    values = two_values(table, settings.treatment)
-    return [_default_arm(table, str(settings.treatment)), *values] if values else []
+def _events_to_offer(table: Table, settings: Settings) -> list[str | None]:
+    """Only an outcome that could be a time can have one."""
+    name = str(settings.target)
+    is_time = name in table.columns and is_number(table, name) and table.frame[name].min() >= 0
+    columns = EVENT.options(table, settings) if is_time or settings.event else []
+    return columns if columns[1:] else []
 
 
 @dataclass(frozen=True, eq=False)
-class Effect(Question):
+class Effect(Adjusted):
     offer = Offer(
         "effect",
         "Whom does a treatment help?",
@@ -63,38 +55,50 @@ class Effect(Question):
         "pensions",
         (
             TARGET._replace(label="Outcome", help="What the treatment is meant to change."),
-            CLASS,
-            Choice(
-                "treatment",
-                "Treatment",
-                "A column of two values that says who was treated.",
-                columns_that(has_two_values, "target"),
+            CLASS._replace(
+                options=lambda table, asked: [] if asked.event else CLASS.options(table, asked)
             ),
-            Choice("treated", "Treated", "The value that marks the treated.", _arms_to_offer),
+            *CHOICES,
+            EVENT._replace(
+                label="Event, if it is a time",
+                help="If the outcome is a time that some rows have not seen out, the column that "
+                "says which had the event.",
+                options=_events_to_offer,
+                is_optional=True,
+            ),
+            HAPPENED,
         ),
-        ("Raises it most", "Raises it least"),
+        ("Raises it most", "Lowers it most"),
     )
 
     arms: Bools
 
+    has_other_arms: bool = field(default=False, kw_only=True)
+
+    @classmethod
+    def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
+        table, settings = rows_of_both_arms(table, settings)
+        return labelled_rows(table, settings.target), settings
+
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
         column = str(settings.treatment)
-        labels = class_labels(table, column)
-        names = labels.categories.tolist()
-        if len(names) == 1:
-            raise InputError(
-                f"The treatment {column!r} has one arm only, {names[0]!r}. "
-                "An effect needs treated and untreated rows."
-            )
-        if len(names) > 2 and settings.treated is None:
-            raise InputError(
-                f"The treatment {column!r} has {len(names):,} values. Keep the rows of two arms, "
-                "or give one value as 'treated' to compare it with all others."
-            )
-        treated = find_class(settings.treated or _default_arm(table, column), column, names)
-        arms = np.asarray(labels == treated)
-        return cls(target, settings.direction, arms, settings=settings.replace(treated=treated))
+        arms = np.asarray(class_labels(table, column) == settings.treated)
+        # Categories outlast their rows, and two numbers alone would have been read as such.
+        cells = table.frame[column]
+        has_others = table.columns[column].is_quantity or len(cells.cat.categories) > 2
+        return cls(target, settings.direction, arms, settings=settings, has_other_arms=has_others)
+
+    @property
+    def row_conditions(self) -> tuple[Condition, ...]:
+        column, treated, control = (
+            self.settings.treatment,
+            self.settings.treated,
+            self.settings.control,
+        )
+        if not (column and treated and control and self.has_other_arms):
+            return super().row_conditions
+        return (*super().row_conditions, Condition(column, "in", (treated, control)))
 
     def stand_ins(self, table: Table) -> dict[str, str]:
         return {
@@ -113,68 +117,98 @@ class Effect(Question):
                     f"The arm {name} has only {counted(size, 'row')}. "
                     f"An effect needs {FEWEST_IN_AN_ARM} in each."
                 )
-        fit, outcomes = CrossFit(table, target, arms, progress), target.values.astype(float)
-        chances = _calibrated(fit.predict(arms, "Modelling who is treated"), arms, target)
-        without, given = fit.predict_in_each_arm(outcomes, arms, "Modelling the outcome")
-        share = np.average(arms, weights=target.masses)
-        own_chances = np.where(arms, chances, 1 - chances)
-        own_chances = own_chances.clip(_LEAST_CHANCE * np.where(arms, share, 1 - share))
-        corrections = np.where(arms, outcomes - given, without - outcomes) / own_chances
-        remarks = tuple(self._remarks(chances, float(share)))
-        return replace(self, fits={"effects": given - without + corrections}, remarks=remarks)
+        outcomes = self._observed.values.astype(float)
+        model = Adjustment(table, self, arms, outcomes, progress, "Modelling who is treated")
+        chances, share = _chances(model, arms, target), np.average(arms, weights=target.masses)
+        overlap = np.minimum(chances / share, (1 - chances) / (1 - share)) >= _POOR_CHANCE
+        overlap &= ~model.is_alone
+        if min(target.size(overlap & arms), target.size(overlap & ~arms)) < FEWEST_IN_AN_ARM:
+            raise InputError(
+                f"The arms barely overlap: the other columns tell {self.settings.treatment!r} so "
+                "surely that hardly any row has others like it in both arms. Leave out any column "
+                "that follows from the treatment."
+            )
+        common, left = 0.0, outcomes
+        if np.ptp(chances) or model.groupings:
+            # Otherwise the trees could credit the treatment with the level of a group that is
+            # nearly all treated.
+            pulls = (arms - chances) * target.masses_of(target.all_rows) * overlap
+            pulls -= target.masses_of(target.all_rows) * pulls.sum() / target.size()
+            guess = float(pulls @ model.within(outcomes) / (pulls @ model.within(arms)))
+            common, left = model.take_out(outcomes, guess, "Modelling the outcome")
+        without, given = model.trees.predict_in_each_arm(left, arms, "Modelling the outcome")
+        own_chances = np.where(overlap, np.where(arms, chances, 1 - chances), 1.0)
+        effects = (
+            common + given - without + np.where(arms, left - given, without - left) / own_chances
+        )
+        effects[~overlap] = target.with_scores(effects).mean(overlap)
+        fits = {"effects": effects, "overlap": 1.0 * overlap, **model.fits}
+        remarks = self._remarks(bool(np.ptp(chances)), model.remark, target.size(~overlap))
+        return replace(self, fits=fits, remarks=remarks)
 
-    def _remarks(self, chances: Floats, share: float) -> list[str]:
+    def _remarks(self, is_foreseen: bool, compared: str, lost: int) -> tuple[str, ...]:
         treated, control = self._arm_names
         assignment = (
             "They also predict who was treated, so this does not look like a simple experiment."
-            if np.ptp(chances)
+            if is_foreseen
             else "They do not predict who was treated, as in an experiment."
         )
-        remarks = [
+        overlap = (
+            f"The arms barely overlap in {counted(lost, 'row')} "
+            f"({percent(lost / self.target.size())}): hardly any like them are in one of the arms. "
+            "Their effect cannot be told, so they make no finding and are in no figure."
+        )
+        return (
             f"The effect is that of {treated} against {control}, adjusted for the other columns. "
-            f"{assignment} Leave out any that was measured after the treatment.",
+            f"{assignment}{compared} Leave out any column that was measured after the treatment.",
             "Unless the treatment was assigned by lot, the table cannot show that it causes the "
             "difference: anything that is not in the table may decide both treatment and outcome.",
-        ]
-        is_poor = np.minimum(chances / share, (1 - chances) / (1 - share)) < _POOR_CHANCE
-        if (poor := np.average(is_poor, weights=self.target.masses)) > _MANY_ROWS:
-            remarks.append(
-                f"The arms barely overlap: {poor:.0%} of the rows have hardly any like them in "
-                "one of the arms. Their effect is a model's guess, and may be far off."
-            )
-        return remarks
+            *[overlap] * bool(lost),
+        )
 
-    def adjusts_for(self, table: Table) -> list[str]:
-        return table.features(self.target.column)
+    @cached_property
+    def _overlap(self) -> Bools:
+        return self.fits["overlap"] > 0 if "overlap" in self.fits else self.target.all_rows
+
+    @cached_property
+    def _observed(self) -> Target:
+        """The outcome whose means the arms differ in."""
+        return replace(self.target, values=self.fits.get("outcomes", self.target.values))
 
     @cached_property
     def scored(self) -> Target:
-        return replace(self.target.with_scores(self.fits["effects"]), dose=self.arms)
+        """Rows without overlap count for one arm, so that no rule can consist of them."""
+        return replace(
+            self.target.with_scores(self.fits["effects"]), dose=self.arms & self._overlap
+        )
 
     @property
     def outcomes(self) -> dict[str, Target]:
         return {**super().outcomes, "the treatment": self.target.with_scores(self.arms)}
 
     def estimate(self, mask: Bools) -> float | None:
+        mask = mask & self._overlap
         return self.scored.mean(mask) if self._has_both_arms(mask) else None
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
-        return student_interval(self.scored, mask, margins) if self._has_both_arms(mask) else None
+        if not self._has_both_arms(mask := mask & self._overlap):
+            return None
+        return student_interval(self.scored, mask, self._widened(mask, margins))
 
     def _has_both_arms(self, mask: Bools) -> bool:
         sizes = self.target.size(mask & self.arms), self.target.size(mask & ~self.arms)
         return min(sizes) >= FEWEST_IN_AN_ARM
 
-    @cached_property
-    def has_lift(self) -> bool:
-        return False
-
     def details(self, mask: Bools) -> tuple[Detail, ...]:
         arms = self._arm(mask & self.arms), self._arm(mask & ~self.arms)
-        return tuple(
+        details = [
             Detail(name, arm.outcome, None, f"{arm.text} in {counted(arm.size, 'row')}")
             for name, arm in zip(("treated", "untreated"), arms, strict=True)
-        )
+        ]
+        if lost := self.target.size(mask & ~self._overlap):
+            text = f"{counted(lost, 'row')}, which the effect leaves out"
+            details.append(Detail("without overlap", lost, None, text))
+        return tuple(details)
 
     def picture(self, mask: Bools) -> Forest:
         inside, rest, overall = (
@@ -186,18 +220,23 @@ class Effect(Question):
             )
             for rows in (mask, ~mask, self.target.all_rows)
         )
-        axis, is_share = f"Effect on {self.target}", not self.target.is_numeric
+        axis, is_share = f"Effect on {self._outcome_name}", not self.target.is_numeric
         return Forest(axis, is_share, *self._arm_names, inside, rest, overall)
 
     def _arm(self, rows: Bools) -> Arm:
-        outcome = self.target.mean(rows)
+        outcome = self._observed.mean(rows)
         text = format_number(outcome, percent=not self.target.is_numeric)
         return Arm(self.target.size(rows), outcome, text)
 
     @property
     def _arm_names(self) -> tuple[str, str]:
         column, treated = self.settings.treatment, self.settings.treated
-        return f"{column} = {treated}", f"{column} ≠ {treated}"
+        others = f"= {self.settings.control}" if self.settings.control else f"≠ {treated}"
+        return f"{column} = {treated}", f"{column} {others}"
+
+    @property
+    def _outcome_name(self) -> str:
+        return str(self.target)
 
     @property
     def figure_name(self) -> str:
@@ -205,11 +244,19 @@ class Effect(Question):
 
     @property
     def subject(self) -> str:
-        return f"{self._arm_names[0]} on {self.target}"
+        return f"{self._arm_names[0]} on {self._outcome_name}"
+
+    @property
+    def title(self) -> str:
+        if self.direction == "high":
+            return super().title
+        return (
+            f"Where does {self._arm_names[0]} lower {self._outcome_name} most, or raise it least?"
+        )
 
     @property
     def lacking(self) -> str:
-        return f"one arm has fewer than the {FEWEST_IN_AN_ARM} rows that an effect needs"
+        return f"one arm has fewer than the {FEWEST_IN_AN_ARM} comparable rows that an effect needs"
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         text = format_number(figure, *beside, percent=not self.target.is_numeric)
@@ -219,11 +266,6 @@ class Effect(Question):
         return super().format_interval(interval).replace(" points to", " to")
 
 
-def _default_arm(table: Table, column: str) -> str:
-    labels = class_labels(table, column)
-    return marked_value(labels.categories.tolist(), _TREATED, _CONTROL) or default_class(labels)
-
-
 def _tells_the_arm(table: Table, name: str, arms: Bools) -> bool:
     """As a second label does, or a dose that is 0 in one arm."""
     values = pd.factorize(table.frame[name], use_na_sentinel=False)[0]
@@ -231,13 +273,24 @@ def _tells_the_arm(table: Table, name: str, arms: Bools) -> bool:
     return min(in_treated.sum(), in_control.sum()) == 1 and not (in_treated & in_control).any()
 
 
-def _calibrated(chances: Floats, arms: Bools, target: Target) -> Floats:
+def _chances(model: Adjustment, arms: Bools, target: Target) -> Floats:
     """Trees that stop early are too timid, and in an experiment all that they find is noise."""
     from scipy.special import logit
     from sklearn.linear_model import LogisticRegression
 
-    if not beats_chance(chances, arms, target):
-        return np.full(len(arms), np.average(arms, weights=target.masses))
-    odds = logit(chances.clip(1e-6, 1 - 1e-6))[:, None]
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(odds, arms, target.masses)
-    return np.asarray(model.predict_proba(odds)[:, 1])
+    signs = [logit(model.expected.clip(1e-6, 1 - 1e-6))] * beats_chance(
+        model.expected, arms, target
+    )
+    share = np.average(arms, weights=target.masses)
+    signs += [
+        logit(share + each.lean_of_others(arms, _DOUBT))
+        for each in model.groupings.values()
+        if each.likeness(arms) > _ALIKE_Z
+    ]
+    if not signs:
+        return np.full(len(arms), share)
+    odds, calibration = (
+        np.column_stack(signs),
+        LogisticRegression(solver="newton-cholesky", tol=1e-10),
+    )
+    return np.asarray(calibration.fit(odds, arms, target.masses).predict_proba(odds)[:, 1])

@@ -12,6 +12,8 @@ from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.progress import Progress
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.questions.intervals import Margins
+from hassescope.questions.units.errors import widened_for_units
 
 _FOLDS = 5
 _MOST_TRAINED = 50_000
@@ -25,25 +27,32 @@ class CrossFit:
     """Rows that agree in everything are merged, and their copies dealt out to the folds in turn.
 
     So the order of the rows does not matter, and a table of counts gets the predictions of the
-    table written out.
+    table written out. Units are kept whole, or a row would be predicted from its own kin.
     """
 
     def __init__(
-        self, table: Table, target: Target, column: Bools | Floats, progress: Progress
+        self,
+        table: Table,
+        names: Sequence[str],
+        target: Target,
+        column: Bools | Floats,
+        progress: Progress,
+        tags: Sequence[Ints] = (),
     ) -> None:
-        """`column` is the question's own, beside the target."""
-        names = table.features(target.column)
+        """`column` is the question's own, beside the target. `tags` only tell rows apart."""
         self._is_category = [table.columns[each].kind in ("category", "text") for each in names]
         cells = [_as_numbers(table, name, target) for name in names]
-        whole = pd.DataFrame(
-            dict(enumerate([*cells, _ranks(column), _ranks(target.values)])), dtype=float
-        )
+        units = _units_to_keep_whole(target)
+        own = [_ranks(column), _ranks(target.values), *tags]
+        whole = pd.DataFrame(dict(enumerate([*cells, *own, *units])), dtype=float)
         keys = pd.util.hash_pandas_object(whole, index=False).to_numpy()
         _, self._firsts, self._places = np.unique(keys, return_index=True, return_inverse=True)
-        self._features = whole.to_numpy()[self._firsts, :-2]
+        self._features = whole.to_numpy()[self._firsts, : len(cells)]
         copies = np.bincount(self._places, target.counts)
         dealt = (np.append(0, copies.cumsum()) + np.arange(_FOLDS)[:, None]) // _FOLDS
         self._shares = np.diff(dealt) / copies
+        for each in units:
+            self._shares = 1.0 * (each[self._firsts] % _FOLDS == np.arange(_FOLDS)[:, None])
         self._masses = np.bincount(self._places, target.masses).astype(float)
         self._leaf = math.ceil(_LEAF / copies.mean())
         self._progress = progress
@@ -123,9 +132,18 @@ def beats_chance(predictions: Floats, values: Bools | Floats, target: Target) ->
     """Whether they go together more than they would if no column told anything."""
     (first, both), (_, second) = np.cov(predictions, values, aweights=target.masses, bias=True)
     rows = target.effective_size(target.all_rows)
-    return bool(
-        np.ptp(predictions) and both * math.sqrt(rows) > _TELLING_Z * math.sqrt(first * second)
-    )
+    if not np.ptp(predictions):
+        return False
+    one, other = (each - np.average(each, weights=target.masses) for each in (predictions, values))
+    products, bar = target.with_scores(one * other), Margins(_TELLING_Z, _TELLING_Z)
+    margins = widened_for_units(bar, products, target.all_rows)
+    return bool(margins and both * math.sqrt(rows) > margins.below * math.sqrt(first * second))
+
+
+def _units_to_keep_whole(target: Target) -> list[Ints]:
+    """Each row's unit of the first kind, from 0; none if they are too few to fill the folds."""
+    units = [] if target.units is None else [_ranks(target.units[:, 0])]
+    return [each for each in units if each.max() >= 2 * _FOLDS]
 
 
 def _as_numbers(table: Table, name: str, target: Target) -> Ints:

@@ -1,4 +1,4 @@
-"""The estimates of survival analysis: Kaplan and Meier's curve, and Cox's hazard ratio."""
+"""The estimates of survival analysis: Kaplan and Meier's curve, Cox's ratio, the log-rank test."""
 
 import math
 from typing import NamedTuple
@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.formatting import format_number
 from hassescope.model.target import Target
-from hassescope.questions.intervals import Z_95, Interval, Margins
+from hassescope.questions.intervals import Interval, Margins
 from hassescope.questions.pictures import Curve
+from hassescope.questions.question import Detail
+from hassescope.questions.units.errors import widened_for_units
 
 _MOST_TIES = 100
 """More tied events than this are spread over so many steps of Efron's correction."""
 _FARTHEST_LOG_RATIO = 30.0
+_FEW_EVENTS = 10
 
 
 class Risks(NamedTuple):
@@ -47,10 +51,56 @@ class Lifetimes:
             errors = np.sqrt((squared / (at_risk * left)).cumsum()) / -np.log(shares)
             errors = np.nan_to_num(errors, posinf=0.0)
             low, high = (shares ** np.exp(z * errors) for z in (margins.below, -margins.above))
-        starts = (0.0, 1.0, 1.0, 1.0, risks.at_risk[0])
-        return Curve(*map(np.append, starts, (self.times[steps], shares, low, high, at_risk)))
+        counts = self._weighing.counts
+        rows = self._from_then_on(mask, None if counts is None else counts[mask])
+        starts = (0.0, 1.0, 1.0, 1.0, rows[0])
+        return Curve(*map(np.append, starts, (self.times[steps], shares, low, high, rows[steps])))
 
-    def hazard_ratio(self, mask: Bools) -> tuple[float, Interval] | None:
+    def log_rank(self, mask: Bools) -> float:
+        """The one-sided p-value that these rows have the event sooner than the rest."""
+        from scipy.special import ndtr
+        from scipy.stats import poisson
+
+        weighing, (inside, rest) = self._weighing, (self._risks(rows) for rows in (mask, ~mask))
+        at_risk, events = inside.at_risk + rest.at_risk, inside.events + rest.events
+        share, hazard = inside.at_risk / at_risk, events / at_risk
+        own, other = (
+            self._from_then_on(rows, weighing.masses_of(rows) * weighing.weights_of(rows))
+            for rows in (mask, ~mask)
+        )
+        ties = (1 - hazard) / (1 - (own + other) / at_risk**2).clip(1e-12)
+        variance = (hazard * ties) @ ((1 - share) ** 2 * own + share**2 * other)
+        if weighing.weights is not None:  # The rows with the event may be those that weigh most.
+            seen = inside.squared_events @ (1 - share) ** 2 + rest.squared_events @ share**2
+            variance = max(variance, seen)
+        if not variance > 0:
+            return 1.0
+        surplus = (inside.events - events * share).sum()
+        p_value, expected = ndtr(-surplus / math.sqrt(variance)), (events * share).sum()
+        if weighing.weights is None and expected < min(_FEW_EVENTS, events.sum() / 2):
+            # Where few events are expected, one or two more would seem far out on a normal curve.
+            seen = round(inside.events.sum())
+            p_value = max(p_value, poisson.sf([seen - 1, seen], expected).mean())
+        return float(p_value)
+
+    def time_lived(self, mask: Bools, horizon: float) -> Floats:
+        """For each of these rows, up to the horizon, with censoring made up for.
+
+        These are pseudo-values: their mean is the area under the curve, and each is the row's
+        pull on it (Andersen and Perme 2010). Without censoring they are the times themselves.
+        """
+        risks, places = self._risks(mask), self._places[mask]
+        hazard = risks.events / risks.at_risk.clip(1e-300)
+        widths = np.diff(self.times.clip(max=horizon), append=horizon)
+        beyond = ((1 - hazard).cumprod() * widths)[::-1].cumsum()[::-1]
+        left = risks.at_risk - risks.events
+        stakes = np.divide(
+            beyond * risks.at_risk[0], left, np.zeros(len(left)), where=left > 1e-9 * risks.at_risk
+        )
+        pulls = (stakes * hazard).cumsum()[places] - stakes[places] * self._events[mask]
+        return np.asarray(min(self.times[0], horizon) + beyond[0] + pulls)
+
+    def hazard_ratio(self, mask: Bools, z: float) -> tuple[float, Interval] | None:
         """Of these rows to the rest, with Efron's handling of ties. None if it is 0 or infinite."""
         from scipy.optimize import brentq
         from scipy.special import expit
@@ -83,16 +133,42 @@ class Lifetimes:
         variance = masses @ (
             shares * (1 - shares) * ((1 - shares) * spread[0] + shares * spread[1])
         )
-        width = Z_95 * math.sqrt(variance) / information
-        return math.exp(log_ratio), (math.exp(log_ratio - width), math.exp(log_ratio + width))
+        width = z * math.sqrt(variance) / information
+        return math.exp(log_ratio), (
+            math.exp(log_ratio - width),
+            math.exp(min(log_ratio + width, 700)),
+        )
+
+    def _from_then_on(self, mask: Bools, amounts: Ints | Floats | None) -> Floats:
+        """For each time, the sum over those of these rows that were followed at least so long."""
+        leaving = np.bincount(self._places[mask], amounts, len(self.times)).astype(float)
+        return leaving[::-1].cumsum()[::-1]
 
     def _risks(self, mask: Bools) -> Risks:
         masses, events = self._weighing.masses_of(mask), self._events[mask]
-        leaving, ended, squared = (
+        ended, squared = (
             np.bincount(self._places[mask], each, len(self.times)).astype(float)
-            for each in (masses, masses * events, masses * events * self._weighing.weights_of(mask))
+            for each in (masses * events, masses * events * self._weighing.weights_of(mask))
         )
-        return Risks(leaving[::-1].cumsum()[::-1], ended, squared)
+        return Risks(self._from_then_on(mask, masses), ended, squared)
+
+
+def hazard_ratio(times: Target, events: Bools, mask: Bools, name: str = "hazard ratio") -> Detail:
+    """Of these rows to the rest. Its interval widens as far as either side's units demand."""
+    lifetimes = Lifetimes(times, events)
+    residuals = times.with_scores(lifetimes.martingale_residuals())
+    reaches = [widened_for_units(Margins(), residuals, rows) for rows in (mask, ~mask)]
+    z = max((each.below for each in reaches if each), default=0.0)
+    ratio, interval = lifetimes.hazard_ratio(mask, z) or (None, None)
+    if interval is None or None in reaches:
+        return Detail(name, ratio, None, format_number(ratio))
+    low, high = map(format_number, interval)
+    return Detail(name, ratio, interval, f"{format_number(ratio)} ({low} to {high})")
+
+
+def late_time(curve: Curve) -> float:
+    """The last at which a quarter of the rows are still followed."""
+    return float(curve.times[curve.at_risk >= curve.at_risk[0] / 4][-1])
 
 
 def median_time(times: Floats, shares: Floats) -> float | None:

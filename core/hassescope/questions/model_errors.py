@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hassescope.base import limits
-from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted, format_number
 from hassescope.model.settings import Settings
@@ -30,9 +30,11 @@ from hassescope.questions.predictions import (
     area_under_curve,
     class_of_probabilities,
     form_of,
+    likely_class,
     read_predictions,
 )
 from hassescope.questions.question import Detail, Question, against_rest
+from hassescope.questions.units.errors import widened_for_units
 
 _NAMES = {
     "wrong-class": "error rate",
@@ -46,12 +48,30 @@ _NAMES = {
 _LEAST_PROBABILITY = 1e-15
 
 
-def _errors_to_offer(table: Table, settings: Settings) -> list[str | None]:
+def _form(table: Table, settings: Settings) -> Form | None:
     if settings.prediction not in table.columns or settings.target not in table.columns:
-        return []
+        return None
     is_numeric = not settings.positive and classes_to_seek(table, settings.target)[:1] == [""]
-    errors = ERRORS[form_of(table, settings, is_numeric)]
-    return [errors[0], *errors]
+    return form_of(table, settings, is_numeric and settings.error not in OF_CLASSES)
+
+
+def _errors_to_offer(table: Table, settings: Settings) -> list[str | None]:
+    form = _form(table, settings.replace(error=None))
+    return [ERRORS[form][0], *ERRORS[form]] if form else []
+
+
+def _owners_to_offer(table: Table, settings: Settings) -> list[str | None]:
+    if _form(table, settings) != "probabilities":
+        return []
+    return [likely_class(table, settings), *classes_to_seek(table, settings.target)[1:]]
+
+
+def _classes_to_offer(table: Table, settings: Settings) -> list[str | None]:
+    """Beside probabilities, the class in question is theirs unless another is chosen."""
+    classes = classes_to_seek(table, settings.target)
+    if owners := _owners_to_offer(table, settings.replace(positive=None)):
+        classes[0] = settings.probability_of or owners[0]
+    return classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +83,22 @@ class ModelErrors(Question):
         "wine-model",
         (
             TARGET._replace(label="Truth", help="The column that the model tried to predict."),
-            CLASS._replace(help="The class that counts as positive.", names={"": "Its value"}),
+            CLASS._replace(
+                help="The class that counts as positive.",
+                options=_classes_to_offer,
+                names={"": "Its value"},
+            ),
             Choice(
                 "prediction",
                 "Prediction",
                 "A column of predicted classes, probabilities or numbers.",
                 columns_that(lambda table, name: table.columns[name].kind != "date", "target"),
+            ),
+            Choice(
+                "probability_of",
+                "Probability of",
+                "The class whose probability the prediction is.",
+                _owners_to_offer,
             ),
             Choice(
                 "error",
@@ -88,19 +118,29 @@ class ModelErrors(Question):
     """These four are as in `Predictions`."""
 
     @classmethod
+    def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
+        table, _ = super().answering_rows(table, settings)
+        if _form(table, settings) == "probabilities":
+            return table, settings.replace(probability_of=class_of_probabilities(table, settings))
+        if settings.probability_of is not None:
+            raise InputError(f"The prediction {settings.prediction!r} holds no probabilities.")
+        return table, settings
+
+    @classmethod
     def choose_target(cls, table: Table, settings: Settings) -> Target:
-        target, positive = choose_target(table, settings), settings.positive
-        is_numeric = target.is_numeric and settings.error not in OF_CLASSES
-        if positive is None and form_of(table, settings, is_numeric) == "probabilities":
-            positive = class_of_probabilities(table, target.column, str(settings.prediction))
-        elif target.is_numeric and not is_numeric:
+        positive = settings.positive or settings.probability_of
+        target = choose_target(table, settings.replace(positive=positive))
+        if target.is_numeric and settings.error in OF_CLASSES:
             positive = default_class(class_labels(table, target.column))
-        return choose_target(table, settings.replace(positive=positive))
+            return choose_target(table, settings.replace(positive=positive))
+        return target
 
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
         column, form = str(settings.prediction), form_of(table, settings, target.is_numeric)
         predictions = read_predictions(table, target, column, form)
+        if settings.probability_of not in (None, target.positive):
+            predictions = predictions._replace(predicted=1 - predictions.predicted)
         limits.check(len(predictions.classes), limits.CLASSES, "classes")
         error = settings.error or ERRORS[form][0]
         if error not in ERRORS[form]:
@@ -112,8 +152,9 @@ class ModelErrors(Question):
 
     @cached_property
     def _guesses(self) -> Floats:
-        """The predicted class: from a probability of 0.5 on, the positive one."""
-        return np.floor(self.predicted + 0.5)
+        """The predicted class: from a probability of 0.5 on, the one that the column is of."""
+        is_turned = self.settings.probability_of not in (None, self.target.positive)
+        return np.ceil(self.predicted - 0.5) if is_turned else np.floor(self.predicted + 0.5)
 
     @cached_property
     def _says_positive(self) -> Bools:
@@ -167,7 +208,8 @@ class ModelErrors(Question):
         if self.form == "classes":
             return self._commonest_mistake(mask)
         misses = self.target.with_scores(self.predicted - self.truths)
-        bias, interval = misses.mean(mask), student_interval(misses, mask, Margins())
+        bias, margins = misses.mean(mask), widened_for_units(Margins(), misses, mask)
+        interval = margins and student_interval(misses, mask, margins)
         lean = "neither too high nor too low, as far as can be told"
         if bias and interval and interval[0] * interval[1] > 0:
             amount = format_number(abs(bias), percent=self.form == "probabilities")
@@ -183,24 +225,28 @@ class ModelErrors(Question):
         return area_under_curve(probabilities, self.truths[mask] > 0)
 
     def _commonest_mistake(self, mask: Bools) -> tuple[Detail, ...]:
-        mistakes = self._confusion(mask & (self._guesses != self.truths))
-        if not (rows := int(mistakes.max())):
+        wrong = mask & (self._guesses != self.truths)
+        if not wrong.any():
             return ()
-        truth, guess = (self.classes[each] for each in np.argwhere(mistakes == rows)[0])
+        cell = np.unravel_index(self._confusion(wrong).argmax(), (len(self.classes),) * 2)
+        rows = self.target.size(mask & (self.truths == cell[0]) & (self._guesses == cell[1]))
+        truth, guess = (self.classes[each] for each in cell)
         text = f"{truth} is taken for {guess}, in {counted(rows, 'row')}"
         return (Detail("commonest mistake", rows, None, text),)
 
     def picture(self, mask: Bools) -> Confusion | Scatter:
         if self.form != "numbers":
-            return Confusion(self.classes, self._confusion(mask), self._confusion(~mask))
+            return Confusion(
+                self.classes, self._confusion(mask), self._confusion(~mask), self.weighting
+            )
         column = str(self.settings.prediction)
         return Scatter(column, f"{column} − {self.target}", self._cloud(mask), self._cloud(~mask))
 
-    def _confusion(self, mask: Bools) -> Ints:
-        size, counts = len(self.classes), self.target.counts
+    def _confusion(self, mask: Bools) -> Floats:
+        size = len(self.classes)
         cells = (self.truths * size + self._guesses)[mask].astype(np.int64)
-        sums = np.bincount(cells, None if counts is None else counts[mask], size * size)
-        return sums.astype(np.int64).reshape(size, size)
+        sums = np.bincount(cells, self.target.masses_of(mask), size * size)
+        return sums.astype(float).reshape(size, size)
 
     def _cloud(self, mask: Bools) -> Cloud:
         x, y, rows = self.predicted, self.predicted - self.truths, rows_to_plot(self.target, mask)
@@ -229,9 +275,10 @@ class ModelErrors(Question):
         error, notices = self.settings.error, []
         if self.form == "probabilities":
             threshold = " From 0.5 on, it predicts that class." * (error in OF_CLASSES)
-            notices.append(
-                f"{self.subject!r} is read as the probability of {self.target}.{threshold}"
-            )
+            owner = f"{self.target.column} = {self.settings.probability_of or self.target.positive}"
+            notices.append(f"{self.subject!r} is read as the probability of {owner}.{threshold}")
+            if owner != str(self.target):
+                notices.append(f"The class in question is the other one, {self.target}.")
         if error in ("false-positive", "false-negative"):
             among = "with" if error == "false-negative" else "without"
             notices.append(f"The {self.figure_name} is a share of the rows {among} {self.target}.")

@@ -7,6 +7,9 @@ from hassescope.model.settings import PARTS, Settings, asking_parts, unasked, un
 from hassescope.model.table import Table
 from hassescope.model.target import class_labels, classes_to_seek
 
+MOST_VALUES = 12
+"""Of a column that is offered as a treatment or an event."""
+
 
 class Choice(NamedTuple):
     """One field of the settings."""
@@ -115,16 +118,19 @@ def is_number(table: Table, name: str) -> bool:
     return table.columns[name].kind == "number"
 
 
-def two_values(table: Table, name: str | None) -> list[str]:
-    """Those of a column that has just two; or else nothing."""
-    if name is None or name not in table.columns or not has_two_values(table, name):
+def few_values(table: Table, name: str | None) -> list[str]:
+    """Those of a column that has few; or else nothing."""
+    if name is None or name not in table.columns or not has_few_values(table, name):
         return []
     return list(class_labels(table, name).categories)
 
 
-def has_two_values(table: Table, name: str) -> bool:
+def has_few_values(table: Table, name: str) -> bool:
+    """Two or more, or one beside blanks."""
     cells = table.frame[name]
-    return cells.iloc[:1000].nunique() <= 2 and cells.nunique() == 2
+    if cells.iloc[:1000].nunique() > MOST_VALUES:
+        return False
+    return 2 - cells.hasnans <= cells.nunique() <= MOST_VALUES
 
 
 WEIGHING = (

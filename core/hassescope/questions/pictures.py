@@ -46,6 +46,15 @@ class Curve(NamedTuple):
     low: Floats
     high: Floats
     at_risk: Floats
+    """The rows, whatever their weights, that were followed to this time or longer."""
+
+
+class AtRisk(NamedTuple):
+    """The rows that are still followed at a few round times."""
+
+    times: list[float]
+    inside: list[int]
+    rest: list[int]
 
 
 class Curves(NamedTuple):
@@ -55,6 +64,7 @@ class Curves(NamedTuple):
     y_axis: str
     inside: Curve
     rest: Curve
+    at_risk: AtRisk
 
 
 class Cloud(NamedTuple):
@@ -71,14 +81,17 @@ class Scatter(NamedTuple):
     y_axis: str
     inside: Cloud
     rest: Cloud
+    has_dates: bool = False
+    """Whether x counts days from 1970."""
 
 
 class Confusion(NamedTuple):
-    """Counts of rows, by the true class (down) and the predicted one (across)."""
+    """Rows by the true class (down) and the predicted one (across); weighted, if they are."""
 
     classes: tuple[str, ...]
-    inside: Ints
-    rest: Ints
+    inside: Floats
+    rest: Floats
+    weighting: str = ""
 
 
 Picture = Forest | Curves | Scatter | Confusion

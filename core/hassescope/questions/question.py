@@ -105,13 +105,8 @@ class Question(ABC):
         return (self.target.column, *self.offer.columns(self.settings), *weighing)
 
     @property
-    def filled_columns(self) -> tuple[str, ...]:
-        """Those in which a row needs a value to answer it."""
-        return self.columns
-
-    @property
     def row_conditions(self) -> tuple[Condition, ...]:
-        """What else such a row must pass."""
+        """What a row must pass to answer it, beside having values in those columns."""
         weighing = filter(None, (self.settings.count, self.settings.weight))
         return tuple(Condition(name, "!=", 0.0) for name in weighing)
 

@@ -4,7 +4,6 @@ Both are first freed of what the other columns predict of them. Otherwise a grou
 high in both would seem to have a steep slope.
 """
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -19,19 +18,21 @@ from hassescope.base.progress import Progress
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, numbers_of
-from hassescope.questions.fitting import CrossFit, beats_chance
+from hassescope.questions.adjusting import Adjusted, Adjustment
+from hassescope.questions.fitting import beats_chance
 from hassescope.questions.intervals import Z_95, Interval, Margins, around
 from hassescope.questions.lines import Line, check_scale, fit_line
 from hassescope.questions.offer import CLASS, TARGET, Choice, Offer, columns_that
 from hassescope.questions.pictures import Cloud, Scatter, rows_to_plot
-from hassescope.questions.question import Detail, Question, against_rest
+from hassescope.questions.question import Detail, against_rest
+from hassescope.questions.units.errors import widened_for_units
 
 _MOST_GROUPS = 30
 _SURE_Z = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Slope(Question):
+class Slope(Adjusted):
     offer = Offer(
         "slope",
         "Where does a slope differ?",
@@ -52,6 +53,7 @@ class Slope(Question):
     )
 
     along: Floats
+    is_date: bool = False
 
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
@@ -62,7 +64,7 @@ class Slope(Question):
         check_scale(target.column, target.values)
         if not np.ptp(along):
             raise InputError(f"{column!r} has only one value, so there is no slope on it.")
-        return cls(target, settings.direction, along, settings=settings)
+        return cls(target, settings.direction, along, is_date, settings=settings)
 
     def stand_ins(self, table: Table) -> dict[str, str]:
         return {
@@ -73,24 +75,26 @@ class Slope(Question):
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         target, x, y = self.target, self.along, self.target.values.astype(float)
-        fit, fits = CrossFit(table, target, x, progress), {}
-        expected = fit.predict(x, f"Modelling {self.settings.slope_on}")
-        if beats_chance(expected, x, target):
-            x = fits["x"] = x - expected + np.average(expected, weights=target.masses)
-        # The trees have less to learn once the common slope is taken out.
-        line = fit_line(x, y, target, target.all_rows)
+        doing = f"Modelling {self.settings.slope_on}"
+        model = Adjustment(table, self, x, y, progress, doing)
+        fits, mean = model.fits, float(np.average(x, weights=target.masses))
+        if model.groupings:
+            x = fits["x"] = model.residuals(x, doing) + mean
+        elif beats_chance(model.expected, x, target):
+            x = fits["x"] = x - model.expected + np.average(model.expected, weights=target.masses)
+        line = fit_line(x, model.within(y), target, target.all_rows)
         if line is None:
             raise InputError(f"Too few rows differ in {self.settings.slope_on!r} to tell a slope.")
-        level = y - line.slope * self.along
-        level -= fit.predict(level, f"Modelling {target.column}")
-        fits["y"] = level + line.at(x)
-        return replace(self, fits=fits, remarks=tuple(self._remarks(table, "x" in fits)))
+        slope, left = model.take_out(y, line.slope, f"Modelling {target.column}")
+        fits["y"] = left + np.average(y, weights=target.masses) + slope * (x - line.x)
+        remarks = self._remarks(table, "x" in fits, model.remark)
+        return replace(self, fits=fits, remarks=tuple(remarks))
 
-    def _remarks(self, table: Table, is_adjusted: bool) -> list[str]:
+    def _remarks(self, table: Table, is_adjusted: bool, compared: str) -> list[str]:
         column = self.settings.slope_on
-        unit = "day" if table.columns[str(column)].kind == "date" else "unit"
+        unit = "day" if self.is_date else "unit"
         how = (
-            f"Other columns go with {column}, so it is adjusted: it compares rows alike in those."
+            f"It is adjusted: it compares rows that are alike in the other columns.{compared}"
             if is_adjusted
             else f"It is not adjusted, since no other column goes with {column}."
         )
@@ -101,7 +105,7 @@ class Slope(Question):
         """Simpson's paradox, for the column whose groups show it most surely."""
         target, found = self.target, []
         overall = fit_line(self.along, target.values, target, target.all_rows)
-        if overall is None or abs(overall.slope) <= Z_95 * overall.error:
+        if overall is None or not self._is_sure(overall, self.along, target.values, Z_95):
             return []
         for name in table.features(target.column):
             groups = pd.factorize(table.frame[name], use_na_sentinel=False)[0]
@@ -116,7 +120,7 @@ class Slope(Question):
             within = fit_line(x, y, target, target.all_rows)
             if within is None or np.ptp(x) < 1e-9 * np.ptp(self.along):
                 continue
-            if -within.slope * math.copysign(1, overall.slope) > _SURE_Z * within.error:
+            if within.slope * overall.slope < 0 and self._is_sure(within, x, y, _SURE_Z):
                 found.append((within.error / abs(within.slope), name, within.slope))
         if not found:
             return []
@@ -127,8 +131,11 @@ class Slope(Question):
             "(Simpson's paradox)."
         ]
 
-    def adjusts_for(self, table: Table) -> list[str]:
-        return table.features(self.target.column)
+    def _is_sure(self, line: Line, x: Floats, y: Bools | Floats, z: float) -> bool:
+        """Whether the slope lies so many errors from 0, counted in units."""
+        pulls = self.target.with_scores((x - line.x) * (y - line.at(x)))
+        margins = widened_for_units(Margins(z, z), pulls, self.target.all_rows)
+        return bool(margins and abs(line.slope) > margins.below * line.error)
 
     @cached_property
     def scored(self) -> Target:
@@ -161,18 +168,16 @@ class Slope(Question):
         return self.along, self.target.values.astype(float)
 
     def _line(self, mask: Bools) -> Line | None:
-        return fit_line(*self._points, self.target, mask)
+        """None where the column is constant: what its model leaves of it there is only noise."""
+        is_varied = mask.any() and np.ptp(self.along[mask])
+        return fit_line(*self._points, self.target, mask) if is_varied else None
 
     def estimate(self, mask: Bools) -> float | None:
         return line.slope if (line := self._line(mask)) else None
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
-        line = self._line(mask)
+        line, margins = self._line(mask), self._widened(mask, margins)
         return around(line.slope, line.error, line.rows - 2, margins) if line else None
-
-    @cached_property
-    def has_lift(self) -> bool:
-        return False
 
     def details(self, mask: Bools) -> tuple[Detail, ...]:
         if not self._is_adjusted:
@@ -186,7 +191,7 @@ class Slope(Question):
     def picture(self, mask: Bools) -> Scatter:
         adjusted = ", adjusted" * self._is_adjusted
         axes = f"{self.settings.slope_on}{adjusted}", f"{self.target}{adjusted}"
-        return Scatter(*axes, self._cloud(mask), self._cloud(~mask))
+        return Scatter(*axes, self._cloud(mask), self._cloud(~mask), self.is_date)
 
     def _cloud(self, mask: Bools) -> Cloud:
         (x, y), rows, line = self._points, rows_to_plot(self.target, mask), self._line(mask)
@@ -203,6 +208,10 @@ class Slope(Question):
     @property
     def title(self) -> str:
         return f"Where is the slope of {self.subject} unusually {self.direction}?"
+
+    @property
+    def lacking(self) -> str:
+        return f"too few differ in {self.settings.slope_on} to tell a slope"
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         return "+" * bool(figure and figure > 0) + format_number(figure, *beside)

@@ -1,6 +1,6 @@
 """Who lasts unusually long or briefly, when some rows were not followed to their end?"""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,41 +8,21 @@ from typing import Self
 import numpy as np
 
 from hassescope.base.bits import Bools
-from hassescope.base.errors import InputError
-from hassescope.base.formatting import format_number
-from hassescope.model.conditions import format_value
+from hassescope.base.formatting import format_number, round_numbers
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target, class_labels, find_class, loosely, numbers_of
+from hassescope.model.target import Target
+from hassescope.questions.events import EVENT, HAPPENED, followed_rows, read_events, read_times
 from hassescope.questions.intervals import Interval, Margins
-from hassescope.questions.lifetimes import Lifetimes, median_time
-from hassescope.questions.offer import (
-    TARGET,
-    Choice,
-    Offer,
-    columns_that,
-    has_two_values,
-    is_number,
-    two_values,
-)
-from hassescope.questions.pictures import Curve, Curves
+from hassescope.questions.lifetimes import Lifetimes, hazard_ratio, late_time, median_time
+from hassescope.questions.offer import TARGET, Offer, columns_that, is_number
+from hassescope.questions.pictures import AtRisk, Curve, Curves
 from hassescope.questions.question import Detail, Question, against_rest
-from hassescope.questions.two_values import marked_value
+from hassescope.questions.units.errors import widened_for_units
 
-_ENDED = (
-    r"event|dead|died|death|deceased|fail\w*|relaps\w*|recur\w*|progress\w*|churn\w*|cancel\w*"
-    r"|left|observed|uncensored|default\w*"
-)
-_CENSORED = r"censor\w*|alive|living|surviv\w*|active|ongoing|running|stayed|retained|\w*free"
-_NAMED_FOR_CENSORING = re.compile(r"(is|right)?[ _.]?(censored|cnsr|alive|survived|active)", re.I)
 _MOST_STEPS = 500
-_FOLLOWED = 0.75
-"""A share of survivors is given at a time by which at most this part of the rows has left."""
-
-
-def _events_to_offer(table: Table, settings: Settings) -> list[str | None]:
-    values = two_values(table, settings.event)
-    return [_default_event(str(settings.event), values), *values] if values else []
+_NO_KNOWLEDGE = Margins(1e6, 1e6)
+"""A single unit tells nothing of the others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +38,8 @@ class Survival(Question):
                 help="How long each row was followed.",
                 options=columns_that(is_number),
             ),
-            Choice(
-                "event",
-                "Event",
-                "A column of two values that says whether the time ended with the event.",
-                columns_that(has_two_values, "target"),
-            ),
-            Choice("positive", "It happened", "The value that marks the event.", _events_to_offer),
+            EVENT,
+            HAPPENED,
         ),
         ("Longer", "Shorter"),
     )
@@ -72,25 +47,16 @@ class Survival(Question):
     events: Bools
 
     @classmethod
+    def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
+        return followed_rows(table, settings)
+
+    @classmethod
     def choose_target(cls, table: Table, settings: Settings) -> Target:
-        column = str(settings.target)
-        return Target(column, None, numbers_of(table, column, "time"))
+        return read_times(table, settings)
 
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
-        if (least := float(target.values.min())) < 0:
-            raise InputError(
-                f"The time {target.column!r} holds a negative value, {format_value(least)}."
-            )
-        column = str(settings.event)
-        labels = class_labels(table, column)
-        event = _event_value(column, labels.categories.tolist(), settings.positive)
-        events = np.asarray(labels == event)
-        remark = (
-            f"The event is {column} = {event}, which {target.size(events):,} of "
-            f"{target.size():,} rows had. Any others are censored: they lasted at least their time."
-        )
-        settings = settings.replace(positive=event)
+        events, remark = read_events(table, target, settings)
         question = cls(target, settings.direction, events, settings=settings, remarks=(remark,))
         return replace(question, horizon=question._horizon())
 
@@ -100,7 +66,22 @@ class Survival(Question):
         # A group that lasts longer reaches its median only if all rows go well past theirs.
         if curve.shares[-1] <= (0.5 if self.direction == "low" else 0.2):
             return None
-        return float(curve.times[curve.at_risk >= (1 - _FOLLOWED) * curve.at_risk[0]][-1])
+        return late_time(curve)
+
+    def with_figures_for(self, masks: Sequence[Bools]) -> Self:
+        """All groups are read at a time to which those with a short follow-up were followed."""
+        lacking = [rows for mask in masks for rows in (mask, ~mask) if self._is_cut_short(rows)]
+        if not lacking:
+            return self
+        curves = map(self._lifetimes.curve, (*lacking, self.target.all_rows))
+        return replace(self, horizon=min(map(late_time, curves)))
+
+    def _is_cut_short(self, mask: Bools) -> bool:
+        """Whether they have no figure. A median that outlasts that of all rows is an answer."""
+        if not mask.any() or self.estimate(mask) is not None:
+            return False
+        last = self.target.values[mask].max()
+        return self.horizon is not None or bool(last < (self.overall or 0))
 
     @cached_property
     def _lifetimes(self) -> Lifetimes:
@@ -114,17 +95,28 @@ class Survival(Question):
     def outcomes(self) -> dict[str, Target]:
         return {"the time": self.target, "the event": self.target.with_scores(self.events)}
 
+    def p_value(self, mask: Bools) -> float:
+        return self._lifetimes.log_rank(mask if self.direction == "low" else ~mask)
+
     def estimate(self, mask: Bools) -> float | None:
         return self._figures(self._lifetimes.curve(mask))[0] if mask.any() else None
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
         _, low, high = self._figures(self._lifetimes.curve(mask, margins))
         # Before any event the band has no width, which would claim too much.
-        return None if low is None or high is None or (self.horizon and low == 1) else (low, high)
+        return (
+            None
+            if low is None or high is None or (self.horizon is not None and low == 1)
+            else (low, high)
+        )
 
     def is_beyond_rest(self, mask: Bools) -> bool | None:
         """A median that is not reached is longer than any that is."""
-        if self.horizon is not None or mask.all() or not mask.any():
+        if mask.all() or not mask.any():
+            return None
+        if (earlier := self.with_figures_for([mask])) is not self:
+            return Question.is_beyond_rest(earlier, mask)
+        if self.horizon is not None:
             return super().is_beyond_rest(mask)
         inside, rest = (
             np.inf if (t := self.estimate(rows)) is None else t for rows in (mask, ~mask)
@@ -145,15 +137,15 @@ class Survival(Question):
         return True
 
     def details(self, mask: Bools) -> tuple[Detail, ...]:
-        ratio, interval = self._lifetimes.hazard_ratio(mask) or (None, None)
-        text = format_number(ratio)
-        if interval:
-            text += f" ({format_number(interval[0])} to {format_number(interval[1])})"
         events = self.target.size(mask & self.events)
         details = [
-            Detail("hazard ratio", ratio, interval, text),
+            hazard_ratio(self.target, self.events, mask),
             Detail("events", events, None, f"{events:,}"),
         ]
+        # Beside the list's figure, the usual one if that is later, or an earlier one if need be.
+        usual = replace(self, horizon=self._horizon()).with_figures_for([mask])
+        if usual.horizon not in (None, self.horizon):
+            details.append(against_rest(usual.figure_name, usual.estimate, mask, usual.format))
         if self.horizon is not None:
             details.append(against_rest("median time", self._median, mask, _time))
         return tuple(details)
@@ -163,8 +155,16 @@ class Survival(Question):
         return median_time(curve.times, curve.shares)
 
     def picture(self, mask: Bools) -> Curves:
-        inside, rest = (_thinned(self._lifetimes.curve(rows)) for rows in (mask, ~mask))
-        return Curves(self.target.column, f"Share without {self._event}", inside, rest)
+        curves, times = [], round_numbers(0, float(self.target.values.max()), 6)
+        for rows in (mask, ~mask):
+            margins = widened_for_units(Margins(), self.scored, rows) or _NO_KNOWLEDGE
+            curves.append(_thinned(self._lifetimes.curve(rows, margins)))
+        inside, rest = (
+            [self.target.size(rows & (self.target.values >= time)) for time in times]
+            for rows in (mask, ~mask)
+        )
+        axis = f"Share without {self._event}{self.weighting}"
+        return Curves(self.target.column, axis, curves[0], curves[1], AtRisk(times, inside, rest))
 
     @property
     def _event(self) -> str:
@@ -204,28 +204,6 @@ class Survival(Question):
 
 def _time(time: float | None, *beside: float | None) -> str:
     return "not reached" if time is None else format_number(time, *beside)
-
-
-def _event_value(column: str, values: list[str], named: str | None) -> str:
-    shown = ", ".join(map(repr, values[:5])) + ", …" * (len(values) > 5)
-    if named is not None:
-        return find_class(named, column, values)
-    if len(values) > 2:
-        raise InputError(
-            f"The event {column!r} has {len(values):,} values ({shown}), but needs two: the event "
-            "and censored. Or give the event as 'positive', and all others count as censored."
-        )
-    if (event := _default_event(column, values)) is not None:
-        return event
-    if len(values) == 1:
-        raise InputError(f"The event {column!r} is {shown} in every row, so no row had the event.")
-    raise InputError(f"Which value of {column!r} ({shown}) is the event? Give it as 'positive'.")
-
-
-def _default_event(column: str, values: list[str]) -> str | None:
-    if _NAMED_FOR_CENSORING.fullmatch(column) and {*map(loosely, values)} <= {"yes", "no"}:
-        return next((each for each in values if loosely(each) == "no"), None)
-    return marked_value(values, _ENDED, _CENSORED)
 
 
 def _thinned(curve: Curve) -> Curve:

@@ -39,7 +39,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
     for choice in offer.choices[: 1 if only_target else None]:
         options, own = _options(workspace, table, choice), getattr(workspace.settings, choice.field)
         change = partial(choose, choice.field)
-        if not own and options in ([], [""]):  # A number with many values has no class to choose.
+        if not options or (not own and options == [""]):  # A number may have no class to choose.
             continue
         labels[choice.field] = choice.label
         if isinstance(own, bool):
@@ -48,7 +48,7 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
             none = choice._replace(names={"": "None"} | choice.names)
             _show_choice(none, ["", *options], own or "", change)
         else:
-            _show_choice(choice, options, own or options[0], change)
+            _show_choice(choice, options, options[0] if own is None else own, change)
     name_controls(labels)
 
 

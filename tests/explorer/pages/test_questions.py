@@ -3,6 +3,7 @@
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -11,6 +12,7 @@ from explorer.pages.test_findings import PANELS, figure, unfold
 from explorer.pages.test_search import finish
 from hassescope.questions import OFFERS
 from hassescope.reading import Upload
+from planted import planted_for
 
 OFFER = {offer.name: offer for offer in OFFERS}
 PICTURES = {
@@ -53,11 +55,29 @@ def test_an_unfinished_question_shows_no_result_and_the_earlier_one_comes_back(e
     result = app.workspace.result
     assert "Choose **Treatment** in the sidebar" in ask(app, "effect").words
     assert app.workspace.result is None and "run" not in [each.key for each in app.button]
-    assert app.selectbox("treatment").options == ["sex"]
-    assert "effect of sex = " in app.selectbox("treatment").select("sex").run().words
+    assert {"sex", "island"} <= {*app.selectbox("treatment").options}
+    [question] = app.selectbox("treatment").select("sex").run().errors
+    assert "marks the treated: 'female' or 'male'? Give it as “Treated”." in question
+    assert "effect of sex = male" in app.selectbox("treated").select("male").run().words
     assert ask(app, "level").workspace.result is result
     assert "treatment" not in [each.key for each in app.selectbox]
     assert ask(app, "effect").workspace.settings.treatment == "sex"
+
+
+def test_three_arms_and_an_event_are_chosen_and_the_direction_does_not_carry_over(explorer):
+    frame = planted_for("survival")[0]
+    frame["arm"] = np.resize(["high", "low", "lowest"], len(frame))
+    frame["died"] = np.where(frame["died"], "F", np.resize(["S", "X"], len(frame)))
+    app = ask(explorer("search", frame, target="time", direction="low"), "effect")
+    assert app.workspace.settings.direction == "high"
+    assert "Lowers it most" in app.selectbox("direction").options
+    app.selectbox("event").select("died").run().selectbox("treatment").select("arm").run()
+    assert "“Compared with”" in app.selectbox("treated").select("high").run().errors[0]
+    assert "“It happened”" in app.selectbox("control").select("low").run().errors[0]
+    words = app.selectbox("positive").select("F").run().words
+    assert "In all 534 rows, the effect of arm = high on time up to" in words
+    assert "In all 800 rows" in app.selectbox("control").select("").run().words
+    assert ask(app, "level").workspace.settings.direction == "low"
 
 
 def test_a_sheet_without_a_column_of_the_question_asks_for_it_and_forgets_nothing(explorer):

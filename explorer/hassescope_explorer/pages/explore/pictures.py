@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from hassescope.base.formatting import counted
+from hassescope.base.bits import Floats
+from hassescope.base.formatting import counted, format_number
 from hassescope.discovery.inspection import Reading
 from hassescope.questions import Question
 from hassescope.questions.pictures import Confusion, Curves, Forest, Picture, Scatter
@@ -15,6 +16,8 @@ from hassescope_explorer.session.text import chart_text, clipped_chart_text
 _INSIDE, _REST = "Subgroup", "The rest"
 _MOST_WRITTEN = 8
 """With more classes, a confusion table's counts show only under the mouse."""
+_HALF_BLUE = "rgba(47, 127, 200, 0.55)"
+"""The text of either theme can be read on it."""
 
 
 def titled_figure(picture: Picture, question: Question, reading: Reading) -> tuple[str, go.Figure]:
@@ -30,7 +33,7 @@ def titled_figure(picture: Picture, question: Question, reading: Reading) -> tup
         case Scatter():
             return "The rows, and a line through each side", _scatter(picture)
         case Confusion():
-            return "True and predicted classes", _confusion(picture)
+            return f"True and predicted classes{picture.weighting}", _confusion(picture)
 
 
 def _forest(forest: Forest, question: Question) -> go.Figure:
@@ -74,6 +77,12 @@ def _forest(forest: Forest, question: Question) -> go.Figure:
 
 def _curves(curves: Curves) -> go.Figure:
     figure = _with_axes(curves.x_axis, curves.y_axis)
+    ticks = [
+        f"{time:,.10g}<br>{_coloured(f'{inside:,}', BLUE)}<br>{_coloured(f'{rest:,}', GREY)}"
+        for time, inside, rest in zip(*curves.at_risk, strict=True)
+    ]
+    title = f"{clipped_chart_text(curves.x_axis, 24)}, and below it the rows at risk"
+    figure.update_xaxes(tickvals=curves.at_risk.times, ticktext=ticks, tickangle=0, title=title)
     figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
     sides = [(_REST, curves.rest, GREY, SHADE), (_INSIDE, curves.inside, BLUE, PALE_BLUE)]
     for name, curve, colour, fill in sides:
@@ -85,27 +94,42 @@ def _curves(curves: Curves) -> go.Figure:
             x=curve.times,
             y=curve.shares,
             customdata=curve.at_risk,
+            text=[*map(format_number, curve.times.tolist())],
             name=name,
             mode="lines",
             line={"color": colour, "shape": "hv"},
-            hovertemplate="%{y:.1%} at %{x:,}, with %{customdata:,.0f} at risk",
+            hovertemplate="%{y:.1%} at %{text}, with %{customdata:,.0f} at risk",
         )
     return figure
 
 
+def _coloured(text: str, colour: str) -> str:
+    return f'<span style="color:{colour}">{text}</span>'
+
+
 def _scatter(scatter: Scatter) -> go.Figure:
+    def across(x: Floats) -> Any:
+        return (x * 86_400).round().astype("datetime64[s]").astype(str) if scatter.has_dates else x
+
     figure = _with_axes(scatter.x_axis, scatter.y_axis)
     sides = [(_REST, scatter.rest, FAINT, GREY), (_INSIDE, scatter.inside, BLUE, BLUE)]
     for _, cloud, colour, _ in sides:
         marker = {"color": colour, "size": 4, "opacity": 0.55}
         figure.add_scatter(
-            x=cloud.x, y=cloud.y, mode="markers", marker=marker, showlegend=False, hoverinfo="x+y"
+            x=across(cloud.x),
+            y=cloud.y,
+            mode="markers",
+            marker=marker,
+            showlegend=False,
+            hoverinfo="x+y",
         )
     for name, cloud, _, colour in sides:
         if cloud.line:
-            x, y = zip(*cloud.line, strict=True)
+            x, y = np.transpose(cloud.line)
             line = {"color": colour, "width": 3}
-            figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line, hoverinfo="skip")
+            figure.add_scatter(
+                x=across(x), y=y, name=name, mode="lines", line=line, hoverinfo="skip"
+            )
     return figure
 
 
@@ -119,16 +143,19 @@ def _confusion(confusion: Confusion) -> go.Figure:
     for number, (name, counts, domain) in enumerate(sides, 1):
         axis = {**ticks, "domain": domain, "title": f"{name}: predicted"}
         figure.update_layout({f"xaxis{number}": axis})
+        # A heatmap picks its own text colour, as if the page were white. These take the theme's.
+        for (truth, guess), count in np.ndenumerate(counts) if size <= _MOST_WRITTEN else ():
+            place = {"x": guess, "y": truth, "xref": f"x{number}"}
+            figure.add_annotation(text=f"{count:,.0f}", showarrow=False, **place)
         figure.add_heatmap(
-            z=counts / max(counts.sum(), 1),
-            text=np.vectorize("{:,}".format)(counts),
-            texttemplate="%{text}" if size <= _MOST_WRITTEN else "",
+            z=counts / (counts.sum() or 1),
+            text=np.vectorize("{:,.0f}".format)(counts),
             hovertemplate="%{text} rows, %{z:.1%}<extra></extra>",
             xaxis=f"x{number}",
             xgap=2,
             ygap=2,
             zmin=0,
-            colorscale=[[0, SHADE], [1, BLUE]],
+            colorscale=[[0, SHADE], [1, _HALF_BLUE]],
             showscale=False,
         )
     return figure
