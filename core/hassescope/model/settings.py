@@ -121,6 +121,9 @@ class Settings(
     event: Annotated[
         str | None, _asking("Whether the target, a time, ended in the event or was censored.")
     ] = None
+    per: Annotated[
+        str | None, _asking("A denominator. Where is the sum of the target over its sum unusual?")
+    ] = None
     slope_on: Annotated[
         str | None, _asking("A numeric column. Where is the target's slope on it unusual?")
     ] = None

@@ -137,7 +137,7 @@ def beats_chance(predictions: Floats, values: Bools | Floats, target: Target) ->
     one, other = (each - np.average(each, weights=target.masses) for each in (predictions, values))
     products, bar = target.with_scores(one * other), Margins(_TELLING_Z, _TELLING_Z)
     margins = widened_for_units(bar, products, target.all_rows)
-    return bool(margins and both * math.sqrt(rows) > margins.below * math.sqrt(first * second))
+    return bool(both * math.sqrt(rows) > margins.below * math.sqrt(first * second))
 
 
 def _units_to_keep_whole(target: Target) -> list[Ints]:

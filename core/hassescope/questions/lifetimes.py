@@ -157,10 +157,9 @@ def hazard_ratio(times: Target, events: Bools, mask: Bools, name: str = "hazard 
     """Of these rows to the rest. Its interval widens as far as either side's units demand."""
     lifetimes = Lifetimes(times, events)
     residuals = times.with_scores(lifetimes.martingale_residuals())
-    reaches = [widened_for_units(Margins(), residuals, rows) for rows in (mask, ~mask)]
-    z = max((each.below for each in reaches if each), default=0.0)
+    z = max(widened_for_units(Margins(), residuals, rows).below for rows in (mask, ~mask))
     ratio, interval = lifetimes.hazard_ratio(mask, z) or (None, None)
-    if interval is None or None in reaches:
+    if interval is None:
         return Detail(name, ratio, None, format_number(ratio))
     low, high = map(format_number, interval)
     return Detail(name, ratio, interval, f"{format_number(ratio)} ({low} to {high})")

@@ -209,7 +209,7 @@ class ModelErrors(Question):
             return self._commonest_mistake(mask)
         misses = self.target.with_scores(self.predicted - self.truths)
         bias, margins = misses.mean(mask), widened_for_units(Margins(), misses, mask)
-        interval = margins and student_interval(misses, mask, margins)
+        interval = student_interval(misses, mask, margins)
         lean = "neither too high nor too low, as far as can be told"
         if bias and interval and interval[0] * interval[1] > 0:
             amount = format_number(abs(bias), percent=self.form == "probabilities")

@@ -147,8 +147,7 @@ class Question(ABC):
         """The figure in these rows; None if they are too few to have one."""
 
     def interval(self, mask: Bools, margins: Margins = Margins()) -> Interval | None:  # noqa: B008
-        widened = widened_for_units(margins, self.scored, mask)
-        return self._interval(mask, widened) if widened else None
+        return self._interval(mask, widened_for_units(margins, self.scored, mask))
 
     @abstractmethod
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:

@@ -135,7 +135,7 @@ class Slope(Adjusted):
         """Whether the slope lies so many errors from 0, counted in units."""
         pulls = self.target.with_scores((x - line.x) * (y - line.at(x)))
         margins = widened_for_units(Margins(z, z), pulls, self.target.all_rows)
-        return bool(margins and abs(line.slope) > margins.below * line.error)
+        return abs(line.slope) > margins.below * line.error
 
     @cached_property
     def scored(self) -> Target:
@@ -147,7 +147,7 @@ class Slope(Adjusted):
         pulls = (
             (x - line.x) * (y - line.at(x)) / np.average((x - line.x) ** 2, weights=target.masses)
         )
-        return target.with_scores(line.slope + pulls)
+        return replace(target.with_scores(line.slope + pulls), dose=self.along)
 
     @property
     def outcomes(self) -> dict[str, Target]:

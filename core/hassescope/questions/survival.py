@@ -21,8 +21,6 @@ from hassescope.questions.question import Detail, Question, against_rest
 from hassescope.questions.units.errors import widened_for_units
 
 _MOST_STEPS = 500
-_NO_KNOWLEDGE = Margins(1e6, 1e6)
-"""A single unit tells nothing of the others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +155,7 @@ class Survival(Question):
     def picture(self, mask: Bools) -> Curves:
         curves, times = [], round_numbers(0, float(self.target.values.max()), 6)
         for rows in (mask, ~mask):
-            margins = widened_for_units(Margins(), self.scored, rows) or _NO_KNOWLEDGE
+            margins = widened_for_units(Margins(), self.scored, rows)
             curves.append(_thinned(self._lifetimes.curve(rows, margins)))
         inside, rest = (
             [self.target.size(rows & (self.target.values >= time)) for time in times]
