@@ -40,14 +40,24 @@ def p_among_units(
     )
 
 
+def z_of_gap(scored: Target, direction: Direction, kept: Bools, removed: Bools) -> float:
+    """How far some rows lie beyond others, as a z: the least among the rows and the units."""
+    scores = _scores(scored, direction)
+    inside, outside, both = (_side(scores, rows) for rows in (kept, removed, kept | removed))
+    if not (inside.mass and outside.mass and both.variance):
+        return 0.0
+    error = both.variance * (inside.lump / inside.mass + outside.lump / outside.mass)
+    z = (inside.mean - outside.mean) / math.sqrt(error)
+    p_value = p_among_units(scored, kept, direction, removed)
+    return min(z, -NormalDist().inv_cdf(p_value)) if 0 < p_value < 1 else z
+
+
 def _errors(
     scored: Target, direction: Direction, kept: Bools, removed: Bools
 ) -> Iterator[tuple[float, float, float, float]]:
     """For each way in which rows repeat: the gap of the means, and `error_among_units`."""
     assert scored.units is not None
-    scores = scored.scores(direction)
-    if scored.counts is not None:
-        scores = scores._replace(weights=scores.weights * scored.counts)
+    scores = _scores(scored, direction)
     inside, outside, both = _side(scores, kept), _side(scores, removed), kept | removed
     masses = scores.weights[both]
     for units in scored.units.T:
@@ -55,6 +65,13 @@ def _errors(
         sums = [np.bincount(cells, each, count) for each in (masses, masses * scores.values[both])]
         by_unit = np.stack(sums, axis=-1, dtype=float).reshape(-1, 2, 2)
         yield inside.mean - outside.mean, *error_among_units(by_unit, inside, outside)
+
+
+def _scores(scored: Target, direction: Direction) -> Scores:
+    scores = scored.scores(direction)
+    return (
+        scores if scored.counts is None else scores._replace(weights=scores.weights * scored.counts)
+    )
 
 
 def _side(scores: Scores, rows: Bools) -> Side:
