@@ -92,3 +92,36 @@ def spells(
     odds += shift * (day > 0.6 * days) + weekend * (dates.dayofweek >= 5)
     odds += app * (frame["channel"] == "app").to_numpy()
     return frame.assign(y=outcome(random, np.asarray(odds), "class"))
+
+
+def insurance_cells(seed, dispersion=0.0, rise=1.0, scale=1.0):
+    """64 rows of very unequal size. `dispersion` is the squared spread of their true rates."""
+    random = np.random.default_rng(seed)
+    frame = pd.MultiIndex.from_product([[*"abcd"]] * 3, names=["district", "car", "age"]).to_frame(
+        False
+    )
+    years = np.ceil(random.lognormal(5, 1.4, len(frame)))
+    return _with_claims(
+        random, frame.assign(years=years), frame["age"] == "a", dispersion, rise, scale
+    )
+
+
+def policies(seed, rows=5_000, dispersion=0.0, rise=1.0, scale=1.0):
+    """A policy's length goes with its other columns, but its rate of claims does not."""
+    random = np.random.default_rng(seed)
+    frame = noise_columns(random, rows, 4, 2)
+    frame["years"] = (random.lognormal(0, 0.8, rows) * frame["x2"] / 40).round(2) + 0.01
+    planted = (frame["x0"] > 50) & (frame["c0"] == "a")
+    return _with_claims(random, frame, planted, dispersion, rise, scale)
+
+
+def _with_claims(random, frame, planted, dispersion, rise, scale):
+    """With a `scale`, each claim has a cost, and `y` is their sum."""
+    expected = 0.14 * frame["years"] * np.where(planted, rise, 1)
+    if dispersion:
+        expected *= random.gamma(1 / dispersion, dispersion, len(frame))
+    claims = random.poisson(expected)
+    costs = [
+        random.lognormal(np.log(scale), 1, each).sum().round(2) for each in claims * (scale != 1)
+    ]
+    return frame.assign(y=claims if scale == 1 else costs)

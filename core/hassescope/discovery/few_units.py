@@ -52,7 +52,7 @@ def too_few_units(problem: Problem, listed: Sequence[Bools]) -> tuple[str, ...]:
             return (
                 f"The group {where} is striking ({question.figure_name} "
                 f"{question.format(inside, rest)} against {question.format(rest, inside)}), but "
-                f"{whose} rows are of only {unit.noun(len(np.unique(numbers[side])))}. "
+                f"{whose} rows are of only {unit.counted(len(np.unique(numbers[side])))}. "
                 "So few may differ that much by chance, and it is not listed as a finding.",
             )
     return ()

@@ -20,6 +20,7 @@ from hassescope.discovery.selection import margins_after_search
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.reading import Source, Upload, load_table
+from hassescope.reading.formats.files import readable
 from hassescope.search import Findings, Subgroup, Watch, least_rows
 
 
@@ -46,7 +47,7 @@ def file_name(source: Source) -> str | None:
     """None if the source is no file."""
     if isinstance(source, Upload):
         return source.name
-    return Path(source).name if isinstance(source, str | PathLike) else None
+    return readable(Path(source).name) if isinstance(source, str | PathLike) else None
 
 
 def solve(

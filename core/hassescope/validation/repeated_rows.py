@@ -21,7 +21,7 @@ def repeated_rows(first: Table, second: Mapping[str, Table]) -> Bools:
     In a table of few values, new rows look like old ones too. So rows count as repeated only if
     more of them are alike than within the first table, or if they come in the same order.
     """
-    old, new = _keys(dict.fromkeys(second, first)), _keys(second)
+    old, new = row_keys(dict.fromkeys(second, first)), row_keys(second)
     if len(old) == len(new) and (np.sort(old) == np.sort(new)).all():
         return np.ones(len(new), np.bool_)
     shorter, longer = sorted((old, new), key=len)
@@ -35,7 +35,7 @@ def repeated_rows(first: Table, second: Mapping[str, Table]) -> Bools:
     return np.asarray(rows.groupby(new).cumcount() < available)
 
 
-def _keys(columns: Mapping[str, Table]) -> _Keys:
+def row_keys(columns: Mapping[str, Table]) -> _Keys:
     values = {
         name: table.numbers(name) + 0.0  # Minus zero has other bits than zero.
         if table.columns[name].is_quantity

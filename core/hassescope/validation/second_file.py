@@ -16,10 +16,12 @@ from hassescope.discovery.solving import file_name
 from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.model.table import Table
 from hassescope.questions import ask_again
+from hassescope.questions.units.unit import columns_of
 from hassescope.reading import RawTable, Source, read_alike
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
 from hassescope.validation.renamed import new_categories, renamed, renamed_in_rule
 from hassescope.validation.repeated_rows import repeated_rows
+from hassescope.validation.shared_units import SharedUnits
 
 _ALL_SEARCHED = "All of these rows are among those that were searched, so they show nothing new."
 
@@ -33,6 +35,7 @@ def apply_rules(
     """
     first, question = discovery.problem.table, discovery.problem.question
     asked = [*question.columns, *question.adjusts_for(first)]
+    asked += [name for unit in question.units for name in unit.columns]
     names = [each.column for _, rule in numbered_rules(discovery) for each in rule]
     table = read_alike(
         source, first, discovery.settings, [*names, *asked], sheet=sheet, progress=progress
@@ -51,17 +54,24 @@ def apply_rules(
 def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
     asked = discovery.problem.question
     needed = [name for name in asked.columns if name != asked.settings.count]
+    needed += columns_of(asked.units)
     if absent := [name for name in needed if name not in whole.frame]:
         raise InputError(f"The question needs the column {absent[0]!r}, which is not here.")
     table, question = ask_again(asked, _with_classes_checked(discovery, whole), progress)
     repeated = _repeated(discovery, table)
+    shared = SharedUnits(discovery.problem.table, asked, table)
+    repeated |= shared.dropped
     count = question.target.size(repeated)
     if repeated.any() and not repeated.all():
         table, question = ask_again(asked, table.take(~repeated), progress)
     if not question.scored.varies:
         raise InputError(f"The {question.figure_name} of {question.subject} is the same in all.")
+    first = discovery.problem.table
     checks = check_rules(
-        discovery, table, question, partial(renamed_in_rule, discovery.problem.table, table)
+        discovery,
+        table,
+        question,
+        lambda rule: renamed_in_rule(first, table, rule) or shared.obstacle(rule),
     )
     return Trial(
         rows=question.target.size(),

@@ -51,12 +51,15 @@ class Unit(msgspec.Struct, frozen=True):
         codes[blank] = codes.max() + 1 + np.arange(len(blank))
         return codes
 
-    def noun(self, count: int) -> str:
-        """So many of them, in words."""
-        return f"{count:,} {self._plural(count)}"
+    @property
+    def plural(self) -> str:
+        return self._noun("s")
 
-    def _plural(self, count: int) -> str:
-        name, s = self.columns[0], "s" * (count != 1)
+    def counted(self, count: int) -> str:
+        return f"{count:,} {self._noun('s' * (count != 1))}"
+
+    def _noun(self, s: str) -> str:
+        name = self.columns[0]
         if self.are_copies:
             return f"distinct row{s}"
         if self.days:
@@ -85,7 +88,7 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
         for unit, numbers in zip(units, target.units.T, strict=True)
         if not (unit.is_trend and any(each.days and not each.is_trend for each in units))
     ]
-    nouns = " and ".join(unit.noun(count) for unit, count in counted)
+    nouns = " and ".join(unit.counted(count) for unit, count in counted)
     if units[0].are_copies:
         return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
     why = "neighbouring days are alike" if units[0].days > 1 else "they differ from one another"
