@@ -42,6 +42,19 @@ def subdisc(searched):
         return run_peer("run_subdisc.py", timeout=3600, files=files)
 
 
+def figs(searched):
+    features = [*map(fresh_rows.as_numbers, searched)]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{number}.npz") for number in range(len(searched))]
+        for frame, own, file in zip(searched, features, files, strict=True):
+            np.savez(file, features=np.column_stack([*own.values()]) * 1.0, y=frame["y"] * 1.0)
+        lists = run_peer("run_figs.py", timeout=3600, files=files)
+    return [
+        [[fresh_rows.as_condition(own, *split) for split in rule] for rule in rules]
+        for own, rules in zip(features, lists, strict=True)
+    ]
+
+
 def judged(finder, splits):
     """For each table and split, the figures of the rules that `finder` gives for all the halves."""
     rules = iter(finder([searched for table in splits for searched, _ in table]))

@@ -72,18 +72,46 @@ def z_of_means(kept, removed):
     return (kept.mean() - removed.mean()) / max(error, 1e-12)
 
 
-def judge(rules, searched, fresh):
+def z_among_units(y, units, kept, removed):
+    """By the jackknife, read as Student's t with the smaller side's effective units."""
+    from scipy import stats
+
+    if min(kept.sum(), removed.sum()) < 2:
+        return 0.0
+    pulls, effective = [], []
+    for side in (kept, removed):
+        sizes = np.bincount(units, side)
+        sums = np.bincount(units, side * (y - y[side].mean()))
+        pulls.append(sums / np.maximum(side.sum() - sizes, 1))
+        effective.append(sizes.sum() ** 2 / (sizes @ sizes))
+    t = (y[kept].mean() - y[removed].mean()) / max(np.linalg.norm(pulls[0] - pulls[1]), 1e-12)
+    return stats.norm.isf(stats.t.sf(t, min(effective) - 1)) if min(effective) > 1 else 0.0
+
+
+def judge(rules, searched, fresh, units=None):
     """Rules, conditions, those that hold, rules that add, the first rule's figure, and R²."""
     y, holding, adding = fresh["y"].to_numpy(float), 0, 0
+    units = None if units is None else pd.factorize(units)[0]
     design = np.column_stack([members(fresh, rule) for rule in [[], *rules]]).astype(float)
     for rank, rule in enumerate(rules, 1):
         for place, condition in enumerate(rule):
             others = members(fresh, rule[:place] + rule[place + 1 :])
             kept = passing(fresh, *condition)
-            holding += z_of_means(y[others & kept], y[others & ~kept]) > HOLDS
+            sides = others & kept, others & ~kept
+            z = (
+                z_of_means(y[sides[0]], y[sides[1]])
+                if units is None
+                else z_among_units(y, units, *sides)
+            )
+            holding += z > HOLDS
         both = np.column_stack([design[:, rank], y])
         own, left = (both - design[:, :rank] @ np.linalg.lstsq(design[:, :rank], both)[0]).T
-        adding += own @ left > HOLDS * left.std() * np.linalg.norm(own) > 1e-9
+        error = left.std() * np.linalg.norm(own)
+        if units is not None and error > 1e-9:
+            error = np.linalg.norm(
+                np.bincount(units, own * (left - own * (own @ left) / (own @ own)))
+            )
+        adding += own @ left > HOLDS * error > 1e-9
     first = design[:, 1] @ (y - y.mean()) / len(y) / y.std() if rules else 0.0
     fitted = np.column_stack([members(searched, rule) for rule in [[], *rules]]).astype(float)
     predicted = design @ np.linalg.lstsq(fitted, searched["y"].to_numpy(float))[0]
@@ -97,16 +125,27 @@ def hassescope(searched, **options):
     return [[(c.column, c.op, c.value) for c in each.conditions] for each in kept]
 
 
-def cart(searched):
-    """The leaves of a tree of depth 3 that lie above the mean, the best first."""
-    from sklearn.tree import DecisionTreeRegressor
-
-    y, features = searched["y"].to_numpy(float), {}
+def as_numbers(searched):
+    """For the trees: a number with its gaps filled, or a column for each category."""
+    features = {}
     for name, cells in searched.drop(columns="y").items():
         if cells.dtype.kind in "if":
             features[name, None] = cells.fillna(cells.median())
         else:
             features |= {(name, value): cells == value for value in cells.dropna().unique()}
+    return features
+
+
+def as_condition(features, place, threshold, op):
+    name, value = list(features)[place]
+    return (name, op, threshold) if value is None else (name, "=" if op == ">" else "is not", value)
+
+
+def cart(searched):
+    """The leaves of a tree of depth 3 that lie above the mean, the best first."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    y, features = searched["y"].to_numpy(float), as_numbers(searched)
     tree = (
         DecisionTreeRegressor(max_depth=3, random_state=0)
         .fit(np.column_stack([*features.values()]), y)
@@ -116,12 +155,11 @@ def cart(searched):
     def leaves(node, rule):
         if tree.children_left[node] < 0:
             return [(tree.n_node_samples[node] * (tree.value[node].item() - y.mean()), rule)]
-        name, value = list(features)[tree.feature[node]]
-        ops, value = (
-            (("<=", ">"), tree.threshold[node]) if value is None else (("is not", "="), value)
-        )
-        sides = zip((tree.children_left[node], tree.children_right[node]), ops, strict=True)
-        return [leaf for child, op in sides for leaf in leaves(child, [*rule, (name, op, value)])]
+        split = features, tree.feature[node], tree.threshold[node]
+        sides = zip((tree.children_left[node], tree.children_right[node]), ("<=", ">"), strict=True)
+        return [
+            leaf for child, op in sides for leaf in leaves(child, [*rule, as_condition(*split, op)])
+        ]
 
     return [rule for gain, rule in sorted(leaves(0, []), key=lambda leaf: -leaf[0]) if gain > 0]
 

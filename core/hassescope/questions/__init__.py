@@ -21,6 +21,7 @@ from hassescope.questions.model_errors import ModelErrors
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.questions.question import Question
 from hassescope.questions.rate import Rate
+from hassescope.questions.ratio import Ratio
 from hassescope.questions.resampling import Asked, halves, shuffled
 from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
@@ -58,6 +59,7 @@ KINDS: tuple[type[Question], ...] = (
     ModelErrors,
     Survival,
     Slope,
+    Ratio,
     Mean,
     Rate,
 )

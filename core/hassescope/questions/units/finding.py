@@ -83,7 +83,7 @@ def _found(
             candidates.append((unnamed, unnamed.numbers(table)))
     kept = [(each, each.numbers(table)) for each in (Unit((name,), 1.0) for name in times)]
     for unit, numbers in candidates:
-        if not any(_is_much_the_same(numbers, known) for _, known in kept):
+        if not any(_is_covered(unit, numbers, known) for _, known in kept):
             kept.append((unit, numbers))
     kept = sorted(kept[len(times) :], key=lambda each: _dealing_order(each[1]))
     return [*(unit for unit, _ in kept[:_MOST_WAYS]), *spells]
@@ -115,8 +115,11 @@ def _columns(
             yield unit, numbers
 
 
-def _is_much_the_same(first: Ints, second: Ints) -> bool:
-    return bool(joint_codes([first, second]).max() < 1.5 * min(first.max(), second.max()))
+def _is_covered(unit: Unit, numbers: Ints, known: Ints) -> bool:
+    """Much the same as known units; or a mere guess at parts of them, if they are many."""
+    pairs = joint_codes([numbers, known]).max()
+    is_part = pairs < 1.2 * numbers.max() and effective_units(known) >= MANY
+    return bool(pairs < 1.5 * min(numbers.max(), known.max()) or (unit.columns[1:] and is_part))
 
 
 def _dealing_order(numbers: Ints) -> tuple[bool, float]:
