@@ -15,7 +15,7 @@ def comparisons(name):
     """One ten-fold comparison for each seed, with the paper's settings."""
     sample = SAMPLES[name]
     settings = sample.settings.up_to("table").replace(target=sample.settings.target)
-    return [hs.compare(sample.path, settings, seed=seed) for seed in SEEDS]
+    return [hs.compare(sample.path, settings, seed=seed, unit=()) for seed in SEEDS]
 
 
 def size(runs, mode):

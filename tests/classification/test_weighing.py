@@ -1,14 +1,18 @@
 """Cuts, Classify and Compare with counts, weights, units and the other questions."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import hassescope as hs
 from hassescope.classification.comparison import stratified_folds
 from hassescope.classification.explanation import explain_row
 from hassescope.discretization import Study, classes
 from hassescope.reading import load_table
+from hassescope_explorer.cli import cuts
 
 
 def counted():
@@ -37,6 +41,14 @@ def test_counts_are_cut_and_compared_as_the_table_written_out():
     long = hs.compare(written_out(frame), folds=2, **options)
     assert (short.rows, accuracies(short)) == (200, accuracies(long))
     assert short.methods["local"].accuracy == pytest.approx(0.9)
+
+
+def test_the_commands_take_counts(tmp_path):
+    counted().to_csv(file := tmp_path / "counted.csv", index=False)
+    arguments = [str(file), "--target", "y", "--count", "many", "--json"]
+    assert json.loads(CliRunner().invoke(cuts.discretize, arguments).stdout)["cuts"] == {"x": [4]}
+    compared = CliRunner().invoke(cuts.compare, [*arguments, "--folds", "2"])
+    assert json.loads(compared.stdout)["rows"] == 200
 
 
 def test_counts_shape_quantiles_and_the_groups_of_a_numeric_target():
@@ -89,7 +101,9 @@ def test_folds_and_a_classified_row_keep_units_whole():
     frame = pd.DataFrame({"customer": customer, "age": age, "y": y})
     options = {"target": "y", "ignore": "customer"}
     assert hs.compare(frame, unit="", folds=5, **options).methods["cart"].accuracy > 0.95
-    assert max(accuracies(hs.compare(frame, unit="customer", folds=5, **options)).values()) < 0.7
+    found = hs.compare(frame, folds=5, **options)
+    assert max(accuracies(found).values()) < 0.7
+    assert "Each of the 60 customers is in one fold" in found.notices[-1]
     assert explain_row(study_of(frame, unit="customer", **options), 7, 1).lattice.sizes[0] == 295
 
 

@@ -154,15 +154,15 @@ def test_a_measured_target_is_cut_by_its_quantile_groups():
 
 def test_added_quantiles_are_marked_and_the_cap_counts_them():
     table = noisy_table(500, 3)
-    cuts = prepare(table, Settings(target="y")).cuts
+    cuts = prepare(table, Settings(target="y", add_quantiles=True)).cuts
     assert cuts.count("chi2") == len(cuts.steps) > 0
     assert cuts.count("quantile") > 0
-    capped = prepare(table, Settings(target="y", max_cuts=2)).cuts
+    capped = prepare(table, Settings(target="y", max_cuts=2, add_quantiles=True)).cuts
     assert max(map(len, capped.values())) == 2
 
 
 def test_of_very_many_columns_only_the_telling_ones_get_quantiles():
-    cuts = prepare(noisy_table(200, 300), Settings(target="y", evidence=1)).cuts
+    cuts = prepare(noisy_table(200, 300), Settings(target="y", evidence=1, add_quantiles=True)).cuts
     with_quantiles = {name for name, made in cuts.by_column.items() if len(made) > 3}
     assert "x299" in with_quantiles
     assert len(with_quantiles) <= cutting.QUANTILE_COLUMNS

@@ -140,8 +140,11 @@ def compare(
     fold_of = stratified_folds(rows.labels, folds, random, rows.units)
     if (folds := int(fold_of.max()) + 1) < 2:
         raise InputError("All rows are of one unit, so none can be held out for a test.")
-    if rows.units is not None:
-        notices.append("The rows of one unit stay in one fold, so accuracy is that on new units.")
+    if rows.unit and rows.units is not None:
+        units = rows.unit.noun(len(np.unique(rows.units)))
+        notices.append(
+            f"Each of the {units} is in one fold alone, so accuracy is that on new ones."
+        )
     trials = [(method, fold) for method in MODES + TREES for fold in range(folds)]
     test = partial(_test, rows, settings, fold_of)
     scores = np.array(list(run_all(test, trials, progress, "Cross-validating")))

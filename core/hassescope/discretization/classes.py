@@ -1,5 +1,6 @@
 """The classes that supervised cuts tell apart, and the rows that have them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -15,6 +16,7 @@ from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, class_labels, labelled_rows
 from hassescope.questions import ask, offer_of
+from hassescope.questions.units.unit import Unit
 from hassescope.questions.weights import weighed_rows, with_weights
 
 GROUPS = 4
@@ -44,11 +46,13 @@ class ClassedRows:
     weights: Floats | None = None
     units: Ints | None = None
     """For each row, the number of what it repeats for, such as its customer."""
+    unit: Unit | None = None
 
     @classmethod
-    def of(cls, table: Table, classes: Classes, target: Target) -> Self:
-        units = None if target.units is None else target.units[:, 0]
-        return cls(table, *classes, target.counts, target.weights, units)
+    def of(cls, table: Table, classes: Classes, target: Target, units: Sequence[Unit] = ()) -> Self:
+        """Of several ways in which rows repeat, the first counts."""
+        numbers = None if target.units is None else target.units[:, 0]
+        return cls(table, *classes, target.counts, target.weights, numbers, *units[:1])
 
     def __len__(self) -> int:
         """The rows, written out."""
@@ -93,7 +97,7 @@ def classed_rows(table: Table, settings: Settings, progress: Progress = silent) 
     )
     table, question = ask(table, plain, progress)
     target = question.target
-    return ClassedRows.of(table, all_classes(table, column, target.counts), target)
+    return ClassedRows.of(table, all_classes(table, column, target.counts), target, question.units)
 
 
 def target_classes(target: Target, chosen_on: Ints | slice = slice(None)) -> Classes:

@@ -9,6 +9,7 @@ from hassescope.base.bits import Bools, Ints, pack, unpack
 from hassescope.base.formatting import with_commas
 from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, concept_of, irreducible_concepts, irreducibles
+from hassescope.lattice.concepts import equal_sets
 from hassescope.lessons.workings import Line
 from hassescope.model.context import Context
 
@@ -25,12 +26,10 @@ class Kept(NamedTuple):
 
 
 def stages(context: Context) -> dict[Stage, Kept]:
-    cells = context.cells
+    sides = (pack(context.cells), context.columns)
     return {
         "whole": Kept(np.arange(context.n_objects), np.arange(context.n_attributes)),
-        "clarified": Kept(
-            *(np.array([each[0] for each in _equal(rows)]) for rows in (cells, cells.T))
-        ),
+        "clarified": Kept(*(equal_sets(side).firsts for side in sides)),
         "reduced": Kept(*map(np.flatnonzero, irreducibles(context))),
     }
 
@@ -70,17 +69,12 @@ def reasons(context: Context, stage: Stage) -> list[Line]:
     return [Line(side, _abridged(explain(rows, names))) for side, rows, names in sides]
 
 
-def _equal(rows: Bools) -> list[list[int]]:
-    groups: dict[bytes, list[int]] = {}
-    for number, row in enumerate(rows):
-        groups.setdefault(row.tobytes(), []).append(number)
-    return list(groups.values())
-
-
 def _repeats(rows: Bools, names: list[str]) -> list[str]:
+    firsts, of_each = equal_sets(pack(rows))
+    groups = (np.flatnonzero(of_each == group) for group in range(len(firsts)))
     return [
         f"‘{names[first]}’ stands for {with_commas(names[each] for each in others)} too."
-        for first, *others in _equal(rows)
+        for first, *others in groups
         if others
     ]
 

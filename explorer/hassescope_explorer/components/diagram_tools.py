@@ -11,6 +11,7 @@ from hassescope.drawing.labels import Labelling, noun
 from hassescope.drawing.parts import MOST_OFFERED, find_concept, findable
 from hassescope.lattice import Intent
 from hassescope.model.context import Context
+from hassescope_explorer.components.controls import Download, show_downloads, show_switch
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal
 
@@ -64,12 +65,11 @@ def show_display(
 
     positions = state.current().positions
     with st.popover("Display", help="Labels, colours and sizes."):
-        st.segmented_control(
+        show_switch(
             "Labels",
-            ["reduced", "full", "counts"],
-            format_func=str.capitalize,
-            required=True,
-            help="Reduced: each name once. Full: every name at every concept. Counts: sizes.",
+            {"reduced": "Reduced", "full": "Full", "counts": "Counts"},
+            "Reduced: each name once. Full: every name at every concept. Counts: sizes.",
+            labelled=True,
             **state.bound_to(look, "labels", f"{key}-labels"),
         )
         st.radio(
@@ -100,14 +100,9 @@ def show_display(
 
 
 def show_export(diagram: drawing.Diagram, key: str) -> None:
+    files = {
+        title: Download(f"diagram{suffix}", partial(drawing.export, diagram, suffix), use)
+        for title, (suffix, use) in _FORMATS.items()
+    }
     with st.popover("Export", help="Save the diagram as it is shown."):
-        for title, (suffix, use) in _FORMATS.items():
-            st.download_button(
-                title,
-                partial(drawing.export, diagram, suffix),
-                f"diagram{suffix}",
-                key=f"{key}-{title}",
-                help=use,
-                on_click="ignore",
-                width="stretch",
-            )
+        show_downloads(files, key, width="stretch")

@@ -102,6 +102,35 @@ def test_each_lesson_fits_a_projector_with_labels_that_can_be_read(tab):
                 expect(page.locator(".sheet").get_by_text(name)).to_be_in_viewport(ratio=1)
 
 
+def test_no_column_is_hidden_while_editing_nor_the_class_beside_the_search(tab):
+    page, sheet = open_learn(tab)
+    sheet.get_by_role("button", name="Edit").click()
+    for cell in ("eagle: perches", "cow: flies"):
+        expect(sheet.get_by_role("checkbox", name=cell)).to_be_in_viewport(ratio=0.9)
+    turn_to(tab, "SD-SOFIA")
+    expect(sheet.get_by_role("checkbox", name="eagle: flies")).to_be_in_viewport(ratio=0.9)
+    tab.button("Which animals fly?").click()
+    page.get_by_role("menuitem", name="Living beings").click()
+    tab.wait()
+    tab.choose("Class to look for", "can move")
+    page.locator(".learn-state").wait_for()
+    expect(sheet.get_by_role("checkbox", name="dog: can move")).to_be_in_viewport(ratio=0.9)
+
+
+def test_an_export_of_two_concepts_lights_the_lines_of_the_screen(tab):
+    page, _ = open_learn(tab)
+    page.locator("[data-node]", has_text="perches").locator(".disc").last.click(force=True)
+    tab.wait()
+    page.locator("[data-node='2'] .disc").click(force=True, modifiers=["Shift"])
+    page.get_by_text("The highest concept below both").wait_for()
+    tab.wait()
+    tab.button("Export").click()
+    with page.expect_download() as download:
+        tab.button("SVG").click()
+    lit = download.value.path().read_text().count('class="edge lit"')
+    assert 0 < lit == page.locator(".edge.lit").count() < page.locator(".edge").count()
+
+
 def test_the_search_steps_by_key_after_typing_and_shows_its_whole_state(tab):
     page, _ = open_learn(tab)
     turn_to(tab, "SD-SOFIA")

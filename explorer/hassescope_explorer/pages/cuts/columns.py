@@ -10,6 +10,7 @@ from hassescope.discretization import Study
 from hassescope.model.column_settings import typed_cuts, with_cuts, without_cuts
 from hassescope.model.conditions import format_value
 from hassescope_explorer.components.chart import Point, show_chart
+from hassescope_explorer.components.controls import show_switch
 from hassescope_explorer.pages.cuts import charts as cuts_charts
 from hassescope_explorer.pages.cuts.choices import Choices, by_interest
 from hassescope_explorer.session import state
@@ -72,12 +73,11 @@ def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: s
     if fault:
         show_error(fault)
     default = "ranges" if choices.for_search and settings.target else "bins"
-    st.segmented_control(
+    show_switch(
         "Conditions",
-        ["ranges", "bins"],
-        format_func=str.capitalize,
-        required=True,
-        help="With ranges, a rule can span several intervals. With bins, it names one.",
+        {"ranges": "Ranges", "bins": "Bins"},
+        "With ranges, a rule can span several intervals. With bins, it names one.",
+        labelled=True,
         **state.controlled(
             "cuts-scale",
             settings.scales.get(column, settings.scale or default),
@@ -87,13 +87,11 @@ def _show_editor(workspace: Workspace, study: Study, choices: Choices, column: s
     is_own = column in settings.own_cuts or column in settings.locked or bool(fault)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         # Leaving the text locks the column, so the click that leaves it must not mean "switch".
-        st.segmented_control(
+        show_switch(
             "Further cuts",
-            [False, True],
-            format_func=lambda is_locked: "Locked" if is_locked else "Open",
-            required=True,
-            help="The mode may add cuts to an open column, but not to a locked one. "
-            "An edit locks it.",
+            {False: "Open", True: "Locked"},
+            "The mode may add cuts to an open column, but not to a locked one. An edit locks it.",
+            labelled=True,
             **state.controlled("cuts-locked", column in settings.locked, lock),
         )
         st.button(

@@ -19,6 +19,7 @@ from hassescope.questions.offer import PLAIN
 from hassescope.reading import write_cxt
 from hassescope.reading.formats.context_text import cross_csv_bytes
 from hassescope.sharing.downloads import csv_bytes, discretized_table
+from hassescope_explorer.components.controls import Download, show_downloads, show_switch
 from hassescope_explorer.components.undo import Move, show_undo
 from hassescope_explorer.pages.cuts.choices import Choices
 from hassescope_explorer.pages.cuts.classify import show_classify
@@ -32,10 +33,17 @@ from hassescope_explorer.session.wording import HELP
 from hassescope_explorer.session.workspace import Workspace
 
 LEVELS = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
+VIEWS = ("Columns", "Steps", "Classify", "Compare")
 WHICH = {True: "For the search", False: "On all classes"}
 QUANTILES = {None: "For its later rules", True: "Always", False: "Never"}
 _BY_LABEL = {label: value for value, label in QUANTILES.items()}
-ORIGINS: dict[Origin, str] = {"chi2": "by χ²", "quantile": "at quantiles", "own": "of your own"}
+_LATER = "These cuts are for the first rules. Later ones get finer cuts in the open columns."
+ORIGINS: dict[Origin, str] = {
+    "chi2": "by χ²",
+    "alone": "by χ² on all rows",
+    "quantile": "at quantiles",
+    "own": "of your own",
+}
 
 
 def show() -> None:
@@ -48,10 +56,14 @@ def show() -> None:
     has_choice = has_numbers and settings.target is not None
     has_choice &= choices.view != "Classify" or workspace.offer is PLAIN
     with st.container(horizontal=True, vertical_alignment="center"):
-        _show_view(choices)
+        purpose = (
+            "See and edit the cuts, follow their making, classify a row, or compare the modes."
+        )
+        show_switch("View", {view: view for view in VIEWS}, purpose, **choices.bound("view"))
         st.space("stretch")
         if has_choice and choices.view != "Compare":
-            _show_which(choices)
+            purpose = "A few cuts that serve the question, or the paper's on all classes."
+            show_switch("Which cuts", WHICH, purpose, **choices.bound("for_search"))
         if has_numbers:
             _show_options(workspace)
     if choices.view in ("Classify", "Compare") and not _has_classes(settings):
@@ -77,7 +89,8 @@ def show() -> None:
             _show_undo(workspace, table)
         _show_downloads(study, partial(_context, study, for_search))
     (show_steps if choices.view == "Steps" else show_columns)(workspace, study, choices)
-    show_notices(study.cuts.notices)
+    has_later = for_search and settings.tests_evidence and settings.add_quantiles is not False
+    show_notices([*study.cuts.notices, *[_LATER] * has_later])
 
 
 def _has_classes(settings: Settings) -> bool:
@@ -134,29 +147,6 @@ def _show_undo(workspace: Workspace, table: Table) -> None:
     show_undo(history, "change of your cuts", "cuts", take)
 
 
-def _show_view(choices: Choices) -> None:
-    st.segmented_control(
-        "View",
-        ["Columns", "Steps", "Classify", "Compare"],
-        required=True,
-        label_visibility="collapsed",
-        help="See and edit the cuts, follow their making, classify a row, or compare the modes.",
-        **choices.bound("view"),
-    )
-
-
-def _show_which(choices: Choices) -> None:
-    st.segmented_control(
-        "Which cuts",
-        list(WHICH),
-        format_func=WHICH.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        help="A few cuts that serve the question, or the paper's on all classes of the target.",
-        **choices.bound("for_search"),
-    )
-
-
 def _show_options(workspace: Workspace) -> None:
     settings = workspace.settings
     off = (
@@ -209,24 +199,25 @@ def _context(study: Study, for_search: bool) -> Context:
 def _show_downloads(study: Study, context: Callable[[], Context]) -> None:
     cuts = study.cuts
     own = study.settings.replace(own_cuts=cuts.printed(), locked=list(cuts))
-    files: dict[str, tuple[str, Callable[[], bytes | str], str]] = {
-        "Discretized table": (
+    files = {
+        "Discretized table": Download(
             "bins.csv",
             lambda: csv_bytes(discretized_table(study)),
             "The table as CSV, with each number replaced by its bin.",
         ),
-        "Context (.cxt)": (
+        "Context (.cxt)": Download(
             "context.cxt",
             lambda: write_cxt(context()),
             "The cross table in Burmeister's format, for other FCA tools.",
         ),
-        "Context (.csv)": (
+        "Context (.csv)": Download(
             "context.csv",
             lambda: cross_csv_bytes(context()),
             "The cross table, with an X where a row has an attribute.",
         ),
-        "Cuts": ("cuts.json", own.to_json, "A settings file that makes exactly these cuts."),
+        "Cuts": Download(
+            "cuts.json", own.to_json, "A settings file that makes exactly these cuts."
+        ),
     }
     with st.popover("Download", icon=":material/download:", help="Save what these cuts give."):
-        for label, (name, make, purpose) in files.items():
-            st.download_button(label, make, name, help=purpose, on_click="ignore", width="stretch")
+        show_downloads(files, "cuts-save", width="stretch")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from hassescope.base.formatting import format_number
 from hassescope.discretization import Study
+from hassescope.discretization.cuts import Origin
 from hassescope.discretization.study import Judged
 from hassescope.model.conditions import Condition, describe
 from hassescope_explorer.components.chart import show_chart
@@ -98,7 +99,9 @@ def _ending(study: Study) -> str:
     cuts = study.cuts
     if cuts.mode == "quantile":
         return f"{cuts.reason} The χ² modes make their cuts step by step."
-    added = f" Then {n:,} quantile cuts were added." if (n := cuts.count("quantile")) else ""
+    kinds: dict[Origin, str] = {"alone": "best cut of all rows", "quantile": "quantile cut"}
+    more = [f"{n:,} × {kind}" for origin, kind in kinds.items() if (n := cuts.count(origin))]
+    added = f" Added after that: {', '.join(more)}." if more else ""
     return f"**It stopped after {len(cuts.steps):,} χ² cuts.** {cuts.reason}{added}"
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from hassescope.lessons.exercises import Exercise, Kind, Verdict, make_exercise, unasked_seed
 from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
+from hassescope_explorer.components.controls import show_switch
 from hassescope_explorer.components.cross_table import show_cross_table
 from hassescope_explorer.pages.learn.board import (
     choose_names,
@@ -57,15 +58,8 @@ def show_exercises(lesson: Lesson) -> None:
 
     left, right = halves()
     with left:
-        st.segmented_control(
-            "Kind of exercise",
-            list(_KINDS),
-            format_func=_KINDS.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            help="The exercises are made from the table.",
-            **state.bound_to(course, "kind", "learn-kind"),
-        )
+        binding = state.bound_to(course, "kind", "learn-kind")
+        show_switch("Kind of exercise", _KINDS, "They are made from the table.", **binding)
         with st.container(border=True, key="learn-exercise"):
             st.markdown(f"**{literal(exercise.question)}**")
             _show_answer(exercise, attempt, course, go_on)

@@ -10,6 +10,7 @@ from hassescope.drawing import Key
 from hassescope.lattice import Intent, arrows
 from hassescope.lessons.reduction import Stage, irreducible_marks, reasons, relabelled, stages
 from hassescope.lessons.sheet import Sheet
+from hassescope_explorer.components.controls import show_switch
 from hassescope_explorer.components.cross_table import show_cross_table
 from hassescope_explorer.pages.learn.board import (
     halves,
@@ -95,15 +96,8 @@ def show_reduction(lesson: Lesson) -> None:
 
 def _show_choices(choice: _Reducing) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.segmented_control(
-            "Stage",
-            list(_TITLES),
-            format_func=_TITLES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            help="The table after each step. Your own table is not changed.",
-            **state.bound_to(choice, "stage", "learn-stage"),
-        )
+        purpose = "The table after each step. Your own table is not changed."
+        show_switch("Stage", _TITLES, purpose, **state.bound_to(choice, "stage", "learn-stage"))
         st.toggle(
             "Arrows",
             help="Show the arrow relations, which tell what is reducible.",

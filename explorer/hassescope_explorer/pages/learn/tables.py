@@ -1,6 +1,5 @@
 """Where the lessons' table comes from, and where it goes: classics, the loaded data and files."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,22 +11,13 @@ from hassescope.model.context import Context
 from hassescope.model.table import Table
 from hassescope.reading import as_context, write_cross_csv, write_cxt, write_latex
 from hassescope.reading.formats.context_text import cross_csv_bytes
+from hassescope_explorer.components.controls import Download, show_downloads
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages.learn.lesson import CLASSICS, Lesson
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown, literal
 
 LOADED = "The loaded data"
-_FORMATS: dict[str, tuple[str, Callable[[Context], str | bytes], str]] = {
-    ".cxt": ("context.cxt", write_cxt, "Burmeister's format, for other FCA tools."),
-    "CSV of X": ("context.csv", cross_csv_bytes, "For spreadsheets."),
-    "CSV of 0 and 1": (
-        "context.csv",
-        partial(cross_csv_bytes, cross="1", blank="0"),
-        "For programs.",
-    ),
-    "LaTeX": ("context.tex", write_latex, "A tabular that needs no package."),
-}
 
 
 @dataclass
@@ -108,7 +98,7 @@ def show_files(lesson: Lesson) -> None:
                 take(Sheet.typed(text))
                 st.rerun()
         st.caption("Save this table")
-        _show_downloads(sheet.to_save, "learn-save")
+        _show_downloads(sheet.to_save(), "learn-save")
 
 
 def show_outcome(lesson: Lesson, context: Context, key: str) -> None:
@@ -116,21 +106,19 @@ def show_outcome(lesson: Lesson, context: Context, key: str) -> None:
     if not (context.n_objects and context.n_attributes):
         st.caption("The table is empty, so there is nothing to save.")
         return
-    _show_downloads(lambda: context, key)
+    _show_downloads(context, key)
     purpose = "Study it in the other lessons. Undo there brings the present table back."
     study = partial(lesson.study, Sheet(context))
     st.button("Use as the lessons' table", "learn-take", purpose, study)
 
 
-def _show_downloads(context: Callable[[], Context], key: str) -> None:
+def _show_downloads(context: Context, key: str) -> None:
+    as_csv = partial(cross_csv_bytes, context)
+    files = {
+        ".cxt": Download("context.cxt", partial(write_cxt, context), "For other FCA tools."),
+        "CSV of X": Download("context.csv", as_csv, "For spreadsheets."),
+        "CSV of 0 and 1": Download("context.csv", partial(as_csv, "1", "0"), "For programs."),
+        "LaTeX": Download("context.tex", partial(write_latex, context), "It needs no package."),
+    }
     with st.container(horizontal=True, gap="xsmall"):
-        for label, (name, write, purpose) in _FORMATS.items():
-            st.download_button(
-                label,
-                partial(lambda write: write(context()), write),
-                name,
-                key=f"{key}-{label}",
-                help=purpose,
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        show_downloads(files, key, icon=":material/download:")
