@@ -391,3 +391,12 @@ def test_the_default_sql_is_right_or_fails(assert_exact):
                     database.rows(where)
             else:
                 assert len(database.rows(where)) == select(discovery.problem.table, rule).sum()
+
+
+@pytest.mark.parametrize("arms", [["0", "1", "2"], ["none", "mail", "call"]])
+def test_other_arms_are_left_out_by_naming_the_two(assert_exact, arms):
+    frame = messy_frame({"x": ["1", "5", "7"], "arm": arms}).assign(y=np.arange(120) % 7 + 0.4)
+    file, read, imported = csv_file(frame)
+    discovery = asked(file, treatment="arm", treated=arms[1], control=arms[0], ignore=["row"])
+    assert '"arm" IN (' in sql_where(discovery, []) and '"y" NOT' not in sql_where(discovery, [])
+    assert_exact(discovery, [[Condition("x", ">", 1)]], read, imported)

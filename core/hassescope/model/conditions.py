@@ -119,8 +119,9 @@ class Tester:
         return np.asarray(self._present & _COMPARISONS[condition.op](self._places, place))
 
     def _among(self, condition: Condition, categories: tuple[str, ...]) -> Bools:
-        if self._kind in ("number", "date"):
-            raise InputError(f"'{condition}' needs a column of categories.")
+        if self._kind in ("number", "date"):  # Such as the arms 0, 1 and 2 of a trial.
+            numbers = [self._table.to_number(condition.column, each) for each in categories]
+            return self._present & np.isin(self._places, numbers, invert=condition.op != "in")
         passes = self._categories.isin(categories) == (condition.op == "in")
         return np.asarray(
             np.append(passes, False)[self._places.astype(np.intp)]

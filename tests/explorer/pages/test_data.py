@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -105,3 +106,32 @@ def test_a_click_on_a_column_opens_it(tab):
     tab.assert_fits()
     tab.choose("Read as", "Baskets")
     tab.page.get_by_text("4 rows · 3 columns").wait_for()
+
+
+def test_a_missing_mark_can_be_taken_off_an_ordered_column(explorer):
+    file = Upload("sizes.csv", SIZES.data.replace(b"other", b"?"))
+    app = explorer("data", file, orders={"size": ["S", "M", "L"]})
+    app.multiselect("marks").set_value([]).run()
+    assert (app.errors, overview(app).loc["size", "Values"]) == ([], "S < M < L < ?")
+
+
+def test_every_encoding_is_offered(explorer):
+    offered = explorer("data", SIZES).selectbox("encoding").options
+    assert {"Cyrillic (cp1251)", "koi8-r", "iso8859-15", "euc_jp"} <= set(offered)
+    assert not {"base64", "punycode"} & set(offered)
+
+
+def test_the_unit_is_shown_and_can_be_overruled(explorer):
+    random = np.random.default_rng(0)
+    customers = pd.DataFrame({"customer_id": range(80), "y": random.normal(size=80)})
+    customers["region"] = random.choice(["north", "south"], 80)
+    frame = customers.loc[customers.index.repeat(6)].reset_index(drop=True)
+    frame = frame.assign(y=frame["y"] + random.normal(size=480) / 3, x=random.normal(size=480))
+    app = explorer("data", frame, target="y")
+    assert "480 rows of 80 " in app.words
+    app.radio("unit-way").set_value("Nothing: each row is its own case").run()
+    assert app.workspace.settings.unit == () and "a case of its own" in app.words
+    app.radio("unit-way").set_value("These columns").run()
+    assert app.multiselect("unit").value == ["customer_id"] and "480 rows of 80 " in app.words
+    app.radio("unit-way").set_value("Find out").run()
+    assert app.workspace.settings.unit is None

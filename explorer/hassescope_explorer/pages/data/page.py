@@ -13,14 +13,15 @@ from hassescope.reading.types.cells import as_text
 from hassescope_explorer.components.theme import BLUE
 from hassescope_explorer.pages.data.choices import offered_order, show_column_choices
 from hassescope_explorer.pages.data.file_options import show_file_options, show_pending
+from hassescope_explorer.pages.data.units import show_units
 from hassescope_explorer.session.state import controlled, current
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
 _PREVIEW_ROWS = 200
 _PREVIEW_COLUMNS = 100
-_HEIGHT = 498
-_ROWS_IN_VIEW = 14
+_HEIGHT = 463
+_ROWS_IN_VIEW = 13
 _TABS = ("Columns", "Rows as read", "Rows in the file", "Notices")
 
 
@@ -40,6 +41,7 @@ def show() -> None:
         "glances", (table,), lambda _: {name: glance(table, name) for name in table.columns}
     )
     _show_heading(workspace, table)
+    units = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     columns, typed, own, notices = st.tabs(_TABS, key="data-tab", on_change="rerun")
     if columns.open:
         target = workspace.settings.target
@@ -60,6 +62,8 @@ def show() -> None:
     if notices.open:
         with notices:
             show_notices(table.notices or ["Every cell was read as it stands."])
+    with units:
+        show_units(workspace, table)
 
 
 def _show_heading(workspace: Workspace, table: Table) -> None:
