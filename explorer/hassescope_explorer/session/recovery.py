@@ -18,7 +18,7 @@ class TableNote(msgspec.Struct):
 class Backup(msgspec.Struct):
     tables: list[TableNote]
     """The open one comes last."""
-    made: dict[str, str]
+    made: dict[str, str] = {}
 
 
 def backup(workspace: Workspace) -> str:

@@ -119,9 +119,10 @@ def test_no_column_is_hidden_while_editing_nor_the_class_beside_the_search(tab):
 
 def test_an_export_of_two_concepts_lights_the_lines_of_the_screen(tab):
     page, _ = open_learn(tab)
-    page.locator("[data-node]", has_text="perches").locator(".disc").last.click(force=True)
-    tab.wait()
-    page.locator("[data-node='2'] .disc").click(force=True, modifiers=["Shift"])
+    for name, keys in (("perches", []), ("hunts", ["Shift"])):
+        concept = page.locator("[data-node]", has=page.locator(".label", has_text=name))
+        concept.locator(".disc").click(force=True, modifiers=keys)
+        tab.wait()
     page.get_by_text("The highest concept below both").wait_for()
     tab.wait()
     tab.button("Export").click()
