@@ -8,7 +8,7 @@ from PIL import Image
 
 import hassescope as hs
 from drawing.geometry import lattice_of
-from hassescope.drawing import draw, export, to_graphml, to_pdf, to_png, to_svg, to_tikz
+from hassescope.drawing import draw, export, to_graphml, to_pdf, to_png, to_svg, to_tikz, viewer
 from hassescope.lattice import build_lattice, poset
 from lattice.twins import not_equal
 
@@ -89,3 +89,9 @@ def test_two_selected_concepts_light_only_the_lines_that_each_lights_alone():
     diagram = draw(lattice).selecting([atom, coatom])
     lit = [line for line in elements(to_svg(diagram), "line") if "lit" in line.get("class")]
     assert len(lit) == to_tikz(diagram).count(r"\draw[chosen") == 10  # Of the cube's 12.
+
+
+def test_the_viewer_of_a_large_diagram_is_told_the_lights_of_the_selection_alone(monkeypatch):
+    monkeypatch.setattr(viewer, "_MOST_LIT_AHEAD", 7)
+    diagram = draw(build_lattice(not_equal(3))).selecting([1])
+    assert viewer.selecting(viewer.picture(diagram), diagram)["lights"] == {"1": diagram.lit}

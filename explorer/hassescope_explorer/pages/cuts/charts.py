@@ -105,6 +105,7 @@ def grid(study: Study, across: str, up: str, step: int, judged: Judged | None) -
         traces.append(_rules(study, name, cuts[name], axis, {"color": GREY, "width": 1}))
         if judged and (made := study.cuts.steps[step]).column == name:
             traces.append(_rules(study, name, [made.cut], axis, {"color": RED, "width": 2.5}))
+    is_sample = len(study.table) > MOST_POINTS
     unit = {"range": [0, 1], "visible": False, "fixedrange": True}
     layout = {
         "xaxis": _axis(study, across) | {"showgrid": False},
@@ -113,7 +114,7 @@ def grid(study: Study, across: str, up: str, step: int, judged: Judged | None) -
         "yaxis2": unit | {"overlaying": "y"},
         "shapes": [_cell(study, across, up, judged)] if judged else [],
         "uirevision": f"{across}\n{up}",
-        "legend": {"title": "A sample of the rows:" if len(study.table) > MOST_POINTS else ""},
+        "legend": {"title": {"text": "A sample of the rows:" * is_sample, "side": "top"}},
     }
     return go.Figure(traces, layout)
 

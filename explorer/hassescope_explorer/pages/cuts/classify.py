@@ -24,7 +24,7 @@ def show_classify(workspace: Workspace, study: Study, choices: Choices) -> None:
     rows = len(study.table.cells)
     choices.row = min(choices.row, rows)
     row, paths = choices.row - 1, PATHS if choices.voting else 1
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.number_input(
             "Row",
             1,
@@ -108,11 +108,12 @@ def _weighing(study: Study) -> str:
 
 def _show_paths(study: Study, found: Explanation, key: str) -> int:
     """List the paths, and return the one that is lit in the diagram."""
+    target = study.settings.target
     frame = pd.DataFrame(
         {
             "Path": number,
-            "Ends on": study.classes.names[path.votes.argmax()],
             "Rows": f"{path.counts[path.votes.argmax()]:,} of {path.counts.sum():,}",
+            "Ends on": study.classes.names[path.votes.argmax()].removeprefix(f"{target} = "),
         }
         for number, path in enumerate(found.paths, 1)
     )
@@ -126,5 +127,6 @@ def _show_paths(study: Study, found: Explanation, key: str) -> int:
     )
     chosen = int(next(iter(table.selection.rows), 0))
     steps = found.lattice.context.names(found.paths[chosen].attributes)
+    steps = [step.replace(" ", "\N{NO-BREAK SPACE}") for step in steps]
     st.caption(" → ".join([f"Path {chosen + 1}: all rows", *map(literal, steps)]))
     return chosen
