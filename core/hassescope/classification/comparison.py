@@ -141,7 +141,7 @@ def compare(
     if (folds := int(fold_of.max()) + 1) < 2:
         raise InputError("All rows are of one unit, so none can be held out for a test.")
     if rows.unit and rows.units is not None:
-        units = rows.unit.noun(len(np.unique(rows.units)))
+        units = rows.unit.counted(len(np.unique(rows.units)))
         notices.append(
             f"Each of the {units} is in one fold alone, so accuracy is that on new ones."
         )

@@ -84,7 +84,7 @@ def with_row_names(context: Context, table: Table) -> Context:
     first = next(iter(table.columns.values()))
     cells = table.frame[first.name]
     are_names = first.left_out in (roles.UNIQUE, roles.IDENTIFIER) or (
-        not first.is_quantity and cells.is_unique
+        not (first.left_out or first.is_quantity) and cells.is_unique
     )
     if are_names and not cells.hasnans and context.objects.equals(table.frame.index):
         return replace(context, objects=pd.Index(cells.astype("str").array))
