@@ -337,3 +337,15 @@ def test_an_impossible_date_is_missing_and_named(column):
 def test_an_impossible_kind_is_refused(column, cells, kind):
     with pytest.raises(InputError, match=r"Column 'x' .*cannot be read as"):
         column(cells, kinds={"x": kind})
+
+
+@pytest.mark.parametrize("odd", ["", "?", "2024-02-30", "2024-02-03T10:00:00Z", "2024-02-03 10:00"])
+def test_the_short_cut_for_plain_dates_changes_nothing(odd):
+    cells = ["2024-01-31", "2024-01-31T08:30:00.25"] * 15 + [odd]
+    plain, padded = (pd.DataFrame({"x": [form.format(c) for c in cells]}) for form in ("{}", " {}"))
+    quick, slow = load_table(plain), load_table(padded)
+    assert (values(quick), quick.columns, quick.notices) == (
+        values(slow),
+        slow.columns,
+        slow.notices,
+    )

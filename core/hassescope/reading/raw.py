@@ -88,7 +88,7 @@ class RawTable:
             skipped = skipped.set_axis(names, axis="columns").drop(columns=empty)
         return replace(
             self,
-            frame=frame.drop(columns=empty),
+            frame=frame.drop(columns=empty) if empty else frame,
             skipped=skipped,
             notices=(*self.notices, *notices),
             headers=headers,

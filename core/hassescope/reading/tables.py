@@ -29,6 +29,7 @@ from hassescope.reading.types.numbers import decimal_mark
 NOTATION = ("decimal", "day_first", "date_format", "factors", "unit", "unread")
 """The fields in which a `Column` records how its cells were parsed."""
 _SAMPLE_CELLS = 50_000
+_SAMPLE_COLUMNS = 500
 _ROWS_FOR_THREADS = 50_000
 
 
@@ -152,7 +153,9 @@ def _history(raw: RawTable) -> _History:
 
 def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     """What the settings say, and otherwise what a sample of all the cells proves."""
-    rows = frame.iloc[:: frame.size // _SAMPLE_CELLS + 1].select_dtypes(["object", "str", "string"])
+    columns = frame.iloc[:, :: frame.shape[1] // _SAMPLE_COLUMNS + 1]
+    rows = columns.iloc[:: columns.size // _SAMPLE_CELLS + 1]
+    rows = rows.select_dtypes(["object", "str", "string"])
     samples = [
         [cell.strip() for cell in column if isinstance(cell, str)]
         for column in rows.to_numpy(object).T

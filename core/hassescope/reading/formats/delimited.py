@@ -22,11 +22,14 @@ from hassescope.model.settings import Settings
 from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
 from hassescope.reading.formats.lists import advice
 from hassescope.reading.layout.footers import TOTAL
+from hassescope.reading.layout.headers import TITLE_ROWS
 from hassescope.reading.types.categories import CROSSES, is_cross_or_blank
 
 _HEAD_ROWS = 200
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
+_BYTES_PER_COLUMN = 5_000
+"""Each block gives each column a chunk of its own, which costs time."""
 _WORD = re.compile(r"\W?[^\W\d_]+(['’-][^\W\d_]+)*\W{0,2}")
 
 
@@ -99,7 +102,10 @@ class Delimited:
     def _head(self, above: int = 0) -> list[list[str]]:
         comments = takewhile(lambda record: "".join(record[:1]).startswith("#"), self.records())
         above = max(above, len(list(islice(comments, 10 * _HEAD_ROWS))))
-        return list(islice(self.records(), above + _HEAD_ROWS))
+        records = self.records()
+        head = list(islice(records, above + TITLE_ROWS))
+        is_wide = max(map(len, head), default=0) > _HEAD_ROWS
+        return head if is_wide else [*head, *islice(records, _HEAD_ROWS - TITLE_ROWS)]
 
     def _is_prose(self) -> bool:
         """Sentences, in lines that are not split evenly, and only where a space follows."""
@@ -136,6 +142,7 @@ class Delimited:
         data, names = self.file.data, [str(number) for number in range(width)]
         data = data if b"\n" in data or b"\r" in data else data + b"\n"
         uneven: dict[int, str] = {}
+        block_bytes = max(_BLOCK_BYTES, width * _BYTES_PER_COLUMN)
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             uneven[row.number - 1] = row.text
@@ -145,7 +152,7 @@ class Delimited:
             return (
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=not on_uneven, block_size=_BLOCK_BYTES
+                    column_names=names, use_threads=not on_uneven, block_size=block_bytes
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
@@ -162,7 +169,7 @@ class Delimited:
         reader, batches = pyarrow.csv.open_csv(*arguments(set_aside)), []
         for batch in reader:
             batches.append(batch)
-            progress("Reading the file", min(1, len(batches) * _BLOCK_BYTES / len(data)))
+            progress("Reading the file", min(1, len(batches) * block_bytes / len(data)))
         grid: pd.DataFrame = pa.Table.from_batches(batches, reader.schema).to_pandas()
         grid.index = pd.Index(np.delete(np.arange(len(grid) + len(uneven)), list(uneven)))
         return grid, uneven
@@ -234,7 +241,7 @@ def _checked(separator: str) -> str:
 
 def _with_doubled_quotes(data: bytes, separator: str) -> bytes:
     """MySQL and others escape a quotation mark with a backslash. A path may end in one, too."""
-    if (first := data.find(b'\\"')) < 0:
+    if (first := data.find(b'\\"') if b"\\" in data else -1) < 0:
         return data
 
     def doubled(text: bytes) -> bytes:

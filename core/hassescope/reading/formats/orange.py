@@ -20,12 +20,16 @@ _KINDS: dict[str, Kind] = {
 }
 _FLAGS = re.compile(r"(\s*(c|class|m|meta|i|ignore|w|weight|\S+=\S*)\b)*\s*")
 _PREFIXED = re.compile(r"(?:(?=[cmiwCDST])([cmiw]?)([CDST]?)#(?=\S))?(.*)", re.DOTALL)
+_TELLING = 200
+"""So many columns show whether a wide table has such a header."""
 _MISSING = ("?", "~", ".", "NA", "nan")
 _LEFT_OUT = {"m": roles.DECLARED, "i": roles.DECLARED, "w": roles.WEIGHTS}
 
 
 def read_orange(grid: pd.DataFrame, name: str) -> RawTable | None:
     """The table in this grid, or None if it has no such header."""
+    if grid.shape[1] > _TELLING and not read_orange(grid.iloc[:, :_TELLING].head(3), name):
+        return None
     head = [[as_text(cell).strip() for cell in row] for row in grid.head(3).to_numpy(object)]
     is_named = name.lower().endswith(".tab")
     if len(head) == 3 and _are_types(head[1], is_named) and all(map(_FLAGS.fullmatch, head[2])):

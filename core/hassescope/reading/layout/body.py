@@ -12,15 +12,21 @@ from hassescope.base.errors import InputError
 from hassescope.model.target import NO
 from hassescope.reading.layout.footers import footer, leading_total
 from hassescope.reading.layout.groups import group_rows
-from hassescope.reading.layout.headers import TITLE_ROWS, Header, find_header, is_below_comments
+from hassescope.reading.layout.headers import (
+    TITLE_ROWS,
+    Header,
+    find_header,
+    is_below_comments,
+    joined,
+)
 from hassescope.reading.layout.profile import profile, quoted
 from hassescope.reading.layout.second_table import second_table
 from hassescope.reading.types.categories import is_cross_or_blank
 from hassescope.reading.types.cells import as_text
 
 _HEAD_ROWS = 100
-_HEAD_CELLS = 30_000
 _FEW_ROWS = 10
+_TELLING_COLUMNS = 200
 _MOST_COMMENTS = 1_000
 _RULED = r"\s*([-=_+:|\s─-╿]{3,})?"
 
@@ -48,12 +54,14 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
     grid = grid if is_crosses else _without_fences(grid)
     if grid.empty:
         raise InputError("The table is empty.")
-    header = _header(grid, 1 + grid.index[0] if is_crosses else header_row)
+    header = _header(_left(grid), 1 + grid.index[0] if is_crosses else header_row)
     place, notices = header.place, list(header.notices)
-    names = header.joined or ([""] * grid.shape[1] if place is None else _cells(grid, place))
+    names, upper = [""] * grid.shape[1] if place is None else _cells(grid, place), []
+    if header.is_joined and place is not None:
+        names, upper = joined(names, _cells(grid, place + 1)), names
     body = grid.iloc[header.start :]
     skipped = grid.index[header.start if place is None else place + 1 : header.start].tolist()
-    if second := None if is_crosses else second_table(body, names):
+    if second := None if is_crosses else second_table(_left(body), names):
         start, other = second
         if header_row is None and start < _FEW_ROWS and len(body) > 3 * start:
             return _below_summary(grid, other.number)
@@ -68,9 +76,8 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
         if len(body) and (found := find(body))[0]:
             notices.append(found[1])
             skipped, body = [*skipped, *found[0]], _without(body, found[0])
-    number = None if place is None else grid.index[place + bool(header.joined)]
+    number = None if place is None else grid.index[place + header.is_joined]
     others = _under(names, grid.loc[sorted(skipped)]) if skipped else pd.DataFrame()
-    upper = _cells(grid, place) if place is not None and header.joined else ()
     return Layout(_under(names, body), others, number, notices, upper)
 
 
@@ -91,22 +98,22 @@ def _ruled_lines(body: pd.DataFrame) -> _Found:
     def among(part: pd.DataFrame) -> list[int]:
         return _rows_where(part, lambda cells, _: cells.str.fullmatch(_RULED))
 
-    rows = among(body) if among(_ends(body, _HEAD_ROWS)) else []
+    rows = among(body) if among(_ends(_left(body), _HEAD_ROWS)) else []
     return rows, f"Ruled lines were skipped: {len(rows):,}."
 
 
 def _footer(body: pd.DataFrame) -> _Found:
-    rows = footer(body)
+    rows = footer(_left(body))
     return [row.number for row in rows], f"Skipped below the table: {rows and quoted(rows)}."
 
 
 def _leading_total(body: pd.DataFrame) -> _Found:
-    rows = leading_total(body)
+    rows = leading_total(_left(body))
     return [row.number for row in rows], f"Skipped as the total: {rows and quoted(rows)}."
 
 
 def _groups(body: pd.DataFrame) -> _Found:
-    headings, sums = group_rows(body)
+    headings, sums = group_rows(_left(body))
     sentences = [
         f"Skipped as {what}: {quoted(profile(body.loc[rows[:3]]))}"
         + (f", of {len(rows):,} in all." if rows[3:] else ".")
@@ -121,17 +128,19 @@ _NO_DATA = (_ruled_lines, _footer, _leading_total, _groups)
 
 def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
     if header_row is None:
-        rows = max(_FEW_ROWS, min(_HEAD_ROWS, _HEAD_CELLS // grid.shape[1]))
         firsts = map(as_text, grid.iloc[:_MOST_COMMENTS, 0])
         count = len([*takewhile(lambda cell: cell.startswith("#"), firsts)])
         if 0 < count < len(grid) - 1:
-            comments, head = profile(grid.head(count)), profile(grid.iloc[count : count + rows])
+            comments, head = (
+                profile(grid.head(count)),
+                profile(grid.iloc[count : count + _HEAD_ROWS]),
+            )
             if is_below_comments(comments, head):
                 below = find_header(head)
                 notices = (f"Skipped above the table: {quoted(comments)}.", *below.notices)
                 place = None if below.place is None else below.place + count
-                return Header(place, below.start + count, notices, below.joined)
-        return find_header(profile(grid.head(rows)))
+                return Header(place, below.start + count, notices, below.is_joined)
+        return find_header(profile(grid.head(_HEAD_ROWS)))
     if header_row == 0:
         return Header(None, 0)
     if header_row - 1 not in grid.index:
@@ -142,15 +151,14 @@ def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
 
 def _is_cross_table(grid: pd.DataFrame) -> bool:
     """Names above nothing but crosses. Then every row is an object, even one named Total."""
-    if min(grid.shape) < 2:
+    if min(grid.shape) < 2 or not all(map(is_cross_or_blank, _cells(_left(grid), 1)[1:])):
         return False
     corner, *names = _cells(grid, 0)
     if not all(names) or (corner and all(map(is_cross_or_blank, names))):
         return False
-    for rows in (grid.iloc[1:2, 1:_FEW_ROWS], grid.iloc[1:, 1:]):
-        cells = _ends(rows, _HEAD_ROWS).to_numpy(object)
-        if not all(map(is_cross_or_blank, marks := {*map(as_text, cells.flat)})):
-            return False
+    cells = _ends(grid.iloc[1:, 1:], _HEAD_ROWS).to_numpy(object)
+    if not all(map(is_cross_or_blank, marks := {*map(as_text, cells.flat)})):
+        return False
     # A last row without marks is a note, if it stands apart or the other rows write out their no.
     is_apart = grid.index[-1] > grid.index[-2] + 1
     return any(cells[-1] != "") or not (is_apart or any(mark.lower() in NO for mark in marks))
@@ -164,7 +172,12 @@ def _without_fences(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _cells(grid: pd.DataFrame, place: int) -> list[str]:
-    return [*map(as_text, grid.iloc[place : place + 1].to_numpy(object)[0])]
+    return [as_text(cells.array[place]) for _, cells in grid.items()]
+
+
+def _left(grid: pd.DataFrame) -> pd.DataFrame:
+    """The columns that tell what each row is. Each more would cost as much, and tell nothing."""
+    return grid if grid.shape[1] <= _TELLING_COLUMNS else grid.iloc[:, :_TELLING_COLUMNS]
 
 
 def _under(names: list[str], rows: pd.DataFrame) -> pd.DataFrame:

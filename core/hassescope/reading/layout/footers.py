@@ -12,7 +12,6 @@ from hassescope.reading.types.cells import Cells
 from hassescope.reading.types.numbers import parse_numbers
 
 _TAIL_ROWS = 30
-_TAIL_CELLS = 50_000
 TOTAL = re.compile(
     r"(?i)(grand |sub)?(totals?|totale?|totaal|sum|summ[ae]|gesamt(ergebnis)?|razem|celkem|toplam"
     r"|итого|всего|[合总][计計])\W*(\(.*\))?"
@@ -26,7 +25,7 @@ _NOTE = re.compile(
 
 def footer(body: pd.DataFrame) -> list[Row]:
     """The last rows, if they are totals, or notes that stand apart from the table."""
-    rows = profile(body.tail(min(_TAIL_ROWS, _TAIL_CELLS // body.shape[1]))) if len(body) else []
+    rows = profile(body.tail(_TAIL_ROWS))
     start = len(rows)
     for at in range(len(rows) - 1, 0, -1):
         row, above = rows[at], rows[:at]
@@ -49,7 +48,7 @@ def footer(body: pd.DataFrame) -> list[Row]:
 
 def leading_total(body: pd.DataFrame) -> list[Row]:
     """The first row, if it is the total, as reports on the web put it."""
-    rows = profile(body.head(min(_TAIL_ROWS, _TAIL_CELLS // body.shape[1]))) if len(body) else []
+    rows = profile(body.head(_TAIL_ROWS))
     if len(rows) < 4:
         return []
     row, *below = rows

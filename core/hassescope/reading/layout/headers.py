@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from hassescope.reading.layout.profile import FIGURE, Row, quoted
-from hassescope.reading.types.cells import NO_FIGURE
+from hassescope.reading.types.cells import NO_FIGURE, tidy
 
 TITLE_ROWS = 30
 _ANY_ANSWER = ("Response", "Open-Ended Response")
@@ -20,8 +20,8 @@ class Header(NamedTuple):
     start: int
     """The place of the first row of data."""
     notices: tuple[str, ...] = ()
-    joined: list[str] | None = None
-    """The names, if they are made of two rows."""
+    is_joined: bool = False
+    """Whether the names are made of two rows."""
 
 
 def find_header(head: list[Row]) -> Header:
@@ -32,7 +32,7 @@ def find_header(head: list[Row]) -> Header:
     notices = [f"Skipped above the table: {quoted(head[:top])}."] if top else []
     if upper is not None:
         notices.append(f"Row {head[top].number + 1:,} and the next were joined into one header.")
-        return Header(top, top + 2, tuple(notices), _joined(*head[top : top + 2]))
+        return Header(top, top + 2, tuple(notices), is_joined=True)
     if not is_header:
         notices.append(
             "The first row looks like data, so the columns are named column_1, column_2, … "
@@ -110,11 +110,12 @@ def _is_header_of_two(rows: list[Row]) -> bool:
     return spans and bool(beside_figures) and not is_figures
 
 
-def _joined(upper: Row, lower: Row) -> list[str]:
-    groups: Iterator[str] = accumulate(upper.cells, lambda left, own: own or left)
+def joined(upper: list[str], lower: list[str]) -> list[str]:
+    upper, lower = [*map(tidy, upper)], [*map(tidy, lower)]
+    groups: Iterator[str] = accumulate(upper, lambda left, own: own or left)
     return [
         own if below in ("", own, *_ANY_ANSWER) else f"{group}: {below}".removeprefix(": ")
-        for own, group, below in zip(upper.cells, groups, lower.cells, strict=True)
+        for own, group, below in zip(upper, groups, lower, strict=True)
     ]
 
 

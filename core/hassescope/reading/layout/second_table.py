@@ -8,7 +8,6 @@ from hassescope.reading.layout.profile import FIGURE, Row, profile
 _GAPS = 50
 _ROWS_ABOVE = 20
 _ROWS_BELOW = 10
-_COLUMNS = 100
 
 
 def second_table(body: pd.DataFrame, names: list[str]) -> tuple[int, Row] | None:
@@ -16,10 +15,10 @@ def second_table(body: pd.DataFrame, names: list[str]) -> tuple[int, Row] | None
     after_gaps = np.flatnonzero(np.diff(body.index) > 1) + 1
     for start in after_gaps[after_gaps > 1][:_GAPS].tolist():
         above = min(start, _ROWS_ABOVE)
-        rows = body.iloc[start - above : start + _ROWS_BELOW, :_COLUMNS]
+        rows = body.iloc[start - above : start + _ROWS_BELOW]
         below = profile(rows[above:])
         at = next((at for at, row in enumerate(below) if _may_be_header(row)), len(below))
-        if not below[at + 1 :] or [*map(str.strip, names[:_COLUMNS])] == below[at].cells:
+        if not below[at + 1 :] or [*map(str.strip, names[: body.shape[1]])] == below[at].cells:
             continue
         # Beside the first table alone, its cells are foreign to their columns.
         *first, header = profile(rows.iloc[[*range(above), above + at]])

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -57,7 +58,8 @@ def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) ->
         places, labels = pd.factorize(pc.if_else(missing, None, cells.texts).to_pandas())
         values = pd.Categorical.from_codes(places[cells.codes], labels)
         return Typed(values, [], cells.marks(missing))
-    texts = [*map(as_name, pc.if_else(missing, "", cells.texts).to_pylist())]
+    each = zip(cells.texts.to_pylist(), missing.tolist(), strict=True)
+    texts = ["" if is_missing else as_name(text) for text, is_missing in each]
     merged, changes = merge_spellings(texts, cells.counts.tolist()) if merge else ({}, [])
     values = labelled(cells, [merged.get(text, text) for text in texts])
     return Typed(values, changes, cells.marks(missing))
@@ -93,7 +95,14 @@ def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
     categories = sorted(set(labels) - {""}, key=_natural_key)
     place = {label: at for at, label in enumerate(categories)}
     places = np.array([place.get(label, -1) for label in labels], np.int32)
-    return pd.Categorical.from_codes(places[cells.codes], pd.Index(categories, dtype="str"))
+    dtype = (_dtype if len(categories) < _MOST_ORDERED else _dtype.__wrapped__)(tuple(categories))
+    return pd.Categorical.from_codes(places[cells.codes], dtype=dtype, validate=False)
+
+
+@lru_cache(maxsize=64)
+def _dtype(categories: tuple[str, ...]) -> pd.CategoricalDtype:
+    """The columns of a wide table mostly share theirs, which is slow to make."""
+    return pd.CategoricalDtype(pd.Index(categories, dtype="str"))
 
 
 def in_order(values: pd.Categorical, order: Sequence[str] | None, name: str) -> pd.Categorical:

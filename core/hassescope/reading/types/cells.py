@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -22,6 +22,7 @@ Texts = Any
 Decimal = Literal[".", ","]
 
 _SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+_FEW = 50
 _TYPED = (float, decimal.Decimal, datetime.timedelta)
 WRAPPED = r'^="([^"]*)"$'
 """A formula that only keeps a spreadsheet from reinterpreting its text."""
@@ -49,6 +50,7 @@ NO_VALUE = _in_any_case(
 NO_FIGURE = NO_VALUE | _in_any_case(
     *("na", "n.a.", "n.d.", "k.A.", "NaT", "none", "nil", *_ABSENT),
     *("-", "--", "–", "—", ".", "..", "*", "...", "…", ":", "[c]", "[x]", "[z]"),
+    *("0000-00-00", "0000-00-00 00:00:00", "00.00.0000", "00/00/0000"),
     *(f": {flag}" for flag in "bcdenpuz"),
 )
 """Cells that mean "no value" among numbers or dates, but may be a category elsewhere."""
@@ -71,10 +73,13 @@ class Cells:
             is_typed = [isinstance(cell, _TYPED) for cell in column.tolist()]
             column = column.map(as_text, na_action="ignore").astype("str")
             typed = tuple(column[np.array(is_typed, np.bool_)].dropna().unique())
-        codes, values = pd.factorize(column, use_na_sentinel=False)
         if isinstance(column.dtype, pd.StringDtype):
-            texts = pc.fill_null(pa.array(values), "")
+            coded = pc.dictionary_encode(pa.array(column.array), "encode")
+            coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+            codes, texts = coded.indices.to_numpy().astype(np.int64), coded.dictionary
+            texts = pc.fill_null(texts, "") if texts.null_count else texts
         else:
+            codes, values = pd.factorize(column, use_na_sentinel=False)
             texts = pa.array(
                 ["" if pd.isna(value) else as_text(value) for value in values.tolist()]
             )
@@ -89,11 +94,18 @@ class Cells:
 
     def are(self, marks: Collection[str]) -> Bools:
         """Which distinct cells are empty, or one of the marks."""
-        return are_among(self.texts, ["", *map(str.strip, marks)])
+        return are_among(self.texts, _with_blank(frozenset(marks)))
+
+    def are_words(self) -> bool:
+        """Whether they are few, and none could be a figure."""
+        return len(self.texts) <= _FEW and not re.search(
+            r"\d|(?i:inf)", "".join(self.texts.to_pylist())
+        )
 
     def marks(self, missing: Bools) -> tuple[str, ...]:
         """These distinct cells, without the empty one."""
-        return tuple(sorted(set(self.texts.filter(missing).to_pylist()) - {""}))
+        cells = self.texts.filter(missing).to_pylist() if missing.any() else ()
+        return tuple(sorted(set(cells) - {""}))
 
 
 @dataclass
@@ -116,7 +128,14 @@ def as_bools(booleans: Any) -> Bools:
     return np.asarray(booleans.to_numpy(zero_copy_only=False), np.bool_)
 
 
+@lru_cache(maxsize=16)
+def _with_blank(marks: frozenset[str]) -> frozenset[str]:
+    return frozenset(["", *map(str.strip, marks)])
+
+
 def are_among(texts: Texts, others: Collection[str]) -> Bools:
+    if len(texts) <= _FEW:  # Arrow takes longer to set out.
+        return np.array([text in others for text in texts.to_pylist()], np.bool_)
     return as_bools(pc.is_in(texts, pa.array(list(others), texts.type)))
 
 

@@ -51,6 +51,8 @@ _LOOKS_LIKE_NUMBER = re.compile(
 )
 _LOOKS_LIKE_TIME = re.compile(CLOCK)
 _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
+_PLAIN_NUMBER = re.compile(r"[-+]?([\d.]+([eE][-+]?\d+)?|inf)")
+_PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]{5,15})?")
 _NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
 _CODE = r"[A-Z]{2,5}|\.[a-z]|[\[(<]\D*[\])>]"
 """Among 0 and 1, such a cell says why there is no answer."""
@@ -117,16 +119,19 @@ def _holds_decimals(column: "pd.Series[Any]") -> bool:
 
 
 def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:
-    """A short cut to what `_read_text` makes of numbers as programs write them."""
-    if not isinstance(column.dtype, pd.StringDtype) or conventions.decimal == ",":
+    """A short cut to what `_read_text` makes of numbers and dates as programs write them."""
+    if not isinstance(column.dtype, pd.StringDtype):
         return None
-
-    def parsed(part: Texts) -> Floats | None:
-        blank = pc.is_in(part, _NO_FIGURE)
-        return plain_numbers(pc.if_else(blank, None, part) if pc.any(blank).as_py() else part)
-
-    texts = pa.array(column)
-    if parsed(texts[:_FEW_VALUES]) is None or (numbers := parsed(texts)) is None:
+    texts = pa.array(column.array)
+    first = texts[:_FEW_VALUES].to_pylist()
+    filled = [cell for cell in first if cell and cell not in NO_FIGURE]
+    if filled and all(map(_PLAIN_DATE.fullmatch, filled)):
+        return _read_plain_dates(texts)
+    if conventions.decimal == "," or not all(map(_PLAIN_NUMBER.fullmatch, filled)):
+        return None
+    # A short column is cast sooner than its blanks are found. A cast that fails is slow.
+    numbers = plain_numbers(texts) if len(texts) < 1000 and filled == first else None
+    if numbers is None and (numbers := plain_numbers(_without_blanks(texts))) is None:
         return None
     missing = np.isnan(numbers)
     if missing.all():
@@ -135,8 +140,25 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
     has_points = not roles.are_whole(present[1])
     if (has_points and not conventions.decimal) or roles.are_codes(str(column.name), *present):
         return None
-    marks = set(texts.filter(missing).unique().to_pylist()) - {"", None}
-    return Typed(numbers, [], tuple(sorted(marks)), "." if has_points else None)
+    return Typed(numbers, [], _marks(texts, missing), "." if has_points else None)
+
+
+def _read_plain_dates(texts: Texts) -> Typed | None:
+    try:
+        dates = pc.cast(_without_blanks(texts), pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return Typed(dates, [], _marks(texts, np.isnat(dates)), date_format="ISO8601")
+
+
+def _without_blanks(texts: Texts) -> Texts:
+    blank = pc.is_in(texts, _NO_FIGURE)
+    return pc.if_else(blank, None, texts) if pc.any(blank).as_py() else texts
+
+
+def _marks(texts: Texts, missing: Bools) -> tuple[str, ...]:
+    cells = texts.filter(missing).unique().to_pylist() if missing.any() else ()
+    return tuple(sorted(filter(None, cells)))
 
 
 def _read_text(
@@ -147,7 +169,9 @@ def _read_text(
     conventions: Conventions,
 ) -> Typed:
     """As numbers or dates if nearly all cells are, or if the user says so; else as categories."""
-    missing = cells.are({*NO_FIGURE, *(marks or ())})
+    if not kind and cells.are_words():
+        return _read_words(cells, kind, marks, conventions)
+    missing = cells.are({*NO_FIGURE, *marks} if marks else NO_FIGURE)
     texts, counts = cells.texts.filter(~missing), cells.counts[~missing]
     if (figures := _parse(texts, are_among(texts, cells.typed), name, kind, conventions)) is None:
         return _read_words(cells, kind, marks, conventions)
@@ -300,7 +324,7 @@ def _read_words(
     if kind is None and marks is None and (crosses := categories.read_crosses(cells)):
         return crosses
     changes = [why] if why else []
-    if marks is None and pc.any(pc.equal(cells.texts, "NA")).as_py():
+    if marks is None and are_among(cells.texts, {"NA"}).any():
         among_codes = matches(cells.texts, "[A-Z]{2,5}").sum() > 1
         if conventions.writes_na and not among_codes:
             marks = NO_VALUE | {"NA"}

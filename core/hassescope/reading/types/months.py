@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from hassescope.reading.types.cells import Texts, even_sample
 
-_LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk hr ro tr el ru uk id"
+_LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk sl hr sr bg ro tr el ru uk id"
 _DATE = re.compile(
     r"(?![^\W\d]+\.? \d\d$)"  # Without a day, a hyphen or four digits make a year: not "Room 12".
     r"(?:(?:[^\s\d]{2,14} (?:den )?)?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?"

@@ -1,6 +1,7 @@
 """What a column is for, by its name and values: a measure, a code, an ID, or nothing."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,10 @@ def are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
     """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
     if _has_fractions(numbers[~np.isnan(numbers)]):
         return _are_versions(name, texts)
-    suspects = texts.filter(as_bools(pc.starts_with(texts, "0")) | (np.abs(numbers) >= 1e16))
+    padded = as_bools(pc.starts_with(texts, "0")) & (np.asarray(pc.binary_length(texts)) > 1)
+    if not (unusual := padded | (np.abs(numbers) >= 1e16)).any():
+        return False
+    suspects = texts.filter(unusual)
     codes = r"\d{17,}" if _is_measure(name) else r"0\d+|\d{17,}"  # Zeros may pad an hour.
     return bool(matches(suspects.unique(), codes).any())
 
@@ -145,7 +149,7 @@ def _are_versions(name: str, texts: Texts) -> bool:
     """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
     is_named = _VERSION.search(_words(name))
     version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
-    if not all(re.fullmatch(version, text) for text in texts[:20].to_pylist()):
+    if not all(re.fullmatch(version, text.as_py()) for text in texts[:20]):
         return False
     if not matches(texts := texts.unique(), version).all():
         return False
@@ -161,9 +165,11 @@ def _is_measure(name: str) -> bool:
 
 def _has_fractions(numbers: Floats) -> bool:
     """They mostly show at once."""
-    return any((part != np.round(part)).any() for part in (numbers[:100], numbers))
+    first = any(each % 1 > 0 for each in numbers[:3].tolist())
+    return first or bool((numbers != np.round(numbers)).any())
 
 
+@lru_cache(maxsize=64)
 def _words(name: str) -> str:
     """PassengerId and passenger_id are both "passenger id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
