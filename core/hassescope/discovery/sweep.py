@@ -20,6 +20,8 @@ class SweepPoint(NamedTuple):
     certified: float
     """The best quality that is proven: outright, or among the concepts with Δ ≥ θ."""
     seconds: float
+    front: int
+    """How many groups the front has."""
 
 
 def sweep(
@@ -39,4 +41,6 @@ def _measure(problem: Problem, settings: Settings, progress: Progress) -> SweepP
     best = next((each.quality for each in found.subgroups if each.earned is not False), 0.0)
     stable = found.front[0].quality if found.front else 0.0
     certified = best if best and found.subgroups[0].certified else stable
-    return SweepPoint(settings.memory_limit, found.theta, best, certified, found.seconds)
+    return SweepPoint(
+        settings.memory_limit, found.theta, best, certified, found.seconds, len(found.front)
+    )

@@ -99,8 +99,8 @@ def _python_steps(discovery: Discovery) -> Iterator[str]:
 
 
 def _as_given(discovery: Discovery) -> Settings:
-    split = discovery.provenance.split
-    return discovery.settings.replace(min_size=split.min_size) if split else discovery.settings
+    split, settings = discovery.provenance.split, discovery.discretion.settings(discovery.settings)
+    return settings.replace(min_size=split.min_size) if split else settings
 
 
 def _options(settings: Settings) -> list[str]:

@@ -312,3 +312,28 @@ def test_a_weighted_result_says_so_above_the_list_in_it_and_on_the_diagram(explo
     assert "Weighted rate <b>" in app.sent("ranking")["html"] and figure(app, "Weighted rate")
     assert "Weighted rate:" in app.sent("diagram")["legend"]
     assert "eighted" not in unfold(searched(explorer), "Inspect").words
+
+
+def test_hand_on_says_that_an_analysis_holds_the_table_and_can_drop_columns(explorer, monkeypatch):
+    def saved():
+        analysis = hs.open_analysis(Upload("a.hassescope", makers["Analysis"]()))
+        return set(analysis.source.frame["email"])
+
+    makers = {}
+    monkeypatch.setattr(handing_on, "_download", lambda *given: makers.update({given[0]: given[2]}))
+    frame = hs.load_sample("penguins").assign(email=[f"{n}@mail.invalid" for n in range(344)])
+    app = unfold(searched(explorer, frame, target="species", ignore=["email"]), "Hand on")
+    assert "holds your table: all 344 rows, with the left-out 'email'" in app.words
+    assert saved() == set(frame["email"])
+    assert "without the left-out" in app.checkbox("drop-left-out").check().run().words
+    assert not saved() & set(frame["email"])
+
+
+def test_a_striking_group_of_too_few_units_is_named_beside_the_answer(explorer):
+    random = np.random.default_rng(0)
+    shop = np.arange(40).repeat(30)
+    sales = random.normal(size=40)[shop] + random.normal(size=1200) + 1.3 * (shop < 2)
+    frame = pd.DataFrame({"shop": shop, "region": np.where(shop < 2, "n", "s"), "sales": sales})
+    app = searched(explorer, frame, target="sales", unit=["shop"])
+    for page in ("explore", "search"):
+        assert app.go_to(page).words.count("So few may differ that much by chance") == 1

@@ -7,6 +7,8 @@ import pytest
 
 import hassescope as hs
 from driving import SLOW, plain
+from hassescope.base.formatting import format_number
+from hassescope.discovery.sweep import LIMITS
 from hassescope.reading import Upload, read_raw
 from hassescope.reading.samples import OPENING_SAMPLE
 from hassescope_explorer.session.run import Run
@@ -244,3 +246,23 @@ def test_a_date_as_target_waits_for_a_chosen_value(explorer):
     assert "holds dates" in app.errors[0]
     assert app.selectbox("positive").value is None
     assert app.selectbox("positive").select("2024-01-02").run().errors == []
+
+
+def test_a_smaller_limit_is_one_click_away_and_the_page_says_what_it_costs(explorer):
+    app = explorer("search", OPENING_SAMPLE.name).search()
+    before = app.workspace.result
+    assert before.front[0].rule == before.subgroups[0].rule and "What L has cost" not in app.words
+    after = finish(app.button("smaller").click().run()).workspace.result
+    assert after.theta > before.theta and len(after.front) < len(before.front)
+    assert f"The first rule, with Δ = {after.subgroups[0].delta}, is too fragile" in app.words
+    assert f"had {len(before.front)} groups, and now it has {len(after.front)}." in app.words
+
+
+def test_the_sweep_agrees_with_the_closing_sentence(explorer):
+    app = explorer("search", OPENING_SAMPLE.name).search().button("sweep").click().run().settle()
+    result = app.workspace.result
+    settings = result.settings.replace(memory_limit=LIMITS[0])
+    points = app.workspace.job("sweep", (app.workspace.problem(), settings)).value
+    [point] = (each for each in points if each.memory_limit == result.settings.memory_limit)
+    assert (point.theta, point.front) == (result.theta, len(result.front))
+    assert f"scores above {format_number(point.certified)}," in result.verdict

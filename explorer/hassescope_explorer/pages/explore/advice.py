@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.orders import natural_orders
 from hassescope.discovery.problem import Problem
+from hassescope.discovery.result import Discovery
 from hassescope_explorer.pages import page
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal, message_text, show_notices
@@ -43,6 +45,13 @@ def show_leaks() -> None:
     if clicked:
         workspace.leave_out_and_search(leak.column for leak in leaks)
         st.switch_page(page("search"), query_params=st.query_params.to_dict())
+
+
+def show_own_notices(result: Discovery) -> None:
+    """Those on the findings, such as a striking group that rests on too few units."""
+    problem, leaks = result.problem, leak_notices(state.current().problem().leaks)
+    others = {*problem.table.notices, *problem.cuts.notices, *problem.question.notices, *leaks}
+    show_notices(each for each in result.notices if each not in others)
 
 
 def offer_orders(problem: Problem) -> None:

@@ -11,12 +11,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
+from hassescope.reading.formats.files import readable
 from hassescope.sharing import code, downloads, export
 from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
+from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
 from hassescope_explorer.session import state
-from hassescope_explorer.session.text import input_errors_shown, show_notices
+from hassescope_explorer.session.text import input_errors_shown, literal, show_notices
 
 _PANDAS, _SQL, _CODE = "The rule in pandas", "The rule in SQL", "The analysis as code"
 
@@ -25,6 +27,7 @@ _PANDAS, _SQL, _CODE = "The rule in pandas", "The rule in SQL", "The analysis as
 class Choices:
     tab: str = _PANDAS
     dialect: str = "standard"
+    drops_left_out: bool = False
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
@@ -56,7 +59,10 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
 
     with _line("Everything"):
         whole("Report", f"{stem}-report.html", "One page with findings, tests and the diagram.")
-        whole("Analysis", f"{stem}.hassescope", "The data and all your work. Upload it to go on.")
+        _offer_analysis(discovery, f"{stem}.hassescope")
+    is_dropped = workspace.page_state(Choices).drops_left_out and droppable(discovery)
+    without = "A saved analysis holds your table, without the left-out columns."
+    st.caption(without if is_dropped else literal(what_is_saved(discovery)))
     with _line("The list"):
         for label in ("CSV", "xlsx", "JSON"):
             whole(label, f"{stem}-subgroups.{label.lower()}", "The subgroups and their figures.")
@@ -66,6 +72,26 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
     with _line("The whole table"):
         marked = partial(downloads.with_membership, discovery)
         rows("membership", marked, len(table.cells), "With a column of 0 and 1 for each subgroup.")
+
+
+def _offer_analysis(discovery: Discovery, filename: str) -> None:
+    positions, choices = state.current().positions, state.current().page_state(Choices)
+
+    def make() -> bytes:
+        saved = (
+            without_left_out(discovery)
+            if choices.drops_left_out and droppable(discovery)
+            else discovery
+        )
+        return export(saved, ".hassescope", positions)
+
+    _download("Analysis", filename, make, "The table and this run. Upload it to go on.")
+    if droppable(discovery):
+        st.checkbox(
+            "Drop the left-out columns",
+            help="Their names stay in the analysis, and their cells do not.",
+            **state.bound_to(choices, "drops_left_out", "drop-left-out"),
+        )
 
 
 def _line(title: str) -> DeltaGenerator:
@@ -123,7 +149,7 @@ def _show_expression(language: str, write: Callable[..., str], *arguments: objec
 
 def _show_analysis_as_code(discovery: Discovery) -> None:
     source = state.current().source
-    path = str(source) if isinstance(source, Path) else None
+    path = readable(str(source)) if isinstance(source, Path) else None
     show_notices(filter(None, [code.caveat(discovery)]))
     if command := code.command_line(discovery, path):
         st.code(command, "bash", wrap_lines=True)

@@ -8,7 +8,7 @@ from hassescope_explorer.components import subgroups
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
-from hassescope_explorer.pages.explore.advice import show_caveats, show_leaks
+from hassescope_explorer.pages.explore.advice import show_caveats, show_leaks, show_own_notices
 from hassescope_explorer.pages.explore.findings import show_findings
 from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.session import state
@@ -36,6 +36,7 @@ def _show_result(workspace: Workspace, run: KeptRun) -> None:
         question = discovery.problem.question
         show_notices(weight_notices(question.target, question.settings.weight))
         show_leaks()
+        show_own_notices(discovery)
         show_runs(workspace)
     subgroups.show_best_subgroups(discovery, with_views=True)
     show_findings(run)

@@ -84,5 +84,5 @@ def _choose_other(beside: Beside, others: dict[str, KeptRun]) -> tuple[KeptRun, 
 def _offer_to_remove(workspace: Workspace, run: KeptRun) -> None:
     with st.popover("Remove", help="Take this run off the list.", key=f"remove-{run.number}"):
         st.markdown(f"Run {run.number} goes with its tests and edited rules.")
-        remove = partial(workspace.remove_run, run)
-        st.button("Remove it", "remove-run", "This cannot be undone.", remove)
+        remove = state.once("remove-run", partial(workspace.remove_run, run))
+        st.button("Remove it", help="This cannot be undone.", **remove)

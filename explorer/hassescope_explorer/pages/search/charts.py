@@ -64,7 +64,7 @@ def front_chart(traces: Traces) -> go.Figure:
 
 
 def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
-    """θ, the best quality and the time against L, by their titles."""
+    """θ, the front, the best quality and the time against L, by their titles."""
 
     def against_limit(field: str, color: str = BLUE) -> go.Scatter:
         return _scatter(
@@ -76,9 +76,11 @@ def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
 
     limits = _log_axis("memory limit L", points[-1].memory_limit, points[0].memory_limit)
     thetas = _from_zero(max(5, *(point.theta for point in points)))
+    fronts = _from_zero(max(5, *(point.front for point in points)))
     qualities = _from_zero(max(point.best for point in points))
     return {
         "Stability threshold θ": go.Figure(against_limit("theta"), _layout(limits, thetas)),
+        "Groups on the front": go.Figure(against_limit("front"), _layout(limits, fronts)),
         "Best quality: proven, and :gray[seen]": go.Figure(
             [against_limit("best", GREY), against_limit("certified")], _layout(limits, qualities)
         ),

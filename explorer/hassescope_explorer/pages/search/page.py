@@ -8,12 +8,17 @@ import streamlit as st
 
 from hassescope.base.formatting import counted
 from hassescope.discovery.choosing import with_search_option
-from hassescope.discovery.leaks import leak_notices
+from hassescope.discovery.limit_cost import cost_of_limit
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope_explorer.components.chart import load_charts
 from hassescope_explorer.pages import page
-from hassescope_explorer.pages.explore.advice import offer_orders, show_caveats, show_leaks
+from hassescope_explorer.pages.explore.advice import (
+    offer_orders,
+    show_caveats,
+    show_leaks,
+    show_own_notices,
+)
 from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.pages.search import opening
 from hassescope_explorer.pages.search.live import show_live
@@ -132,6 +137,8 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
     verdict = literal(result.verdict)
     if findings.theta == 1 and not findings.stopped:
         verdict += f" θ never had to rise: the queue held {findings.peak_queue:,} at most."
+    if cost := cost_of_limit(result, (run.result for run in state.current().work.runs.all)):
+        st.markdown(f"**What L has cost.** {literal(cost)}")
     with st.container(
         key="verdict", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"
     ):
@@ -143,11 +150,11 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
             _offer_smaller_limit(result)
         _offer_shorter_rules(result)
     show_leaks()
+    show_own_notices(result)
     subgroups.show_best_subgroups(result)
     subgroups.show_selected_concept(result)
     offer_orders(problem)
-    shown_already = [*leak_notices(problem.leaks), *problem.question.notices]
-    show_notices(notice for notice in result.notices if notice not in shown_already)
+    show_notices([*result.problem.table.notices, *result.problem.cuts.notices])
 
 
 def _offer_shorter_rules(result: Discovery) -> None:
@@ -157,13 +164,20 @@ def _offer_shorter_rules(result: Discovery) -> None:
 
 
 def _offer_smaller_limit(result: Discovery) -> None:
-    """With the paper's steps, since the fast search has other ways to keep its queue short."""
-    peak = result.findings.peak_queue
-    limit = max(each for each in LIMITS if each <= min(max(peak / 3, LIMITS[0]), 1_000))
-    if result.theta == 1 and (peak > limit or not result.settings.textbook):
-        label, how = f"Try L = {limit:,}", "less memory and the paper's steps, to see θ rise"
-        changes = with_search_option(result.settings, textbook=True)
-        _offer(label, "smaller", "trending_up", how, memory_limit=limit, **changes)
+    """To see θ rise, and then to see the first rule fall below it."""
+    peak, settings = result.findings.peak_queue, result.settings
+    if result.theta == 1:
+        limit = max(each for each in LIMITS if each <= min(max(peak / 3, LIMITS[0]), 1_000))
+        if peak > limit or not settings.textbook:
+            # The fast search has other ways to keep its queue short.
+            label, how = f"Try L = {limit:,}", "less memory and the paper's steps, to see θ rise"
+            changes = with_search_option(settings, textbook=True)
+            _offer(label, "smaller", "trending_up", how, memory_limit=limit, **changes)
+        return
+    smaller = [each for each in LIMITS if each < settings.memory_limit]
+    if smaller and result.subgroups and result.subgroups[0].delta >= result.theta:
+        label, how = f"Try L = {smaller[-1]:,}", "less memory, to see what that costs"
+        _offer(label, "smaller", "trending_up", how, memory_limit=smaller[-1])
 
 
 def _offer(label: str, key: str, icon: str, how: str, **changes: Any) -> None:

@@ -28,7 +28,8 @@ def show_sweep(workspace: Workspace, problem: Problem) -> None:
         if not (points := job and show_job(job, "sweep")):
             return
         figures = sweep_charts(points)
-        for number, (column, title) in enumerate(zip(st.columns(3), figures, strict=True)):
+        columns = [*st.columns(2), *st.columns(2)]
+        for number, (column, title) in enumerate(zip(columns, figures, strict=True)):
             with column:
                 st.markdown(title)
-                show_chart(figures[title], f"sweep-{number}", height=200, alt="A sweep over L")
+                show_chart(figures[title], f"sweep-{number}", height=170, alt="A sweep over L")
