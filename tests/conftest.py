@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -9,6 +11,15 @@ import pytest
 from driving import Explorer, Server, Tab
 
 _LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+
+
+def pytest_sessionstart(session):
+    """Fill the kernels' cache before the workers start, or each would compile them for itself."""
+    if session.config.pluginmanager.has_plugin("dsession"):
+        command = [sys.executable, "-m", "hassescope_explorer.session.compiling"]
+        parts = ("call_fast_search", "call_papers_search", "call_other_kernels")
+        for process in [subprocess.Popen([*command, part]) for part in parts]:
+            process.wait()
 
 
 @pytest.fixture
@@ -41,7 +52,9 @@ def chromium():
     with sync_playwright() as playwright:
         for candidate in candidates:
             with suppress(Error):
-                browser = playwright.chromium.launch(**candidate, args=_LOOPBACK_ONLY)
+                browser = playwright.chromium.launch(
+                    **candidate, args=[*_LOOPBACK_ONLY, "--disable-gpu"]
+                )
                 break
         else:
             _give_up("Chrome or Chromium")
