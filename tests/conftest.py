@@ -1,5 +1,6 @@
 """Fixtures that drive the explorer: `explorer` in this process, `tab` in a real browser."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -20,6 +21,11 @@ def pytest_sessionstart(session):
         parts = ("call_fast_search", "call_papers_search", "call_other_kernels")
         for process in [subprocess.Popen([*command, part]) for part in parts]:
             process.wait()
+
+
+def pytest_collection_finish():
+    """The libraries are loaded by now, and the garbage collector need not walk them again."""
+    gc.freeze()
 
 
 @pytest.fixture

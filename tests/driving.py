@@ -94,7 +94,11 @@ class Explorer(AppTest):
 
     def _run(self, *args, **kwargs):
         self.session_state["more"] = True  # AppTest cannot unfold More options.
-        with patch("hassescope_explorer.session.jobs.PATIENCE", SLOW):
+        with (
+            patch("hassescope_explorer.session.jobs.PATIENCE", SLOW),
+            # Each AppTest would search all installed packages for components. Ours are in none.
+            patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list),
+        ):
             super()._run(*args, **kwargs)
         for element in self._tree:  # A renewed widget is found under its first key.
             if isinstance(element, Widget) and element.key:

@@ -27,7 +27,7 @@ def awkward_frame():
 
 
 def searched(explorer, source="penguins", **settings):
-    return explorer("explore", source, top=3, **settings).search().settle()
+    return explorer("data", source, top=3, **settings).search().go_to("explore").settle()
 
 
 def unfold(app, panel):
@@ -55,7 +55,7 @@ def held_shuffles(monkeypatch):
 
 
 def test_a_list_without_the_test_of_evidence_gets_p_values_unasked(explorer, held_shuffles):
-    app = explorer("explore", "penguins", top=3, evidence=1).search()
+    app = explorer("data", "penguins", top=3, evidence=1).search().go_to("explore")
     assert "Not yet tested" in app.words
     held_shuffles.set()
     assert "Holds up" in app.settle().words
@@ -63,7 +63,9 @@ def test_a_list_without_the_test_of_evidence_gets_p_values_unasked(explorer, hel
 
 
 def test_a_new_target_ends_the_test_and_leaves_no_old_figure(explorer, held_shuffles):
-    app = unfold(explorer("explore", "penguins", top=3, evidence=1).search(), "Inspect")
+    app = unfold(
+        explorer("data", "penguins", top=3, evidence=1).search().go_to("explore"), "Inspect"
+    )
     (job,) = [job for job in app.workspace.jobs if job.running]
     app.workspace.selection = (app.workspace.result.subgroups[1].intent,)
     assert "have species" in app.run().words
@@ -74,7 +76,7 @@ def test_a_new_target_ends_the_test_and_leaves_no_old_figure(explorer, held_shuf
 
 
 def test_a_stopped_test_stays_stopped_until_it_is_asked_for(explorer, held_shuffles):
-    app = unfold(explorer("explore", "penguins", top=3, evidence=1).search(), "Test")
+    app = unfold(explorer("data", "penguins", top=3, evidence=1).search().go_to("explore"), "Test")
     app.button(key="stop-shuffles").click().run().settle()
     held_shuffles.set()
     assert app.settle().workspace.result.validation is None
@@ -204,7 +206,7 @@ def test_tests_and_an_edited_rule_outlast_other_panels_and_a_saved_analysis(expl
     summary = app.button("try-again").click().run().settle().workspace.result.second_file.summary
     assert "The edited rule" in summary and summary in app.words
 
-    other = explorer("explore", "chess")
+    other = explorer("explore", "planets")
     other.workspace.open(Upload("a.hassescope", hs.export(app.workspace.result, ".hassescope")))
     assert summary in unfold(other.run(), "Test").words and "the other 86" in other.words
     assert "sex = " in other.button("edited").click().run().words
@@ -212,7 +214,7 @@ def test_tests_and_an_edited_rule_outlast_other_panels_and_a_saved_analysis(expl
 
 def test_a_saved_search_of_half_the_rows_shows_the_held_out_figure_first(explorer):
     half = hs.validate(hs.discover(hs.sample_path("german-credit"), target="class"), "holdout")
-    app = explorer("explore", "penguins")
+    app = explorer("explore", "planets")
     app.workspace.open(Upload("a.hassescope", hs.export(half, ".hassescope")))
     listing = app.run().sent("ranking")["html"]
     held_out = f"Held out <b>{percent(half.held_out.checks[0].level)}"
@@ -247,7 +249,7 @@ def test_one_click_leaves_out_leaking_columns_and_searches_again(explorer):
 def test_a_saved_analysis_reopens_without_a_search_and_a_damaged_one_replaces_nothing(explorer):
     saved = searched(explorer).workspace.result
     data = hs.export(saved, ".hassescope", {"diagram": [(1.0, 2.0)]})
-    app = explorer("explore", "chess")
+    app = explorer("explore", "planets")
     app.workspace.open(Upload("a.hassescope", data))
     with pytest.raises(hs.InputError):
         app.workspace.open(Upload("b.hassescope", data[:-40]))
@@ -258,7 +260,7 @@ def test_a_saved_analysis_reopens_without_a_search_and_a_damaged_one_replaces_no
 
 def test_a_reopened_analysis_keeps_the_rows_that_lacked_its_target(explorer):
     saved = hs.discover(hs.sample_path("penguins"), target="sex", top=1)
-    app = explorer("explore", "chess")
+    app = explorer("explore", "planets")
     app.workspace.open(Upload("a.hassescope", hs.export(saved, ".hassescope")))
     app.workspace.change(target="species")
     assert len(saved.problem.table) < len(app.search().workspace.result.problem.table) == 344

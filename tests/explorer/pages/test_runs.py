@@ -29,7 +29,7 @@ def try_on(app, name, data):
 
 @pytest.fixture
 def app(explorer):
-    return explorer("explore", PENGUINS[::2], target="species", top=2).search()
+    return explorer("data", PENGUINS[::2], target="species", top=2).search().go_to("explore")
 
 
 def test_tests_and_rules_outlast_the_same_search_another_limit_and_another_question(app):
