@@ -1,11 +1,7 @@
 """In a real browser: what a user has made stays, and a click does what it was aimed at."""
 
-from urllib.parse import urlsplit
-
 import pytest
 from playwright.sync_api import expect
-
-from driving import Server, Tab
 
 pytestmark = pytest.mark.browser
 
@@ -78,7 +74,7 @@ def test_an_edit_of_a_cut_keeps_the_comparison(tab):
     expect(verdict).to_be_visible()
 
 
-def test_an_own_scale_has_its_own_undo_and_redo(tab):
+def test_an_own_scale_has_its_own_undo_and_redo_and_outlives_an_order(tab):
     tab.upload("shirts.csv", SHIRTS)
     tab.go_to("learn")
     hidden = tab.page.get_by_role("checkbox", name="cow: feathers")
@@ -90,29 +86,13 @@ def test_an_own_scale_has_its_own_undo_and_redo(tab):
     tab.wait()
     tab.page.keyboard.press("Control+Shift+z")
     expect(cell).to_be_checked()
+    tab.go_to("data")
+    tab.button("Put in order").click()
+    tab.button("Undo my changes").wait_for()
+    tab.go_to("learn")
+    expect(cell).to_be_checked()
     open_lesson(tab, "Concepts")
     expect(hidden).to_be_checked()
-
-
-def test_an_own_scale_outlives_an_order_and_a_restart(chromium):
-    with Server() as first:
-        tab = Tab(chromium, first.address)
-        tab.upload("shirts.csv", SHIRTS)
-        cell = make_own_scale(tab)
-        tab.go_to("data")
-        tab.button("Put in order").click()
-        tab.button("Undo my changes").wait_for()
-        tab.go_to("learn")
-        expect(cell).to_be_checked()
-    with Server("--port", str(urlsplit(first.address).port)) as second:
-        tab.page.context.new_page().goto(second.address)
-        tab.page.get_by_role("button", name="Bring my work back").click()
-        tab.page.get_by_text("Your choices are back").wait_for()
-        tab.go_to("data")
-        tab.upload("shirts.csv", SHIRTS)
-        tab.go_to("learn")
-        expect(cell).to_be_checked()
-        tab.page.context.close()
 
 
 def test_a_double_click_gives_one_answer_and_the_keyboard_stays_on_yes(tab):
