@@ -33,7 +33,7 @@ class Style(NamedTuple):
 
 STYLES = {
     "chi2": Style("χ² cut", "solid", "triangle-down"),
-    "alone": Style("best cut of all rows", "solid", "triangle-up"),
+    "alone": Style("best cut as a rule alone", "solid", "triangle-up"),
     "quantile": Style("quantile cut", "dot", "triangle-down-open", FAINT, 1),
     "own": Style("your cut", "dash", "diamond"),
 }

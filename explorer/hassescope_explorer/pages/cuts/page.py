@@ -40,7 +40,7 @@ _BY_LABEL = {label: value for value, label in QUANTILES.items()}
 _LATER = "These cuts are for the first rules. Later ones get finer cuts in the open columns."
 ORIGINS: dict[Origin, str] = {
     "chi2": "by χ²",
-    "alone": "by χ² on all rows",
+    "alone": "best as a rule alone",
     "quantile": "at quantiles",
     "own": "of your own",
 }

@@ -99,7 +99,7 @@ def _ending(study: Study) -> str:
     cuts = study.cuts
     if cuts.mode == "quantile":
         return f"{cuts.reason} The χ² modes make their cuts step by step."
-    kinds: dict[Origin, str] = {"alone": "best cut of all rows", "quantile": "quantile cut"}
+    kinds: dict[Origin, str] = {"alone": "best cut as a rule alone", "quantile": "quantile cut"}
     more = [f"{n:,} × {kind}" for origin, kind in kinds.items() if (n := cuts.count(origin))]
     added = f" Added after that: {', '.join(more)}." if more else ""
     return f"**It stopped after {len(cuts.steps):,} χ² cuts.** {cuts.reason}{added}"
