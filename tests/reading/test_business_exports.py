@@ -90,6 +90,8 @@ def test_subtotals_without_gaps_are_told_by_their_sums(load):
 
 def test_rows_that_only_resemble_subtotals_stay(load):
     assert_sales(load(PLAIN), SALES.columns)
+    rows = (f"Visit,{n},{n * 7 % 11}\n" if n % 4 else f"Lab result,,{n}.5\n" for n in range(30))
+    assert len(load("kind,minutes,value\n" + "".join(rows))) == 30
     gaps = SALES.assign(product=SALES["product"].mask(SALES.index % 5 == 4))
     assert len(load(gaps.to_csv(index=False))) == 24
 
@@ -126,10 +128,17 @@ def test_empty_rows_between_groups_start_no_table(load):
         f"#Who,What,How many,How much\n{PLAIN}",
         "# a note\n" * 200 + PLAIN,
         f"{PLAIN}(24 rows)\n",
+        f"//Who,What,How many,How much\n//1,1,1,1\n{PLAIN}",
+        f",,,{TOTAL},Grand total\n{PLAIN}",
+        PLAIN.replace("\n", "\nBank,Opening balance,,500\n", 1) + "Bank,Closing balance,,900\n",
+        f"{PLAIN}Refunds,,,\nreason,shop,items,value\nlate,north,1,7.5\nlate,south,2,8.5\n",
+        f"{PLAIN}Total,,,{TOTAL}\nreason,shop,items,value\nlate,north,1,7.5\nlate,south,2,8.5\n",
+        f"{PLAIN}\nitem,2022,2023,2024\nseed,5,6,7\nsoil,8,9,10\n",
+        f"{PLAIN}\nname,role\nAnn,owner\nBob,clerk\nCy,clerk\n",
         f"{PLAIN}-----,-----,-----,-----\n,,,{TOTAL}\n=====,=====,=====,=====\n",
         "\n".join(",".join(f'="{x}"' for x in line.split(",")) for line in PLAIN.splitlines()),
     ],
-    ids=range(10),
+    ids=range(17),
 )
 def test_what_stands_around_the_rows(load, text):
     assert_sales(load(text), SALES.columns)
@@ -164,6 +173,15 @@ def test_the_details_of_a_series_are_no_rows(load):
     assert (len(table), values(table, "Title")[3]) == (20, pd.Timestamp("2010-10-01"))
 
 
+def test_a_first_row_with_too_many_cells_is_not_taken_for_units(load):
+    with pytest.raises(hs.InputError, match="Row 2 has 3 cells"):
+        load("a,b\nx, y,1\nz,2\nz,3\n")
+
+
+def test_formulas_around_cells_with_commas(load):
+    assert values(load('x,y\n="1,200.50",="a, b"\n="7.25",="c"\n')) == [1200.5, 7.25]
+
+
 def test_quotation_marks_escaped_by_backslashes(load):
     escaped = 'x,y\n"pipe 3\\", steel",1\n"5\\"",2\n"a\\\\",\\N\n'
     assert values(load(escaped)) == ['pipe 3", steel', '5"', "a\\"]
@@ -195,13 +213,15 @@ HTML = SALES.to_html(index=False)
         ("a.json", json.dumps(RECORDS, indent=1)),
         ("a.json", json.dumps({"count": 24, "data": RECORDS})),
         ("a.json", json.dumps({"count": 24, "data": RECORDS}, indent=1)),
+        ("a.json", SALES.to_json(orient="split")),
         ("a.xls", HTML),
+        ("a.xls", "Sales\n" + HTML.replace("<td>", '<td colspan="">')),
         ("a.html", f"<html><table><tr><td>Menu</td></tr></table>{HTML}</html>"),
         ("a.xls", HTML.replace("<thead>", '<thead><tr><th colspan="4">Sales</th></tr>')),
         ("a.xls", f"MIME-Version: 1.0\nContent-Type: text/html\n\n{HTML}"),
         ("a.xls", EXCEL_XML),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_tables_in_documents(load, name, text):
     assert_sales(load(text, name), SALES.columns)
@@ -261,6 +281,13 @@ def test_a_cross_table_without_a_corner(load):
         (["$1.2M", "($300K)", "$2B"], [1_200_000, -300_000, 2e9]),
         (["1.5k", "2.5m", "1bn"], [1500, 2_500_000, 1e9]),
         (["1,2 Mio. €", "800 Tsd. €"], [1_200_000, 800_000]),
+        (["863.28 (CR)", "5.00", "6.00"], [-863.28, 5, 6]),
+        (["863.28 CR USD", "5.00 USD"], [-863.28, 5]),
+        (["5.00 +", "7.00 -"], [5, -7]),
+        (["'12.5", "'-7.25", "'30"], [12.5, -7.25, 30]),
+        (["$5m", "$7.5m"], [5e6, 7.5e6]),
+        (["1.2B", "3.4B"], [1.2e9, 3.4e9]),
+        (["1m 23s", "45s", "1d 2h", "PT1H30M", "1 day, 0:01:00"], [83, 45, 93_600, 5400, 86_460]),
         (["300 K", "273.5 K"], [300, 273.5]),
         (["1.169", "730", "2.045"], [1169, 730, 2045]),
         (["1.200", "85", "12.500"], [1200, 85, 12_500]),
@@ -305,6 +332,8 @@ def test_bracketed_absence_is_missing_among_categories(column):
         "2024-03-25 02:30:00 PM US/Pacific",
         "2024-03-25T14:30:00+01:00[Europe/Paris]",
         "2024-03-25 14:30:00 +0000 UTC",
+        "2024-03-25 14:30:00 America/Argentina/Buenos_Aires",
+        "25-MAR-24 02.30.00.000000 PM",
         "Mon Mar 25 14:30:00 +0000 2024",
         "March 25, 2024 at 2:30 p.m.",
         "20240325T143000Z",
@@ -327,7 +356,7 @@ def test_moments_as_browsers_and_programs_write_them(column, cell):
     ("cells", "first_day"),
     [
         (["2020-Q3", "2020 Q3", "2020q3", "Q3 2020", "3Q20", "2020-H2", "2020M07"], "2020-07-01"),
-        (["2020 JUL", "2020-M07"], "2020-07-01"),
+        (["2020 JUL", "2020-M07", "Jul '20", "Q3'20", "2020-T3"], "2020-07-01"),
         (["2020-W01", "2020W1", "KW 1/2020", "2020-W01-1"], "2019-12-30"),
     ],
 )

@@ -47,7 +47,9 @@ def read_alike(
             # A new category stays as it is, unless it has no place in an order.
             frame[name] = cells.cat.set_categories(labels) if kind == "ordered" else cells
     changes = (f"In {name!r}: {each}" for name in names for each in table.columns[name].changes)
-    columns = {name: first.columns[name] for name in names}
+    columns = {
+        name: replace(first.columns[name], unread=table.columns[name].unread) for name in names
+    }
     notices = (*raw.notices, *changes)
     return replace(table, frame=frame, columns=columns, notices=notices, cells=raw.frame)
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise, takewhile
 from typing import Any, Self
 
@@ -44,7 +45,7 @@ class Delimited:
         limits.check(count_lines(file.data) - 1, limits.ROWS, "rows")
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
         separator = _checked(settings.separator or _separator(file))
-        data = _without_padding(_with_doubled_quotes(file.data, separator), separator)
+        data = _without_padding(_with_standard_quotes(file.data, separator), separator)
         text = cls(Upload(file.name, data), separator)
         if not (settings.read_as or settings.separator) and text._is_prose():
             raise InputError(
@@ -89,9 +90,8 @@ class Delimited:
         width = body.shape[1] if header is None else lengths.get(header, body.shape[1])
         extra = body.iloc[:, width:].apply(lambda cells: cells.str.strip() != "")
         long = [*body.index[extra.any(axis="columns")][:1]] if extra.size else []
-        long += [
-            row for row, cells in lengths.items() if cells > body.shape[1] and row in body.index
-        ]
+        first, last = -1 if header is None else header, body.index[-1] if len(body) else np.inf
+        long += [row for row, n in lengths.items() if n > body.shape[1] and first < row <= last]
         if long := sorted(long):
             raise self._too_long(long[0], lengths.get(long[0], body.shape[1]), width)
         short = [row + 1 for row, cells in lengths.items() if cells < width and row in body.index]
@@ -181,8 +181,8 @@ class Delimited:
             return record[:width]
         if row < start:
             return [text]
-        if not record[0] and TOTAL.fullmatch(record[-1]):  # Its label has a cell of its own.
-            return [record[-1], *record[1:width]]
+        if TOTAL.fullmatch(record[-1]) and TOTAL.fullmatch(record[0] or record[-1]):
+            return [record[-1], *record[1:width]]  # Its label has a cell of its own.
         return record
 
     def _too_long(self, row: int, cells: int, width: int) -> InputError:
@@ -239,13 +239,11 @@ def _checked(separator: str) -> str:
     return separator
 
 
-def _with_doubled_quotes(data: bytes, separator: str) -> bytes:
-    """MySQL and others escape a quotation mark with a backslash. A path may end in one, too."""
-    if (first := data.find(b'\\"') if b"\\" in data else -1) < 0:
-        return data
+def _with_standard_quotes(data: bytes, separator: str) -> bytes:
+    """MySQL writes \\" for a quotation mark, and some exports ="a, b" for a cell.
 
-    def doubled(text: bytes) -> bytes:
-        return re.sub(rb'\\(["\\])', lambda found: found[1].replace(b'"', b'""'), text)
+    A path may end in a backslash too, so the text is changed only if its rows then split evenly.
+    """
 
     def misfits(text: bytes) -> float:
         lines = io.StringIO(text.decode(errors="replace"), newline="")
@@ -255,9 +253,20 @@ def _with_doubled_quotes(data: bytes, separator: str) -> bytes:
             return np.inf
         return lengths.total() - max(lengths.values())
 
-    end = data.find(b"\n", first + 20_000)
-    part = data[data.rfind(b"\n", 0, max(first - 20_000, 0)) + 1 : end if end > 0 else None]
-    return doubled(data) if misfits(doubled(part)) < misfits(part) else data
+    cell_start = rb"(?<![^%s\r\n])" % re.escape(separator.encode())
+    rewritings: dict[bytes, Any] = {
+        b'\\"': partial(re.sub, rb'\\(["\\])', lambda found: found[1].replace(b'"', b'""')),
+        b'="': partial(re.sub, cell_start + b'="', b'"'),
+    }
+    for sign, standard in rewritings.items():
+        if sign[:1] in data and (first := data.find(sign)) >= 0:
+            start, end = (
+                data.rfind(b"\n", 0, max(first - 20_000, 0)),
+                data.find(b"\n", first + 20_000),
+            )
+            part = data[start + 1 : end if end > 0 else None]
+            data = standard(data) if misfits(standard(part)) < misfits(part) else data
+    return data
 
 
 def _without_padding(data: bytes, separator: str) -> bytes:

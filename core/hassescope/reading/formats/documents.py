@@ -2,10 +2,10 @@
 
 import email
 import io
+import json
 import re
 from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -27,7 +27,8 @@ def is_json(file: Upload) -> bool:
 
 
 def is_markup(file: Upload) -> bool:
-    return bool(_MARKUP.match(file.data))
+    is_named = file.suffix in (".xls", ".html", ".htm")
+    return bool(_MARKUP.match(file.data) or (is_named and b"<table" in file.data[:100_000].lower()))
 
 
 def read_json(file: Upload) -> pd.DataFrame:
@@ -36,13 +37,15 @@ def read_json(file: Upload) -> pd.DataFrame:
     with reading_as(file, "JSON"):
         if first_line.startswith(b"{") and first_line.endswith(b"}"):
             limits.check(count_lines(file.data), limits.ROWS, "rows")
-            records = msgspec.json.Decoder(dict[str, Any]).decode_lines(file.data)
+            records = [json.loads(line) for line in file.data.splitlines() if line.strip()]
         else:
-            records = msgspec.json.decode(file.data)
-    if isinstance(records, dict) or len(records) == 1:
-        held = (records if isinstance(records, dict) else records[0]).values()
-        lists = [each for each in held if _are_records(each)]
-        records = lists[0] if len(lists) == 1 else []
+            records = json.loads(file.data)
+        if isinstance(records, dict) or len(records) == 1:
+            whole = records if isinstance(records, dict) else records[0]
+            lists = [each for each in whole.values() if _are_records(each)]
+            if not lists and {"columns", "data"} <= whole.keys():  # As pandas writes a table.
+                lists = [[dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]]]
+            records = lists[0] if len(lists) == 1 else []
     if not _are_records(records):
         raise InputError(f"{file.name} holds JSON, but not one list of records.")
     check_shape(len(records), len({name for record in records for name in record}))
@@ -70,7 +73,7 @@ def _are_records(value: object) -> bool:
 
 
 def _flat(cell: object) -> object:
-    return msgspec.json.encode(cell).decode() if isinstance(cell, list | dict) else cell
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
 def _html_grids(data: bytes) -> list[pd.DataFrame]:
@@ -87,8 +90,10 @@ def _html_grids(data: bytes) -> list[pd.DataFrame]:
         # pandas would make names of the header's cells, and numbers of the others.
         for element in table.iter("th", "thead"):
             element.tag = "td" if element.tag == "th" else "tbody"
-        spans = table.xpath(".//@colspan | .//@rowspan")
-        limits.check(max(map(int, spans), default=0), _LONGEST_SPAN, "merged cells")
+        for span in table.xpath(".//@colspan | .//@rowspan"):
+            count = int(span) if span.isdecimal() else 1
+            limits.check(count, _LONGEST_SPAN, "merged cells")
+            span.getparent().set(span.attrname, str(count))
         for cell in table.xpath(".//td[@colspan]"):  # As in a sheet, it stands in its first column.
             for _ in range(int(cell.attrib.pop("colspan")) - 1):
                 cell.addnext(html.Element("td", rowspan=cell.get("rowspan", "1")))

@@ -129,7 +129,7 @@ _NO_DATA = (_ruled_lines, _footer, _leading_total, _groups)
 def _header(grid: pd.DataFrame, header_row: int | None) -> Header:
     if header_row is None:
         firsts = map(as_text, grid.iloc[:_MOST_COMMENTS, 0])
-        count = len([*takewhile(lambda cell: cell.startswith("#"), firsts)])
+        count = len([*takewhile(lambda cell: cell.startswith(("#", "//", "%")), firsts)])
         if 0 < count < len(grid) - 1:
             comments, head = (
                 profile(grid.head(count)),

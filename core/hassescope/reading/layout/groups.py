@@ -11,12 +11,17 @@ from hassescope.reading.types.cells import Cells, matches
 
 _FIRST_ROWS = 2_000
 _COLUMNS = 30
-_LABEL_COLUMNS = 6
+_LABEL_COLUMNS = 10
 _WORDS = (
     r"(sub|sous)?[- ]?tota(ls?|le|al)|(zwischen|teil)?summe|(teil)?ergebnis|gesamt|sum|result|razem"
-    r"|celkem|toplam|итого?|всего"
+    r"|celkem|toplam|итого?|всего|average|avg"
 )
 _LABEL = rf"(?i)\*+|({_WORDS})([\s:(].*)?|.+\s({_WORDS})\W*|.*[小合][计計]"
+_BARE = r"(?i)\*+|(sub-?)?totals?:?|(zwischen)?summe|[小合][计計]"
+_BALANCE = (
+    r"(?i)(opening|closing|beginning|ending|starting) balance( (as|at|on) .*)?"
+    r"|balance (brought|carried) forward|(anfangs|end)(saldo|bestand)"
+)
 _AMOUNT = r"\PL*\d\PL*"
 
 
@@ -45,7 +50,13 @@ def _find(body: pd.DataFrame) -> tuple[Bools, Bools]:
     headings = alone & (~blank & spare).any(axis=1) & is_wide
     sums = np.zeros(len(body), np.bool_)
     if labelled.any() and len(plain := blank[~labelled & ~(alone & is_wide)]):
-        sums = labelled & (blank & ~plain.any(axis=0)).any(axis=1)
+        # A label that recurs, as "Lab result" may, needs the sums to bear it out.
+        names_a_sum = [
+            (matches(c.texts, _BARE) | (matches(c.texts, _LABEL) & (c.counts == 1)))[c.codes]
+            for c in leading
+        ]
+        sums = np.any(names_a_sum, axis=0) & (blank & ~plain.any(axis=0)).any(axis=1)
+    sums |= np.any([matches(cells.texts, _BALANCE)[cells.codes] for cells in leading], axis=0)
     suspects = [labelled | sums, *(gaps & ~alone | sums for gaps in blank.T[:_LABEL_COLUMNS])]
     suspects = [rows for rows in suspects if rows.sum() > max(1, sums.sum())]
     for rows, numbers in _with_figures(suspects, body, blank):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
+from hassescope.reading.layout.footers import TOTAL
 from hassescope.reading.layout.profile import FIGURE, Row, quoted
 from hassescope.reading.types.cells import NO_FIGURE, tidy
 
@@ -48,8 +49,8 @@ def find_header(head: list[Row]) -> Header:
 
 
 def is_below_comments(comments: list[Row], head: list[Row]) -> bool:
-    """Whether a header follows the lines that start with #. If none does, the last may be it."""
-    if len(comments) == 1 and comments[0].cells[0] == "#":
+    """Whether a header follows the lines of comment. If none does, the last of them may be it."""
+    if len(comments) == 1 and not re.match("#.", comments[0].cells[0]):
         return False
     top, is_header = _top(head)
     is_plain = _is_labels(head[top]) or (bool(comments[1:]) and head[top].rare > 1)
@@ -66,7 +67,7 @@ def _top(head: list[Row]) -> tuple[int, bool]:
     labels += [
         at
         for at, row in enumerate(head[1:TITLE_ROWS], 1)
-        if row.filled > max(each.filled for each in head[:at]) and _are_years(row, head[at + 1 :])
+        if row.filled > max(each.filled for each in head[:at]) and are_years(row, head[at + 1 :])
     ]
     # Above categories alone, a header shows only in that none of its cells recurs.
     labels += [first + 1 for row in head[first + 1 : first + 2] if row.rare == width > 2]
@@ -98,6 +99,10 @@ def _is_header_of_two(rows: list[Row]) -> bool:
     is_enough = len(set(lower.cells) - {""}) == sum(map(any, pairs))
     if is_enough or lower.number > upper.number + 1 or upper.filled < 2 or _is_data(upper, 2):
         return False
+    if any(map(TOTAL.fullmatch, upper.cells)) and any(
+        re.search(r"\d{5}|\d[.,]\d", c) for c in upper.cells
+    ):
+        return False
     if any(above and below in _ANY_ANSWER for above, below in pairs):
         return not any(cell in _ANY_ANSWER for row in body for cell in row.cells)
     spans = any(below and not above for above, below in pairs[1:])
@@ -106,7 +111,7 @@ def _is_header_of_two(rows: list[Row]) -> bool:
         for (_, below), first in zip(pairs, body[0].cells, strict=True)
         if FIGURE.fullmatch(first)
     ]
-    is_figures = any(map(FIGURE.fullmatch, beside_figures)) and not _are_years(lower, body)
+    is_figures = any(map(FIGURE.fullmatch, beside_figures)) and not are_years(lower, body)
     return spans and bool(beside_figures) and not is_figures
 
 
@@ -150,10 +155,10 @@ def _counts_up(rows: list[Row]) -> bool:
         enough = years or len(numbers) >= (3 if len(steps) == 1 else 8)
         return bool(steps) and min(steps) > 0 and enough
 
-    return _are_years(rows[0], rows[1:]) or (rises(rows[0]) and not any(map(rises, rows[1:4])))
+    return are_years(rows[0], rows[1:]) or (rises(rows[0]) and not any(map(rises, rows[1:4])))
 
 
-def _are_years(row: Row, below: list[Row]) -> bool:
+def are_years(row: Row, below: list[Row]) -> bool:
     """Years at even steps, up or down, as hardly any other row has them."""
 
     def is_run(each: Row) -> bool:

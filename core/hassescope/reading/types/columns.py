@@ -31,10 +31,17 @@ from hassescope.reading.types.dates import (
     SERIAL,
     dates_of_numbers,
     parse_dates,
+    parse_durations,
     parse_times,
 )
 from hassescope.reading.types.factors import without_factors
-from hassescope.reading.types.moments import CLOCK, DATE, plainly_written
+from hassescope.reading.types.moments import (
+    CLOCK,
+    COMPOUND_DURATION,
+    DATE,
+    DURATION,
+    plainly_written,
+)
 from hassescope.reading.types.numbers import (
     CURRENCY,
     in_one_notation,
@@ -49,6 +56,7 @@ _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(
     rf"\W{{0,4}}(({CURRENCY}|(?i:cr|dr))\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
 )
+_LOOKS_LIKE_DURATION = re.compile(COMPOUND_DURATION)
 _LOOKS_LIKE_TIME = re.compile(CLOCK)
 _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
 _PLAIN_NUMBER = re.compile(r"[-+]?([\d.]+([eE][-+]?\d+)?|inf)")
@@ -223,6 +231,8 @@ def _parse(
         return parse_dates(texts, conventions.day_first, roles.is_birthday(name))
     if 2 * times > len(sample) and (kind == "number" or typed.any() or _are_measured(texts)):
         return parse_times(texts)
+    if any(map(_LOOKS_LIKE_DURATION.fullmatch, sample)) and matches(few, DURATION).mean() > 0.5:
+        return parse_durations(texts)
     if not kind and 2 * numbers <= len(sample):
         return None
     if typed.any():

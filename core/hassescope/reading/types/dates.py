@@ -15,6 +15,7 @@ from hassescope.reading.types.cells import Texts, Typed, even_sample, groups, ma
 from hassescope.reading.types.moments import (
     CLOCK,
     DATE,
+    DURATION,
     NAMED,
     QUARTER,
     WEEK,
@@ -29,6 +30,7 @@ SERIAL = r"[2-5]\d{4}(\.\d+)?"
 """A spreadsheet's count of days, from 1954 to 2064."""
 
 _TOWARDS_ISO = {
+    r"(?i)\bsept\b": "Sep",
     r"^(\d\d?)[-/](\d{4})$": r"\2-\1",
     r"^(\d{4})[-/.年] ?(\d\d?)\D+(\d\d?)\D?$": r"\1-\2-\3",
     r"^(\d{4})[-/年](\d\d?)月?$": r"\1-\2-01",
@@ -73,6 +75,14 @@ def parse_times(texts: Texts) -> Typed:
     texts = texts if matches(texts, CLOCK).all() else plainly_written(texts)
     hours = np.where(matches(texts, CLOCK), _seconds(*groups(texts, CLOCK)) / 3600, np.nan)
     return Typed(hours, ["Times were read as numbers, so that 8:30 is 8.5."])
+
+
+def parse_durations(texts: Texts) -> Typed:
+    """Such as 1m 23s, 2 days 04:00:00 and PT1H30M."""
+    plain = rewritten(texts, {r"(min|sec)s\b": r"\1", r"(\d) ?d(\d|\b)": r"\1D\2"})
+    cells = pc.if_else(matches(texts, DURATION), plain, None).to_pylist()
+    seconds = pd.to_timedelta(cells, errors="coerce").total_seconds().to_numpy()
+    return Typed(seconds, ["Durations were read as seconds."])
 
 
 def dates_of_numbers(numbers: Floats) -> tuple[Dates, str | None]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from hassescope.base.bits import Floats
 from hassescope.base.formatting import listed
 from hassescope.reading.types.cells import Texts, are_among, groups, matches
+from hassescope.reading.types.numbers import CURRENCY
 
 _SIZES = {
     mark: 10.0**power
@@ -30,7 +31,7 @@ _SIDES = ((("cr", "credit"), ("dr", "db", "debit")), (("C",), ("D",)), (("H",), 
 """Marks of credit and of debit. Single letters count only if both occur."""
 _MARKED = (
     r"^(?P<before>(?:(?i:cr|dr)\.? ?)?)(?P<number>\(?\D{0,5}\d(?:[\d.,' ]*\d)?)"
-    r"(?P<space> ?)(?P<after>(?:\pL+\.?)?)(?P<rest>\)?(?: ?\PL*| \pL+))$"
+    r"(?P<space> ?)(?P<after>\((?i:cr|dr)\)|(?:\pL+\.?)?)(?P<rest>\)?(?: ?\PL*| \pL+))$"
 )
 _FEW_VALUES = 20
 
@@ -51,13 +52,16 @@ def without_factors(texts: Texts, are_numbers: bool) -> Factored | None:
     before, number, space, after, rest = groups(pc.utf8_normalize(texts, "NFKC"), _MARKED)
     marks = pc.if_else(matches(before, ""), after, pc.utf8_trim_whitespace(before))
     found = set(marks.unique().to_pylist()) - {""}
-    has_bare = bool((matches(marks, "") & matches(number, r".*[1-9].*")).any())
+    has_bare = bool((matches(marks, f"|{CURRENCY}") & matches(number, r".*[1-9].*")).any())
+    are_money = matches(texts, r".*\p{Sc}.*").any()
     is_measured = has_bare or len(texts) > _FEW_VALUES or matches(number, r".*\D.*").any()
     if factors := _signs(found, has_bare):
         notice = f"Amounts marked {listed(sorted(m for m in factors if factors[m] < 0))} were "
         notice += "read as negative."
     elif are_numbers or is_measured or len(found) > 1:
-        factors = _sizes(found, is_unit=not has_bare and not matches(space, "").all())
+        is_unit = not (has_bare or are_money or matches(space, "").all())
+        has_fractions = matches(number, r".*[.,]\d+").any()
+        factors = _sizes(found, is_unit, bool(are_money), bool(has_fractions))
         notice = f"Numbers marked {listed(sorted(factors) or [''])} were multiplied out."
     if not factors:
         return None
@@ -73,7 +77,7 @@ def _signs(found: set[str], has_bare: bool) -> dict[str, float]:
     for sides in _SIDES:
         is_word = len(sides[0][0]) > 1
         credits, debits = (
-            {mark for mark in found if (mark.lower().rstrip(".") if is_word else mark) in side}
+            {mark for mark in found if (mark.lower().strip("(.)") if is_word else mark) in side}
             for side in sides
         )
         if credits and debits and (is_word or found == credits | debits):
@@ -83,11 +87,14 @@ def _signs(found: set[str], has_bare: bool) -> dict[str, float]:
     return {}
 
 
-def _sizes(found: set[str], is_unit: bool) -> dict[str, float]:
+def _sizes(
+    found: set[str], is_unit: bool, are_money: bool, has_fractions: bool
+) -> dict[str, float]:
     """Letters among others name things, as 2A and 2B do. One that all cells have may be a unit."""
-    known = _SIZES | _BESIDE_SIZES if found & {"k", "K"} else _SIZES
+    known = _SIZES | _BESIDE_SIZES if are_money or found & {"k", "K", "bn"} else _SIZES
     letters = {mark for mark in found if len(mark) == 1 and mark.isascii()}
-    is_vague = not found - {"B", "T"} or (is_unit and found == letters and len(found) == 1)
+    may_be_labels = not (found - {"B", "T"} or are_money or has_fractions)
+    is_vague = may_be_labels or (is_unit and found == letters and len(found) == 1)
     if is_vague or letters - known.keys():
         return {}
     return {mark: known[mark] for mark in found if mark in known}

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 from hassescope.reading.types.cells import Texts, matches, rewritten
 from hassescope.reading.types.months import with_english_months
 
-_MINUTES = r":(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?(?: ?(?P<half>[AaPp])[Mm])?"
+_MINUTES = r":(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?(?: ?(?P<half>[AaPp])[Mm]\b)?"
 _ZONE_NAME = r"[A-Za-z]+/[A-Za-z_/-]+|[A-Z]{1,5}|(?:[A-Z][a-z]+ ){1,4}Time"
 _ZONE = (
     rf" ?(?:{_ZONE_NAME})?(?: ?[-+]\d\d?(?::?\d\d)?)?"
@@ -26,6 +26,9 @@ QUARTER = rf"{_YEAR}[- ]?Q[1-4]"
 WEEK = rf"{_YEAR}-W\d\d?(?:-[1-7])?"
 CLOCK = rf"^(?P<hour>\d{{1,5}}){_MINUTES}$"
 DATE = rf"^(?P<day>{_YEAR_FIRST}|{YEAR_LAST}|{_MONTH_YEAR}|{NAMED}|{QUARTER}|{WEEK})(?:{_TIME})?$"
+_SPAN = r"\d+(\.\d+)? ?(ms|[dhms]|days?|hours?|hr|mins?|minutes?|secs?|seconds?)"
+COMPOUND_DURATION = rf"{_SPAN}(,? ?{_SPAN})+|-?\d+ days?,? \+?\d+:[\d:.]+|P(\d+D)?T([\d.]+[HMS])+"
+DURATION = f"{COMPOUND_DURATION}|{_SPAN}"
 
 _TIME_OF_DAY = r"\d\d?:\d\d(?::\d\d)?"
 _PLAINER = {
@@ -35,7 +38,8 @@ _PLAINER = {
     rf"(?:下午|午後|오후) ?({_TIME_OF_DAY})|({_TIME_OF_DAY}) μ\.μ\.": r" \1\2 PM",
     rf"(?:上午|午前|오전) ?({_TIME_OF_DAY})|({_TIME_OF_DAY}) π\.μ\.": r" \1\2 AM",
     r"(\d)(?: ?[гр]\.|\.)?,?(?: (?:\pL{1,3}\.?|a las?|alle ore|-|@))?,? +(\d\d?[:.]\d\d)": r"\1 \2",
-    r"(\D\d\d(?:\d\d)?) (\d\d?)\.(\d\d)(?:\.(\d\d))?( \D.*|)$": r"\1 \2:\3:\4\5",
+    r"(\D\d\d(?:\d\d)?) (\d\d?)\.(\d\d)(?:\.(\d\d)(?:\.\d+)?)?( \D.*|)$": r"\1 \2:\3:\4\5",
+    r"(\d,? \d\d?) ?([AP]M)$": r"\1:00 \2",
     r"(:\d\d)(?::| (?:Uhr|h|hrs?|ч\.))( .*|)$": r"\1\2",
     # Days
     r"(\d) de (\pL+\.?) del? ": r"\1 \2 ",
@@ -45,9 +49,10 @@ _PLAINER = {
     r"^\pL{2,9}\.?,? (\d\d?[/.]\d\d?[/.]\d\d|\d{4}-)": r"\1",
     rf"^(?:\pL{{3}} )?({_MONTH}) +(\d\d?) ({_TIME_OF_DAY})(.*) (\d{{4}})$": r"\2 \1 \5 \3\4",
     # Periods
+    r"^(\pL{3}|Q[1-4]) ?['’](\d\d)$": r"\1-\2",
     r"(?i)^(?:Q|Qtr ?|T)([1-4])[-/ ,]*(\d{4})$": r"\2Q\1",
     r"(?i)^([1-4])\.? ?Q[-/ ]?(\d{4})$": r"\2Q\1",
-    r"(?i)^(\d{4})[-/ ._]?(?:Q|Qtr ?)0?([1-4])$": r"\1Q\2",
+    r"(?i)^(\d{4})[-/ ._]?(?:[QT]|Qtr ?)0?([1-4])$": r"\1Q\2",
     r"(?i)^(?:Q([1-4])[-/ ]'?|([1-4])Q)([0-3]\d)$": r"20\3Q\1\2",
     r"^(\d{4})[- ]?[HhS]1$|^H1[- ](\d{4})$": r"\1\2Q1",
     r"^(\d{4})[- ]?[HhS]2$|^H2[- ](\d{4})$": r"\1\2Q3",

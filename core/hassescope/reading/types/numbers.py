@@ -32,7 +32,7 @@ _UNIT = rf" ?(?:{CURRENCY}|{_MEASURE})| [^\d\s.,()+-][^\s()]{{0,9}}"
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{CURRENCY})?) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
-    rf"(?P<minus>-?)(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
+    rf"(?: ?(?P<minus>-)| \+)?(?P<unit>(?:{_UNIT})?)(?P<close>\)?)$"
 )
 _DASH = rf"^(?:(?:{CURRENCY}) *-|- *(?:{CURRENCY}))$"
 _GUARD = r"^'([-+(])"
@@ -155,6 +155,8 @@ def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Typed, bool]:
     """
     minuses = [mark for mark in "−–" if pc.any(pc.match_substring(texts, mark)).as_py()]
     texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
+    if matches(texts, r"'\d+[.,].*").any():  # Then '12 is no year.
+        texts = pc.utf8_ltrim(texts, "'")
     # Accounting formats write a dash for zero.
     parts = groups(
         rewritten(_swap(texts, "–", "-"), {_DASH: "0", "  +": " ", _GUARD: r"\1"}), _PARTS

@@ -91,7 +91,7 @@ def are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
 
 def are_labels(name: str, numbers: Floats) -> bool:
     """Whole numbers that name things, as a postcode, a shop's ID or the number of a class does."""
-    words = _words(name)
+    words = words_of(name)
     if not ((_CODE.search(words) or _CLASS.search(words)) and len(numbers) and are_whole(numbers)):
         return False
     if _CODE.search(words):
@@ -105,14 +105,14 @@ def are_labels(name: str, numbers: Floats) -> bool:
 def are_dates(name: str, numbers: Floats) -> bool:
     """Under a name that says so: a spreadsheet's days from 1954 to 2064, such as 20240131, or
     Unix's seconds or milliseconds from 2001 to 2039."""
-    words = _words(name)
+    words = words_of(name)
     spans = [(20_000, 60_000), (19_000_101, 21_001_231)] if _DATE.search(words) else []
     spans += [(10**9, 22 * 10**8), (10**12, 22 * 10**11)] if spans or _MOMENT.search(words) else []
     return len(numbers) > 0 and any(a <= numbers.min() and numbers.max() <= b for a, b in spans)
 
 
 def is_birthday(name: str) -> bool:
-    return bool(_BIRTH.search(_words(name)))
+    return bool(_BIRTH.search(words_of(name)))
 
 
 def missing_code(numbers: Floats) -> int | None:
@@ -127,14 +127,14 @@ def missing_code(numbers: Floats) -> int | None:
 
 def _counts_rows(name: str, numbers: Floats) -> bool:
     """A count starts at 0, 1 or such as 1001. Numbers that rise from elsewhere are sorted."""
-    if len(numbers) < 20 or _is_measure(name) or re.fullmatch(r"[xt]\d*", _words(name)):
+    if len(numbers) < 20 or _is_measure(name) or re.fullmatch(r"[xt]\d*", words_of(name)):
         return False
-    starts = _words(name) in _COUNTED or re.fullmatch(r"0|1|10+1|10{3,}", f"{numbers[0]:.0f}")
+    starts = words_of(name) in _COUNTED or re.fullmatch(r"0|1|10+1|10{3,}", f"{numbers[0]:.0f}")
     return bool(starts and (np.diff(numbers) == 1).all() and are_whole(numbers))
 
 
 def _are_identifiers(name: str, numbers: Floats) -> bool:
-    words = _words(name)
+    words = words_of(name)
     is_named = (
         _ID.search(words)
         or (_NUMBERED.search(words) and len(numbers) >= 20)
@@ -147,7 +147,7 @@ def _are_identifiers(name: str, numbers: Floats) -> bool:
 
 def _are_versions(name: str, texts: Texts) -> bool:
     """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
-    is_named = _VERSION.search(_words(name))
+    is_named = _VERSION.search(words_of(name))
     version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
     if not all(re.fullmatch(version, text.as_py()) for text in texts[:20]):
         return False
@@ -160,7 +160,7 @@ def _are_versions(name: str, texts: Texts) -> bool:
 
 
 def _is_measure(name: str) -> bool:
-    return bool(_MEASURE.search(_words(name)))
+    return bool(_MEASURE.search(words_of(name)))
 
 
 def _has_fractions(numbers: Floats) -> bool:
@@ -170,7 +170,7 @@ def _has_fractions(numbers: Floats) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """PassengerId and passenger_id are both "passenger id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced)).lower() or name
