@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
+from hassescope.sharing.downloads import with_membership
 from hassescope.validation import hold_out
 
 READERS = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="openpyxl")}
@@ -40,3 +41,9 @@ def test_each_rule_of_the_hold_out_has_its_held_out_figure(worked_on, suffix):
     sheet = READERS[suffix](io.BytesIO(hs.export(found, suffix))).set_index("rule")
     expected = {each.rule: each.level for each in found.held_out.checks}
     assert expected and sheet["held_out_rate"].dropna().to_dict() == pytest.approx(expected)
+
+
+def test_the_whole_table_is_marked_for_each_edited_rule(worked_on):
+    marked = with_membership(worked_on[1])
+    assert marked["edited_1"].tolist() == (marked["duration"] > 24).tolist()
+    assert marked["edited_2"].tolist() == (marked["age"] <= 23).tolist()

@@ -1,5 +1,6 @@
 """Tables to take away. Rows keep the user's own cells, and no text becomes a formula."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from hassescope.base.errors import LimitError
 from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
 from hassescope.discovery.result import Discovery
 from hassescope.discretization.study import Study, with_all_rows
+from hassescope.model.conditions import select
 from hassescope.model.table import Table
 from hassescope.reading import load_table
 from hassescope.reading.types.cells import as_text
@@ -26,14 +28,17 @@ def own_rows(table: Table, rows: Bools | Ints) -> pd.DataFrame:
 
 
 def with_membership(discovery: Discovery) -> pd.DataFrame:
-    """The whole source, with 1 or 0 for each subgroup; empty in rows that were not searched."""
+    """The whole source, with 1 or 0 for each listed or edited rule; empty in rows not searched."""
     table, context = discovery.problem.table, discovery.problem.context
     names = [f"subgroup_{rank}" for rank in range(1, len(discovery.subgroups) + 1)]
+    names += [f"edited_{number}" for number in range(1, len(discovery.edited_rules) + 1)]
     while not table.columns.keys().isdisjoint(names):
         names = [f"new_{name}" for name in names]
     marks = np.full((len(table.cells), len(names)), np.nan, np.float32)
-    for number, subgroup in enumerate(discovery.subgroups):
-        marks[table.places, number] = context.mask(subgroup.generator)
+    listed = (context.mask(each.generator) for each in discovery.subgroups)
+    edited = (select(table, rule) for rule in discovery.edited_rules)
+    for number, mask in enumerate(chain(listed, edited)):
+        marks[table.places, number] = mask
     return pd.concat([table.cells, pd.DataFrame(marks, table.cells.index, names, "Int8")], axis=1)
 
 

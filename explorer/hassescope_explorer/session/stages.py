@@ -27,7 +27,8 @@ def raw(store: Store, work: TableWork) -> RawTable:
 def table(store: Store, work: TableWork) -> Table:
     """Another sheet or encoding may have other columns, to which the settings are then fitted."""
     cells, settings, aside = raw(store, work), work.settings, work.set_aside
-    if work.readable and work.readable.up_to("file") != settings.up_to("file"):
+    is_other_file = work.readable and work.readable.up_to("file") != settings.up_to("file")
+    if is_other_file and not work.shown:  # Those of a run are known to fit.
         settings, aside = fit_to_columns(settings, aside, cells.frame.columns)
     typing = settings.up_to("table")
     typed = store.stage("table", (cells, typing), lambda on: type_table(cells, typing, on))

@@ -122,3 +122,18 @@ def test_cuts_and_their_lock_come_back_with_their_type(workspace, back):
         workspace.change(kinds=kinds)
     assert workspace.settings.own_cuts == {"year": (2008,)}
     assert workspace.settings.locked == ("year",)
+
+
+def test_a_run_on_another_sheet_comes_back_whatever_was_chosen_since(workspace):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        for name in ("penguins", "glass"):
+            hs.load_sample(name).to_excel(book, sheet_name=name, index=False)
+    upload(workspace, "book.xlsx", file.getvalue(), sheet="penguins", target="species", top=1)
+    workspace.search(workspace.problem())
+    workspace.run.job.wait()
+    run = workspace.shown
+    workspace.change(sheet="glass", kinds={"year": "category"})
+    workspace.table()
+    workspace.return_to(run)
+    assert "species" in workspace.table().columns and workspace.shown is run

@@ -38,7 +38,7 @@ def show(discovery: Discovery, reading: Reading) -> None:
 
 def _show_downloads(discovery: Discovery, reading: Reading) -> None:
     workspace, table = state.current(), discovery.problem.table
-    stem = Path(table.name).stem
+    stem, marks = Path(table.name).stem, len(discovery.subgroups) + len(discovery.edited_rules)
     is_overlong = workspace.stage(
         "overlong", (table,), lambda _: downloads.has_overlong_text(table)
     )
@@ -50,7 +50,7 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
     def rows(ending: str, frame: Callable[[], pd.DataFrame], size: int, line: str) -> None:
         _download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
         off = "A cell is too long for a workbook: take the CSV." * is_overlong
-        if not downloads.fits_sheet(size, len(table.columns) + len(discovery.subgroups)):
+        if not downloads.fits_sheet(size, len(table.columns) + marks):
             off = "Too large for a workbook: take the CSV."
         name = f"{stem}-{ending}.xlsx"
         _download(
@@ -71,7 +71,7 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
         rows("rows", own, int(reading.mask.sum()), "The rows that pass, as your file has them.")
     with _line("The whole table"):
         marked = partial(downloads.with_membership, discovery)
-        rows("membership", marked, len(table.cells), "With a column of 0 and 1 for each subgroup.")
+        rows("membership", marked, len(table.cells), "With a column of 0 and 1 for each rule.")
 
 
 def _offer_analysis(discovery: Discovery, filename: str) -> None:

@@ -59,7 +59,8 @@ def _named(runs: list[KeptRun], drafts: list[Settings]) -> dict[str, KeptRun | S
     said = differences([*(run.settings for run in runs), *drafts])
     named: dict[str, KeptRun | Settings] = {}
     for run, words in zip(runs, said, strict=False):
-        title = f"Run {run.number}{' (stopped)' * run.result.findings.stopped}"
+        title = f"Run {run.number}" + " (stopped)" * run.result.findings.stopped
+        title += " (half of the rows)" * run.result.is_half
         named[": ".join(filter(None, [title, words]))] = run
     for number, (draft, words) in enumerate(zip(drafts, said[len(runs) :], strict=True), 1):
         title = "Not run yet" if number == 1 else f"Not run yet ({number})"

@@ -1,5 +1,7 @@
 """Two runs: what each took and proved, and which findings they share."""
 
+from math import log10
+
 import streamlit as st
 
 from hassescope.base.formatting import counted, format_number, percent
@@ -11,7 +13,8 @@ from hassescope_explorer.session import jobs
 from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import duration
 
-_MOST_COUNTED = 1_000_000
+_COUNTING_WORK = 5e9
+"""The concepts to count, times the words of the context."""
 _MOST_ROWS = 30
 
 
@@ -59,14 +62,15 @@ def _figures(run: KeptRun) -> dict[str, str]:
 def _concepts(run: KeptRun) -> str:
     """Counting may take far longer than the search, which sees only a part of the lattice."""
     context = run.searched
+    most = 10 ** min(max(int(log10(_COUNTING_WORK / (1 + context.columns.size))), 3), 6)
     job = run.job("concepts", ()) or run.start(
-        "concepts", (), lambda on: count_concepts(context, _MOST_COUNTED, on)
+        "concepts", (), lambda on: count_concepts(context, most, on)
     )
     if not job.wait(jobs.PATIENCE):
         return "being counted…"
     if job.stopped or job.error:
         return "not counted"
-    return f"{job.value:,}" if job.value else f"over {_MOST_COUNTED:,}"
+    return f"{job.value:,}" if job.value else f"over {most:,}"
 
 
 def _rule(result: Discovery, place: int | None) -> str:
