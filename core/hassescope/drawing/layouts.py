@@ -31,6 +31,8 @@ _RIM = 12.0
 _LONGEST_STEP = np.array([125.0, 100.0])
 """In pixels: a diagram of few columns or few layers is not stretched over the whole frame."""
 _DISC = 13.0
+_FEW, _TRIES = 16, 6
+"""Among few nodes each flaw shows, and the best of several annealings costs little."""
 _LEGIBLE = Penalties(
     edge_room=20,
     node_room=50,
@@ -105,7 +107,11 @@ def _free(lattice: Lattice, start: Floats, room: Floats, fixed: list[int], boxes
     groups = np.delete(np.eye(len(lattice), dtype=np.bool_), fixed, axis=0)
     steps = annealer.affordable(5_000) // 3
     reach = room * np.geomspace(0.4, 0.05, steps)[:, None] * annealer.random.random((steps, 1))
-    return annealer.run(start, groups, reach, _LEGIBLE, heat=5)[1] if len(groups) else start
+    if not len(groups):
+        return start
+    tries = _TRIES if len(lattice) <= _FEW else 1
+    drawings = [annealer.run(start, groups, reach, _LEGIBLE, heat=5) for _ in range(tries)]
+    return min(drawings, key=lambda drawing: drawing[0])[1]
 
 
 def _between(edges: Ints, start: Floats, kept: Mapping[int, Point]) -> Floats:

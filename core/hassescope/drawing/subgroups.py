@@ -77,10 +77,11 @@ def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Latt
     overlaps = [*_overlaps(context, found)][:_MOST_OVERLAPS]
     front = [each.intent for each in reversed(discovery.front) if each.intent not in listed]
     front = front[:: ceil(len(front) / _MOST_OF_FRONT) or 1]
-    uses = Counter(attribute for each in found for attribute in each.generator)
-    conditions = [concept_of(context, [attribute]).intent for attribute, _ in uses.most_common()]
+    uses = Counter(concept_of(context, [one]).intent for each in found for one in each.generator)
+    conditions = dict(uses.most_common())
+    shared = [intent for intent, count in conditions.items() if count > 1]
     shown = {concept_of(context, ()).intent, *listed, *overlaps[:1], *front[:1]}
-    for intent in filter(None, chain(*zip_longest(overlaps, front), conditions)):
+    for intent in filter(None, chain(shared[:1], *zip_longest(overlaps, front), conditions)):
         wider = shown | {intent}
         labels = (_own(context, rules[each], each, wider) for each in wider if each in rules)
         lines = len(wider) + len(wider - rules.keys()) + sum(map(_height, labels))
@@ -138,14 +139,18 @@ def _rules(discovery: Discovery) -> dict[Intent, tuple[int, ...]]:
 
 
 def _overlaps(context: Context, found: Sequence[Subgroup]) -> dict[Intent, tuple[int, int]]:
-    """The meets that are no finding themselves, with their two ranks. The best come first."""
+    """The meets that are no finding themselves, with their two ranks. The best come first.
+
+    Each finding is paired with one earlier finding at most, as a ring of overlaps would tangle.
+    """
     sizes = [concept_of(context, each.intent).size for each in found]
     overlaps: dict[Intent, tuple[int, int]] = {}
     for one, other in sorted(combinations(range(len(found)), 2), key=sum):
         both = meet(context, found[one].intent, found[other].intent)
         share = both.size / min(sizes[one], sizes[other])
         is_listed = any(each.intent == both.intent for each in found)
-        if _OVERLAPPING[0] <= share <= _OVERLAPPING[1] and not is_listed:
+        is_paired = any(later == other + 1 for _, later in overlaps.values())
+        if _OVERLAPPING[0] <= share <= _OVERLAPPING[1] and not (is_listed or is_paired):
             overlaps.setdefault(both.intent, (one + 1, other + 1))
     return overlaps
 
