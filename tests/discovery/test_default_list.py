@@ -97,9 +97,31 @@ def test_a_smooth_trend_does_not_fill_the_list_with_its_steps():
     random = np.random.default_rng(0)
     frame = features(random, 3000)
     found = hs.discover(frame.assign(y=frame["x0"] + random.normal(0, 5, 3000)), target="y")
-    shapes = [frozenset((c.column, c.op) for c in each.conditions) for each in found.subgroups]
-    assert len(set(shapes)) == len(shapes) <= 2
+    assert [[c.op for c in each.conditions] for each in found.subgroups] == [[">"]] * 3
     assert all(each.estimate > each.rest for each in found.subgroups)
+
+
+@pytest.mark.parametrize("rows", [3000, 30_000])
+def test_both_bands_of_one_column_are_listed(rows):
+    random = np.random.default_rng(0)
+    frame = features(random, rows).assign(hour=random.integers(24, size=rows))
+    is_rush = frame["hour"].isin([7, 8, 9, 16, 17, 18])
+    found = hs.discover(frame.assign(y=random.random(rows) < 0.15 + 0.45 * is_rush), target="y")
+    assert {"6 < hour ≤ 9", "15 < hour ≤ 18"} <= {each.rule for each in found.subgroups}
+
+
+def test_an_interval_beside_a_long_set_of_categories_is_finite():
+    random = np.random.default_rng(0)
+    frame = features(random, 20_000, categories=100)
+    y = 5 * frame["place"].isin([f"p{n}" for n in range(8)]) + random.normal(size=20_000)
+    found = hs.discover(frame.assign(y=y), target="y", unit="")
+    assert len(found.subgroups[0].conditions[0].value) == 8
+    assert np.isfinite(found.subgroups[0].interval).all()
+
+
+def test_a_table_without_a_usable_column_is_said_not_to_be_searched():
+    frame = pd.DataFrame({"name": [f"n{n}" for n in range(50)], "y": [True, False] * 25})
+    assert hs.discover(frame, target="y").answer.startswith("Nothing was searched")
 
 
 def test_a_later_rule_gets_its_own_set_of_categories():

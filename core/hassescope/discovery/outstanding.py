@@ -16,6 +16,8 @@ from hassescope.search.goal import deviations_towards
 _TAIL = 20
 _WIDE_GAP = 5.0
 """In typical gaps of the tail. Once in about a hundred tails, a gap is as wide by chance."""
+_LEAST_GAP = 0.3
+"""The typical gap of small counts, whose ties would otherwise make any gap seem wide."""
 
 
 def outstanding_values(
@@ -41,6 +43,10 @@ def _apart_from_the_tail(falling: Floats) -> int:
     than the first (Rényi)."""
     tail = np.log(falling[falling > 0.5][: MOST_NAMED + _TAIL])
     gaps = -np.diff(tail) * np.arange(1, len(tail))
-    places = range(min(MOST_NAMED, len(gaps) - 3))
-    wide = [k + 1 for k in places if gaps[k] > (_WIDE_GAP + 2 * k) * gaps[k + 1 :].mean()]
+    places = range(min(MOST_NAMED, len(gaps) - 1))
+    wide = [
+        k + 1
+        for k in places
+        if gaps[k] > (_WIDE_GAP + 2 * k) * max(gaps[k + 1 :].mean(), _LEAST_GAP)
+    ]
     return max(wide, default=0)

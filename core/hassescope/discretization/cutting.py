@@ -1,6 +1,6 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
-from hassescope.discretization.grid import Grid, Proposal, Work, line_up, propose_stretch
+from hassescope.discretization.grid import Grid, Work, line_up, propose_stretch
+from hassescope.discretization.kernels import ROW_MASK, ROW_SHIFT
 from hassescope.discretization.modes import GRIDS
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -62,9 +63,9 @@ def subgroup_cuts(
         work = cutter.line_up(target_classes(sample).labels, target.size())
         favoured = cutter.most_telling(work) if adds_quantiles else []
         # In a wide table the local modes' cells are soon too small to show a telling column.
-        telling = cutter.best_alone(work) if settings.tests_evidence and may_add else []
+        telling = cutter.best_alone(work, sample) if settings.tests_evidence and may_add else []
         cutter.add_chi_squared(work, LATER_CAP if is_later else SUBGROUP_CAP)
-        cutter.add_alone(each for each in telling if each.gain > TELLING_GAIN)
+        cutter.add_alone(telling)
     is_fine = settings.tests_evidence and adds_quantiles
     cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if is_fine else 0)
     return cutter.cuts()
@@ -181,20 +182,31 @@ class _Cutter:
             f"Of {len(self.free):,} numeric columns, only the {most} most related to "
             "the target get quantile cuts beside the χ² cuts."
         )
-        return [best.column for best in sorted(self.best_alone(work))[-most:]]
-
-    def best_alone(self, work: Work) -> list[Proposal]:
-        """Each column's best cut of all rows that have a value in it."""
         lenient = work._replace(critical=np.zeros_like(work.critical))
-        found = (propose_stretch(lenient, n, 0, len(self.axes[n].values)) for n in self.free)
-        return [*filter(None, found)]
+        found = (propose_stretch(lenient, column, 0, work.lines.shape[1]) for column in self.free)
+        return [best.column for best in sorted(filter(None, found))[-most:]]
 
-    def add_alone(self, proposals: Iterable[Proposal]) -> None:
-        for best in proposals:
-            axis, made = self.axes[best.column], self.made[best.column]
-            cut = axis.cut_between(best.lower, best.upper)
-            if self._room(best.column) > 0 and axis.rank(cut) not in map(axis.rank, made):
-                made[cut] = "alone"
+    def best_alone(self, work: Work, target: Target) -> dict[int, int]:
+        """For each telling column, the rank at which it scores best as a rule by itself."""
+        deviations, found = target.deviations[0] * target.weights_of(target.all_rows), {}
+        variance = deviations.var()
+        for column in self.free:
+            axis = self.axes[column]
+            if not len(gaps := axis.gaps()):
+                continue
+            rows = work.lines[column, : len(axis.values)] >> ROW_SHIFT & ROW_MASK
+            sums = (deviations[rows] - deviations[rows].mean()).cumsum()[gaps]
+            best = int(np.abs(sums).round(9).argmax())
+            below = gaps[best] + 1
+            if sums[best] ** 2 > TELLING_GAIN * variance * below * (1 - below / len(rows)):
+                found[column] = int(gaps[best])
+        return found
+
+    def add_alone(self, ranks: Mapping[int, int]) -> None:
+        for column, rank in ranks.items():
+            axis, made = self.axes[column], self.made[column]
+            if self._room(column) > 0 and rank not in map(axis.rank, made):
+                made[axis.cut_between(rank, rank + 1)] = "alone"
 
     def _room(self, column: int, default: float = np.inf) -> float:
         cap = self.settings.max_cuts

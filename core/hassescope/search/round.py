@@ -1,6 +1,7 @@
 """One round of SD-SOFIA: its arrays, and running it in slices."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,6 +27,9 @@ from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
 from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
 from hassescope.search.plan import Plan
+
+_MOST_STEPS = 3
+"""Of the rules that cut the same columns the same way. More would fill the list with one trend."""
 
 
 class Point(NamedTuple):
@@ -134,9 +138,8 @@ class Round:
     def _earned_rules(self, open_: Ints, probe: Tally) -> EarnedRules:
         plan, judge, (estimates, merits) = self.plan, self._judge(), np.zeros((2, len(open_)))
         one_sided = (rule for rule in plan.earlier if not _has_band(rule))
-        taken = np.array(
-            [_shapes(each, plan.settings.negations).sum() for each in one_sided], np.uint64
-        )
+        shapes = Counter(_shapes(rule, plan.settings.negations).sum() for rule in one_sided)
+        taken = np.array([each for each, uses in shapes.items() if uses >= _MOST_STEPS], np.uint64)
         return EarnedRules(
             judge=judge,
             by_rank=np.argsort(judge.demands.ranks),

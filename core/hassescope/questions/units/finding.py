@@ -1,5 +1,6 @@
 """Which units a table has: those that the user names, or else those that its rows show."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from hassescope.base.bits import Floats, Ints
@@ -8,18 +9,19 @@ from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions.units.keys import MANY, Sample, find_key, has_copies
-from hassescope.questions.units.likeness import CLEAR_Z, likeness, standardised
+from hassescope.questions.units.likeness import CLEAR_Z, is_smooth, likeness, standardised
 from hassescope.questions.units.spells import is_time, units_in_time
 from hassescope.questions.units.unit import (
     Unit,
-    codes_of,
     effective_units,
     is_named_like_a_unit,
     joint_codes,
+    says_id,
 )
 
 NAMES_UNITS = "its values name the units that the rows repeat for"
 
+_A_TIME = re.compile("year|quarter|month|week|day|date|hour|minute|time|period|wave|^age$", re.I)
 _FEWEST_ROWS = 30
 _FEWEST_UNITS = 5
 _MOST_LISTED = 30
@@ -94,25 +96,37 @@ def _columns(
 ) -> Iterator[tuple[Unit, Ints]]:
     """Those that are units by themselves, the ones with a telling name first."""
     for name in sorted(names, key=lambda each: not is_named_like_a_unit(each)):
-        is_named, cells = is_named_like_a_unit(name), table.frame[name]
-        if table.columns[name].is_quantity:
-            if not is_named or table.columns[name].kind == "date" or (cells.dropna() % 1).any():
-                continue
-        elif len(cells.cat.categories) < (_FEWEST_UNITS if is_named else MANY):
-            continue
-        unit = Unit((name,))
-        numbers = unit.numbers(table)
-        count = effective_units(numbers)
-        if count < (_FEWEST_UNITS - 1 if is_named else MANY) or count > 0.95 * len(table):
-            continue
-        is_described = bool(sample.names) and sample.describes(codes_of(table, name)[sample.rows])
-        if is_named:
-            is_likely = is_described or count >= MANY
-        else:
-            are_codes = count >= _VERY_MANY and cells.cat.categories[:100].str.contains(r"\d").all()
-            is_likely = table.columns[name].kind != "ordered" and (is_described or bool(are_codes))
-        if is_likely and likeness(numbers, outcomes) > (_LIKELY_Z if is_named else CLEAR_Z):
-            yield unit, numbers
+        if _may_be_a_unit(table, name, sample, outcomes):
+            unit = Unit((name,))
+            numbers, least = (
+                unit.numbers(table),
+                _LIKELY_Z if is_named_like_a_unit(name) else CLEAR_Z,
+            )
+            if likeness(numbers, outcomes) > least:
+                yield unit, numbers
+
+
+def _may_be_a_unit(table: Table, name: str, sample: Sample, outcomes: list[Floats]) -> bool:
+    """By its name and by the other columns. Only the sample is read."""
+    column, cells, is_named = table.columns[name], table.frame[name], is_named_like_a_unit(name)
+    if column.kind == "date" or (
+        not is_named and (column.kind == "ordered" or _A_TIME.search(name))
+    ):
+        return False
+    if column.is_quantity and (cells.iloc[:100].dropna() % 1).any():
+        return False
+    codes = sample.codes_of(name)
+    count = effective_units(codes)
+    if count < (_FEWEST_UNITS - 1 if is_named else MANY) or codes.max() > 0.99 * len(codes):
+        return False
+    if not says_id(name) and is_smooth(codes, [each[sample.rows] for each in outcomes]):
+        return False
+    if is_named:
+        return count >= MANY or sample.describes(codes) or sample.is_crossed(codes)
+    if column.is_quantity:
+        return sample.is_crossed(codes)
+    are_codes = count >= _VERY_MANY and cells.cat.categories[:100].str.contains(r"\d").all()
+    return bool(are_codes) or sample.describes(codes) or sample.is_crossed(codes)
 
 
 def _is_covered(unit: Unit, numbers: Ints, known: Ints) -> bool:

@@ -17,7 +17,8 @@ _MOST_COLUMNS = 60
 _MOST_SEEDS = 4
 _MOST_ALONE = 0.1
 _SURE_Z = 5.0
-_FIXED = 0.8
+_NEARLY_CONSTANT = 0.7
+_FIXED, _SURELY_FIXED = 0.8, 0.97
 _FEWEST_TWINS, _MOST_TWINS = 0.5, 6
 """Of the average row. Fewer add too little false evidence to matter, as does one large heap."""
 
@@ -28,10 +29,28 @@ class Sample:
     def __init__(self, table: Table, names: list[str]) -> None:
         self.rows = np.random.default_rng(0).choice(len(table), min(len(table), _MOST_ROWS), False)
         self.table, self.names = table, names[:_MOST_COLUMNS]
-        cells = (table.frame[name].take(self.rows) for name in self.names)
-        self.codes = np.array([pd.factorize(each, sort=True)[0] + 1 for each in cells], np.int64)
+        self._codes: dict[str, Ints] = {}
+        self.codes = np.array([self.codes_of(name) for name in self.names], np.int64)
         self.chance = np.array([1 / effective_units(each) for each in self.codes])
         """For each column, how often two rows agree in it."""
+
+    def codes_of(self, name: str) -> Ints:
+        """From 1, and 0 for a blank cell."""
+        if name not in self._codes:
+            cells = self.table.frame[name].take(self.rows)
+            self._codes[name] = np.asarray(pd.factorize(cells, sort=True)[0] + 1, np.int64)
+        return self._codes[name]
+
+    def is_crossed(self, groups: Ints) -> bool:
+        """Whether no group has a value of some column twice, as in a panel of firms and years."""
+        sizes = np.bincount(groups)
+        pairs = sizes @ (sizes - 1) / 2
+        return any(
+            len(groups) - joint_codes([groups, codes]).max() - 1
+            < 0.05 * min(pairs * chance, len(groups))
+            for codes, chance in zip(self.codes, self.chance, strict=True)
+            if pairs * chance >= MANY and codes.max() >= sizes.max() - 1
+        )
 
     def fixed_within(self, groups: Ints) -> Floats:
         """For each column, how far its cells agree within the groups: 0 by chance, 1 always."""
@@ -44,6 +63,8 @@ class Sample:
 
     def describes(self, groups: Ints) -> bool:
         """Whether some column is nearly fixed within the groups, without just renaming them."""
+        if not self.names:
+            return False
         is_coarser = self.chance > 1.5 / effective_units(groups)
         is_measured = [self.table.columns[name].is_quantity for name in self.names]
         is_another = [not np.array_equal(each, groups) for each in self.codes]
@@ -78,8 +99,12 @@ class Sample:
             | ((runs <= self.codes.max(axis=1)) & (runs < self.codes[seed].max() / 2))
         )
         gains[is_derived | (equal - near < _SURE_Z * errors)] = 0
-        found = np.flatnonzero(gains > max(gains.max() / 2, 0.05)).tolist()
-        return list(found) if len(found) > 1 or gains.max() > _FIXED else []
+        found = np.flatnonzero(gains > max(gains.max() / 2, 0.05))
+        # Either the seed all but fixes them, or it is as if all had been drawn by lot.
+        is_even = self.chance[seed] * self.codes[seed].max() < 1.5
+        by_lot = is_even & (near - self.chance < (equal - near) / 3)
+        is_sure = ((equal > _SURELY_FIXED) | by_lot) & (self.chance < _NEARLY_CONSTANT)
+        return list(found.tolist()) if is_sure[found].sum() > 1 else []
 
 
 def find_key(sample: Sample, outcomes: list[Floats]) -> Unit | None:
@@ -122,7 +147,7 @@ def has_copies(sample: Sample, outcomes: list[Floats]) -> bool:
     if twins < _FEWEST_TWINS * len(whole) / len(sample.table) or len(sizes) < 2 * MANY:
         return False
     merged = max(len(sizes) - len(pd.unique(whole - each)) for each in terms)
-    return bool(4 * merged < min(len(whole) - len(sizes), len(sizes)))
+    return bool(10 * merged < min(len(whole) - len(sizes), len(sizes)))
 
 
 def _neighbours(groups: Ints) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints]]:

@@ -34,3 +34,18 @@ def likeness(groups: Ints, outcomes: Iterable[Floats]) -> float:
         ratio = between / (count - 1) / max((values @ values - between) / left, 1e-12)
         best = max(best, -ndtri(fdtrc(count - 1, left, ratio)))
     return float(best)
+
+
+def is_smooth(groups: Ints, outcomes: Iterable[Floats]) -> bool:
+    """Whether neighbouring groups have like means, as those of a measurement or a grade have.
+
+    The numbers of units are arbitrary, so their means jump about (von Neumann's ratio).
+    """
+    sizes = np.bincount(groups)[1:]
+    used = np.flatnonzero(sizes)
+    for values in outcomes:
+        means, weights = np.bincount(groups, values)[1:][used] / sizes[used], sizes[used]
+        steps = np.average(np.diff(means) ** 2, weights=np.minimum(weights[1:], weights[:-1]))
+        if steps < 0.7 * np.cov(means, aweights=weights, bias=True):
+            return True
+    return False

@@ -91,15 +91,18 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
     nouns = " and ".join(unit.counted(count) for unit, count in counted)
     if units[0].are_copies:
         return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
-    why = "neighbouring days are alike" if units[0].days > 1 else "they differ from one another"
     return (
-        f"These are {target.size():,} rows of {nouns}. Since {why}, evidence is counted in those."
+        f"These are {target.size():,} rows of {nouns}, which differ from one another, "
+        "so evidence is counted in those."
     )
 
 
+def says_id(name: str) -> bool:
+    return bool(_SAYS_ID.fullmatch(_words(name)))
+
+
 def is_named_like_a_unit(name: str) -> bool:
-    words = _words(name)
-    return bool(_SAYS_ID.fullmatch(words) or _NAMES_A_THING.fullmatch(words))
+    return says_id(name) or bool(_NAMES_A_THING.fullmatch(_words(name)))
 
 
 def codes_of(table: Table, name: str) -> Ints:

@@ -1,0 +1,100 @@
+"""Which units are found, and which are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hassescope as hs
+from hassescope.questions import ask
+from hassescope.questions.units.unit import columns_of, sentence
+from hassescope.reading import load_table
+from questions.units.repeating import copies, days, visits
+
+
+def asked(frame, target="y", **options):
+    return ask(load_table(frame), hs.Settings().replace(target=target, **options))
+
+
+def said(frame, **options):
+    question = asked(frame, **options)[1]
+    return sentence(question.units, question.target).split(", which")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "noun"),
+    [("customer_id", "customers"), ("PersonID", "people"), ("nr", "values of 'nr'")],
+)
+def test_an_id_is_the_unit_and_makes_no_ordinary_rule(name, noun):
+    frame = visits(name=name)
+    assert said(frame) == f"These are 1,200 rows of 150 {noun}"
+    assert name not in asked(frame)[0].features("y")
+
+
+def test_an_ignored_id_still_tells_the_units():
+    frame = visits().assign(customer_id=lambda rows: "C" + rows["customer_id"].astype(str))
+    assert hs.discover(frame, target="y", ignore="customer_id").units == ["customer_id"]
+
+
+@pytest.mark.parametrize("each", [3, 8, None])
+def test_without_an_id_the_fixed_columns_tell_the_units_and_stay_in_use(each):
+    table, question = asked(visits(name=None, each=each))
+    assert columns_of(question.units) == ("age", "income", "plan")
+    assert question.target.units.max() + 1 == 150
+    assert len(table.features("y")) == 5
+
+
+def test_a_panel_is_known_by_its_shape():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"fcode": np.arange(60).repeat(6) * 7, "year": [*range(1990, 1996)] * 60})
+    frame["y"] = random.normal(size=60).repeat(6) + frame["year"] / 4 + random.normal(size=360)
+    assert columns_of(asked(frame)[1].units) == ("fcode",)
+
+
+def test_copied_rows_count_once():
+    assert said(copies()).startswith("These 600 rows are copies of 150 distinct rows")
+
+
+def test_spells_are_found_in_a_date_and_in_a_count_of_days():
+    frame = days()
+    spells, single = asked(frame)[1].units
+    assert (spells.days % 7, spells.days > 7, single.days) == (0, True, 1)
+    counted = frame.assign(day=frame.pop("date").rank(method="dense"))
+    assert [each.days for each in asked(counted)[1].units] == [spells.days, 1]
+
+
+def test_a_date_along_which_rows_are_not_alike_is_no_unit():
+    frame = days(spread=0)
+    assert asked(frame)[1].units == ()
+    assert asked(frame.assign(y=frame["y"] + (frame["date"] > "2024-03")))[1].units == ()
+
+
+@pytest.mark.parametrize(
+    ("sample", "target"),
+    [
+        *(("titanic", "survived"), ("german-credit", "class"), ("breast-cancer", "class")),
+        *(("wine", "quality"), ("wages", "wage"), ("diamonds", "price"), ("zoo", "type")),
+    ],
+)
+def test_measurements_with_ties_are_no_units(sample, target):
+    assert asked(hs.load_sample(sample), target)[1].units == ()
+
+
+def test_years_of_school_are_no_school():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"school": random.integers(0, 21, 2000)})
+    frame = frame.assign(degree=frame["school"] > 15, y=frame["school"] + random.normal(0, 9, 2000))
+    assert asked(frame)[1].units == ()
+
+
+def test_the_user_overrules_it():
+    frame = visits()
+    assert hs.discover(frame, target="y", unit="").to_json()["units"] == []
+    assert hs.discover(frame, target="y", unit=["age", "income"]).units == ["age", "income"]
+    with pytest.raises(hs.InputError, match="no column 'client'"):
+        asked(frame, unit="client")
+
+
+def test_a_surveys_clusters_are_numbered_within_its_strata():
+    frame = visits()
+    frame = frame.assign(stratum=frame["customer_id"] // 10, psu=frame["customer_id"] % 2)
+    assert asked(frame, unit=["stratum", "psu"])[1].target.units.max() + 1 == 30
