@@ -63,7 +63,7 @@ def subgroup_cuts(
         work = cutter.line_up(target_classes(sample).labels, target.size())
         favoured = cutter.most_telling(work) if adds_quantiles else []
         # In a wide table the local modes' cells are soon too small to show a telling column.
-        telling = cutter.best_alone(work, sample) if settings.tests_evidence and may_add else []
+        telling = cutter.best_alone(work, sample) if settings.tests_evidence and may_add else {}
         cutter.add_chi_squared(work, LATER_CAP if is_later else SUBGROUP_CAP)
         cutter.add_alone(telling)
     is_fine = settings.tests_evidence and adds_quantiles
