@@ -79,7 +79,7 @@ def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Latt
     front = front[:: ceil(len(front) / _MOST_OF_FRONT) or 1]
     uses = Counter(concept_of(context, [one]).intent for each in found for one in each.generator)
     conditions = dict(uses.most_common())
-    shared = [intent for intent, count in conditions.items() if count > 1]
+    shared = [intent for intent, count in conditions.items() if count > 1 and intent not in listed]
     shown = {concept_of(context, ()).intent, *listed, *overlaps[:1], *front[:1]}
     for intent in filter(None, chain(shared[:1], *zip_longest(overlaps, front), conditions)):
         wider = shown | {intent}
