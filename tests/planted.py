@@ -11,6 +11,7 @@ QUESTIONS = {
     "classes": {"target": "truth", "prediction": "guess"},
     "numbers": {"target": "dose", "prediction": "forecast"},
     "survival": {"target": "time", "event": "died", "direction": "low"},
+    "lengthening": {"target": "lived", "treatment": "arm", "event": "ended"},
     "slope": {"target": "yield", "slope_on": "dose"},
     "count": {"target": "y", "count": "times"},
     "weight": {"target": "amount", "weight": "weight"},
@@ -25,6 +26,7 @@ def planted_for(question, seed=0, rows=800):
     noise, dose = random.normal(size=(2, rows))
     arm, truth = random.random((2, rows)) < 0.5
     life, follow_up = random.exponential(np.where(inside, 2, 10)), random.exponential(20, rows)
+    lived = life * np.where(inside, np.where(arm, 20, 0.2), 0.5)
     columns = {
         "y": np.where(random.random(rows) < np.where(inside, 0.8, 0.2), "yes", "no"),
         "amount": noise + 2 * inside,
@@ -36,6 +38,8 @@ def planted_for(question, seed=0, rows=800):
         "forecast": dose + noise + 3 * inside,
         "time": np.minimum(life, follow_up),
         "died": life <= follow_up,
+        "lived": np.minimum(lived, follow_up),
+        "ended": lived <= follow_up,
         "yield": noise + dose * np.where(inside, 2.5, 0.5),
         "times": random.integers(1, 4, rows),
         "weight": random.uniform(0.5, 2, rows),

@@ -6,7 +6,7 @@ import pytest
 
 import hassescope as hs
 from hassescope.questions import ask, ask_again, halves, reopen, saved_question, shuffled
-from hassescope.reading import load_table
+from hassescope.reading import Upload, load_table
 
 QUESTIONS = {
     "rate": {"target": "flag"},
@@ -203,5 +203,25 @@ def test_weights_change_the_estimate_and_count_as_effective_rows():
 
 
 def test_a_column_that_only_predicts_the_weight_earns_no_rule():
-    found = (hs.discover(survey(seed), target="y", weight="w", top=1) for seed in range(30))
-    assert sum(each.subgroups[0].earned for each in found) <= 3
+    """At a true rate of 10%, as few as 8 of 150 would happen once in 30 times."""
+    found = (hs.discover(survey(seed, 600), target="y", weight="w", top=1) for seed in range(150))
+    assert sum(each.subgroups[0].earned for each in found) <= 8
+
+
+def test_the_weights_that_a_file_declares_are_used():
+    rows = ["a,yes,{9}", "a,no,{1}", "b,yes,{1}", "b,no,{1}"] * 5
+    text = "\n".join(["@relation r", "@attribute g {a,b}", "@attribute y {yes,no}", "@data", *rows])
+    file = Upload("weighted.arff", text.encode())
+    found = hs.discover(file, target="y")
+    assert found.problem.question.overall == pytest.approx(10 / 12)
+    assert any("The file gives its rows weights" in each for each in found.notices)
+    assert hs.discover(file, target="y", weight="").problem.question.overall == 0.5
+    assert hs.discover(file, target="y", count="weight").problem.target.size() == 60
+
+
+def test_a_confusion_table_is_weighted_and_says_so():
+    frame = survey(0).assign(guess=lambda rows: rows["size"] > 0)
+    question = asked(frame, {"target": "y", "prediction": "guess", "weight": "w"})[1]
+    table = question.picture(question.target.all_rows)
+    assert 1 - table.inside.trace() / table.inside.sum() == pytest.approx(question.overall)
+    assert table.weighting == " (weighted by w)"

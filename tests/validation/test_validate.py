@@ -64,13 +64,16 @@ def test_a_planted_subgroup_is_found_and_confirmed(method, options):
 
 @pytest.mark.parametrize("method", ["permutation", "holdout"])
 def test_noise_is_rarely_confirmed(method):
-    """At a true rate of 5%, more than 6 of 40 would happen once in 300 times."""
-    confirmed = 0
+    """So few tables cannot tell 5% from 10%, as benchmarks/false_alarms.py does. But p-values of
+    half their due would mostly fail at the level 0.3, where more than 18 happen once in 70 times.
+    """
+    least = []
     for seed in range(40):
         options = {"mode": MODES[seed % 4], "top": 2, "evidence": 1, "memory_limit": 25}
         discovery = hs.discover(noise(seed), target="y", **options)
-        confirmed += min(p_values(hs.validate(discovery, method, repeats=19)), default=1) <= 0.05
-    assert confirmed <= 6
+        least.append(min(p_values(hs.validate(discovery, method, repeats=19)), default=1))
+    assert sum(p <= 0.05 for p in least) <= 6
+    assert sum(p <= 0.3 for p in least) <= 18
 
 
 def test_the_cuts_are_made_again_for_every_shuffle(found, monkeypatch):

@@ -129,7 +129,9 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
         if self.obstacle:
             return f"{applied}, and none could be tested. {self.obstacle}"
         if self.repeated:
-            applied += f", without the {self.repeated:,} that were searched too"
+            applied += (
+                f", without the {self.repeated:,} that were searched too, or are of the same units"
+            )
         listed = [each.p_value for each in self.checks if each.number]
         tested = [p_value for p_value in listed if p_value is not None]
         held = sum(p_value <= SIGNIFICANCE for p_value in tested)

@@ -223,10 +223,11 @@ class Settings(
 
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults, as plain values."""
-        return dict(msgspec.to_builtins(self))
+        plain, usual = msgspec.to_builtins(self), type(self)()
+        return {name: plain[name] for name in plain if getattr(self, name) != getattr(usual, name)}
 
     def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self).decode())
+        return msgspec.json.format(msgspec.json.encode(self.changed()).decode())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

@@ -91,6 +91,7 @@ class Question(ABC):
         return {}
 
     def with_units(self, table: Table, units: tuple[Unit, ...]) -> Self:
+        units = tuple(each for each in units if {*each.columns} <= {*table.columns})
         numbers = np.column_stack([unit.numbers(table) for unit in units]) if units else None
         return replace(self, target=replace(self.target, units=numbers), units=units)
 

@@ -58,8 +58,8 @@ class SurvivalEffect(Effect):
         return replace(question, events=events, horizon=horizon)
 
     def fitted(self, table: Table, progress: Progress) -> Self:
-        events, remark = read_events(table, self.target, self.settings)
-        lifetimes, lived = Lifetimes(self.target, events), np.zeros(len(table))
+        _, remark = read_events(table, self.target, self.settings)
+        lifetimes, lived = Lifetimes(self.target, self.events), np.zeros(len(table))
         strata = 2 * self._risks(table, lifetimes.martingale_residuals(), progress) + self.arms
         for each in np.unique(strata):
             lived[strata == each] = lifetimes.time_lived(strata == each, self.horizon or 0.0)
