@@ -19,6 +19,7 @@ from hassescope.questions.mean import Mean
 from hassescope.questions.median import Median
 from hassescope.questions.model_errors import ModelErrors
 from hassescope.questions.offer import PLAIN, Offer
+from hassescope.questions.orders import with_plain_orders
 from hassescope.questions.question import Question
 from hassescope.questions.rate import Rate
 from hassescope.questions.ratio import Ratio
@@ -110,7 +111,7 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     table, units = find_units(table, question.outcomes, settings)
     question = question.with_units(table, units).fitted(table, progress)
     _check_scores(question)
-    return table, question
+    return with_plain_orders(table, question.scored, settings), question
 
 
 def ask_again(question: Question, table: Table, progress: Progress = silent) -> Asked:

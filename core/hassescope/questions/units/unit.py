@@ -11,6 +11,7 @@ from hassescope.base.bits import Ints
 from hassescope.base.formatting import listed
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.reading.types.roles import words_of
 
 _NOUNS = (
     "customer client user member account subscriber visitor buyer seller patient subject "
@@ -66,7 +67,7 @@ class Unit(msgspec.Struct, frozen=True):
             return f"date{s}" if self.days == 1 else f"spell{s} of {self.days:,.0f} days"
         if self.columns[1:]:
             return f"unit{s} that agree in {listed(self.columns)}"
-        if not (thing := _NAMES_A_THING.fullmatch(_words(name))):
+        if not (thing := _NAMES_A_THING.fullmatch(words_of(name))):
             return f"value{s} of {name!r}"
         plural = re.sub("(?<=[^e])y$", "ie", re.sub("ch$", "che", thing[1])) + "s"
         return _PLURALS.get(thing[1], plural) if s else thing[1]
@@ -98,11 +99,11 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
 
 
 def says_id(name: str) -> bool:
-    return bool(_SAYS_ID.fullmatch(_words(name)))
+    return bool(_SAYS_ID.fullmatch(words_of(name)))
 
 
 def is_named_like_a_unit(name: str) -> bool:
-    return says_id(name) or bool(_NAMES_A_THING.fullmatch(_words(name)))
+    return says_id(name) or bool(_NAMES_A_THING.fullmatch(words_of(name)))
 
 
 def codes_of(table: Table, name: str) -> Ints:
@@ -121,7 +122,3 @@ def effective_units(numbers: Ints) -> float:
     """How many of equal size would tell as much."""
     sizes = np.bincount(numbers).astype(float)
     return float(sizes.sum() ** 2 / (sizes @ sizes))
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

@@ -1,0 +1,50 @@
+"""Categories with a plain order, such as grades, make shorter rules if they are read as ordered."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Ints
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target
+from hassescope.reading.types.categories import natural_order
+
+_FEWEST_STEPS = 4
+_STEADY = 0.85
+_CLEAR_Z = 4.0
+
+
+def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table:
+    """Codes such as A to G may be mere names, so the scores must rise or fall along them."""
+    orders = {}
+    for name in table.features(settings.target, "category"):
+        cells = table.frame[name]
+        order = None if name in settings.kinds else natural_order(cells.cat.categories)
+        if order and len(order) >= _FEWEST_STEPS:
+            ordered = cells.cat.reorder_categories(pd.Index(order, dtype="str"), ordered=True)
+            if _has_trend(ordered.cat.codes.to_numpy(np.int64), scored):
+                orders[name] = ordered
+    if not orders:
+        return table
+    columns = {name: replace(table.columns[name], kind="ordered") for name in orders}
+    frame = table.frame.copy(deep=False)
+    for name, ordered in orders.items():
+        frame[name] = ordered
+    return replace(table, frame=frame, columns={**table.columns, **columns})
+
+
+def _has_trend(steps: Ints, scored: Target) -> bool:
+    """Whether means that only rise, or only fall, tell nearly all that the steps' own means do."""
+    from scipy.optimize import isotonic_regression
+
+    deviations, masses = scored.deviations[0], scored.masses_of(scored.all_rows)
+    sizes, sums = (np.bincount(steps + 1, each)[1:] for each in (masses, masses * deviations))
+    sizes, means = sizes[sizes > 0], sums[sizes > 0] / sizes[sizes > 0]
+    means -= np.average(means, weights=sizes)
+    fits = (isotonic_regression(means, weights=sizes, increasing=up).x for up in (True, False))
+    steady = max(float(sizes @ each**2) for each in fits)
+    noise = np.average(deviations**2, weights=masses)
+    beyond_noise = sizes @ means**2 - (len(sizes) - 2) * noise
+    return bool(steady > _STEADY * beyond_noise and steady > _CLEAR_Z**2 * noise)
