@@ -364,6 +364,11 @@ def test_a_period_is_its_first_day(column, cells, first_day):
     assert values(column(cells)) == [pd.Timestamp(first_day)] * len(cells)
 
 
+@pytest.mark.parametrize("cell", ["Sept 5, 2024", "5.9.2024", "5 Sep 24"])
+def test_dates_with_a_day_of_one_digit(column, cell):
+    assert values(column([cell])) == [pd.Timestamp("2024-09-05")]
+
+
 def test_times_with_a_narrow_space(column):
     assert values(column([f"1:{minute:02}\u202fPM" for minute in range(30)]))[15] == 13.25
 

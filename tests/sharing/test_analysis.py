@@ -350,3 +350,22 @@ def test_any_value_in_the_manifest_gives_a_result_or_a_message(file, data, value
             node[key] = value
 
     usable_or_refused(with_manifest(file.read_bytes(), edit))
+
+
+def test_an_analysis_that_recorded_no_notations_exports_conversions():
+    days = pd.date_range("2024-01-10", periods=40).strftime("%d.%m.%Y")
+    frame = pd.DataFrame({"day": days, "sum": [f"({n}.000,50)" for n in range(1, 41)]})
+    file = Upload("a.csv", frame.assign(y=[0] * 20 + [1] * 20).to_csv(index=False).encode())
+    found = hs.discover(file, target="y", unit=())
+    with zipfile.ZipFile(io.BytesIO(hs.export(found, ".hassescope"))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(members["analysis.json"]) | {"version": 2}
+    for column in manifest["table"]["columns"]:
+        del column["date_format"], column["factors"]
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, content in (members | {"analysis.json": json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+    old = hs.open_analysis(Upload("a.hassescope", data.getvalue())).discovery
+    rule = [hs.Condition("day", ">", "2024-02-01"), hs.Condition("sum", ">", -30_000)]
+    assert hs.sql_where(old, rule) == hs.sql_where(found, rule)
+    assert " IN (" not in hs.sql_where(old, rule)

@@ -30,7 +30,6 @@ SERIAL = r"[2-5]\d{4}(\.\d+)?"
 """A spreadsheet's count of days, from 1954 to 2064."""
 
 _TOWARDS_ISO = {
-    r"(?i)\bsept\b": "Sep",
     r"^(\d\d?)[-/](\d{4})$": r"\2-\1",
     r"^(\d{4})[-/.年] ?(\d\d?)\D+(\d\d?)\D?$": r"\1-\2-\3",
     r"^(\d{4})[-/年](\d\d?)月?$": r"\1-\2-01",
