@@ -152,6 +152,8 @@ class Settings(
     memory_limit: int = 10_000
     quality: Quality | None = None
     """None means WRAcc for a class, and mean shift for a number."""
+    sharp: bool | None = None
+    """Whether the first rule is a sharp group or a large one. None: sharp for a rare class."""
     evidence: float | None = None
     """The share of noise tables that may get an earned rule. None: 0.05, or 1 if `textbook`."""
     min_size: float | None = None
@@ -254,7 +256,10 @@ READ_BY: dict[Stage, tuple[str, ...]] = {
         *("scale", "scales", "evidence"),
     ),
     "context": ("negations", "group_categories"),
-    "search": ("memory_limit", "min_size", "max_conditions", "top", "diverse", "textbook", "order"),
+    "search": (
+        *("memory_limit", "sharp", "min_size", "max_conditions", "top", "diverse"),
+        *("textbook", "order"),
+    ),
 }
 """For each stage in turn, the settings that it is the first to read."""
 

@@ -127,6 +127,11 @@ class Question(ABC):
         """What no column should give away, by what a notice calls it."""
         return {"the target": self.target}
 
+    @property
+    def unit_outcomes(self) -> dict[str, Target]:
+        """What the rows of one unit would be alike in."""
+        return self.outcomes
+
     def take(self, rows: Bools | Ints) -> Self:
         """The same question about some of the rows, with the models as they are."""
         arrays: dict[str, Any] = {name: each[rows] for name, each in row_arrays(self).items()}

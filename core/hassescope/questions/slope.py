@@ -157,6 +157,14 @@ class Slope(Adjusted):
         }
 
     @property
+    def unit_outcomes(self) -> dict[str, Target]:
+        """A trend along a date is what is asked about, and does not make its days alike."""
+        line = fit_line(self.along, self.target.values, self.target, self.target.all_rows)
+        if not (self.is_date and line):
+            return self.outcomes
+        return {"the target": self.target.with_scores(self.target.values - line.at(self.along))}
+
+    @property
     def _is_adjusted(self) -> bool:
         """If not, the plain slope estimates the same as the scores, and is easier to check."""
         return "x" in self.fits

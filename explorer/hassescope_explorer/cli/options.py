@@ -81,6 +81,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "top": ("--top", _COUNT),
     "diverse": ("--diverse/--no-diverse", {}),
     "quality": ("--quality", {"type": _one_of(Quality)}),
+    "sharp": ("--sharp/--large", {}),
     "min_size": ("--min-size", {"type": count_or_share, "metavar": "N"}),
     "max_conditions": ("--max-conditions", _COUNT),
     "textbook": ("--textbook/--fast", {}),

@@ -11,6 +11,7 @@ LABELS = {
     "memory_limit": "Memory limit L",
     "textbook": "Algorithm",
     "quality": "Quality measure",
+    "sharp": "Groups",
     "min_size": "Minimum size",
     "max_conditions": "Most conditions",
     "negations": "Allow “is not”",
@@ -46,6 +47,8 @@ HELP = {
     "negations": "Let rules say that a column is not some category.",
     "memory_limit": "The most candidates the search may hold. A larger L proves more.",
     "quality": "How a group's size is weighed against how unusual it is.",
+    "sharp": "Whether the first rule should be a sharp group or a large one. "
+    "By default it is sharp only for a class under 5%.",
     "min_size": "The fewest rows in a group: a count, or below 1 a share of the table.",
     "max_conditions": "The most conditions in a rule.",
     "top": "The most subgroups to list.",

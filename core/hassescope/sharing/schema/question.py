@@ -59,6 +59,7 @@ class Settings(_Parts, forbid_unknown_fields=True, kw_only=True):  # type: ignor
     textbook: bool
     order: str
     unit: Texts | None = ()
+    sharp: bool | None = False
 
 
 class Unit(Struct):
