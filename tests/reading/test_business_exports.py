@@ -234,7 +234,7 @@ def test_cells_of_html_and_json_are_typed_like_any_others(load):
     table = load(
         '{"a": {"b": 1.125}, "t": ["u"], "k": "1,5"}\n{"a": {"b": 3}, "k": "2,5"}', "a.txt"
     )
-    assert (values(table, "a.b"), values(table, "t")) == ([1.125, 3], ['["u"]', None])
+    assert (values(table, "a.b"), values(table, "t")) == ([1.125, 3], ["u", None])
 
 
 def zipped(**members):

@@ -349,3 +349,10 @@ def test_the_short_cut_for_plain_dates_changes_nothing(odd):
         slow.columns,
         slow.notices,
     )
+
+
+def test_lists_are_tags(tmp_path):
+    frame = pd.DataFrame({"x": [["b", "a"], [], None, ["c"]] * 2})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    for source in (frame, path, pd.read_parquet(path, dtype_backend="pyarrow")):
+        assert values(load_table(source))[:4] == ["b|a", "[]", None, "c"]

@@ -6,7 +6,6 @@ import json
 import re
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from hassescope.base import limits
@@ -49,10 +48,7 @@ def read_json(file: Upload) -> pd.DataFrame:
     if not _are_records(records):
         raise InputError(f"{file.name} holds JSON, but not one list of records.")
     check_shape(len(records), len({name for record in records for name in record}))
-    frame = pd.json_normalize(records)
-    for name in frame.columns[frame.dtypes == np.dtype(object)]:
-        frame[name] = frame[name].map(_flat, na_action="ignore")
-    return frame
+    return pd.json_normalize(records)
 
 
 def read_markup(file: Upload) -> tuple[pd.DataFrame, list[str]]:
@@ -70,10 +66,6 @@ def read_markup(file: Upload) -> tuple[pd.DataFrame, list[str]]:
 
 def _are_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(x, dict) for x in value)
-
-
-def _flat(cell: object) -> object:
-    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
 def _html_grids(data: bytes) -> list[pd.DataFrame]:

@@ -69,6 +69,10 @@ class Cells:
     @classmethod
     def of(cls, column: "pd.Series[Any]") -> Self:
         typed: tuple[str, ...] = ()
+        if isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_nested(
+            column.dtype.pyarrow_dtype
+        ):
+            column = pd.Series(column.tolist(), dtype=object)
         if column.dtype == object:  # Cells may be unhashable, and True equals 1.
             is_typed = [isinstance(cell, _TYPED) for cell in column.tolist()]
             column = column.map(as_text, na_action="ignore").astype("str")
@@ -176,6 +180,9 @@ def as_text(value: object) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
         return _as_clock(value)
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):  # Tags.
+        items = [*map(as_text, value)]
+        return "|".join(sorted(items) if isinstance(value, set | frozenset) else items) or "[]"
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return format_value(value) if isinstance(value, float) else str(value)
