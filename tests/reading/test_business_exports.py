@@ -409,3 +409,11 @@ def test_a_wrong_encoding_is_explained(load):
         load("a,b\nä,1\n".encode("cp1252"), encoding="utf-8")
     with pytest.raises(hs.InputError, match=r"no encoding 'cp125x'\. Did you mean"):
         load("a,b\n1,2\n", encoding="cp125x")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [('// a\n{"a": 1}\n', 1), ('{"a": 1}\n\n{"a": 2,}\n', 3)]
+)
+def test_a_line_that_is_no_json_is_named(load, text, line):
+    with pytest.raises(hs.InputError, match=f"line {line} is no record"):
+        load(text, "a.jsonl")

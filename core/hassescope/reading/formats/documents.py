@@ -4,6 +4,7 @@ import email
 import io
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -17,12 +18,13 @@ _MARKUP = re.compile(
     rb'(?i)\s*(<(\?xml|!doctype|!--|html|head|meta|body|style|div|table|svg|\w+ [\w:]+=")'
     rb"|MIME-Version:)"
 )
+_LINES = (".jsonl", ".ndjson")
 _EXCEL = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _LONGEST_SPAN = 1000
 
 
 def is_json(file: Upload) -> bool:
-    return bool(_JSON.match(file.data[:1000].lstrip()))
+    return file.suffix in _LINES or bool(_JSON.match(file.data[:1000].lstrip()))
 
 
 def is_markup(file: Upload) -> bool:
@@ -34,13 +36,14 @@ def read_json(file: Upload) -> pd.DataFrame:
     """A record a line, a list of records, or an object that holds one such list."""
     first_line = file.data.lstrip().partition(b"\n")[0].rstrip()
     with reading_as(file, "JSON"):
-        if first_line.startswith(b"{") and first_line.endswith(b"}"):
+        if file.suffix in _LINES or (first_line.startswith(b"{") and first_line.endswith(b"}")):
             limits.check(count_lines(file.data), limits.ROWS, "rows")
-            records = [json.loads(line) for line in file.data.splitlines() if line.strip()]
+            records = [*_records(file.data)]
         else:
             records = json.loads(file.data)
         if isinstance(records, dict) or len(records) == 1:
             whole = records if isinstance(records, dict) else records[0]
+            whole = whole if isinstance(whole, dict) else {"": whole}
             lists = [each for each in whole.values() if _are_records(each)]
             if not lists and {"columns", "data"} <= whole.keys():  # As pandas writes a table.
                 lists = [[dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]]]
@@ -62,6 +65,16 @@ def read_markup(file: Upload) -> tuple[pd.DataFrame, list[str]]:
         )
     notice = f"Of the file's {len(grids):,} tables, the largest was read."
     return max(grids, key=lambda grid: grid.size), [notice] * (len(grids) > 1)
+
+
+def _records(data: bytes) -> Iterator[Any]:
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            yield from [json.loads(line)] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"line {number:,} is no record, from character {error.colno}"
+            ) from None
 
 
 def _are_records(value: object) -> bool:
