@@ -21,6 +21,7 @@ SHAPES = {
     "diamonds": (2158, 5),
     "titanic-counts": (32, 5),
     "crashes": (4690, 9),
+    "insurance": (64, 5),
     "fliers": (12, 7),
     "planets": (9, 7),
     "numbers": (10, 5),
