@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 from statsmodels.treatment.treatment_effects import TreatmentEffect
 
 import hassescope as hs
-from hassescope.questions import ask
+from hassescope.questions import Margins, ask
 from hassescope.reading import load_table
 
 ROWS = 900
@@ -40,6 +40,16 @@ def test_a_median_has_the_interval_of_the_sign_test(random, decimals):
     assert question.estimate(GROUP) == np.median(y[GROUP])
     assert question.interval(GROUP) == tuple(quantile_test(y[GROUP]).confidence_interval())
     assert question.interval(np.arange(ROWS) < 5) is None
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"quality": "median-shift"}, {"treatment": "t"}, {"slope_on": "x"}]
+)
+def test_an_interval_stays_finite_however_far_it_reaches(random, options):
+    x, y = random.normal(size=(2, ROWS))
+    question = asked({"x": x, "y": y, "t": random.random(ROWS) < 0.5}, **options)
+    lows = [question.interval(GROUP, Margins(below=z))[0] for z in (2, 5.9, 6.1, 9, 40)]
+    assert np.isfinite(lows).all() and lows == sorted(lows, reverse=True) and lows[-1] < lows[-2]
 
 
 def test_an_effect_in_observed_data_is_that_of_aipw(random):

@@ -1,13 +1,14 @@
 """Intervals that several questions share. They count a survey's effective rows."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 from hassescope.base.bits import Bools
 from hassescope.model.target import Target
 
 Z_95 = 1.959963984540054
+FAR_Z = 6.0
+"""Beyond this a tail is too small to compute with, and reaches grow in proportion."""
 
 Interval = tuple[float, float]
 
@@ -19,11 +20,15 @@ class Margins(NamedTuple):
     above: float = Z_95
 
 
-def around(estimate: float, error: float, freedom: float, margins: Margins) -> Interval:
-    """By Student's distribution."""
-    from scipy.special import stdtrit
+def student_reach(z: float, freedom: float) -> float:
+    """The standard errors that leave, by Student's distribution, the tail that z leaves."""
+    from scipy.special import ndtr, stdtrit
 
-    below, above = (-stdtrit(freedom, NormalDist().cdf(-z)) * error for z in margins)
+    return float(-stdtrit(freedom, ndtr(-min(z, FAR_Z))) * max(z / FAR_Z, 1))
+
+
+def around(estimate: float, error: float, freedom: float, margins: Margins) -> Interval:
+    below, above = (student_reach(z, freedom) * error for z in margins)
     return float(estimate - below), float(estimate + above)
 
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from hassescope.model.conditions import format_value
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, choose_target
-from hassescope.questions.intervals import Interval, Margins
+from hassescope.questions.intervals import FAR_Z, Z_95, Interval, Margins
 from hassescope.questions.offer import TARGET, Offer, columns_that, is_number
 from hassescope.questions.question import Question
 
@@ -47,12 +46,10 @@ class Median(Question):
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
         """Between two of the values, whose ranks the sign test gives."""
-        from scipy.stats import binom
-
         rows = math.floor(self.target.effective_size(mask) + 1e-6)
-        below, above = (binom.ppf(NormalDist().cdf(-z), rows, 0.5) for z in margins)
-        if not min(below, above) >= 1:
+        if not _rank(rows, Z_95) >= 1:
             return None
+        below, above = (max(_rank(rows, z), 1) for z in margins)
         low, high = self._quantiles(mask, (below - 0.5) / rows, 1 - (above - 0.5) / rows)
         return low, high
 
@@ -88,6 +85,15 @@ class Median(Question):
 
     def _statement(self, figure: str) -> str:
         return f"the median {self.subject} is {figure}"
+
+
+def _rank(rows: int, z: float) -> float:
+    """Of the value that lies z standard errors below the median."""
+    from scipy.stats import binom, norm
+
+    if z > FAR_Z:
+        return min(_rank(rows, FAR_Z), math.floor((rows - z * math.sqrt(rows)) / 2))
+    return float(binom.ppf(norm.cdf(-z), rows, 0.5))
 
 
 def percentiles(target: Target) -> Floats:
