@@ -11,7 +11,7 @@ from hassescope.discovery import choosing
 from hassescope.model.settings import Direction
 from hassescope.model.table import Table
 from hassescope.questions import OFFERS
-from hassescope.questions.offer import WEIGHING, Choice
+from hassescope.questions.offer import PLAIN, WEIGHING, Choice
 from hassescope.questions.weights import count_column, weight_column
 from hassescope_explorer.session.state import bound, controlled
 from hassescope_explorer.session.text import name_controls
@@ -19,6 +19,7 @@ from hassescope_explorer.session.wording import HELP, LABELS
 from hassescope_explorer.session.workspace import Workspace
 
 _BY_WORDING = {offer.wording: offer for offer in OFFERS}
+_GROUPS = {"Auto": None, "Large": False, "Sharp": True}
 
 
 def show_question(workspace: Workspace, table: Table, *, only_target: bool = False) -> None:
@@ -52,14 +53,29 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
     name_controls(labels)
 
 
-def show_direction(workspace: Workspace) -> None:
-    words = dict(zip(get_args(Direction), workspace.offer.directions, strict=True))
-    st.selectbox(
+def show_aim(workspace: Workspace) -> None:
+    """Which way, and what kind of group. Short words share a line."""
+    offer, settings = workspace.offer, workspace.settings
+    words = dict(zip(get_args(Direction), offer.directions, strict=True))
+    is_short = offer.directions == PLAIN.directions
+    line = st.container(horizontal=is_short, gap="xsmall", wrap=not is_short)
+    line.selectbox(
         LABELS["direction"],
         words,
         format_func=words.__getitem__,
         help=HELP["direction"],
         **bound("direction"),
+    )
+    is_measured = offer is PLAIN and settings.quality is not None
+    shown = next(name for name, value in _GROUPS.items() if value is settings.sharp)
+    line.selectbox(
+        LABELS["sharp"],
+        _GROUPS,
+        help="The quality measure under More options decides this."
+        if is_measured
+        else HELP["sharp"],
+        disabled=is_measured,
+        **controlled("sharp", shown, lambda name: workspace.change(sharp=_GROUPS[name])),
     )
 
 

@@ -40,11 +40,11 @@ def show(workspace: Workspace, page_name: str) -> None:
         st.rerun()  # The new data have joined the list, or were refused.
     with choices:
         _show_sheets(workspace)
-        is_plain, is_searched = workspace.offer is PLAIN, page_name not in ("data", "cuts")
+        is_searched = page_name not in ("data", "cuts")
         with st.container(gap="xsmall"):  # As it grows, what is unfolded below it stays so.
             asking.show_question(workspace, table, only_target=page_name == "data")
-            if is_searched and not is_plain:
-                asking.show_direction(workspace)
+            if is_searched:
+                asking.show_aim(workspace)
         if page_name != "data":
             _show_mode(workspace, table)
         if is_searched:
@@ -54,8 +54,6 @@ def show(workspace: Workspace, page_name: str) -> None:
         if not more.open:
             return
         with more:
-            if is_searched and is_plain:
-                asking.show_direction(workspace)
             asking.show_weighing(workspace, table)
             if is_searched:
                 _show_evidence(workspace)

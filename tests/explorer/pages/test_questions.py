@@ -80,6 +80,12 @@ def test_three_arms_and_an_event_are_chosen_and_the_direction_does_not_carry_ove
     assert ask(app, "level").workspace.settings.direction == "low"
 
 
+def test_sharp_or_large_groups_are_chosen_beside_the_question(explorer):
+    app = explorer("search", "penguins")
+    for name, sharp in (("Sharp", True), ("Large", False), ("Auto", None)):
+        assert app.selectbox("sharp").select(name).run().workspace.settings.sharp is sharp
+
+
 def test_a_sheet_without_a_column_of_the_question_asks_for_it_and_forgets_nothing(explorer):
     frame, book = hs.load_sample("penguins"), io.BytesIO()
     with pd.ExcelWriter(book) as writer:
