@@ -75,7 +75,7 @@ def clicks(browser, arguments, prepare):
         time.sleep(3)
         for node in (1, 2, 3, 1, 2):
             tab.page.evaluate(WATCH_CLICK)
-            tab.page.locator("[data-node] .glyph").nth(node).click(force=True)
+            tab.page.locator("[data-node] .disc").nth(node).click(force=True)
             times.append(tab.page.evaluate("window.answered"))
             tab.wait()
         tab.page.context.close()

@@ -24,5 +24,5 @@ def test_an_upload_is_cut_searched_and_drawn(firefox, server):
     firefox.click(LINK, "Search")
     firefox.click("button p", "Run")
     firefox.find(".st-key-verdict")
-    firefox.click("[data-node] .glyph")
+    firefox.click("[data-node] .disc")
     firefox.find(".st-key-lattice-concept")

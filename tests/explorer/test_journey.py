@@ -54,7 +54,7 @@ def hostile_table():
 
 
 def select_a_node(tab):
-    tab.page.locator("[data-node] .glyph").last.click()
+    tab.page.locator("[data-node] .disc").last.click()
     tab.page.locator(".st-key-lattice-concept").wait_for()
 
 

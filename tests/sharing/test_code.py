@@ -14,6 +14,7 @@ from planted import planted_for
 
 EVERY_SETTING = {
     **{"sheet": "-Q1", "encoding": "cp1252", "separator": "\t", "header_row": 0, "decimal": ","},
+    "sharp": False,
     **{"read_as": "table", "day_first": False, "kinds": {"a b": "date"}, "ignore": ["-a", "it's"]},
     **{"missing": {"a": ["-99", ""]}, "orders": {"b": ["S", "M"]}, "target": "y", "count": ""},
     **{"positive": ">50K", "direction": "low", "weight": "w", "treated": "1", "error": "signed"},

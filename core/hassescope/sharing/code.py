@@ -12,6 +12,7 @@ from hassescope.validation import REPEATS
 
 SETTINGS_FILE = "settings.json"
 
+_OPPOSITES = {"day_first": "--month-first", "sharp": "--large"}
 _OPTIONS = {
     "memory_limit": "-L",
     "own_cuts": "--cut",
@@ -110,7 +111,7 @@ def _options(settings: Settings) -> list[str]:
 def _option(name: str, value: Any) -> Iterator[str]:
     option = _OPTIONS.get(name, f"--{name.replace('_', '-')}")
     if isinstance(value, bool):
-        yield option if value else "--month-first" if name == "day_first" else f"--no-{option[2:]}"
+        yield option if value else _OPPOSITES.get(name, f"--no-{option[2:]}")
     elif isinstance(value, dict):
         for column, own in value.items():
             for each in [",".join(own)] if name == "orders" else _items(own):
