@@ -85,6 +85,7 @@ def slow_among_units(values, units, kept, removed):
     freedom = (
         min(2 * min(few, other) + 1, max(everyone - 1, 1)) / max(1 - within / error, 1e-3) ** 2
     )
+    freedom *= 3 if imbalance < 0.1 * (1 / few + 1 / other) else 1
     z = (
         math.sqrt(freedom * math.log1p(gap**2 / error / freedom))
         * (8 * freedom + 1)

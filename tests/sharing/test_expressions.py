@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import databases
 import hassescope as hs
-from hassescope.discovery.editing import comparisons, typical_condition, with_op
-from hassescope.model.conditions import Condition, select
+from hassescope.discovery.editing import common_parts, comparisons, typical_condition, with_op
+from hassescope.model.conditions import PARTS, Condition, select
 from hassescope.model.target import labelled_rows
 from hassescope.questions import ask
 from hassescope.reading import Upload, load_table
@@ -57,6 +57,30 @@ COLUMNS = {
     "named day": list(DAYS.strftime("%d %b %Y")),
     "moment": list((DAYS + pd.Timedelta("90min")).strftime("%Y-%m-%dT%H:%M:%S")),
     "offset": [day.isoformat() for day in (DAYS + pd.Timedelta("1h")).tz_localize("Europe/Paris")],
+    "hour": [*map(str, range(24)), ""],
+    "stamp": [
+        *pd.date_range("2023-01-01", periods=60, freq="211h").strftime("%Y-%m-%d %H:%M"),
+        "?",
+    ],
+    "us stamp": list(
+        pd.date_range("2023-01-13", periods=60, freq="211h").strftime("%m/%d/%Y %H:%M")
+    ),
+    "tags": [
+        *("Sci-Fi|Drama", "Drama", "drama|50%_off", "Melodrama|Sci-Fi", "Sci-Fi, Drama, Été", ""),
+        *("['Drama', 'Été']", "Été;Sci-Fi", "Melodrama|Drama", "50%_off|Sci-Fi|ÉTÉ"),
+    ],
+    "note": [
+        f"{start} {end}"
+        for start in (
+            "REFUND, please",
+            "no refunds:",
+            "a_refund…",
+            "ÉTÉ refund",
+            "été* ete",
+            "退款了 x",
+        )
+        for end in ("now", "(refund)", "prefund it", "l'été", "ça va", "50% off", "refund7 ok")
+    ],
     "y": ["yes", "no", "no", "Yes", "", "?", "no"],
 }
 
@@ -86,6 +110,11 @@ def asked(source, **options):
 def conditions_on(table, name):
     typical = typical_condition(table, name)
     yield from (with_op(table, typical, op) for op in comparisons(table, name))
+    for op, part in PARTS.items():
+        if op in comparisons(table, name):
+            yield from (Condition(name, op, each) for each in common_parts(table, name, part)[:14])
+    if "hour" in comparisons(table, name):
+        yield Condition(name, "hour", ("22:00", "03:00"))
     if table.columns[name].kind == "category":
         values = tuple(table.frame[name].cat.categories)
         yield from (Condition(name, "=", value) for value in values)
@@ -112,6 +141,7 @@ def assert_exact(request):
             counted = table.frame["row"][select(table, rule)].astype(int).tolist()
             if database:
                 dialect = "standard" if is_standard and number % 4 == 3 else database.dialect
+                dialect = database.dialect if rule and rule[0].op == "weekday" else dialect
                 where = sql_where(discovery, rule, dialect)
                 assert database.rows(where) == counted, where
             else:

@@ -12,6 +12,10 @@ from hassescope.base.compiling import kernel
 
 MASS, SUM = 0, 1
 
+_BALANCED, _FOR_BALANCE = 0.1, 3
+"""If every unit has both sides alike, its offset cancels. The gap itself may still vary by unit,
+but few conditions have such a gap at all, so a dozen units need not rule out a rare fluke."""
+
 
 class Side(NamedTuple):
     """Some rows, as if they were independent."""
@@ -51,10 +55,12 @@ def error_among_units(cells: Floats, kept: Side, removed: Side) -> tuple[float, 
         squares += (first + second) ** 2
 
     pooled, own = kept.lump / kept.mass, kept.variance * kept.lump / kept.mass
-    fewest = kept.mass**2 / kept_squares
+    apart = kept_squares / kept.mass**2
+    fewest = 1 / apart
     if removed.mass:
         pooled += removed.lump / removed.mass
         own += removed.variance * removed.lump / removed.mass
+        apart += removed_squares / removed.mass**2
         fewest = min(fewest, removed.mass**2 / removed_squares)
     of_rows = max(variance * pooled, own)
     correlation = 0.0
@@ -66,5 +72,7 @@ def error_among_units(cells: Floats, kept: Side, removed: Side) -> tuple[float, 
     # After Satterthwaite: only the part of the error that lies between units is learnt from few.
     # A small side has the others to learn from, but may lie in a heavy tail.
     freedom = min(2 * fewest + 1, max(whole**2 / squares - 1, 1.0))
+    if imbalance < _BALANCED * apart:
+        freedom *= _FOR_BALANCE
     between = max(1 - within / error, 1e-3) if error > 0 else 1.0
     return error, of_rows, freedom / between**2

@@ -6,6 +6,7 @@ these very rows, which holds for noise too.
 
 from hassescope.base import limits
 from hassescope.base.formatting import counted, format_number, percent
+from hassescope.discovery import figures
 from hassescope.discovery.problem import Problem
 from hassescope.model.settings import Settings
 from hassescope.questions import Question
@@ -21,8 +22,16 @@ def answer(findings: Findings, problem: Problem, explained: float) -> str:
     question = problem.question
     if not (problem.context.n_attributes or findings.subgroups):
         return "Nothing was searched: no column is left from which to make a rule."
-    parts = _findings(findings, question, explained), sentence(question.units, question.target)
-    return " ".join(filter(None, parts))
+    opening, units = (
+        _findings(findings, question, explained),
+        sentence(question.units, question.target),
+    )
+    if small := findings.opposite:
+        rows = problem.context.mask(small.generator)
+        opening = opening.replace("Nothing stands out", "Of the groups sought, none stands out")
+        opening += " A small group stands out the other way. "
+        opening += figures.sentence(small.rule, question, figures.measure(question, rows))
+    return f"{opening} {units}".strip()
 
 
 def _findings(findings: Findings, question: Question, explained: float) -> str:

@@ -1,23 +1,24 @@
 """The contexts of one search: a small one for the first round, and finer ones for the later."""
 
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from hassescope.base.bits import Floats, sizes
-from hassescope.discovery.outstanding import outstanding_values
+from hassescope.discovery.picking import pickers
+from hassescope.discovery.picking.parts import Parts
 from hassescope.discretization import Cuts
 from hassescope.discretization.cutting import sampled_rows, subgroup_cuts
 from hassescope.model.category_sets import CategorySets
-from hassescope.model.conditions import Attribute
+from hassescope.model.conditions import Attribute, worded
 from hassescope.model.context import Context
-from hassescope.model.scaling import MOST_CATEGORIES, cut_attributes, extended, scale
+from hassescope.model.parts import FREE_TEXT
+from hassescope.model.scaling import cut_attributes, extended, scale
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions import Question
-from hassescope.questions.units.finding import NAMES_UNITS
 from hassescope.search import ContextHistory
+from hassescope.search.goal import deviations_towards
 from hassescope.search.kernels.earning import RISE
 from hassescope.search.prices import independent_cuts
 
@@ -30,9 +31,12 @@ class Contexts:
     def __init__(self, table: Table, question: Question, cuts: Cuts, settings: Settings) -> None:
         self._table, self._question, self._cuts, self._settings = table, question, cuts, settings
         scored, direction = question.scored, settings.direction
-        plain = scale(table, cuts, settings, "ranges")
-        rare = (outstanding_values(table, name, scored, direction) for name in self._many_valued)
-        context = extended(plain, table, map(Attribute.of, chain.from_iterable(rare)))
+        self._pickers = [*pickers(table, scored)] if settings.groups_categories else []
+        in_parts = (
+            each.name for each in self._pickers if isinstance(each, Parts) and each.is_only_parts
+        )
+        plain = scale(table.leaving_out(in_parts, FREE_TEXT), cuts, settings, "ranges")
+        context = self._with_picks(plain, deviations_towards(scored, direction), is_first=True)
         self._sets = None
         if settings.groups_categories:
             self._sets = CategorySets(table, plain, scored, direction)
@@ -47,7 +51,12 @@ class Contexts:
         return ContextHistory(tried, self.for_residuals, trend)
 
     def for_residuals(self, residuals: Floats) -> Context:
-        return self._sets.for_residuals(self._finer, residuals) if self._sets else self._finer
+        context = self._with_picks(self._finer, residuals, is_first=False)
+        return self._sets.for_residuals(context, residuals) if self._sets else context
+
+    def _with_picks(self, context: Context, deviations: Floats, is_first: bool) -> Context:
+        picks = (each for picker in self._pickers for each in picker.pick(deviations, is_first))
+        return extended(context, self._table, map(Attribute.of, worded(self._table, picks)))
 
     @cached_property
     def _finer(self) -> Context:
@@ -65,21 +74,10 @@ class Contexts:
         return context.select(attributes=is_kept) if is_kept.any() else context
 
     @cached_property
-    def _many_valued(self) -> dict[str, int]:
-        """The columns of which not every value is an attribute, with their numbers of values."""
-        table, target = self._table, self._question.target.column
-        units = [name for name, each in table.columns.items() if each.left_out == NAMES_UNITS]
-        counts = {
-            name: table.frame[name].nunique()
-            for name in (*table.features(target, "category"), *units)
-        }
-        return {name: n for name, n in counts.items() if n > MOST_CATEGORIES or name in units}
-
-    @cached_property
     def _tried(self) -> dict[str, float]:
         """A χ² cut is the best of all the gaps between a column's values, as the user's may be."""
         table, settings = self._table, self._settings
-        tried: dict[str, float] = {**dict.fromkeys(self._cuts, 0.0), **self._many_valued}
+        tried = dict.fromkeys(self._cuts, 0.0) | {each.topic: each.tried for each in self._pickers}
         rows = np.arange(len(table))[sampled_rows(table, settings, self._question.target.counts)]
         rows = rows[:: len(rows) // _ROWS_TO_JUDGE_CUTS + 1]
         for name in self._cuts:

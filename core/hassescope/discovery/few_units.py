@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hassescope.base.bits import Bools
+from hassescope.base.formatting import listed
 from hassescope.discovery.problem import Problem
+from hassescope.model.conditions import Condition
+from hassescope.model.cycles import STEPS
 from hassescope.questions.units.unit import effective_units
 from hassescope.search.goal import deviations_towards
 from hassescope.search.residuals import Regression
@@ -14,14 +17,14 @@ _STRIKING_Z = 5.0
 _FEW = 12
 
 
-def too_few_units(problem: Problem, listed: Sequence[Bools]) -> tuple[str, ...]:
+def too_few_units(problem: Problem, found: Sequence[Bools]) -> tuple[str, ...]:
     """A notice on the single condition that stands out most in what the listed rules leave."""
     question, context = problem.question, problem.context
     scored = question.scored
     if scored.units is None or not context.n_attributes:
         return ()
     regression = Regression(deviations_towards(scored, question.direction), scored.masses)
-    for each in listed:
+    for each in found:
         regression.add(each)
     left, masses = regression.residuals, scored.masses_of(scored.all_rows)
     weighted, variance = left * masses, np.average(left**2, weights=masses)
@@ -42,13 +45,9 @@ def too_few_units(problem: Problem, listed: Sequence[Bools]) -> tuple[str, ...]:
         side, whose = min(
             (mask, "its"), (~mask, "the other"), key=lambda each: effective_units(numbers[each[0]])
         )
-        if effective_units(numbers[side]) < _FEW:
+        if effective_units(numbers[side]) < min(_FEW, 0.8 * effective_units(numbers)):
             inside, rest = question.estimate(mask), question.estimate(~mask)
-            # A cell must stand in quotes, so that it can be withheld from a report.
-            where = " and ".join(
-                f"{c.column!r} {c.op}" + f" {c.value!r}" * (c.value is not None)
-                for c in context.conditions([best])
-            )
+            where = " and ".join(_quoted(each) for each in context.conditions([best]))
             return (
                 f"The group {where} is striking ({question.figure_name} "
                 f"{question.format(inside, rest)} against {question.format(rest, inside)}), but "
@@ -56,3 +55,10 @@ def too_few_units(problem: Problem, listed: Sequence[Bools]) -> tuple[str, ...]:
                 "So few may differ that much by chance, and it is not listed as a finding.",
             )
     return ()
+
+
+def _quoted(condition: Condition) -> str:
+    """A cell must stand in quotes, so that it can be withheld from a report."""
+    cells = condition.value if isinstance(condition.value, tuple) else (condition.value,)
+    named = [each for each in cells if isinstance(each, str) and condition.op not in STEPS]
+    return f"{condition.column} {condition.op} {listed(named)}" if named else str(condition)

@@ -12,8 +12,9 @@ from hassescope.base.formatting import round_numbers
 from hassescope.discovery.figures import Figures, measure, sentence
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition, describe, format_value, select
+from hassescope.model.conditions import PARTS, Condition, describe, format_value, select
 from hassescope.model.context import Context
+from hassescope.model.cycles import STEPS, steps_of
 from hassescope.model.table import Table
 from hassescope.search import Subgroup, quality, shortest_rule
 
@@ -98,7 +99,18 @@ def distribution(
         labels, bars = _number_bars(table, name, cuts)
     else:
         labels, bars = _category_bars(table.frame[name], mask)
-    if (missing := table.frame[name].isna().to_numpy()).any():
+    return _counted(labels, bars, table.frame[name].isna().to_numpy(), mask, amounts, is_axis)
+
+
+def _counted(
+    labels: list[str],
+    bars: Ints,
+    missing: Bools,
+    mask: Bools,
+    amounts: Floats | Ints | None,
+    is_axis: bool,
+) -> Distribution:
+    if missing.any():
         labels, bars = [*labels, "(missing)"], np.where(missing, len(labels), bars)
     both = np.bincount(2 * bars + mask, amounts, 2 * len(labels)).astype(np.float64)
     return Distribution(labels, both[1::2], both[::2], is_axis)
@@ -107,16 +119,26 @@ def distribution(
 def condition_distributions(problem: Problem, reading: Reading) -> dict[str, Distribution]:
     """For each column of the rule, by its phrase: the rows that pass that part, and the others."""
     table, found = problem.table, {}
-    for name in dict.fromkeys(each.column for each in reading.conditions):
-        own = [each for each in reading.conditions if each.column == name]
-        on_axis = table.columns[name].is_quantity
-        cuts = [
-            table.to_number(name, c.value)
-            for c in own
-            if on_axis and isinstance(c.value, float | str)
-        ]
-        passing = select(table, own)
-        found[describe(own)] = distribution(table, name, passing, problem.target.counts, cuts)
+    for topic in dict.fromkeys(each.topic for each in reading.conditions):
+        own = [each for each in reading.conditions if each.topic == topic]
+        name, op, passing, counts = (
+            own[0].column,
+            own[0].op,
+            select(table, own),
+            problem.target.counts,
+        )
+        if op in STEPS:
+            labels, bars = [*STEPS[op]], steps_of(table, name, op)
+            found[describe(own)] = _counted(labels, bars, bars < 0, passing, counts, op == "hour")
+        elif op in PARTS:  # Its cells would be people's texts.
+            missing = table.frame[name].isna().to_numpy()
+            found[describe(own)] = _counted(
+                ["no", "yes"], passing * 1, missing, passing, counts, False
+            )
+        else:
+            values = (c.value for c in own if table.columns[name].is_quantity)
+            cuts = [table.to_number(name, each) for each in values if isinstance(each, float | str)]
+            found[describe(own)] = distribution(table, name, passing, counts, cuts)
     return found
 
 

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,11 +43,17 @@ class Axis(NamedTuple):
         """The roundest cut that has the value of one rank up to it and the other above it."""
         low, high = self.values.item(lower), self.values.item(upper)
         for cut in (_round_dates if self.is_date else _round_numbers)(low, high):
-            if low <= cut < high:
-                rank = self.rank(cut)
-                if _apart(self.values.item(rank), self.values.item(rank + 1)):
-                    return cut
+            if low <= cut < high and self.is_gap(self.rank(cut)):
+                return cut
         return max(low, -sys.float_info.max)
+
+    def is_gap(self, rank: int) -> bool:
+        return bool(_apart(self.values.item(rank), self.values.item(rank + 1)))
+
+    def rounder_than(self, cut: float) -> Iterator[float]:
+        """The roundest first."""
+        near = _round_dates(cut, cut) if self.is_date else _multiples_near(cut)
+        return takewhile(cut.__ne__, near)
 
     def quantile_gaps(self, bins: int) -> list[int]:
         """The gaps that part the values into bins of equal size, as far as ties allow.
@@ -81,10 +87,19 @@ def _round_numbers(low: float, high: float) -> Iterator[float]:
     middle = low / 2 + high / 2
     if low == high or not 1e-290 < abs(middle) < 1e300:
         return
-    widest = math.floor(math.log10(high - low)) + 1
-    for exponent in range(widest, widest - 3, -1):
+    yield from _multiples(middle, math.floor(math.log10(high - low)) + 1, 3)
+
+
+def _multiples_near(number: float) -> Iterator[float]:
+    yield 0.0
+    if 1e-290 < abs(number) < 1e300:
+        yield from _multiples(number, math.floor(math.log10(abs(number))) + 1, 8)
+
+
+def _multiples(number: float, widest: int, digits: int) -> Iterator[float]:
+    for exponent in range(widest, widest - digits, -1):
         for digit in (5, 1) if exponent < widest else (1,):
-            multiple = math.ceil(middle / (digit * 10.0**exponent) - 0.5)
+            multiple = math.ceil(number / (digit * 10.0**exponent) - 0.5)
             yield float(f"{multiple * digit}e{exponent}")
 
 

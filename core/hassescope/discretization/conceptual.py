@@ -13,6 +13,7 @@ from hassescope.discretization import Cuts
 from hassescope.discretization.scales import ScaleLike, scale_column, side_by_side
 from hassescope.discretization.study import cuts_of_objects
 from hassescope.model.context import Context
+from hassescope.model.parts import FREE_TEXT
 from hassescope.model.scaling import scale
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
@@ -83,7 +84,7 @@ def with_row_names(context: Context, table: Table) -> Context:
     """The context of a table's rows, under the names in its first column if that has such."""
     first = next(iter(table.columns.values()))
     cells = table.frame[first.name]
-    are_names = first.left_out in (roles.UNIQUE, roles.IDENTIFIER) or (
+    are_names = first.left_out in (roles.UNIQUE, roles.IDENTIFIER, FREE_TEXT) or (
         not (first.left_out or first.is_quantity) and cells.is_unique
     )
     if are_names and not cells.hasnans and context.objects.equals(table.frame.index):

@@ -1,6 +1,6 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
 from hassescope.discretization.grid import Grid, Work, line_up, propose_stretch
 from hassescope.discretization.kernels import ROW_MASK, ROW_SHIFT
 from hassescope.discretization.modes import GRIDS
+from hassescope.discretization.profile import Profile
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target
@@ -20,8 +21,6 @@ SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
 LATER_CAP = 8
 """The same for the later rounds, in which Δ plays no part."""
-TELLING_GAIN = 15.0
-"""A cut with this χ² on all rows would about pass the test of evidence by itself."""
 QUANTILES = 5
 FINE_QUANTILES = 20
 MOST_ROWS_CUT_FINELY = 10_000
@@ -62,10 +61,10 @@ def subgroup_cuts(
         sample = target if isinstance(rows, slice) else target.take(rows)
         work = cutter.line_up(target_classes(sample).labels, target.size())
         favoured = cutter.most_telling(work) if adds_quantiles else []
-        # In a wide table the local modes' cells are soon too small to show a telling column.
-        telling = cutter.best_alone(work, sample) if settings.tests_evidence and may_add else {}
+        if settings.tests_evidence and may_add:
+            cutter.draw_profiles(work, sample)
         cutter.add_chi_squared(work, LATER_CAP if is_later else SUBGROUP_CAP)
-        cutter.add_alone(telling)
+        cutter.add_alone()
     is_fine = settings.tests_evidence and adds_quantiles
     cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if is_fine else 0)
     return cutter.cuts()
@@ -112,6 +111,7 @@ class _Cutter:
             if name not in settings.locked and self._room(column) > 0
         ]
         self.axes: list[Axis] = []
+        self.profiles: dict[int, Profile] = {}
         self.steps: list[Step] = []
         self.reason = "No column is open to cuts."
         self.notices = [
@@ -152,6 +152,9 @@ class _Cutter:
         while best := grid.best():
             axis = self.axes[best.column]
             cut = axis.cut_between(best.lower, best.upper)
+            if self.profiles:
+                rounded = self.profiles[best.column].rounded(cut)
+                cut = cut if self._has(best.column, axis, rounded) else rounded
             self.made[best.column][cut] = "chi2"
             self.steps.append(Step(self.names[best.column], cut, best.gain, best.size, best.member))
             grid.cut(best.column, axis.rank(cut))
@@ -166,11 +169,9 @@ class _Cutter:
             in_bins = self.settings.scales.get(self.names[column], self.settings.scale) == "bins"
             bins = self.settings.quantiles or (QUANTILES if in_bins or not fine else fine)
             axis = self.axes[column] if self.axes else self._sort(column)[1]
-            taken = {axis.rank(cut) for cut in self.made[column]}
             room = int(min(self._room(column), len(axis.values)))
             for rank in axis.quantile_gaps(min(bins, room + 1)):
-                if rank not in taken:
-                    self.made[column][axis.cut_between(rank, rank + 1)] = "quantile"
+                self._add(column, axis, rank, "quantile")
             if self.settings.mode == "quantile":
                 self.reason = "Each column is cut into bins of equal size, as far as ties allow."
 
@@ -186,27 +187,27 @@ class _Cutter:
         found = (propose_stretch(lenient, column, 0, work.lines.shape[1]) for column in self.free)
         return [best.column for best in sorted(filter(None, found))[-most:]]
 
-    def best_alone(self, work: Work, target: Target) -> dict[int, int]:
-        """For each telling column, the rank at which it scores best as a rule by itself."""
-        deviations, found = target.deviations[0] * target.weights_of(target.all_rows), {}
-        variance = deviations.var()
+    def draw_profiles(self, work: Work, target: Target) -> None:
+        """From then on, each cut is as round as the evidence allows."""
+        deviations = target.deviations[0] * target.weights_of(target.all_rows)
         for column in self.free:
-            axis = self.axes[column]
-            if not len(gaps := axis.gaps()):
-                continue
-            rows = work.lines[column, : len(axis.values)] >> ROW_SHIFT & ROW_MASK
-            sums = (deviations[rows] - deviations[rows].mean()).cumsum()[gaps]
-            best = int(np.abs(sums).round(9).argmax())
-            below = gaps[best] + 1
-            if sums[best] ** 2 > TELLING_GAIN * variance * below * (1 - below / len(rows)):
-                found[column] = int(gaps[best])
-        return found
+            rows = work.lines[column, : len(self.axes[column].values)] >> ROW_SHIFT & ROW_MASK
+            self.profiles[column] = Profile(self.axes[column], deviations[rows])
 
-    def add_alone(self, ranks: Mapping[int, int]) -> None:
-        for column, rank in ranks.items():
-            axis, made = self.axes[column], self.made[column]
-            if self._room(column) > 0 and rank not in map(axis.rank, made):
-                made[axis.cut_between(rank, rank + 1)] = "alone"
+    def add_alone(self) -> None:
+        """In a wide table, the local modes' cells are soon too small to show a telling column."""
+        for column, profile in self.profiles.items():
+            if self._room(column) > 0 and (rank := profile.best_rank()) is not None:
+                self._add(column, self.axes[column], rank, "alone")
+
+    def _add(self, column: int, axis: Axis, rank: int, origin: Origin) -> None:
+        cut = axis.cut_between(rank, rank + 1)
+        cut = self.profiles[column].rounded(cut) if self.profiles else cut
+        if not self._has(column, axis, cut):
+            self.made[column][cut] = origin
+
+    def _has(self, column: int, axis: Axis, cut: float) -> bool:
+        return axis.rank(cut) in map(axis.rank, self.made[column])
 
     def _room(self, column: int, default: float = np.inf) -> float:
         cap = self.settings.max_cuts

@@ -12,13 +12,28 @@ from msgspec.structs import astuple
 
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
+from hassescope.model import cycles
+from hassescope.model.parts import Part, index_of, is_one
 from hassescope.model.table import Table
 
-Op = Literal["=", "!=", "<=", ">", "in", "not in", "missing"]
+Op = Literal[
+    "=", "!=", "<=", ">", "in", "not in", "missing",
+    "weekday", "month", "hour",
+    "has tag", "lacks tag", "has word", "lacks word",
+]  # fmt: skip
 Value = bool | float | str | tuple[str, ...] | None
 
 _OPS = get_args(Op)
 _SYMBOLS = {"=": "=", "!=": "≠", "<=": "≤", ">": ">", "in": "in", "not in": "not in"}
+PARTS: dict[str, Part] = {
+    "has tag": "tag",
+    "lacks tag": "tag",
+    "has word": "word",
+    "lacks word": "word",
+}
+_NEGATIVE = ("!=", "not in", "lacks tag", "lacks word")
+_SIGNS = tuple("<>=≤≥≠")
+_IN_WORDS = {"=": "is", "!=": "is not", "<=": "up to", ">": "above"}
 _COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
 
 
@@ -26,7 +41,8 @@ class Condition(msgspec.Struct, frozen=True):
     """A test of one cell. A missing cell passes `missing` and no other.
 
     The value is a number, a category, an ISO date, or True for a cross in a cross table. For
-    `in` and `not in` it is a tuple of categories.
+    `in` and `not in` it is a tuple of categories. For `weekday`, `month` and `hour` it is the two
+    ends of a run, such as ("November", "February") or ("22:00", "03:00").
     """
 
     column: str
@@ -45,9 +61,23 @@ class Condition(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         if self.op == "missing":
             return f"{self.column} is missing"
-        if self.value is True:
-            return self.column
-        return f"{self.column} {_SYMBOLS[self.op]} {format_value(self.value)}"
+        column, op, value = self.column, self.op, self.value
+        if value is True:
+            return column
+        if op in cycles.STEPS and isinstance(value, tuple):
+            return f"{column} {cycles.phrase(op, value)}"
+        if op in PARTS:
+            part = f'the word "{value}"' if PARTS[op] == "word" else value
+            return f"{column} {'lacks' if op in _NEGATIVE else 'contains'} {part}"
+        if _is_a_range(value):
+            return f'{column} {_IN_WORDS[op]} "{value}"'
+        return f"{column} {_SYMBOLS[op]} {format_value(value)}"
+
+    @property
+    def topic(self) -> str:
+        """Its column, and which side of it: a date's hour is as good as another column."""
+        side = PARTS.get(self.op) or (self.op if self.op in cycles.STEPS else None)
+        return f"{self.column} ({side})" if side else self.column
 
     def mask(self, table: Table) -> Bools:
         """Which rows pass."""
@@ -55,7 +85,7 @@ class Condition(msgspec.Struct, frozen=True):
 
     def worded_for(self, table: Table) -> "Condition":
         """An equal condition, which says so if it leaves out blanks that a reader would expect."""
-        is_misleading = self.op in ("!=", "not in") and table.frame[self.column].hasnans
+        is_misleading = self.op in _NEGATIVE and table.frame[self.column].hasnans
         return (_NotMissing if is_misleading else Condition)(self.column, self.op, self.value)
 
 
@@ -76,11 +106,25 @@ class _NotMissing(Condition, frozen=True):
         return repr(Condition(*astuple(self)))
 
 
+def _is_a_range(value: Value) -> bool:
+    """A category such as <=20, beside which a sign would be hard to read."""
+    return isinstance(value, str) and value.startswith(_SIGNS)
+
+
 def _checked(op: Op, value: object) -> Value:
     if op == "missing":
         if value is None:
             return None
         raise InputError(f"'missing' takes no value, but was given {value!r}.")
+    if op in cycles.STEPS:
+        names = cycles.STEPS[op]
+        if isinstance(value, tuple | list) and len(value) == 2 and all(v in names for v in value):
+            return tuple(value)
+        raise InputError(f"{op!r} needs two ends such as {(names[-1], names[1])}, not {value!r}.")
+    if op in PARTS:
+        if isinstance(value, str) and is_one(value, PARTS[op]):
+            return value
+        raise InputError(f"{op!r} needs one {PARTS[op]}, not {value!r}.")
     if op in ("in", "not in"):
         if isinstance(value, tuple | list) and value and all(isinstance(v, str) for v in value):
             return tuple(value)
@@ -113,6 +157,11 @@ class Tester:
     def passing(self, condition: Condition) -> Bools:
         if condition.value is None:
             return ~self._present
+        if condition.op in PARTS:
+            return self._having(condition)
+        if condition.op in cycles.STEPS and isinstance(condition.value, tuple):
+            steps = cycles.steps_of(self._table, condition.column, condition.op)
+            return np.isin(steps, cycles.run_between(condition.op, condition.value))
         if isinstance(condition.value, tuple):
             return self._among(condition, condition.value)
         place = self._place(condition, condition.value)
@@ -122,10 +171,17 @@ class Tester:
         if self._kind in ("number", "date"):  # Such as the arms 0, 1 and 2 of a trial.
             numbers = [self._table.to_number(condition.column, each) for each in categories]
             return self._present & np.isin(self._places, numbers, invert=condition.op != "in")
-        passes = self._categories.isin(categories) == (condition.op == "in")
-        return np.asarray(
-            np.append(passes, False)[self._places.astype(np.intp)]
-        )  # A missing cell's code is −1.
+        return self._in_rows(self._categories.isin(categories) == (condition.op == "in"))
+
+    def _having(self, condition: Condition) -> Bools:
+        if self._kind in ("number", "date"):
+            raise InputError(f"'{condition}' needs a column of text.")
+        having = index_of(self._categories, PARTS[condition.op]).having(str(condition.value))
+        return self._in_rows(having != (condition.op in _NEGATIVE))
+
+    def _in_rows(self, by_category: Bools) -> Bools:
+        """A missing cell's code is −1."""
+        return np.asarray(np.append(by_category, False)[self._places.astype(np.intp)])
 
     def _place(self, condition: Condition, value: float | str) -> float:
         if self._kind in ("number", "date"):
@@ -179,8 +235,9 @@ def describe(conditions: Sequence[Condition]) -> str:
 
 
 def phrases(conditions: Sequence[Condition]) -> list[str]:
-    lower = {each.column: each for each in conditions if each.op == ">"}
-    upper = {each.column: each for each in conditions if each.op == "<="}
+    ends = [each for each in conditions if not _is_a_range(each.value)]
+    lower = {each.column: each for each in ends if each.op == ">"}
+    upper = {each.column: each for each in ends if each.op == "<="}
     return [
         f"{format_value(lower[each.column].value)} < {each}"
         if each is upper.get(each.column) and each.column in lower

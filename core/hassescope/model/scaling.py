@@ -89,7 +89,13 @@ def _attributes(
         counts = np.bincount(categorical.codes.astype(np.int64) + 1)[1:]
         codes = np.flatnonzero(counts)
         if kind == "ordered" and settings.scales.get(name) != "bins":
-            yield from _ranges(name, [values[code] for code in codes[:-1]])
+            steps = [values[code] for code in codes]
+            ranges = [*_ranges(name, steps[:-1])]
+            if ranges and default == "ranges":  # In a rule, "= low" reads better than "≤ low".
+                ranges[0], ranges[-1] = (
+                    Attribute.of(Condition(name, "=", steps[n])) for n in (0, -1)
+                )
+            yield from ranges
         else:
             commonest = codes[np.argsort(-counts[codes], kind="stable")[:MOST_CATEGORIES]]
             categories = [values[code] for code in np.sort(commonest)]

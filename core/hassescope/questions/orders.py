@@ -24,7 +24,7 @@ def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table
         order = None if name in settings.kinds else natural_order(cells.cat.categories)
         if order and len(order) >= _FEWEST_STEPS:
             ordered = cells.cat.reorder_categories(pd.Index(order, dtype="str"), ordered=True)
-            if _has_trend(ordered.cat.codes.to_numpy(np.int64), scored):
+            if _has_trend(np.asarray(ordered.cat.codes, np.int64), scored):
                 orders[name] = ordered
     if not orders:
         return table

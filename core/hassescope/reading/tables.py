@@ -126,7 +126,7 @@ def column_notices(columns: Iterable[Column]) -> list[str]:
         for change in column.changes if column.left_out != roles.IGNORED else ():
             changed[change].append(column.name)
     return [
-        *(f"Left out of rules, since {why}: {listed(each, 8)}." for why, each in left_out.items()),
+        *(f"{roles.told(why)}: {listed(each, 8)}." for why, each in left_out.items()),
         *(f"In {listed(each)}: {change}" for change, each in changed.items()),
     ]
 

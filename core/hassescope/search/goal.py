@@ -21,6 +21,8 @@ EARNED_CONDITIONS = 4
 """The default limit on the conditions of a rule that is tested, or follows the first."""
 MOST_EARNED_CONDITIONS = 8
 
+RARE = 0.05
+_FOR_LARGE_GROUPS = ("wracc", "mean-shift", "median-shift")
 _OF_A_CLASS: dict[Quality, int] = {
     "wracc": measures.WRACC,
     "binomial": measures.BINOMIAL,
@@ -57,8 +59,19 @@ def as_target(labels: ArrayLike | Target, rows: int) -> Target:
     return Target("label", "true" if values.dtype == np.bool_ else None, values)
 
 
+def _prefers_sharp(settings: Settings, target: Target) -> bool:
+    """A large group holds most of a rare class, but hardly more of it than any other rows."""
+    if settings.sharp is not None:
+        return settings.sharp
+    if target.is_numeric or settings.quality or not settings.tests_evidence:
+        return False
+    return target.size(target.values != (settings.direction == "low")) < RARE * target.size()
+
+
 def measure_for(settings: Settings, target: Target) -> Quality:
     measure = settings.quality or ("mean-shift" if target.is_numeric else "wracc")
+    if measure in _FOR_LARGE_GROUPS and _prefers_sharp(settings, target):
+        return "binomial"
     if target.is_numeric and measure in _OF_A_CLASS:
         raise InputError(f"The quality {measure!r} needs a class, but the target is a number.")
     if not target.is_numeric and measure not in _OF_A_CLASS:
@@ -101,11 +114,12 @@ def first_objective(target: Target, settings: Settings) -> Objective:
     )
     longest = min(most_conditions(settings) or ANY_LENGTH, ANY_LENGTH)
     goal = Goal(measures.MEAN_SHIFT, rows, 0, 0.0, least_rows(settings, rows), longest)
-    if measure in _OF_A_CLASS and target.weights is None:
+    if not target.is_numeric and target.weights is None:
         sought = target.values != is_low
         goal = goal._replace(measure=_OF_A_CLASS[measure], positives=target.size(sought))
         return Objective(goal, sought)
     deviations = deviations_towards(target, settings.direction)
+    goal = goal._replace(measure=measures.SHARP_SHIFT) if measure == "binomial" else goal
     return _of_numbers(goal, deviations, target, target.deviations[1])
 
 

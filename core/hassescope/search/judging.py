@@ -10,19 +10,21 @@ from hassescope.search.kernels.space import Arrangement
 from hassescope.search.plan import Plan
 from hassescope.search.prices import needed_evidence
 
+LARGEST = 0.75
+"""The greatest share of the rows in a finding. Beyond it, the story is that of the others."""
 _MOST_CELLS = 1_000
 """In a table of so few rows, a ratio's evidence comes from its events alone."""
 _NO_SCORES = Scores(np.empty(0), np.empty(0), np.empty(0), False)
 
 
-def new_judge(plan: Plan, arranged: Arrangement, sums: Floats, spent: Ints) -> Judge:
-    """`sums` holds each attribute's size, and the sum of its rows' levels."""
+def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spent: Ints) -> Judge:
+    """`sizes` and `ranks` are those of the attributes."""
     target, settings, goal = plan.target, plan.settings, plan.objective.goal
     bits, copies, levels, _ = arranged
     longest, attributes = goal.max_conditions if plan.is_tested else 0, plan.context.attributes
     needed, discount = (
         needed_evidence(
-            attributes, sums[0] / goal.rows, plan.history.tried, settings.evidence_level, longest
+            attributes, sizes / goal.rows, plan.history.tried, settings.evidence_level, longest
         )
         if longest
         else (np.empty((0, 0)), 0.0)
@@ -45,7 +47,7 @@ def new_judge(plan: Plan, arranged: Arrangement, sums: Floats, spent: Ints) -> J
     is_later = plan.residuals is not None
     dose, least_dose_squares = _dose(target) if longest else (None, 0.0)
     return Judge(
-        Demands(needed, discount, ways, _ranks(sums, goal.rows, goal.positives)),
+        Demands(needed, discount, ways, ranks),
         Rows(copies.astype(float), by_bit, counts, np.empty((counts.max(initial=0), 2, 2)), spent),
         powers=copies * levels ** np.arange(4)[:, None],
         counts_decide=target.noise is None or goal.rows > _MOST_CELLS,
@@ -55,19 +57,12 @@ def new_judge(plan: Plan, arranged: Arrangement, sums: Floats, spent: Ints) -> J
         target=laid_out(target.scores(settings.direction)) if is_later else _NO_SCORES,
         dose=_NO_SCORES if dose is None else Scores(dose[bits], ones, ones, False),
         least_dose_squares=least_dose_squares,
+        most_rows=goal.rows * (LARGEST if settings.tests_evidence else 1.0),
         singles=np.zeros(len(attributes), np.int64),
         rule=np.empty(longest, np.int64),
         extents=np.empty((longest + 2, len(levels)), np.uint64),
         moments=np.empty((longest + 2, 4)),
     )
-
-
-def _ranks(sums: Floats, rows: int, positives: int) -> Ints:
-    """By how far each attribute's rows lie above the rest, in standard errors."""
-    sizes, totals = sums
-    excess = totals * rows - sizes * positives
-    strengths = excess / np.sqrt(np.maximum(sizes * (rows - sizes), 1)) / rows
-    return np.argsort(np.argsort(-strengths.round(9), kind="stable"))
 
 
 def _dose(target: Target) -> tuple[Floats | None, float]:

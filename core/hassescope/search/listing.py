@@ -21,6 +21,7 @@ from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.target import Target
 from hassescope.search.effort import efforts
 from hassescope.search.goal import as_target, deviations_towards, first_objective, later_objective
+from hassescope.search.judging import LARGEST
 from hassescope.search.kernels.front import SIZE, pareto_places
 from hassescope.search.kernels.measures import ANY_LENGTH
 from hassescope.search.plan import ContextHistory, Plan
@@ -32,6 +33,7 @@ from hassescope.search.scoring import Scorer
 
 _LEAST_ROOM = 200
 """The least memory limit of the rounds that only make the list, and not the front."""
+_OPPOSITE = {"high": "low", "low": "high"}
 _MOMENTS = 400
 _WHOLE_SLICE = 1 << 40
 
@@ -85,6 +87,7 @@ class Search:
         self._subgroups: list[Subgroup] = []
         self._front: list[Subgroup] = []
         self._theta, self._peak_queue, self._rounds = 1, 0, 0
+        self._opposite: Subgroup | None = None
         self._ending: Ending | None = None
         self._is_exhaustive, self._is_proven_apart, self._is_first_finer = True, False, False
 
@@ -126,6 +129,7 @@ class Search:
             ending=self._ending,
             is_proven_apart=self._is_proven_apart,
             is_exhaustive=self._is_exhaustive,
+            opposite=self._opposite,
             is_first_finer=self._is_first_finer,
         )
         return found.as_stopped() if self._ending == "stopped" else found
@@ -156,6 +160,24 @@ class Search:
         )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
         self._best_attribute = [] if picks or (best := run.best_attribute()) is None else [best]
+        if settings.tests_evidence and not self._ending and run.has_small_opposite():
+            self._seek_opposite()
+
+    def _seek_opposite(self) -> None:
+        settings = self._roomy.replace(
+            max_conditions=1, direction=_OPPOSITE[self._settings.direction]
+        )
+        target, first = self._target, self._plan.objective.goal
+        objective = later_objective(
+            first, deviations_towards(target, settings.direction), target, settings
+        )
+        run = self._run(replace(self._plan, objective=objective, settings=settings, best_only=True))
+        for point in run.points(run.seen):
+            if point.size < (1 - LARGEST) * first.rows:
+                [rule] = members(point.rule[None], self._plan.context.n_attributes)
+                self._opposite = Scorer(self._plan.context, target, settings).subgroup(
+                    rule, earned=True
+                )
 
     def _later_rounds(self) -> Iterator[None]:
         target, settings = self._target, self._settings

@@ -38,7 +38,7 @@ def needed_evidence(
         return np.zeros((longest, len(attributes))), 0.0
     by_column = defaultdict(list)
     for number, attribute in enumerate(attributes):
-        by_column[attribute.conditions[0].column].append(number)
+        by_column[attribute.conditions[0].topic].append(number)
     part = level / 2 / max(len(by_column.keys() | tried.keys()), 1)
     prices = np.empty(len(attributes))
     for name, numbers in by_column.items():
@@ -68,11 +68,18 @@ def _prices(
     tests = 2 * cuts + categories * (1 + ("!=" in ops)) + ops.count("missing") + ops.count("bin")
     plain = math.log(max(tests, tried, 1) * (1 + ("in" in ops or "not in" in ops)))
     return [
-        math.log(2) + _price_of_set(len(value), categories, level)
-        if isinstance(value := each.conditions[0].value, tuple)
+        math.log(2) + _price_of_set(size, categories, level)
+        if (size := _size_of_set(each))
         else plain
         for each in attributes
     ]
+
+
+def _size_of_set(attribute: Attribute) -> int:
+    first = attribute.conditions[0]
+    return (
+        len(first.value) if first.op in ("in", "not in") and isinstance(first.value, tuple) else 0
+    )
 
 
 @cache
@@ -87,11 +94,11 @@ def _price_of_set(size: int, categories: int, level: float) -> float:
 def widest_z(attributes: Sequence[Attribute], rule: Sequence[int], level: float) -> float:
     """The z that holds at this level for all conditions at once, and all sets like the rule's."""
     price = 0.0
-    for each in (attributes[number].conditions[0] for number in rule):
-        if isinstance(each.value, tuple):
-            firsts = (attribute.conditions[0] for attribute in attributes)
-            categories = sum(other.column == each.column and other.op == "=" for other in firsts)
-            price += _price_of_set(len(each.value), categories, level)
+    for each in (attributes[number] for number in rule):
+        if size := _size_of_set(each):
+            column, firsts = each.conditions[0].column, (a.conditions[0] for a in attributes)
+            categories = sum(other.column == column and other.op == "=" for other in firsts)
+            price += _price_of_set(size, max(categories, size), level)
     return _z_of(max(math.log(max(len(attributes), 1)), price) - math.log(level))
 
 

@@ -32,6 +32,14 @@ Ending = Literal["evidence", "top", "stopped"]
 """Why a list ends: no further rule qualifies, it is as long as was asked, or it was stopped."""
 
 
+class Alternative(msgspec.Struct, frozen=True):
+    rule: str
+    conditions: tuple[Condition, ...]
+    size: int
+    overlap: float
+    """The rows in both rules over the rows in either."""
+
+
 class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     rule: str
     conditions: tuple[Condition, ...]
@@ -53,6 +61,8 @@ class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     covered: float | None = None
     """The share of the positives that it and the earlier rules hold."""
     p_value: float | None = None
+    alternatives: tuple[Alternative, ...] = ()
+    """Other short rules that take nearly the same rows."""
     generator: tuple[int, ...]
     """The rule, as attributes of the context."""
     intent: tuple[int, ...]
@@ -77,6 +87,8 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     """Whether a round of its own proved the first rule, or that there is none, despite θ > 1."""
     is_exhaustive: bool = False
     """Whether each rule is proven best, and so is the list's end: no L could change it."""
+    opposite: Subgroup | None = None
+    """A small group that stands out the other way, and more so than any that was sought."""
     is_first_finer: bool = False
     """Whether the first round gave no rule, and a round on finer cuts did."""
 

@@ -10,20 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Floats, Ints, words_for
-from hassescope.model.conditions import Attribute
+from hassescope.model.conditions import PARTS, Attribute
 from hassescope.search import sofia
 from hassescope.search.fast import short_rules
 from hassescope.search.fast.bounds import Scratch
 from hassescope.search.fast.climbing import new_climber
 from hassescope.search.fast.concepts import Concepts
 from hassescope.search.fast.earned_rules import EarnedRules
-from hassescope.search.judging import new_judge
+from hassescope.search.judging import LARGEST, new_judge
 from hassescope.search.kernels import front as fronts
 from hassescope.search.kernels.admission import Task
 from hassescope.search.kernels.counting import Tally, new_tally
 from hassescope.search.kernels.earning import Judge
 from hassescope.search.kernels.front import Front, new_front
-from hassescope.search.kernels.measures import EXPLAINED, score_of_sum
+from hassescope.search.kernels.measures import SHARP_SHIFT, score_of_sum
 from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new_queue
 from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
 from hassescope.search.plan import Plan
@@ -109,9 +109,22 @@ class Round:
         ]
         return int(np.argmax(qualities)) if max(qualities, default=0.0) > ROUNDING else None
 
+    def has_small_opposite(self) -> bool:
+        """Whether the most unusual single condition is the rest of one that is too large."""
+        strengths, shares = self._strengths, self._sizes_and_sums[0] / self.task.goal.rows
+        lowest = -strengths.min(where=shares < 1 - LARGEST, initial=0.0)
+        return bool(lowest > strengths.max(where=shares <= LARGEST, initial=0.0))
+
+    @cached_property
+    def _strengths(self) -> Floats:
+        """How far each attribute's rows lie above the rest, in proportion to its z."""
+        (sizes, sums), goal = self._sizes_and_sums, self.task.goal
+        excess = sums * goal.rows - sizes * goal.positives
+        return np.asarray(excess / np.sqrt(np.maximum(sizes * (goal.rows - sizes), 1)) / goal.rows)
+
     def _first_estimate(self) -> float:
         space, goal = self.task.space, self.task.goal
-        if goal.measure == EXPLAINED:
+        if goal.measure >= SHARP_SHIFT:
             return math.inf
         gain = int(gains(space, space.everything))
         return score_of_sum(goal, gain, gain * (goal.unit or 1.0))
@@ -153,7 +166,8 @@ class Round:
         )
 
     def _judge(self) -> Judge:
-        return new_judge(self.plan, self._arranged, self._sizes_and_sums, self.tally.work)
+        ranks = np.argsort(np.argsort(-self._strengths.round(9), kind="stable"))
+        return new_judge(self.plan, self._arranged, self._sizes_and_sums[0], ranks, self.tally.work)
 
     @cached_property
     def _sizes_and_sums(self) -> Floats:
@@ -192,7 +206,8 @@ def _grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
 
 def _has_band(rule: Sequence[Attribute]) -> bool:
     """A column may have several bands. Only a repeated one-sided rule is a step of a trend."""
-    return len({each.conditions[0].column for each in rule}) < len(rule)
+    cut = [each.conditions[0].column for each in rule if each.conditions[0].op in ("<=", ">")]
+    return len(set(cut)) < len(cut)
 
 
 def _shapes(attributes: Sequence[Attribute], has_negations: bool) -> Bits:
@@ -200,7 +215,11 @@ def _shapes(attributes: Sequence[Attribute], has_negations: bool) -> Bits:
 
     def shape(attribute: Attribute) -> tuple[str, str]:
         first = attribute.conditions[0]
-        if first.op == "=" or (first.op == "!=" and has_negations) or attribute.conditions[1:]:
+        if (
+            first.op in ("=", *PARTS)
+            or (first.op == "!=" and has_negations)
+            or attribute.conditions[1:]
+        ):
             return first.column, attribute.name
         return first.column, "in" if first.op in ("not in", "!=") else first.op
 

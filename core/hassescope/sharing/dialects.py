@@ -19,6 +19,9 @@ class Dialect:
     has_zones: bool = True
     exact_text: str | None = None
     """Text that equals only itself, if the database would take Yes for yes."""
+    weekday: str = "EXTRACT(ISODOW FROM CAST({} AS DATE))"
+    """That of an ISO date, from 1 for Monday."""
+    text_type: str = "VARCHAR"
     guard: str = ""
     """What ends the clause."""
 
@@ -63,9 +66,17 @@ DIALECTS = {
         "mysql",
         seconds="TIME_TO_SEC({})",
         has_zones=False,
+        weekday="WEEKDAY({}) + 1",
+        text_type="CHAR",
         exact_text="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
     ),
-    "sqlite": Dialect("SQLite", "sqlite", seconds=None, widens_floats=False),
+    "sqlite": Dialect(
+        "SQLite",
+        "sqlite",
+        seconds=None,
+        widens_floats=False,
+        weekday="(STRFTIME('%w', {}) + 6) % 7 + 1",
+    ),
     "duckdb": Dialect("DuckDB", "duckdb", widens_floats=False),
 }
 _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql"}

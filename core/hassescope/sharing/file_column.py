@@ -17,7 +17,8 @@ import pandas as pd
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition, format_value, select
+from hassescope.model.conditions import PARTS, Condition, format_value, select
+from hassescope.model.cycles import STEPS, run_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, read_alike
@@ -40,6 +41,10 @@ class FileColumn(ABC):
             own = pd.concat([own, table.skipped[name]], ignore_index=True)
         if own.dtype == object and not self.has_own_types:  # A workbook's.
             own = own.mask(own == "").infer_objects()
+        filled = own.dropna()[:1].tolist() if own.dtype.kind == "O" else []
+        self.has_lists = any(map(pd.api.types.is_list_like, filled))
+        if self.has_lists:
+            own = own.astype(object).map(as_text, na_action="ignore").astype("str")
         keys = own.map(as_text) if own.dtype == object else own
         _, first, codes = np.unique(pd.factorize(keys)[0], return_index=True, return_inverse=True)
         self.counted, rows = np.unique(codes[table.places], return_index=True)
@@ -137,17 +142,39 @@ class FileColumn(ABC):
 
     def passing(self, condition: Condition) -> list[str]:
         cells, passes = self.cells.iloc[self.counted], condition.mask(self.typed)
-        if condition.op in COMPARE and self.kind in ("number", "date"):
-            present = self.typed.frame[self.name].notna().to_numpy()
-            ways = self.as_numbers if self.kind == "number" else self.as_dates
-            for clause, outcome in ways(condition):
-                wrong = outcome.fillna(False).to_numpy(np.bool_)[self.counted] != passes
-                if not (wrong & present).any():
-                    return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
+        present = self.typed.frame[self.name].notna().to_numpy()
+        for clause, outcome in self._ways(condition):
+            wrong = outcome.fillna(False).to_numpy(np.bool_)[self.counted] != passes
+            if not (wrong & present).any():
+                return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
+        if condition.op in PARTS:  # A list of the cells would quote people's texts.
+            raise InputError(f"No expression selects exactly the rows where {condition}.")
         blank = cells[passes].hasnans or (condition.op == "missing" and not cells.hasnans)
         if condition.op in ("!=", "not in") and not blank:
             return [self.outside(cells[~passes].dropna())]
         return [self.among(cells[passes].dropna(), blank)]
+
+    def _ways(self, condition: Condition) -> Comparisons:
+        if condition.op in PARTS:
+            yield from self.as_parts(condition, condition.op.startswith("has"))
+        elif condition.op in STEPS and isinstance(condition.value, tuple):
+            run = np.array(run_between(condition.op, condition.value)) + (condition.op != "hour")
+            for source, steps in self._steps(condition.op):
+                yield self.one_of_numbers(source, run.tolist()), steps.isin(run)
+        elif condition.op in COMPARE and self.kind in ("number", "date"):
+            yield from (self.as_numbers if self.kind == "number" else self.as_dates)(condition)
+
+    def _steps(self, cycle: str) -> Comparisons:
+        """Ways to get a cell's hour from 0, or its month or weekday from 1, with their values."""
+        if self.kind == "date":
+            yield from self.as_steps(cycle)
+        elif is_numeric(numbers := pd.to_numeric(self.cells, errors="coerce")) and self.agrees(
+            numbers
+        ):
+            yield str(self), numbers
+
+    def steps_in(self, dates: Cells, cycle: str) -> Cells:
+        return pd.Series(getattr(dates.dt, cycle) + (cycle == "weekday"))
 
     def as_durations(self, source: str, counts: Cells, condition: Condition) -> Comparisons:
         """`source` gives `counts`, in some unit that need not be the rule's."""
@@ -206,6 +233,15 @@ class FileColumn(ABC):
     @abstractmethod
     def outside(self, cells: Cells, blank: bool = False) -> str:
         """It has a value other than these, or if `blank`, none."""
+
+    @abstractmethod
+    def one_of_numbers(self, source: str, numbers: list[int]) -> str: ...
+
+    @abstractmethod
+    def as_steps(self, cycle: str) -> Comparisons: ...
+
+    @abstractmethod
+    def as_parts(self, condition: Condition, has: bool) -> Comparisons: ...
 
     @abstractmethod
     def as_numbers(self, condition: Condition) -> Comparisons: ...

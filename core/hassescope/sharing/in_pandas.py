@@ -11,8 +11,10 @@ from typing import Any
 import pandas as pd
 
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition, format_value
+from hassescope.model.conditions import PARTS, Condition, format_value
+from hassescope.model.parts import AROUND_TAGS, BETWEEN_TAGS
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
+from hassescope.sharing.parts import borders_of_tags, borders_of_word
 
 _TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
 """What a date, a fraction or a Boolean looks like as a column's name."""
@@ -103,15 +105,18 @@ class _Column(FileColumn):
     def as_dates(self, condition: Condition) -> Comparisons:
         cut = self.typed.to_value(self.name, self.typed.to_number(self.name, str(condition.value)))
         test, compare = f"{condition.op} {cut!r}", COMPARE[condition.op]
-        if self.cells.dtype.kind == "M" and isinstance(self.cells.dtype, pd.ArrowDtype):
-            clock = pd.Series(pd.DatetimeIndex(self.cells).tz_localize(None))
-            yield f"pd.DatetimeIndex({self}).tz_localize(None) {test}", compare(clock, cut)
-            return
-        if self.cells.dtype.kind == "M":
-            yield f"{self} {test}", compare(self.cells, cut)
-            return
         if is_numeric(self.cells):
             yield from self.as_counts(self.cells, condition)
+        for source, dates in () if is_numeric(self.cells) else self._as_moments():
+            yield f"{source} {test}", compare(dates, cut)
+
+    def _as_moments(self) -> Comparisons:
+        if self.cells.dtype.kind == "M" and isinstance(self.cells.dtype, pd.ArrowDtype):
+            clock = pd.Series(pd.DatetimeIndex(self.cells).tz_localize(None))
+            yield f"pd.DatetimeIndex({self}).tz_localize(None)", clock
+            return
+        if self.cells.dtype.kind == "M":
+            yield str(self), self.cells
             return
         options: dict[str, Any] = {"format": self.column.date_format or "mixed", "errors": "coerce"}
         options |= (
@@ -123,7 +128,35 @@ class _Column(FileColumn):
             return
         if self.agrees(dates.dt.tz_localize(None)):
             keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-            yield f"pd.to_datetime({self._as_text()}, {keywords}) {test}", compare(dates, cut)
+            yield f"pd.to_datetime({self._as_text()}, {keywords})", dates
+
+    def one_of_numbers(self, source: str, numbers: list[int]) -> str:
+        return f"{source}.isin({numbers})"
+
+    def as_steps(self, cycle: str) -> Comparisons:
+        for source, dates in self._as_moments():
+            part = f"{source}{'.dt' * (not source.startswith('pd.DatetimeIndex'))}.{cycle}"
+            yield f"({part} + 1)" if cycle == "weekday" else part, self.steps_in(dates, cycle)
+
+    def as_parts(self, condition: Condition, has: bool) -> Comparisons:
+        part, texts = str(condition.value), self.cells.astype("str")
+        source = self._as_text()
+        if self.has_lists:
+            source = (
+                f"{self}.map(lambda tags: '|'.join(map(str, tags)), na_action='ignore').astype(str)"
+            )
+        if PARTS[condition.op] == "tag":
+            around = f"[{re.escape(AROUND_TAGS)}]*" * bool(borders_of_tags(texts.dropna()))
+            patterns = [f"(?:^|[{BETWEEN_TAGS}]){around}{{}}{around}(?:$|[{BETWEEN_TAGS}])"]
+        elif (borders := borders_of_word(part, texts.dropna())) is None:
+            patterns = ["{}"]
+        else:
+            marks = f"[ {re.escape(''.join(borders))}]"
+            patterns = [r"(?<![^\W_]){}(?![^\W_])", f"(?:^|{marks}){{}}(?:$|{marks})"]
+        for pattern in (re.escape(part).join(each.split("{}")) for each in patterns):
+            test = f"{source}.str.contains({pattern!r}, case=False, na={not has})"
+            found = texts.str.contains(pattern, case=False, na=not has)
+            yield (test, found) if has else (f"~{test}", ~found)
 
     def _loses(self, cells: Cells, parsed: Cells) -> bool:
         """Whether pandas loses what the rule needs: the region NA, or the thousands of 1.200."""

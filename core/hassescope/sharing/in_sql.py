@@ -1,6 +1,7 @@
 """A rule as a WHERE clause that selects its rows from the user's own file."""
 
 import datetime
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 
@@ -8,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from hassescope.discovery.result import Discovery
-from hassescope.model.conditions import Condition, format_value
+from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.table import Table
 from hassescope.reading.types.cells import as_text, widened
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
+from hassescope.sharing.parts import borders_of_tags, borders_of_word, capitals
 
 _BITS = {"true": "1", "false": "0"}
 _ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
@@ -111,16 +113,85 @@ class _Column(FileColumn):
         if texts.str.match(r"\d{4}-\d\d-\d\d").any():
             for cut in cuts:
                 yield f"{self} {op} {self.dialect.text(cut)}", COMPARE[op](texts, cut) | is_mark
-        form = (self.column.date_format or "").replace("%Y", "YYYY")
-        spans = [(form.find(part), len(part)) for part in ("YYYY", "%m", "%d")]
-        if min(spans)[0] == 0:
-            year, month, day = (texts.str[at : at + width] for at, width in spans)
-            iso = year + "-" + month + "-" + day
-            if self.agrees(pd.to_datetime(iso, format="%Y-%m-%d", errors="coerce")):
-                first, second, third = (f"SUBSTR({self}, {at + 1}, {n})" for at, n in spans)
-                joined = self.dialect.joined(first, "'-'", second, "'-'", third)
-                clause = f"{joined} {op} {self.dialect.text(cuts[0])}"
-                yield clause, COMPARE[op](iso, cuts[0]) | is_mark
+        if iso := self._iso_date():
+            yield (
+                f"{iso[0]} {op} {self.dialect.text(cuts[0])}",
+                COMPARE[op](iso[1], cuts[0]) | is_mark,
+            )
+
+    def _iso_date(self) -> tuple[str, Cells] | None:
+        """The day as ISO text, if each of its parts has a fixed place in the cells."""
+        parts = [self._written(each) for each in ("%Y", "%m", "%d")]
+        (year, years), (month, months), (day, days) = parts
+        iso = years + "-" + months + "-" + days
+        typed = self.typed.frame[self.name]
+        if (iso.iloc[self.counted].to_numpy() != typed.dt.strftime("%Y-%m-%d"))[
+            typed.notna()
+        ].any():
+            return None
+        return self.dialect.joined(year, "'-'", month, "'-'", day), iso
+
+    def _written(self, directive: str) -> tuple[str, Cells]:
+        """The characters of a cell that this part of its date's format stands for."""
+        form = self.column.date_format
+        form = form if form and "%" in form else "%Y-%m-%d %H"
+        start, width = form.replace("%Y", "%Y..").find(directive), 2 + 2 * (directive == "%Y")
+        source = f"SUBSTR(CAST({self} AS {self.dialect.text_type}), {start + 1}, {width})"
+        return source, self.cells.astype("str").str[start : start + width]
+
+    def one_of_numbers(self, source: str, numbers: list[int]) -> str:
+        return f"{source} IN ({', '.join(map(str, numbers))})"
+
+    def as_steps(self, cycle: str) -> Comparisons:
+        """From the text, since a time zone could move a time that the database converts."""
+        if cycle != "weekday":
+            source, digits = self._written("%m" if cycle == "month" else "%H")
+            # Midnight may be written as the day alone.
+            source = self.dialect.joined("'0'", source) if cycle == "hour" else source
+            number = self.dialect.number(self._where_dated(source))
+            yield number, pd.to_numeric("0" + digits, errors="coerce")
+        elif iso := self._iso_date():
+            dates = pd.to_datetime(iso[1], format="%Y-%m-%d", errors="coerce")
+            yield (
+                self.dialect.weekday.format(self._where_dated(iso[0])),
+                self.steps_in(dates, cycle),
+            )
+
+    def _where_dated(self, source: str) -> str:
+        """A mark such as ? would make the database refuse the whole query."""
+        marks = self.cells[~self.cells.astype("str").str.contains(r"\d")].dropna()
+        return f"CASE WHEN {self.outside(marks)} THEN {source} END" if len(marks) else source
+
+    def as_parts(self, condition: Condition, has: bool) -> Comparisons:
+        """Whatever stands beside the part becomes one mark, which LIKE can look for."""
+        part, text, texts = (
+            str(condition.value).lower(),
+            self.dialect.text,
+            self.cells.astype("str"),
+        )
+        if PARTS[condition.op] == "word":
+            borders = borders_of_word(part, texts.dropna())
+            mark = "" if borders is None else " "
+        else:
+            borders, mark = [*self._of_lists, *borders_of_tags(texts.dropna())], "|"
+        source = f"CAST({self} AS {self.dialect.text_type})" if self._of_lists else str(self)
+        source, texts = f"LOWER({source})", texts.str.lower()
+        for old, new in (capitals(part) | dict.fromkeys(borders or (), mark)).items():
+            source = f"REPLACE({source}, {text(old)}, {text(new)})"
+            texts = texts.str.replace(old, new)
+        source = self.dialect.joined(text(mark), source, text(mark)) if mark else source
+        pattern = re.sub("([!%_])", r"!\1", mark + part + mark)
+        test = f"{'NOT ' * (not has)}LIKE {text(f'%{pattern}%')}" + " ESCAPE '!'" * ("!" in pattern)
+        found = (mark + texts + mark).str.contains(mark + part + mark, regex=False)
+        yield (
+            f"{(self.dialect.exact_text or '{}').format(source)} {test}",
+            (found == has) & texts.notna(),
+        )
+
+    @property
+    def _of_lists(self) -> list[str]:
+        """What a database writes around the items of a list, if the cells are lists."""
+        return ['", "', '","', ", ", ",", '"', "'", "[", "]", "{", "}"] if self.has_lists else []
 
     @cached_property
     def _plain(self) -> "pd.Series[float] | None":

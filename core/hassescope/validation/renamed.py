@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hassescope.base.formatting import listed
-from hassescope.model.conditions import Condition, format_value
+from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.table import Table
 from hassescope.reading.types.cells import as_text
 
@@ -14,7 +14,7 @@ _FEWEST_EXPECTED = 5
 def renamed_in_rule(first: Table, second: Table, conditions: Sequence[Condition]) -> str | None:
     """A sentence on the first of the rule's categories that seems renamed, if any does."""
     for each in conditions:
-        if first.columns[each.column].is_quantity or each.value is None:
+        if first.columns[each.column].is_quantity or each.value is None or each.op in PARTS:
             continue
         named = each.value if isinstance(each.value, tuple) else [format_value(each.value)]
         if each.op in ("<=", ">"):

@@ -10,19 +10,19 @@ from hassescope.base.bits import Bools
 from hassescope.base.clustering import Side, error_among_units
 from hassescope.model.settings import Direction
 from hassescope.model.target import Scores, Target
-from hassescope.questions.intervals import Margins
+from hassescope.questions.intervals import Margins, student_reach
 
 
 def widened_for_units(margins: Margins, scored: Target, mask: Bools) -> Margins:
     """In the rows' standard errors, as far as those of the units reach."""
-    from scipy.special import stdtrit
-
     if scored.units is None or not mask.any():
         return margins
-    reaches, tails = [tuple(margins)], [NormalDist().cdf(-z) for z in margins]
+    reaches = [[*margins]]
     for _, error, of_rows, freedom in _errors(scored, "high", mask, np.zeros_like(mask)):
         if error > of_rows > 0:
-            reaches.append(tuple(-math.sqrt(error / of_rows) * stdtrit(freedom, tails)))
+            reaches.append(
+                [math.sqrt(error / of_rows) * student_reach(z, freedom) for z in margins]
+            )
     return Margins(*np.max(reaches, axis=0).tolist())
 
 

@@ -13,7 +13,7 @@ from hassescope.questions.units.unit import Unit
 _COUNTS_DAYS = re.compile(r"(day|date|t|time|period)([ _.]?(no|nr|num|number|index))?", re.I)
 _OF_A_PERSON = re.compile(r"birth|born|dob|geburt|naissance", re.I)
 _FEWEST_DATES = 8
-_FEWEST_SPELLS = 10
+_FEWEST_SPELLS, _FEWEST_FOR_THE_DATE = 10, 16
 _LONGER_THAN_A_MONTH = 40
 _WEEK = 7
 
@@ -40,9 +40,9 @@ def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]
         means = np.bincount(places, values).astype(float) / sizes
         level = _without_drift(dates, means, sizes)
         are_alike |= likeness(places, [values - (means - level)[places]]) > CLEAR_Z
-        steady = max(steady, _length_of_spells(dates, level, sizes))
+        steady = max(steady, _length_of_spells(dates, level, sizes, _FEWEST_FOR_THE_DATE))
         shifted = means - _shift(means, sizes)
-        drifting = max(drifting, _length_of_spells(dates, shifted, sizes))
+        drifting = max(drifting, _length_of_spells(dates, shifted, sizes, _FEWEST_SPELLS))
     units = [Unit((name,), steady)] if steady else []
     units += [Unit((name,), 1.0)] if are_alike else []
     return units + ([Unit((name,), drifting, is_trend=True)] if drifting > steady else [])
@@ -64,9 +64,9 @@ def _shift(means: Floats, sizes: Floats) -> Floats:
     return np.asarray(mean + np.where(np.arange(len(means)) <= step, early, late))
 
 
-def _length_of_spells(dates: Floats, means: Floats, sizes: Floats) -> float:
+def _length_of_spells(dates: Floats, means: Floats, sizes: Floats, fewest: int) -> float:
     """In whole weeks, so long that a spell says little of the next; 0 if no day does."""
-    longest = float(dates[-1] + 1) / _FEWEST_SPELLS
+    longest = float(dates[-1] + 1) / fewest
     lengths = [1.0, *(_WEEK * 2.0**n for n in range(12) if _WEEK * 2**n <= longest)]
     carried = [_carried_over(dates // each, means, sizes) for each in lengths]
     if max(carried) < CLEAR_Z:

@@ -66,7 +66,7 @@ class Unit(msgspec.Struct, frozen=True):
         if self.days:
             return f"date{s}" if self.days == 1 else f"spell{s} of {self.days:,.0f} days"
         if self.columns[1:]:
-            return f"unit{s} that agree in {listed(self.columns)}"
+            return f"unit{s} (alike in {listed(self.columns, 3)})"
         if not (thing := _NAMES_A_THING.fullmatch(words_of(name))):
             return f"value{s} of {name!r}"
         plural = re.sub("(?<=[^e])y$", "ie", re.sub("ch$", "che", thing[1])) + "s"
@@ -84,17 +84,17 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
     """What the rows repeat for; empty if for nothing."""
     if target.units is None:
         return ""
-    counted = [
-        (unit, len(pd.unique(numbers)))
-        for unit, numbers in zip(units, target.units.T, strict=True)
-        if not (unit.is_trend and any(each.days and not each.is_trend for each in units))
-    ]
-    nouns = " and ".join(unit.counted(count) for unit, count in counted)
+    # Of a date's days and spells, the first that is listed says enough.
+    firsts = {unit.columns: place for place, unit in reversed([*enumerate(units)])}
+    nouns = " and ".join(
+        units[place].counted(len(pd.unique(target.units[:, place])))
+        for place in sorted(firsts.values())
+    )
     if units[0].are_copies:
         return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
     return (
-        f"These are {target.size():,} rows of {nouns}, which differ from one another, "
-        "so evidence is counted in those."
+        f"These are {target.size():,} rows of {nouns}. "
+        "Those differ from one another, so evidence is counted in them."
     )
 
 

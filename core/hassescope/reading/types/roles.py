@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from hassescope.base.bits import Floats
+from hassescope.model.parts import FREE_TEXT, kind_of_parts
 from hassescope.reading.types.cells import Texts, are_among, as_bools, matches
 
 IGNORED = "you chose so"
@@ -17,7 +18,7 @@ WEIGHTS = "the numbers are the weights of the rows"
 EMPTY = "there are no values"
 CONSTANT = "all rows have the same value"
 IDENTIFIER = "the numbers look like IDs"
-UNIQUE = "most rows have a value of their own, as with IDs, names and free text"
+UNIQUE = "most rows have a value of their own, as with IDs and names"
 
 _ID = re.compile(r"(^id|(^| )(id|key|uuid|index|idx|row|nr|no|unnamed 0))$|^id |^#$")
 _NUMBERED = re.compile(
@@ -49,13 +50,20 @@ def why_left_out(name: str, values: Any, leads: bool) -> str | None:
         return EMPTY
     if isinstance(values, pd.Categorical):
         if is_text(values):
-            return UNIQUE
+            return FREE_TEXT if len(values) >= 100 and kind_of_parts(values.categories) else UNIQUE
         values = values.codes
     elif values.dtype.kind != "M":
         present = values[~missing] if missing.any() else values
         if _are_identifiers(name, present) or (leads and _counts_rows(name, present)):
             return IDENTIFIER
     return CONSTANT if (values == values[0]).all() else None
+
+
+def told(why: str) -> str:
+    """What being left out for this reason means."""
+    if why == FREE_TEXT:
+        return "Free text, of which rules name only the words or tags that many rows have"
+    return f"Left out of rules, since {why}"
 
 
 def is_text(values: pd.Categorical) -> bool:

@@ -33,7 +33,7 @@ from hassescope.search.kernels.earning import (
     take_up,
 )
 from hassescope.search.kernels.front import Front, bar, insert, least_delta
-from hassescope.search.kernels.measures import EXPLAINED, optimistic_estimate, score, score_of_sum
+from hassescope.search.kernels.measures import SHARP_SHIFT, optimistic_estimate, score, score_of_sum
 from hassescope.search.kernels.queue import SIZE, STEPS, THETA, Entry, Queue, push
 from hassescope.search.kernels.space import best_prefix
 from hassescope.search.sofia import expand, is_promising
@@ -84,7 +84,7 @@ def grow(
         return
     copy(tally.extent, judge.extents[-2])
     estimate, cap = entry.estimate, entry.delta
-    if length and goal.measure == EXPLAINED:
+    if length and goal.measure >= SHARP_SHIFT:
         estimate = best_prefix(space, goal, tally.extent)
         tally.work[0] += 2 * len(tally.extent)
         if not is_promising(front, estimate, cap):

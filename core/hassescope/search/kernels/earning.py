@@ -55,6 +55,7 @@ class Judge(NamedTuple):
     """In a later round: the target itself, on which a listed rule's conditions must hold too."""
     dose: Scores
     least_dose_squares: float
+    most_rows: float
     singles: Ints
     """For each attribute, whether it is earned alone, once that is known."""
     rule: Ints
@@ -120,6 +121,8 @@ def is_earned_alone(goal: Goal, judge: Judge, part: int) -> bool:
 @subkernel
 def may_be_listed(judge: Judge, length: int) -> bool:
     """What an earned rule must meet besides. It may grow without."""
+    if judge.moments[-2, 0] > judge.most_rows:
+        return False
     if len(judge.dose.values):
         own = read_moments(judge.rows, judge.dose, judge.extents[-2])
         for place in range(-1, length):

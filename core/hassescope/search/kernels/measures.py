@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from hassescope.base.compiling import kernel, subkernel
 
-WRACC, BINOMIAL, LIFT, CHI2, INFORMATION_GAIN, MEAN_SHIFT, EXPLAINED = range(7)
-"""The last two are of numbers. `EXPLAINED`, the squared error that a group's own mean removes,
+WRACC, BINOMIAL, LIFT, CHI2, INFORMATION_GAIN, MEAN_SHIFT, SHARP_SHIFT, EXPLAINED = range(8)
+"""The last three are of numbers. `EXPLAINED`, the squared error that a group's own mean removes,
 ranks the later rules of a list."""
 
 ANY_LENGTH = 1 << 20
@@ -33,6 +33,8 @@ def score_of_sum(goal: Goal, size: int, total: float) -> float:
     """The quality of a group, from its positives or its summed deviations."""
     if goal.measure == MEAN_SHIFT:
         return total / goal.rows
+    if goal.measure == SHARP_SHIFT:
+        return total / math.sqrt(max(size, 1) * float(goal.rows))
     if goal.measure == EXPLAINED:
         return total * abs(total) / (size * (goal.rows - size)) if 0 < size < goal.rows else 0.0
     return _score_of_class(goal, size, int(total))
@@ -51,7 +53,13 @@ def optimistic_estimate(goal: Goal, gain: int, unavoidable_harm: int) -> float:
     """No group of the minimum size with at most this gain and at least this harm is better."""
     if goal.measure >= MEAN_SHIFT:
         shift = (gain - unavoidable_harm) * goal.unit / goal.rows
-        return shift if goal.measure == MEAN_SHIFT or shift <= 0 else math.inf
+        if goal.measure == MEAN_SHIFT or shift <= 0:
+            return shift
+        return (
+            shift * math.sqrt(goal.rows / goal.min_size)
+            if goal.measure == SHARP_SHIFT
+            else math.inf
+        )
     harm = max(unavoidable_harm, goal.min_size - gain)
     return score(goal, gain + harm, gain, harm)
 

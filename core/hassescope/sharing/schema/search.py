@@ -38,6 +38,13 @@ class Condition(Struct):
 Rule = tuple[Condition, ...]
 
 
+class Alternative(Struct):
+    rule: str
+    conditions: Rule
+    size: int
+    overlap: float
+
+
 class Subgroup(Struct):
     rule: str
     conditions: Rule
@@ -56,6 +63,7 @@ class Subgroup(Struct):
     p_value: float | None
     generator: tuple[int, ...]
     intent: tuple[int, ...]
+    alternatives: tuple[Alternative, ...] = ()
 
 
 class Moment(Struct):
@@ -78,3 +86,4 @@ class Findings(Struct):
     is_proven_apart: bool
     is_exhaustive: bool
     is_first_finer: bool = False
+    opposite: Subgroup | None = None

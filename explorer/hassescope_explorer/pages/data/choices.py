@@ -6,9 +6,11 @@ from typing import Any, get_args
 import streamlit as st
 
 from hassescope.base.formatting import clipped
+from hassescope.model.parts import FREE_TEXT
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
 from hassescope.reading.types.categories import natural_order
+from hassescope.reading.types.roles import told
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
@@ -30,9 +32,13 @@ def show_column_choices(workspace: Workspace, table: Table, column: Column) -> N
         "Use in rules",
         disabled=is_target,
         help="The target is in no rule." if is_target else "Whether rules may name this column.",
-        **controlled("use", not (column.left_out or is_target), partial(_use, workspace, column)),
+        **controlled(
+            "use",
+            column.left_out in (None, FREE_TEXT) and not is_target,
+            partial(_use, workspace, column),
+        ),
     )
-    show_notices([f"Left out, since {column.left_out}."] if column.left_out else [])
+    show_notices([f"{told(column.left_out)}."] if column.left_out else [])
     st.selectbox(
         "Type",
         get_args(Kind),

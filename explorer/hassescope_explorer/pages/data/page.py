@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from hassescope.base.formatting import clipped
+from hassescope.model.parts import FREE_TEXT
 from hassescope.model.table import Column, Table
 from hassescope.reading.overview import Glance, glance
 from hassescope.reading.types.cells import as_text
@@ -97,7 +98,7 @@ def _overview(table: Table, glances: dict[str, Glance], target: str | None) -> p
 
 def _note(table: Table, column: Column, target: str | None) -> str:
     if column.left_out or column.changes:
-        return "Left out" if column.left_out else "Notice"
+        return {None: "Notice", FREE_TEXT: "By its words"}.get(column.left_out, "Left out")
     return "Order?" if column.name != target and offered_order(table, column) else ""
 
 
