@@ -10,20 +10,27 @@ from hassescope.base.bits import Bools
 from hassescope.base.clustering import Side, error_among_units
 from hassescope.model.settings import Direction
 from hassescope.model.target import Scores, Target
-from hassescope.questions.intervals import Margins, student_reach
+from hassescope.questions.intervals import Z_95, Margins, student_reach
 
 
 def widened_for_units(margins: Margins, scored: Target, mask: Bools) -> Margins:
-    """In the rows' standard errors, as far as those of the units reach."""
+    """In the rows' standard errors, as far as those of the units reach.
+
+    What a margin has beyond the usual allows for a search, whose luck lay in the gap to the rest.
+    """
     if scored.units is None or not mask.any():
         return margins
-    reaches = [[*margins]]
+    usual, of_gap = [Z_95], [1.0]
     for _, error, of_rows, freedom in _errors(scored, "high", mask, np.zeros_like(mask)):
-        if error > of_rows > 0:
-            reaches.append(
-                [math.sqrt(error / of_rows) * student_reach(z, freedom) for z in margins]
-            )
-    return Margins(*np.max(reaches, axis=0).tolist())
+        usual += (
+            [math.sqrt(error / of_rows) * student_reach(Z_95, freedom)]
+            if error > of_rows > 0
+            else []
+        )
+    if max(margins) > Z_95:
+        gaps = _errors(scored, "high", mask, ~mask)
+        of_gap += [math.sqrt(error / of_rows) for _, error, of_rows, _ in gaps if of_rows]
+    return Margins(*(max(usual) + (z - Z_95) * max(of_gap) for z in margins))
 
 
 def p_among_units(

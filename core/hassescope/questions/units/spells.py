@@ -39,10 +39,14 @@ def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]
     for values in (each[known] for each in outcomes):
         means = np.bincount(places, values).astype(float) / sizes
         level = _without_drift(dates, means, sizes)
-        are_alike |= likeness(places, [values - (means - level)[places]]) > CLEAR_Z
-        steady = max(steady, _length_of_spells(dates, level, sizes, _FEWEST_FOR_THE_DATE))
-        shifted = means - _shift(means, sizes)
-        drifting = max(drifting, _length_of_spells(dates, shifted, sizes, _FEWEST_SPELLS))
+        is_alike = likeness(places, [values - (means - level)[places]]) > CLEAR_Z
+        # Days that differ at all mostly do so in spells, so a hint of that is enough.
+        least, are_alike = CLEAR_Z / 3 if is_alike else CLEAR_Z, are_alike or is_alike
+        span, shifted = float(dates[-1] + 1), means - _shift(means, sizes)
+        longest = max(span / _FEWEST_FOR_THE_DATE, min(span / _WEEK, _WEEK))
+        steady = max(steady, _length_of_spells(dates, level, sizes, least, longest))
+        longest = span / _FEWEST_SPELLS
+        drifting = max(drifting, _length_of_spells(dates, shifted, sizes, least, longest))
     units = [Unit((name,), steady)] if steady else []
     units += [Unit((name,), 1.0)] if are_alike else []
     return units + ([Unit((name,), drifting, is_trend=True)] if drifting > steady else [])
@@ -64,14 +68,15 @@ def _shift(means: Floats, sizes: Floats) -> Floats:
     return np.asarray(mean + np.where(np.arange(len(means)) <= step, early, late))
 
 
-def _length_of_spells(dates: Floats, means: Floats, sizes: Floats, fewest: int) -> float:
+def _length_of_spells(
+    dates: Floats, means: Floats, sizes: Floats, least_z: float, longest: float
+) -> float:
     """In whole weeks, so long that a spell says little of the next; 0 if no day does."""
-    longest = float(dates[-1] + 1) / fewest
     lengths = [1.0, *(_WEEK * 2.0**n for n in range(12) if _WEEK * 2**n <= longest)]
     carried = [_carried_over(dates // each, means, sizes) for each in lengths]
-    if max(carried) < CLEAR_Z:
+    if carried[0] < least_z and max(carried) < CLEAR_Z:
         return 0.0
-    still = max(length for length, z in zip(lengths, carried, strict=True) if z > CLEAR_Z / 2)
+    still = max((n for n, z in zip(lengths, carried, strict=True) if z > CLEAR_Z / 2), default=1.0)
     length = min(max(3 * still, _WEEK), longest)
     length = length // _WEEK * _WEEK or math.floor(length)
     return length if length >= 2 * np.median(np.diff(dates)) else 0.0
