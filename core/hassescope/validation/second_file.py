@@ -60,7 +60,7 @@ def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
     table, question = ask_again(asked, _with_classes_checked(discovery, whole), progress)
     repeated = _repeated(discovery, table)
     shared = SharedUnits(discovery.problem.table, asked, table)
-    repeated |= shared.dropped
+    repeated = repeated | shared.dropped
     count = question.target.size(repeated)
     if repeated.any() and not repeated.all():
         table, question = ask_again(asked, table.take(~repeated), progress)
