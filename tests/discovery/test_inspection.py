@@ -7,7 +7,6 @@ import hassescope as hs
 from hassescope.discovery import editing, inspection
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.figures import measure, sentence
-from hassescope.discovery.orders import natural_orders
 from hassescope.model.conditions import Condition
 from hassescope.model.target import Target
 from hassescope.questions.mean import Mean
@@ -164,9 +163,3 @@ def test_a_listed_rule_keeps_the_interval_that_allows_for_the_search(penguins):
     best = discovery.subgroups[0]
     reading = inspection.read_rule(discovery, best.conditions)
     assert (reading.found, reading.figures.interval) == (best, best.interval)
-
-
-def test_codes_that_sort_naturally_are_found_but_not_in_the_target():
-    steps = ["low", "high", "medium"] * 4
-    table = load_table(pd.DataFrame({"risk": steps, "y": steps[::-1], "town": [*"xqk"] * 4}))
-    assert natural_orders(table, "y") == {"risk": ("low", "medium", "high")}

@@ -7,6 +7,7 @@ these very rows, which holds for noise too.
 from hassescope.base import limits
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.discovery import figures
+from hassescope.discovery.editing import rule_columns
 from hassescope.discovery.problem import Problem
 from hassescope.model.settings import Settings
 from hassescope.questions import Question
@@ -20,18 +21,15 @@ _TRIED = (
 
 def answer(findings: Findings, problem: Problem, explained: float) -> str:
     question = problem.question
-    if not (problem.context.n_attributes or findings.subgroups):
+    if not rule_columns(problem.table, question.target.column):
         return "Nothing was searched: no column is left from which to make a rule."
-    opening, units = (
-        _findings(findings, question, explained),
-        sentence(question.units, question.target),
-    )
+    opening = _findings(findings, question, explained)
     if small := findings.opposite:
         rows = problem.context.mask(small.generator)
         opening = opening.replace("Nothing stands out", "Of the groups sought, none stands out")
         opening += " A small group stands out the other way. "
         opening += figures.sentence(small.rule, question, figures.measure(question, rows))
-    return f"{opening} {units}".strip()
+    return f"{opening} {sentence(question.units, question.target)}".strip()
 
 
 def _findings(findings: Findings, question: Question, explained: float) -> str:

@@ -18,13 +18,14 @@ STEPS: dict[str, tuple[str, ...]] = {
     ),
     "hour": tuple(f"{hour:02}:00" for hour in range(24)),
 }
+IN_PANDAS = {"weekday": "day_of_week", "month": "month", "hour": "hour"}
 
 
 def steps_of(table: Table, name: str, cycle: str) -> Ints:
     """Each row's place in the cycle, or −1. A number may hold an hour, or a month from 1."""
     kind, cells = table.columns[name].kind, table.frame[name]
     if kind == "date":
-        steps = getattr(cells.dt, cycle).to_numpy(np.float64, na_value=np.nan)
+        steps = getattr(cells.dt, IN_PANDAS[cycle]).to_numpy(np.float64, na_value=np.nan)
     elif kind == "number" and cycle != "weekday":
         steps = np.floor(table.numbers(name))
     else:

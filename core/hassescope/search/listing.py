@@ -5,7 +5,7 @@ A later rule is the one that explains most of what the earlier ones leave.
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -159,7 +159,6 @@ class Search:
             proven_from, picks + [each for each in front if each.delta >= run.theta]
         )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
-        self._best_attribute = [] if picks or (best := run.best_attribute()) is None else [best]
         if settings.tests_evidence and not self._ending and run.has_small_opposite():
             self._seek_opposite()
 
@@ -195,19 +194,17 @@ class Search:
                     [self.context.attributes[n] for n in s.generator] for s in self._subgroups
                 ],
             )
-            if not self._add_best(plan):
+            if not self._add_best(self._run(plan)):
                 return
 
     def _look_closer(self) -> None:
         """The first context gave no rule. A pair that shows in neither column needs more cuts."""
-        if self._plan.history.refine:
-            plan = self._refined(deviations_towards(self._target, self._settings.direction))
-            if plan.context.n_attributes > self.context.n_attributes and self._add_best(plan):
-                self._is_first_finer = True
-                return
-        self._ending = self._ending or "evidence"
-        scorer = Scorer(self.context, self._target, self._settings, self._plan.objective)
-        self._subgroups = [scorer.subgroup([each], earned=False) for each in self._best_attribute]
+        run = self._run(self._refined(deviations_towards(self._target, self._settings.direction)))
+        self._is_first_finer = self._add_best(run)
+        if not self._is_first_finer:
+            self._ending, best = self._ending or "evidence", run.best_attribute()
+            if best is not None:
+                self._add(run.plan.context, [best], certified=False, earned=False)
 
     def _refined(self, residuals: Floats) -> Plan:
         refine = self._plan.history.refine
@@ -218,17 +215,20 @@ class Search:
             self._plan, context=context, effort=effort, best_only=True, settings=self._roomy
         )
 
-    def _add_best(self, plan: Plan) -> bool:
-        run = self._run(plan)
+    def _add_best(self, run: Round) -> bool:
         self._is_exhaustive &= run.theta == 1
         if not (found := run.points(run.seen)):
             return False
-        [rule] = members(found[0].rule[None], plan.context.n_attributes)
-        self.context, rule = with_attributes_of(self.context, plan.context, rule)
-        scorer = Scorer(self.context, self._target, self._settings, self._plan.objective)
-        earned = self._settings.tests_evidence or None
-        self._subgroups.append(scorer.subgroup(rule, certified=run.theta == 1, earned=earned))
+        [rule] = members(found[0].rule[None], run.plan.context.n_attributes)
+        self._add(run.plan.context, rule, run.theta == 1, self._settings.tests_evidence or None)
         return True
+
+    def _add(
+        self, source: Context, rule: Sequence[int], certified: bool, earned: bool | None
+    ) -> None:
+        self.context, rule = with_attributes_of(self.context, source, rule)
+        scorer = Scorer(self.context, self._target, self._settings, self._plan.objective)
+        self._subgroups.append(scorer.subgroup(rule, certified=certified, earned=earned))
 
     @property
     def _roomy(self) -> Settings:

@@ -18,7 +18,7 @@ from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value, select
-from hassescope.model.cycles import STEPS, run_between
+from hassescope.model.cycles import IN_PANDAS, STEPS, run_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, read_alike
@@ -174,7 +174,7 @@ class FileColumn(ABC):
             yield str(self), numbers
 
     def steps_in(self, dates: Cells, cycle: str) -> Cells:
-        return pd.Series(getattr(dates.dt, cycle) + (cycle == "weekday"))
+        return pd.Series(getattr(dates.dt, IN_PANDAS[cycle]) + (cycle == "weekday"))
 
     def as_durations(self, source: str, counts: Cells, condition: Condition) -> Comparisons:
         """`source` gives `counts`, in some unit that need not be the rule's."""

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
+from hassescope.model.cycles import IN_PANDAS
 from hassescope.model.parts import AROUND_TAGS, BETWEEN_TAGS
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word
@@ -135,7 +136,8 @@ class _Column(FileColumn):
 
     def as_steps(self, cycle: str) -> Comparisons:
         for source, dates in self._as_moments():
-            part = f"{source}{'.dt' * (not source.startswith('pd.DatetimeIndex'))}.{cycle}"
+            accessor = "" if source.startswith("pd.DatetimeIndex") else ".dt"
+            part = f"{source}{accessor}.{IN_PANDAS[cycle]}"
             yield f"({part} + 1)" if cycle == "weekday" else part, self.steps_in(dates, cycle)
 
     def as_parts(self, condition: Condition, has: bool) -> Comparisons:

@@ -32,6 +32,8 @@ def shuffle(
         raise InputError(f"A p-value of 0.05 needs {_FEWEST_REPEATS} shuffles, not {repeats}.")
     limits.check(repeats, limits.REPEATS, "shuffles")
     settings = _quick(discovery.settings, len(discovery.problem.table))
+    if discovery.findings.is_first_finer:
+        settings = settings.replace(add_quantiles=True)
     job = partial(
         _best_quality, discovery.problem.table, discovery.problem.question, settings, seed
     )

@@ -89,12 +89,11 @@ def test_rules_appear_as_they_are_found_and_stop_keeps_them(explorer, monkeypatc
     assert result.findings.stopped and [each.rule for each in result.subgroups] == [first.rule]
 
 
-def test_codes_that_sort_naturally_are_ordered_in_one_click(explorer):
+def test_codes_that_sort_naturally_are_ordered(explorer):
     grades = [f"{letter}{digit}" for letter in "ABC" for digit in "123"] * 30
     frame = pd.DataFrame({"grade": grades, "y": [each > "B2" for each in grades]})
-    app = explorer("search", frame, target="y").search().button("put-in-order").click().run()
-    assert finish(app).workspace.result.subgroups[0].rule == "grade > B2"
-    assert "naturally" not in app.words
+    app = explorer("search", frame, target="y").search()
+    assert app.workspace.result.subgroups[0].rule == "grade > B2"
 
 
 def test_a_result_leaves_with_its_settings_and_returns_with_them(explorer):

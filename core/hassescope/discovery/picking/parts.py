@@ -56,7 +56,7 @@ class Parts:
         # A tag may matter only beside another column, and there are few.
         return [
             Condition(self.name, having if z[n] > 0 else lacking, self._index.names[n])
-            for n in np.union1d(*orders)
+            for n in sorted(np.union1d(*orders), key=lambda n: -z[n])
             if abs(z[n]) > _TELLING_Z * (self.part == "word")
         ]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.errors import InputError, option
+from hassescope.model.parts import kind_of_parts
 from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import Target
@@ -125,6 +126,8 @@ def _may_be_a_unit(table: Table, name: str, sample: Sample, outcomes: list[Float
         return count >= MANY or sample.describes(codes) or sample.is_crossed(codes)
     if column.is_quantity:
         return sample.is_crossed(codes)
+    if kind_of_parts(cells.cat.categories) == "tag":
+        return False
     are_codes = count >= _VERY_MANY and cells.cat.categories[:100].str.contains(r"\d").all()
     return bool(are_codes) or sample.describes(codes) or sample.is_crossed(codes)
 

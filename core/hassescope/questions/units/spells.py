@@ -4,6 +4,7 @@ import math
 import re
 
 import numpy as np
+import pandas as pd
 
 from hassescope.base.bits import Floats
 from hassescope.model.table import Table
@@ -37,6 +38,9 @@ def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]
     dates, sizes = dates - dates[0], np.bincount(places).astype(float)
     are_alike, steady, drifting = False, 0.0, 0.0
     for values in (each[known] for each in outcomes):
+        if dates[-1] > 8 * _WEEK:  # Busy weekends are a finding, and make no units of days.
+            weekdays = (dates % _WEEK).astype(np.int64)[places]
+            values = values - pd.Series(values).groupby(weekdays).transform("mean").to_numpy()
         means = np.bincount(places, values).astype(float) / sizes
         level = _without_drift(dates, means, sizes)
         is_alike = likeness(places, [values - (means - level)[places]]) > CLEAR_Z

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import streamlit as st
 
 from hassescope.discovery.leaks import leak_notices
-from hassescope.discovery.orders import natural_orders
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope_explorer.pages import page
@@ -52,30 +51,6 @@ def show_own_notices(result: Discovery) -> None:
     problem, leaks = result.problem, leak_notices(state.current().problem().leaks)
     others = {*problem.table.notices, *problem.cuts.notices, *problem.question.notices, *leaks}
     show_notices(each for each in result.notices if each not in others)
-
-
-def offer_orders(problem: Problem) -> None:
-    """A search that has been run is run again."""
-    workspace = state.current()
-    settings, table = workspace.settings, problem.table
-    orders = workspace.cached("orders", (table,), lambda: natural_orders(table, settings.target))
-    # A type that the user has chosen stands.
-    orders = {name: order for name, order in orders.items() if name not in settings.kinds}
-    if not orders:
-        return
-    one, change = len(orders) == 1, workspace.search_with if workspace.result else workspace.change
-    first, *_, last = next(iter(orders.values()))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(
-            f":material/sort: {_in_bold(list(orders))} {'sorts' if one else 'sort'} naturally, as "
-            f"in {literal(first)} … {literal(last)}. In order, a rule can name a range of steps."
-        )
-        st.button(
-            "Put it in order" if one else "Put them in order",
-            "put-in-order",
-            "The Data page shows the order, and can undo it.",
-            lambda: change(orders=settings.orders | orders),
-        )
 
 
 def _in_bold(names: Sequence[str]) -> str:

@@ -8,13 +8,20 @@ from typing import Any
 import streamlit as st
 
 from hassescope.base.errors import InputError
-from hassescope.discovery.editing import comparisons, typical_condition, with_op
+from hassescope.discovery.editing import (
+    common_parts,
+    comparisons,
+    rule_columns,
+    typical_condition,
+    with_op,
+)
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
 from hassescope.drawing import Shading
 from hassescope.drawing.subgroups import ranks, target_shadings
 from hassescope.lattice import Lattice, around
-from hassescope.model.conditions import Condition, Op, format_value
+from hassescope.model.conditions import PARTS, Condition, Op, format_value
+from hassescope.model.cycles import STEPS
 from hassescope.model.table import Table
 from hassescope.search import shortest_rule
 from hassescope_explorer.components.diagram import show_lattice
@@ -31,6 +38,13 @@ _WORDS: dict[Op, str] = {
     "in": "is one of",
     "not in": "is none of",
     "missing": "is missing",
+    "weekday": "on weekdays",
+    "month": "in months",
+    "hour": "at hours",
+    "has tag": "has the tag",
+    "lacks tag": "lacks the tag",
+    "has word": "has the word",
+    "lacks word": "lacks the word",
 }
 _MOST_OPTIONS = 2_000
 _MOST_CONCEPTS = 8
@@ -57,7 +71,7 @@ def show(run: KeptRun, reading: Reading, intent: tuple[int, ...]) -> None:
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.selectbox(
             "Add a condition",
-            table.features(discovery.settings.target),
+            rule_columns(table, discovery.settings.target),
             placeholder="Add a condition on a column",
             label_visibility="collapsed",
             **state.controlled("new-condition", None, add),
@@ -110,6 +124,25 @@ def _show_condition(table: Table, condition: Condition, key: str, put: Callable[
         st.button(":material/close:", f"{key}-drop", "Drop this condition.", put, width=40)
 
 
+def _show_run(
+    condition: Condition, ends: tuple[str, ...], key: str, put: Callable[..., None]
+) -> None:
+    def change(place: int, end: str) -> None:
+        put(Condition(condition.column, condition.op, (*ends[:place], end, *ends[place + 1 :])))
+
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        for place, label in enumerate(("From", "To")):
+            st.selectbox(
+                label,
+                STEPS[condition.op],
+                format_func=f"{label.lower()} {{}}".format,
+                label_visibility="collapsed",
+                **state.controlled(
+                    f"{key}-{condition.op}-{place}", ends[place], partial(change, place)
+                ),
+            )
+
+
 def _show_value(table: Table, condition: Condition, key: str, put: Callable[..., None]) -> None:
     def change(new: Any) -> None:
         if new == []:
@@ -126,13 +159,18 @@ def _show_value(table: Table, condition: Condition, key: str, put: Callable[...,
     name, value, kind = condition.column, condition.value, table.columns[condition.column].kind
     if value is None:
         st.space("xxsmall")
+    elif condition.op in STEPS and isinstance(value, tuple):
+        _show_run(condition, value, key, put)
+    elif condition.op in PARTS:
+        offered = common_parts(table, name, PARTS[condition.op])[:_MOST_OPTIONS]
+        st.selectbox("Value", dict.fromkeys([*offered, value]), **control("part", value))
     elif kind == "number":
         step = 10.0 ** min(int(Decimal(format_value(value)).as_tuple().exponent), 0)
         st.number_input("Value", step=step, format="%.12g", **control(kind, value))
     elif kind == "date":
         st.text_input("Value", **control(kind, value))
     else:
-        offered = table.frame[name].cat.categories[:_MOST_OPTIONS]
+        offered = table.frame[name].cat.categories[:_MOST_OPTIONS].tolist()
         if isinstance(value, tuple):
             st.multiselect("Values", dict.fromkeys([*offered, *value]), **control("set", [*value]))
         else:

@@ -14,7 +14,6 @@ from hassescope.discovery.result import Discovery
 from hassescope_explorer.components.chart import load_charts
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.explore.advice import (
-    offer_orders,
     show_caveats,
     show_leaks,
     show_own_notices,
@@ -71,7 +70,6 @@ def show() -> None:
     else:
         if run and run.job.error and run.settings == workspace.settings:
             show_error(run.job.error)
-        offer_orders(problem)
         show_notices(problem.table.notices)
     if run or result:
         show_sweep(workspace, problem)
@@ -153,7 +151,6 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
     show_own_notices(result)
     subgroups.show_best_subgroups(result)
     subgroups.show_selected_concept(result)
-    offer_orders(problem)
     show_notices([*result.problem.table.notices, *result.problem.cuts.notices])
 
 
