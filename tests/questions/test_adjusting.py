@@ -1,5 +1,7 @@
 """Effects and slopes where adjusting is hard: many groups, no overlap, three arms, units."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +106,15 @@ def test_where_the_slopes_column_is_constant_there_is_no_slope(random):
     for direction in ("high", "low"):
         found = findings(frame, slope_on="d", direction=direction)
         assert found and all(each.estimate is not None for each in found)
+
+
+def test_a_trend_that_is_asked_about_makes_no_unit(random):
+    days, group = random.integers(700, size=900), random.random(900) < 0.5
+    frame = pd.DataFrame({"group": group, "day": pd.to_datetime(days + 19_000, unit="D")})
+    frame["y"] = group * days / 200 + random.normal(size=900)
+    found = hs.discover(frame, target="y", slope_on="day")
+    assert found.problem.question.units == ()
+    assert re.search(r">2022-\d\d<", hs.export(found, ".html").decode())
 
 
 @pytest.mark.parametrize("arms", [("drug", "other", "placebo"), (1, 2, 0)])
