@@ -24,7 +24,13 @@ EVERY_SETTING = {
     **{"quality": "lift", "min_size": 0.1, "max_conditions": 2, "top": 3, "diverse": False},
     **{"textbook": True, "order": "deepest"},
 }
-_EXAMPLES = {"column": "z", "columns": ["z", "-y"], "value": "1", None: True}
+_EXAMPLES = {
+    "rules": ("a > 1 and b = c", "d"),
+    "column": "z",
+    "columns": ["z", "-y"],
+    "value": "1",
+    None: True,
+}
 EVERY_SETTING |= {
     field: _EXAMPLES[part.names] for field, part in PARTS.items() if field not in EVERY_SETTING
 }
@@ -54,8 +60,8 @@ def test_the_code_spells_out_every_setting(unit, files, monkeypatch):
     settings = hs.Settings().replace(**EVERY_SETTING | {"unit": unit})
     found, asked = hs.discover("my data.csv", target="y"), []
 
-    def spy(_source, given=None, progress=None, on_rule=None, **options):
-        asked.append((given or hs.Settings()).replace(**options))
+    def spy(_source, settings=None, progress=None, on_rule=None, **options):
+        asked.append((settings or hs.Settings()).replace(**options))
         return found
 
     monkeypatch.setattr(discover.hs, "discover", spy)

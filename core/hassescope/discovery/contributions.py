@@ -24,7 +24,8 @@ class Contribution(NamedTuple):
 
 
 def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Contribution]:
-    """One for each condition, in the rule's order."""
+    """One for each condition, in the rule's order, but for those of `within`."""
+    conditions = problem.own(conditions)
     question, masks = problem.question, [each.mask(problem.table) for each in conditions]
     found = []
     for number, condition in enumerate(conditions):

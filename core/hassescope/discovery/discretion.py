@@ -14,6 +14,7 @@ from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Trial
 from hassescope.model.conditions import Condition
 from hassescope.model.settings import Settings
+from hassescope.questions.scope import columns_in
 from hassescope.reading.types.cells import NO_FIGURE
 
 WITHHELD = "[withheld]"
@@ -54,7 +55,9 @@ class Discretion:
 
     def settings(self, settings: Settings) -> Settings:
         """Without the cells that were named for columns which were then left out."""
-        unused = {*settings.ignore} - {*self._problem.question.columns}
+        question = self._problem.question
+        scope = columns_in([question.within, *question.given])
+        unused = {*settings.ignore} - {*question.columns, *scope}
         by_column = {name: getattr(settings, name) for name in ("missing", "orders")}
         return settings.replace(
             **{
@@ -65,16 +68,13 @@ class Discretion:
 
     def intent(self, intent: Iterable[int]) -> list[str]:
         """The names of what a group's rows share, but for categories that no rule names."""
-        table, attributes = self._problem.table, self._problem.context.attributes
-        return [
-            attributes[number].name
-            for number in intent
-            if all(
-                table.columns[each.column].is_quantity or (each.column, value) in self._named
-                for each in attributes[number].conditions
-                for value in _values(each)
-            )
-        ]
+        attributes = (self._problem.context.attributes[number] for number in intent)
+        return [each.name for each in attributes if all(map(self.allows, each.conditions))]
+
+    def allows(self, condition: Condition) -> bool:
+        return self._problem.table.columns[condition.column].is_quantity or all(
+            (condition.column, value) in self._named for value in _values(condition)
+        )
 
 
 def _values(condition: Condition) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import msgspec
 
 from hassescope.base.bits import Bools
 from hassescope.base.formatting import counted, percent
+from hassescope.model.conditions import describe
 from hassescope.questions import Margins, Question
 
 
@@ -41,9 +42,11 @@ def sentence(rule: str, question: Question, figures: Figures) -> str:
     if figures.level is None:
         return f"Of the {rows} where {rule}, {question.lacking}."
     finding = question.statement(question.format(figures.level, figures.rest))
+    around = f" where {describe(question.within)}" * bool(question.within)
     if figures.coverage == 1:
-        return f"In all {rows}, {finding}."
+        return f"In all {rows}{around}, {finding}."
+    share = f"{percent(figures.coverage)} of {'those searched' if around else 'all'}"
     return (
-        f"Of the {rows} ({percent(figures.coverage)} of all) where {rule}, {finding}, "
-        f"against {question.format(figures.rest, figures.level)} in the rest."
+        f"Of the {rows} ({share}) where {rule}, {finding}, "
+        f"against {question.format(figures.rest, figures.level)} in the rest{around}."
     )

@@ -1,5 +1,6 @@
 """From a table to what a search needs: the question, the cuts and the context."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,11 +8,14 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discovery.contexts import Contexts
 from hassescope.discovery.leaks import Leak, find_leaks
 from hassescope.discretization import Cuts, subgroup_cuts
+from hassescope.model.conditions import Condition
 from hassescope.model.context import Context
+from hassescope.model.rule_text import Rule
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions import Question, ask
+from hassescope.questions.scope import for_rules, implies
 from hassescope.search import Search, Watch
 
 
@@ -31,8 +35,28 @@ class Problem:
         return self.question.target
 
     @cached_property
+    def for_rules(self) -> Table:
+        return for_rules(self.table, self.question.settings)
+
+    @cached_property
     def leaks(self) -> list[Leak]:
-        return find_leaks(self.table, self.question, self.cuts)
+        """A column that makes no rules can do harm only in a model."""
+        table = self.table if self.question.adjusts_for(self.table) else self.for_rules
+        return find_leaks(table, self.question, self.cuts)
+
+    def whole(self, conditions: Sequence[Condition]) -> Rule:
+        """With those of `within` that they need, to select the same rows of the whole table."""
+        own = self.own(conditions)
+        needed = (
+            each
+            for each in self.question.within
+            if not any(implies(self.table, tighter, each) for tighter in own)
+        )
+        return *needed, *own
+
+    def own(self, conditions: Sequence[Condition]) -> Rule:
+        """Without those of `within`."""
+        return tuple(each for each in conditions if each not in self.question.within)
 
 
 def prepare(table: Table, settings: Settings, progress: Progress = silent) -> Problem:
@@ -43,9 +67,10 @@ def cut_and_scale(
     table: Table, question: Question, settings: Settings, progress: Progress = silent
 ) -> Problem:
     """For a given question, which may be a shuffled one."""
-    cuts = subgroup_cuts(table, question.scored, settings, progress)
+    searched = for_rules(table, question.settings)
+    cuts = subgroup_cuts(searched, question.scored, settings, progress)
     progress("Building the context", None)
-    contexts = Contexts(table, question, cuts, settings)
+    contexts = Contexts(searched, question, cuts, settings)
     return Problem(table, question, cuts, contexts.first, contexts)
 
 
@@ -54,6 +79,8 @@ def start_search(
 ) -> Search:
     """A search that knows which part the target had in making the context."""
     # The context of a finished search also has the conditions of its later rules.
-    contexts = problem.contexts or Contexts(problem.table, problem.question, problem.cuts, settings)
+    contexts = problem.contexts or Contexts(
+        problem.for_rules, problem.question, problem.cuts, settings
+    )
     history = contexts.history()
     return Search(contexts.first, problem.question.scored, settings, progress, watch, history)

@@ -11,17 +11,20 @@ import pandas as pd
 
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import format_number
+from hassescope.base.formatting import counted, format_number, listed
 from hassescope.discovery import claims
+from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.discretion import Discretion
 from hassescope.discovery.figures import measure
+from hassescope.discovery.members import marks, read_for_rules
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.conditions import Condition, describe, select, worded
 from hassescope.model.settings import Quality, Settings
 from hassescope.questions.offer import PLAIN
 from hassescope.questions.units.unit import columns_of
+from hassescope.reading import Source
 from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
 
@@ -96,7 +99,8 @@ class Discovery(Displayed):
         table, trial = self.problem.table, self.second_file
         for rule in filter(None, rules):
             select(table, rule)  # Refuses a rule that does not fit the table.
-        edited = tuple(dict.fromkeys(worded(table, rule) for rule in rules if rule))
+        whole = (self.problem.whole(rule) for rule in rules if rule and self.problem.own(rule))
+        edited = tuple(dict.fromkeys(worded(table, rule) for rule in whole))
         if trial:
             checks = (each for each in trial.checks if each.number or each.conditions in edited)
             trial = msgspec.structs.replace(trial, checks=tuple(checks))
@@ -106,8 +110,25 @@ class Discovery(Displayed):
     def discretion(self) -> Discretion:
         trials = filter(None, (self.held_out, self.second_file))
         tried = (each.conditions for trial in trials for each in trial.checks)
-        found = (each.conditions for each in (*self.subgroups, *self.front))
-        return Discretion(self.problem, [*found, *tried, *self.edited_rules])
+        found = filter(None, (*self.subgroups, *self.front, self.findings.opposite))
+        rules = [each.conditions for each in found]
+        rules += [each.conditions for one in self.subgroups for each in one.alternatives]
+        within = self.problem.question.within
+        return Discretion(self.problem, [*rules, *tried, *self.edited_rules, within])
+
+    def also_shared(self, subgroup: Subgroup) -> tuple[Condition, ...]:
+        """What else all its rows have, but for categories that no rule names."""
+        if subgroup.earned is False:
+            return ()
+        said = {c.column for each in subgroup.alternatives for c in each.conditions}
+        shared = also_shared(self.problem, subgroup.conditions)
+        return tuple(c for c in shared if c.column not in said and self.discretion.allows(c))
+
+    def members(self, source: Source, *, sheet: str | None = None) -> pd.DataFrame:
+        """Which rows of any table pass each listed rule. The table needs only their columns."""
+        rules = [each.conditions for each in self.subgroups]
+        first = self.problem.table
+        return marks(read_for_rules(source, first, self.settings, rules, sheet=sheet), rules)
 
     def without_cells(self) -> Self:
         """To be handed on without the rows: it quotes no cell that no rule names."""
@@ -129,7 +150,7 @@ class Discovery(Displayed):
         table = self.problem.table
         return any(
             table.to_number(each.column, each.value) == table.to_number(each.column, cut)
-            for each in conditions
+            for each in self.problem.own(conditions)
             if isinstance(each.value, float | str) and table.columns[each.column].is_quantity
             for cut in self.settings.own_cuts.get(each.column, ())
         )
@@ -183,7 +204,16 @@ class Discovery(Displayed):
     @property
     def answer(self) -> str:
         """How many findings there are and what they account for, or that nothing stands out."""
-        return claims.answer(self.findings, self.problem, self.explained)
+        said, question = (
+            claims.answer(self.findings, self.problem, self.explained),
+            self.problem.question,
+        )
+        if question.within:
+            rows = counted(question.target.size(), "row")
+            said = f"Within the {rows} where {describe(question.within)}: {said}"
+        if only := self.settings.only:
+            said += f" Rules were made of {listed(only, 8)} alone."
+        return said
 
     @property
     def ending(self) -> str:
@@ -230,6 +260,9 @@ class Discovery(Displayed):
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
             "units": self.units,
+            "within": _as_json(problem.question.within),
+            "given": list(problem.question.settings.given),
+            "only": list(self.settings.only),
             "answer": self.answer,
             "explained": self.explained,
             "ending": self.findings.ending,
@@ -238,9 +271,13 @@ class Discovery(Displayed):
             "notices": list(shown.notices),
             "cuts": problem.cuts.to_json()["cuts"],
             "subgroups": [
-                self._plain(each) | self._particulars(each.conditions) for each in self.subgroups
+                self._plain(each)
+                | self._particulars(each.conditions)
+                | {"also_shared": [*map(str, self.also_shared(each))]}
+                for each in self.subgroups
             ],
             "front": [self._plain(each) for each in self.front],
+            **({"opposite": self._plain(small)} if (small := self.findings.opposite) else {}),
             "validation": _as_json(shown.validation) if shown.validation else "not tested",
             **({"held_out": shown.held_out.to_json()} if shown.held_out else {}),
             **({"applied": shown.second_file.to_json()} if shown.second_file else {}),

@@ -11,12 +11,14 @@ import numpy as np
 
 from hassescope.base.bits import Bools
 from hassescope.base.progress import Progress, silent
+from hassescope.discovery.alternatives import Rephraser
 from hassescope.discovery.few_units import too_few_units
 from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, prepare, start_search
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.selection import margins_after_search
+from hassescope.model.conditions import describe
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.reading import Source, Upload, load_table
@@ -87,17 +89,32 @@ def solve(
     for _ in search.rounds():
         if on_rule:
             on_rule(discovery())
-    return discovery()
+    found = discovery()
+    return replace(found, findings=with_alternatives(found.problem, found.findings))
+
+
+def with_alternatives(problem: Problem, findings: Findings) -> Findings:
+    other_ways = Rephraser(problem).alternatives
+    listed = (
+        each
+        if each.earned is False
+        else msgspec.structs.replace(each, alternatives=other_ways(each.conditions))
+        for each in findings.subgroups
+    )
+    return msgspec.structs.replace(findings, subgroups=tuple(listed))
 
 
 def with_figures(problem: Problem, findings: Findings) -> Findings:
-    """Each subgroup with the question's own figure, and in the list with what it adds."""
+    """Each subgroup with its whole rule and the question's figure, and if listed, what it adds."""
     question, target = problem.question, problem.target
 
     def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
         figures = measure(question, mask, margins_after_search(problem, subgroup, mask))
+        conditions = problem.whole(subgroup.conditions)
         return msgspec.structs.replace(
             subgroup,
+            rule=describe(conditions),
+            conditions=conditions,
             positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
             mean=target.mean(mask) if target.is_numeric else None,
             estimate=figures.level,
@@ -112,7 +129,11 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
         added, taken = target.size(mask & ~taken), taken | mask
         listed.append(described(each, mask, added=added, covered=question.covered(taken)))
     front = [described(each, problem.context.mask(each.generator)) for each in findings.front]
-    return msgspec.structs.replace(findings, subgroups=tuple(listed), front=tuple(front))
+    small = findings.opposite
+    opposite = small and described(small, problem.context.mask(small.generator))
+    return msgspec.structs.replace(
+        findings, subgroups=tuple(listed), front=tuple(front), opposite=opposite
+    )
 
 
 def _notices(problem: Problem, settings: Settings) -> list[str]:

@@ -11,6 +11,7 @@ from hassescope.model.table import Table
 
 _BY_COLUMN = ("kinds", "missing", "orders", "own_cuts", "scales")
 _LISTS = ("ignore", "locked", *(field for field in PARTS if PARTS[field].names == "columns"))
+_RULES = tuple(field for field in PARTS if PARTS[field].names == "rules")
 _SINGLE = tuple(field for field in PARTS if PARTS[field].names == "column")
 
 
@@ -30,6 +31,8 @@ def with_names(settings: Settings, new_names: Mapping[str, str]) -> Settings:
     for field in _LISTS:
         if names := getattr(settings, field):
             fields[field] = [new[name] for name in names]
+    for field in _RULES:
+        fields[field] = [new_names.get(text, text) for text in getattr(settings, field)]
     return settings.replace(**fields)
 
 
@@ -52,6 +55,9 @@ def fit_to_columns(
             lists = (getattr(each, field) or () for each in (set_aside, settings))
             if names := [*filter(wanted, dict.fromkeys(chain(*lists)))]:
                 fields[field] = names
+        for field in _RULES:
+            texts = dict.fromkeys(getattr(set_aside, field) + getattr(settings, field))
+            fields[field] = [text for text in texts if wanted(_column_in(text, columns))]
         for each, field in product((set_aside, settings), _SINGLE):
             if (name := getattr(each, field)) and wanted(name):
                 fields |= {own: getattr(each, own) for own in unset(field)}
@@ -61,12 +67,19 @@ def fit_to_columns(
     nones = {
         field: own
         for field in PARTS
-        if (own := getattr(settings, field)) in ("", ()) and not PARTS[field].goes_with
+        if (own := getattr(settings, field)) in ("", ())
+        and not (PARTS[field].goes_with or own == getattr(Settings(), field))
     }
     fitted = settings.replace(**part(lambda name: name in columns) | nones)
     if fitted.target != settings.target:
         fitted = fitted.replace(quality=None)
     return fitted, Settings().replace(**part(lambda name: name not in columns))
+
+
+def _column_in(rule: str, columns: Collection[str]) -> str:
+    """One of these that the rule's text begins with, after any lower end; or else the text."""
+    starts = (f"{rule} ", f"{rule.partition(' < ')[2]} ")
+    return next((name for name in columns for each in starts if each.startswith(f"{name} ")), rule)
 
 
 def typed_cuts(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Every choice that shapes a result, with the defaults that all interfaces share."""
 
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_type_hints
 
 import msgspec
@@ -33,7 +34,7 @@ class Part(NamedTuple):
     """
 
     help: str
-    names: Literal["column", "columns", "value"] | None = None
+    names: Literal["column", "columns", "value", "rules"] | None = None
     """What it names in the table, if anything."""
     asks: bool = False
     """Whether to set it is to ask another kind of question."""
@@ -127,6 +128,15 @@ class Settings(
     slope_on: Annotated[
         str | None, _asking("A numeric column. Where is the target's slope on it unusual?")
     ] = None
+    within: Annotated[
+        tuple[str, ...], Part("Search only the rows of this rule, against each other.", "rules")
+    ] = ()
+    """Rules as they are printed. Conditions and subgroups are turned into those."""
+    given: Annotated[
+        tuple[str, ...],
+        Part("A column or a rule that you know about. Find what is unusual beyond it.", "rules"),
+    ] = ()
+    only: Annotated[tuple[str, ...], Part("Make rules of these columns alone.", "columns")] = ()
 
     mode: Mode = "local"
     alpha: float = 0.05
@@ -165,6 +175,8 @@ class Settings(
     order: Order = "estimate"
 
     def __post_init__(self) -> None:
+        for field, rules in _as_texts({"within": self.within, "given": self.given}).items():
+            msgspec.structs.force_setattr(self, field, rules)
         at_least = {
             "The memory limit L": (self.memory_limit, 1),
             "The number of subgroups": (self.top, 1),
@@ -204,7 +216,7 @@ class Settings(
         """A checked copy with these fields changed."""
         # The fields at their defaults are left out, and need no check.
         fields = msgspec.to_builtins(self, enc_hook=_plain) | msgspec.to_builtins(
-            changes, enc_hook=_plain
+            _as_texts(changes), enc_hook=_plain
         )
         fields = {field: _spelled_out(field, value) for field, value in fields.items()}
         try:
@@ -287,6 +299,24 @@ def merge_settings(settings: Settings | None, options: dict[str, Any]) -> Settin
         raise InputError("Give options by name, as in target='class', or as one Settings object.")
     # Only a copy is checked: the constructor takes values of any type.
     return (settings or Settings()).replace(**options)
+
+
+def _as_texts(fields: dict[str, Any]) -> dict[str, Any]:
+    """Each rule as it is printed. The class of conditions is not imported, as it needs pandas."""
+
+    def text(rule: Any) -> str:
+        if isinstance(rule, list | tuple):
+            return " and ".join(map(text, rule))
+        return str(getattr(rule, "rule", rule))
+
+    def texts(rules: Any) -> tuple[str, ...]:
+        is_several = isinstance(rules, Iterable) and not isinstance(rules, str)
+        return tuple(filter(None, map(text, rules if is_several else [rules])))
+
+    return {
+        field: texts(() if value is None else value) if field in ("within", "given") else value
+        for field, value in fields.items()
+    }
 
 
 def _spelled_out(field: str, value: Any) -> Any:

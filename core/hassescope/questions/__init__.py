@@ -10,9 +10,11 @@ import numpy as np
 from hassescope.base.bits import Floats
 from hassescope.base.errors import InputError, option
 from hassescope.base.progress import Progress, silent
+from hassescope.model.conditions import describe, select
 from hassescope.model.settings import PARTS, Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import labelled_rows, read_target
+from hassescope.questions.allowing import Allowing
 from hassescope.questions.effect import Effect
 from hassescope.questions.intervals import Margins
 from hassescope.questions.mean import Mean
@@ -24,6 +26,7 @@ from hassescope.questions.question import Question
 from hassescope.questions.rate import Rate
 from hassescope.questions.ratio import Ratio
 from hassescope.questions.resampling import Asked, halves, shuffled
+from hassescope.questions.scope import Given, check_scope, read_scope, settled
 from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
 from hassescope.questions.survival_effect import SurvivalEffect
@@ -43,6 +46,7 @@ __all__ = [
     "Margins",
     "Question",
     "SavedQuestion",
+    "answering_rows",
     "ask",
     "ask_again",
     "halves",
@@ -95,7 +99,7 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     table.check_read(
         filter(None, (settings.target, *asking_parts(settings).values(), count, weight))
     )
-    table, settings = _answering_rows(table, settings)
+    table, settings = answering_rows(*settled(table, settings))
     kind = kind_of(settings, is_numeric=True)
     target = with_weights(kind.choose_target(table, settings), table, count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
@@ -108,10 +112,45 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
         *stand_ins.values(),
     ]
     table = replace(table.leaving_out(stand_ins, _DEFINES), notices=tuple(notices))
-    table, units = find_units(table, question.outcomes, settings)
-    question = question.with_units(table, units).fitted(table, progress)
+    check_scope(table, settings, question.columns)
+    table, question = _in_scope(table, question)
+    question = question.fitted(table, progress)
     _check_scores(question)
     return with_plain_orders(table, question.scored, settings), question
+
+
+def _in_scope(table: Table, question: Question) -> Asked:
+    """Defaults and units are those of all rows, so that looking inside changes no class."""
+    settings, (within, given) = question.settings, read_scope(table, question.settings)
+    marked, units = find_units(table, question.unit_outcomes, settings)
+    if within:
+        table, question = _inside(table, replace(question, within=within))
+        kept = tuple(each for each in units if np.ptp(each.numbers(table)))
+        if kept and kept == units:
+            marked = replace(table, columns=marked.columns)
+        else:
+            named = [name for name in settings.unit or () if table.frame[name].nunique() > 1]
+            looked_for = settings.replace(unit=settings.unit and named)
+            marked, units = find_units(table, question.unit_outcomes, looked_for)
+    return marked, _allowing(question.with_units(marked, units), given)
+
+
+def _inside(table: Table, question: Question) -> Asked:
+    """The rows of the question's `within`, and the same question of those."""
+    rule, settings = describe(question.within), question.settings
+    if not (rows := select(table, question.within)).any():
+        raise InputError(f"No row has {rule}, so there is nothing to search within.")
+    table = table.take(rows)
+    target = with_weights(question.target.take(rows), table, settings.count, settings.weight)
+    if not target.varies:
+        raise InputError(
+            f"The rows where {rule} do not differ in {target}, so none of them can stand out."
+        )
+    return table, replace(question.read(table, target, settings), within=question.within)
+
+
+def _allowing(question: Question, given: tuple[Given, ...]) -> Question:
+    return Allowing.of(question, given) if given else question
 
 
 def ask_again(question: Question, table: Table, progress: Progress = silent) -> Asked:
@@ -119,15 +158,20 @@ def ask_again(question: Question, table: Table, progress: Progress = silent) -> 
     settings, first = question.settings, question.target
     if settings.count not in table.columns:
         settings = settings.replace(count="")
-    table, settings = _answering_rows(table, settings)
+    table.check_read(name for name in question.columns if name in table.columns)
+    table, settings = answering_rows(table, settings)
+    if question.within and not len(table := table.take(select(table, question.within))):
+        raise InputError(f"No row here has {describe(question.within)}.")
     target = read_target(table, first.column, first.positive)
     target = with_weights(target, table, settings.count, settings.weight)
-    again = replace(question.read(table, target, settings), horizon=question.horizon)
-    return table, again.with_units(table, question.units).fitted(table, progress)
+    again = question.plain.read(table, target, settings).with_units(table, question.units)
+    again = replace(again, horizon=question.horizon, within=question.within)
+    return table, _allowing(again, question.given).fitted(table, progress)
 
 
 def saved_question(question: Question) -> SavedQuestion:
-    fields = ("count", "weight", *(field for field in PARTS if PARTS[field].goes_with))
+    followers = (field for field in PARTS if PARTS[field].goes_with)
+    fields = ("count", "weight", "within", "given", *followers)
     choices = {field: getattr(question.settings, field) for field in fields}
     return SavedQuestion(
         question.target.positive, choices, question.remarks, question.horizon, question.units
@@ -142,8 +186,9 @@ def reopen(
     target = read_target(table, str(settings.target), saved.positive)
     target = with_weights(target, table, settings.count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
-    question = question.with_units(table, saved.units)
-    return replace(question, fits=dict(fits), remarks=saved.remarks, horizon=saved.horizon)
+    within, given = read_scope(table, settings)
+    question = replace(question.with_units(table, saved.units), within=within, fits=dict(fits))
+    return _allowing(replace(question, remarks=saved.remarks, horizon=saved.horizon), given)
 
 
 def kind_of(settings: Settings, is_numeric: bool) -> type[Question]:
@@ -167,6 +212,11 @@ def _check_one_question(settings: Settings) -> None:
         is_set = getattr(settings, field) != getattr(Settings(), field)
         if is_set and part.goes_with not in (None, "target", *asking_parts(settings)):
             raise InputError(f"{option(field)} needs a {part.goes_with} column too.")
+    if settings.given and settings.quality not in (None, "mean-shift", "median-shift"):
+        raise InputError(
+            f"The quality {settings.quality!r} counts a class, and {option('given')} leaves "
+            f"numbers. Leave {option('quality')} at its default."
+        )
     own = offer_of(settings).columns(settings)
     named = [*filter(None, (settings.target, *own, settings.count, settings.weight))]
     if twice := [name for name in named if named.count(name) > 1]:
@@ -187,7 +237,8 @@ def _check_scores(question: Question) -> None:
         raise InputError(f"The quality {quality!r} does not apply to the {question.figure_name}.")
 
 
-def _answering_rows(table: Table, settings: Settings) -> tuple[Table, Settings]:
+def answering_rows(table: Table, settings: Settings) -> tuple[Table, Settings]:
+    """The rows that can answer the question, inside and outside of any `within`."""
     table = weighed_rows(table, settings.count, settings.weight)
     table, settings = kind_of(settings, is_numeric=True).answering_rows(table, settings)
     own = (*asking_parts(settings).values(), settings.count, settings.weight)

@@ -182,6 +182,10 @@ class Effect(Adjusted):
             self.target.with_scores(self.fits["effects"]), dose=self.arms & self._overlap
         )
 
+    @cached_property
+    def exposure(self) -> Floats:
+        return self._overlap.astype(np.float64)
+
     @property
     def outcomes(self) -> dict[str, Target]:
         return {**super().outcomes, "the treatment": self.target.with_scores(self.arms)}

@@ -14,7 +14,7 @@ from hassescope.model.table import Table
 from hassescope.model.target import Target, choose_target
 from hassescope.questions.intervals import FAR_Z, Z_95, Interval, Margins
 from hassescope.questions.offer import TARGET, Offer, columns_that, is_number
-from hassescope.questions.question import Question
+from hassescope.questions.question import Detail, Question
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,14 @@ class Median(Question):
     @cached_property
     def scored(self) -> Target:
         return self.target.with_scores(percentiles(self.target))
+
+    @property
+    def scale(self) -> None:
+        return None
+
+    def against_expected(self, name: str, mask: Bools, shift: float) -> Detail:
+        seen, due = 100 * (self.scored.mean(mask) or 0.0), 100 * (0.5 + shift)
+        return Detail("mean percentile", seen, None, f"{seen:.0f}, against {due:.0f} {name}")
 
     def estimate(self, mask: Bools) -> float | None:
         if not mask.any():

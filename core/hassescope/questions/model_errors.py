@@ -33,7 +33,7 @@ from hassescope.questions.predictions import (
     likely_class,
     read_predictions,
 )
-from hassescope.questions.question import Detail, Question, against_rest
+from hassescope.questions.question import Detail, Question, Scale, against_rest
 from hassescope.questions.units.errors import widened_for_units
 
 _NAMES = {
@@ -192,6 +192,14 @@ class ModelErrors(Question):
             return self._losses
         scores = np.where(self._exposed, self._losses.values, self.overall or 0.0)
         return self.target.with_scores(scores)
+
+    @cached_property
+    def exposure(self) -> Floats:
+        return self._exposed.astype(np.float64)
+
+    @property
+    def scale(self) -> Scale:
+        return "difference" if self._losses.is_numeric else "odds"
 
     @property
     def outcomes(self) -> dict[str, Target]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -18,8 +18,11 @@ from hassescope.model.target import Target, choose_target, labelled_rows, row_ar
 from hassescope.questions.intervals import Interval, Margins
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.questions.pictures import Picture
+from hassescope.questions.scope import Given, columns_in
 from hassescope.questions.units.errors import widened_for_units
-from hassescope.questions.units.unit import Unit
+from hassescope.questions.units.unit import Unit, columns_of
+
+Scale = Literal["difference", "odds", "factor"]
 
 
 class Detail(NamedTuple):
@@ -63,6 +66,10 @@ class Question(ABC):
     """The time at which the figure is read, if it has one. Other rows are read at the same."""
     units: tuple[Unit, ...] = field(default=(), kw_only=True)
     """What the rows repeat for. The target has each row's numbers."""
+    within: tuple[Condition, ...] = field(default=(), kw_only=True)
+    """What all its rows pass, if it is asked of only some."""
+    given: tuple[Given, ...] = field(default=(), kw_only=True)
+    """What it allows for."""
 
     # How it is asked
 
@@ -115,6 +122,11 @@ class Question(ABC):
         """The columns that its models read."""
         return []
 
+    @property
+    def needs(self) -> list[str]:
+        """The columns without which it cannot be asked of another table."""
+        return [*self.columns, *columns_of(self.units), *columns_in([self.within, *self.given])]
+
     # What is searched
 
     @cached_property
@@ -141,6 +153,27 @@ class Question(ABC):
     def p_value(self, mask: Bools) -> float | None:
         """One-sided, by the test that its field expects; None to test the scores' mean."""
         return None
+
+    # How something is allowed for
+
+    @property
+    def plain(self) -> "Question":
+        """With nothing given."""
+        return self
+
+    @cached_property
+    def exposure(self) -> Floats:
+        """How much of a difference in the figure shows in each row's score."""
+        return np.ones(len(self.target.values))
+
+    @property
+    def scale(self) -> Scale | None:
+        """How two figures are compared; None if the figure is no mean of the scores."""
+        return "difference" if self.scored.is_numeric else "odds"
+
+    def against_expected(self, name: str, mask: Bools, shift: float) -> Detail:
+        """For a question without a scale. The rows' scores were expected to lie `shift` higher."""
+        raise NotImplementedError
 
     # What is shown
 

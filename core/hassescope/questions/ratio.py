@@ -20,7 +20,7 @@ from hassescope.questions.dispersion import dispersions
 from hassescope.questions.intervals import Interval, Margins, around
 from hassescope.questions.lines import check_scale
 from hassescope.questions.offer import CLASS, TARGET, Choice, Offer, columns_that, is_number
-from hassescope.questions.question import Detail, Question
+from hassescope.questions.question import Detail, Question, Scale
 from hassescope.questions.units.errors import z_of_gap
 
 _SLIVER = 1e-6
@@ -91,6 +91,10 @@ class Ratio(Question):
             weights=weights / np.average(weights, weights=target.counts),
             noise=self.fits["dispersion"] / sizes if self.fits else None,
         )
+
+    @property
+    def scale(self) -> Scale:
+        return "factor" if self.fits else "difference"
 
     @property
     def outcomes(self) -> dict[str, Target]:

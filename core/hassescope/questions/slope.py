@@ -149,6 +149,12 @@ class Slope(Adjusted):
         )
         return replace(target.with_scores(line.slope + pulls), dose=self.along)
 
+    @cached_property
+    def exposure(self) -> Floats:
+        x, masses = self.fits.get("x", self.along), self.target.masses
+        squares = (x - np.average(x, weights=masses)) ** 2
+        return np.asarray(squares / (np.average(squares, weights=masses) or 1.0))
+
     @property
     def outcomes(self) -> dict[str, Target]:
         return {

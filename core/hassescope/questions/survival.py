@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hassescope.base.bits import Bools
+from hassescope.base.bits import Bools, Floats
 from hassescope.base.formatting import format_number, round_numbers
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -92,6 +92,21 @@ class Survival(Question):
     @property
     def outcomes(self) -> dict[str, Target]:
         return {"the time": self.target, "the event": self.target.with_scores(self.events)}
+
+    @cached_property
+    def exposure(self) -> Floats:
+        """The events to expect in the row's time."""
+        return np.asarray(self.scored.values + self.events)
+
+    @property
+    def scale(self) -> None:
+        return None
+
+    def against_expected(self, name: str, mask: Bools, shift: float) -> Detail:
+        masses = self.target.masses_of(mask)
+        due = float(masses @ self.exposure[mask]) * (1 - shift)
+        ratio = float(masses @ self.events[mask]) / due if due > 0 else None
+        return Detail(f"events over those {name}", ratio, None, format_number(ratio))
 
     def p_value(self, mask: Bools) -> float:
         return self._lifetimes.log_rank(mask if self.direction == "low" else ~mask)

@@ -184,6 +184,10 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
     rules = [worded(table, rule) for rule in _as(list[_Rule], manifest.attributes)]
     findings = _as(Findings, manifest.findings)
     subgroups, front = (_worded(table, each) for each in (findings.subgroups, findings.front))
+    subgroups = tuple(
+        msgspec.structs.replace(each, alternatives=_worded(table, each.alternatives))
+        for each in subgroups
+    )
     problem = Problem(
         table,
         _question(table, settings, _as(SavedQuestion, manifest.question), values),

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hassescope.base.formatting import counted
+from hassescope.base.formatting import counted, percent
 from hassescope.discovery.claims import proof_label
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import RuleCheck, chance, p_phrase
-from hassescope.model.conditions import Condition, select
+from hassescope.model.conditions import Condition, describe, phrases, select
 from hassescope.search import Subgroup
+from hassescope.search.results import Alternative
 
 UNEARNED = "not a finding: noise could match it"
+_MOST_SHARED = 4
 
 
 class Entry(NamedTuple):
@@ -23,6 +25,7 @@ class Entry(NamedTuple):
     """If only half of the rows were searched, the rule on the others: the figure to show first."""
     without: list[str]
     details: list[str]
+    other_ways: list[str]
     proof: str
     """What the search has proven of it, in a few words; or nothing."""
     shuffled: str | None
@@ -39,6 +42,7 @@ def entries(discovery: Discovery) -> list[Entry]:
             checks.get(number),
             without_each(discovery.problem, each.conditions),
             details(discovery.problem, each.conditions),
+            other_ways(discovery, each),
             proof_label(discovery.findings, number - 1),
             with_p(chance(each.p_value, discovery.shuffles), each.p_value)
             if discovery.shuffles
@@ -50,7 +54,7 @@ def entries(discovery: Discovery) -> list[Entry]:
 
 def without_each(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
     """What each of several conditions contributes, as "without age: 31.0% in 620 rows"."""
-    if len(conditions) < 2:
+    if len(conditions := problem.own(conditions)) < 2:
         return []
     uses = Counter(each.column for each in conditions)
     return [
@@ -66,6 +70,19 @@ def details(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
     return [f"{each.name}: {each.text}" for each in found]
 
 
+def other_ways(discovery: Discovery, subgroup: Subgroup) -> list[str]:
+    """Its alternatives, and what else its rows all share."""
+    lines = [f"{closeness(each)}: {each.rule}" for each in subgroup.alternatives]
+    shared = phrases(discovery.also_shared(subgroup))[:_MOST_SHARED]
+    return lines + [f"all its rows also have {' and '.join(shared)}"] * bool(shared)
+
+
+def closeness(other: Alternative) -> str:
+    if other.overlap == 1:
+        return "the same rows"
+    return f"nearly the same rows ({percent(other.overlap)} overlap)"
+
+
 def with_p(outcome: str, p_value: float | None) -> str:
     return outcome if p_value is None else f"{outcome} ({p_phrase(p_value)})"
 
@@ -74,4 +91,5 @@ def overview(discovery: Discovery) -> str:
     """The figure of all rows, against which the rules stand out."""
     question = discovery.problem.question
     rows = counted(question.target.size(), "searched row" if discovery.is_half else "row")
+    rows += f" where {describe(question.within)}" * bool(question.within)
     return f"In all {rows}, {question.statement(question.format(question.overall))}."

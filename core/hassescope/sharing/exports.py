@@ -89,8 +89,12 @@ def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) 
         **{name: column(name) for name in ("earned", "added", "covered")},
         "contributions": ["; ".join(without_each(problem, rule)) for rule in rules],
     }
-    said = ["; ".join(details(problem, rule)) for rule in rules]
-    return columns | ({"details": said} if any(said) else {})
+    others = (each or () for each in column("alternatives"))
+    said = {
+        "details": ["; ".join(details(problem, rule)) for rule in rules],
+        "alternatives": ["; ".join(each.rule for each in some) for some in others],
+    }
+    return columns | {name: texts for name, texts in said.items() if any(texts)}
 
 
 def _checked(where: str, trial: Trial | None, rules: Sequence[Rule], figure: str) -> Columns:

@@ -17,10 +17,13 @@ import pandas as pd
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
+from hassescope.discretization.study import with_all_rows
 from hassescope.model.conditions import PARTS, Condition, format_value, select
 from hassescope.model.cycles import IN_PANDAS, STEPS, run_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.questions import answering_rows
+from hassescope.questions.scope import with_order
 from hassescope.reading import RawTable, read_alike
 from hassescope.reading.types.cells import as_text
 
@@ -68,7 +71,8 @@ class FileColumn(ABC):
         """What a counted row must pass, and the columns that this takes."""
         if discovery.is_half:
             raise InputError("A hold-out test counts a random half, which no expression selects.")
-        table, question = discovery.problem.table, discovery.problem.question
+        table, question = _rows_around(discovery), discovery.problem.question
+        conditions = discovery.problem.whole(conditions)
         columns: dict[str, FileColumn] = {}
 
         def column(name: str) -> FileColumn:
@@ -248,6 +252,18 @@ class FileColumn(ABC):
 
     @abstractmethod
     def as_dates(self, condition: Condition) -> Comparisons: ...
+
+
+def _rows_around(discovery: Discovery) -> Table:
+    """Those that can answer the question. A clause must also be right outside of `within`."""
+    table, question = discovery.problem.table, discovery.problem.question
+    if not question.within:
+        return table
+    whole = with_all_rows(table, discovery.settings)
+    for name in table.columns:
+        if table.columns[name].kind == "ordered" != whole.columns[name].kind:
+            whole = with_order(whole, name, table.frame[name].cat.categories.tolist())
+    return answering_rows(whole, question.settings)[0]
 
 
 def _telling_skipped_rows(table: Table) -> list[tuple[str, bool]]:

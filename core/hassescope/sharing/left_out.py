@@ -8,6 +8,7 @@ import pandas as pd
 from hassescope.base.formatting import counted, listed
 from hassescope.discovery.result import Discovery
 from hassescope.model.table import Column
+from hassescope.questions.scope import columns_in
 
 _EMPTIED = "Its cells were not saved."
 _NUMBERED = "Its cells were saved as numbers, which only tell the units apart."
@@ -18,7 +19,7 @@ def droppable(discovery: Discovery) -> list[str]:
     question = discovery.problem.question
     rules = [each.conditions for each in discovery.problem.context.attributes]
     needed = {c.column for rule in (*rules, *discovery.edited_rules) for c in rule}
-    needed |= {*question.columns}
+    needed |= {*question.columns, *columns_in([question.within, *question.given])}
     needed |= {name for unit in question.units if unit.days for name in unit.columns}
     return [
         name

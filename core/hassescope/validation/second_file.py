@@ -11,12 +11,12 @@ from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import listed
 from hassescope.base.progress import Progress, silent
+from hassescope.discovery.members import read_for_rules
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.solving import file_name
 from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.model.table import Table
 from hassescope.questions import ask_again
-from hassescope.questions.units.unit import columns_of
 from hassescope.reading import RawTable, Source, read_alike
 from hassescope.validation.checking import check_rules, count_rules, numbered_rules
 from hassescope.validation.renamed import new_categories, renamed, renamed_in_rule
@@ -34,14 +34,13 @@ def apply_rules(
     If it cannot answer the question, as when it lacks the target, only their rows are counted.
     """
     first, question = discovery.problem.table, discovery.problem.question
-    asked = [*question.columns, *question.adjusts_for(first)]
-    asked += [name for unit in question.units for name in unit.columns]
-    names = [each.column for _, rule in numbered_rules(discovery) for each in rule]
-    table = read_alike(
-        source, first, discovery.settings, [*names, *asked], sheet=sheet, progress=progress
+    rules, asked = (
+        [rule for _, rule in numbered_rules(discovery)],
+        [*question.needs, *question.adjusts_for(first)],
     )
-    if absent := [name for name in names if name not in table.frame]:
-        raise InputError(f"The rules need the column {absent[0]!r}, which {table.name} lacks.")
+    table = read_for_rules(
+        source, first, discovery.settings, rules, asked, sheet=sheet, progress=progress
+    )
     try:
         trial = _trial(discovery, table, progress)
     except InputError as error:
@@ -53,8 +52,7 @@ def apply_rules(
 
 def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
     asked = discovery.problem.question
-    needed = [name for name in asked.columns if name != asked.settings.count]
-    needed += columns_of(asked.units)
+    needed = [name for name in asked.needs if name != asked.settings.count]
     if absent := [name for name in needed if name not in whole.frame]:
         raise InputError(f"The question needs the column {absent[0]!r}, which is not here.")
     table, question = ask_again(asked, _with_classes_checked(discovery, whole), progress)
@@ -71,7 +69,9 @@ def _trial(discovery: Discovery, whole: Table, progress: Progress) -> Trial:
         discovery,
         table,
         question,
-        lambda rule: renamed_in_rule(first, table, rule) or shared.obstacle(rule),
+        lambda rule: (
+            renamed_in_rule(first, table, rule) or shared.obstacle(discovery.problem.own(rule))
+        ),
     )
     return Trial(
         rows=question.target.size(),

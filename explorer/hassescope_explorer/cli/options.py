@@ -59,6 +59,7 @@ def support(text: str) -> float:
 
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 _COLUMNS = {"multiple": True, "metavar": "COLUMN"}
+_RULES = {"multiple": True, "metavar": "RULE"}
 _COUNT = {"type": int, "metavar": "N"}
 
 
@@ -69,7 +70,7 @@ def _part(field: str) -> tuple[str, dict[str, Any]]:
         return f"--{name}/--no-{name}", {}
     if values := [each for each in (hint, *get_args(hint)) if get_origin(each) is Literal]:
         return f"--{name}", {"type": _one_of(values[0])}
-    shapes = {"column": _COLUMN, "columns": _COLUMNS}
+    shapes = {"column": _COLUMN, "columns": _COLUMNS, "rules": _RULES}
     return f"--{name}", shapes.get(str(PARTS[field].names), {"metavar": "VALUE"})
 
 

@@ -45,6 +45,8 @@ def _entry(entry: Entry, question: Question) -> Iterator[str]:
     yield from _line([f"{'searched: ' if entry.held_out else ''}{figure}"])
     yield from _line(entry.details)
     yield from _line(entry.without)
+    for way in entry.other_ways:
+        yield from _line([way])
     quality = f"quality {format_number(each.quality)}, Δ = {each.delta:,}"
     yield from _line(
         [
