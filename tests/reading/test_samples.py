@@ -22,6 +22,8 @@ SHAPES = {
     "titanic-counts": (32, 5),
     "crashes": (4690, 9),
     "insurance": (64, 5),
+    "hotel": (3851, 8),
+    "jobs": (4584, 4),
     "fliers": (12, 7),
     "planets": (9, 7),
     "numbers": (10, 5),

@@ -46,7 +46,7 @@ class Contexts:
         """The fewer its attributes, the more its Δ says."""
 
     def history(self) -> ContextHistory:
-        trend = next((each.columns[0] for each in self._question.units if each.is_trend), None)
+        trend = next((each.columns for each in self._question.units if each.is_trend), ())
         tried = self._tried if self._settings.tests_evidence else {}
         return ContextHistory(tried, self.for_residuals, trend)
 

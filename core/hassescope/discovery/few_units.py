@@ -18,23 +18,22 @@ _FEW = 12
 
 
 def too_few_units(problem: Problem, found: Sequence[Bools]) -> tuple[str, ...]:
-    """A notice on the single condition that stands out most in what the listed rules leave."""
+    """A notice on the single condition that stands out most, also beyond the listed rules."""
     question, context = problem.question, problem.context
     scored = question.scored
     if scored.units is None or not context.n_attributes:
         return ()
-    regression = Regression(deviations_towards(scored, question.direction), scored.masses)
+    deviations = deviations_towards(scored, question.direction)
+    regression = Regression(deviations, scored.masses)
     for each in found:
         regression.add(each)
-    left, masses = regression.residuals, scored.masses_of(scored.all_rows)
-    weighted, variance = left * masses, np.average(left**2, weights=masses)
+    both, masses = np.array([deviations, regression.residuals]), scored.masses_of(scored.all_rows)
+    weighted = both * masses / np.sqrt(np.average(both**2, 1, masses) + 1e-300)[:, None]
 
     def z(attribute: int) -> float:
         rows = context.mask([attribute])
         mass = masses @ rows
-        return float(
-            weighted @ rows / np.sqrt(variance * mass * (1 - mass / masses.sum()) + 1e-300)
-        )
+        return float((weighted @ rows).min() / np.sqrt(mass * (1 - mass / masses.sum()) + 1e-300))
 
     best = max(range(context.n_attributes), key=z)
     mask = context.mask([best])

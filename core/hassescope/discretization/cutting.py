@@ -154,7 +154,10 @@ class _Cutter:
             cut = axis.cut_between(best.lower, best.upper)
             if self.profiles:
                 rounded = self.profiles[best.column].rounded(cut)
-                cut = cut if self._has(best.column, axis, rounded) else rounded
+                if self._has(best.column, axis, rounded):  # That one is as good.
+                    grid.cut(best.column, axis.rank(cut))
+                    continue
+                cut = rounded
             self.made[best.column][cut] = "chi2"
             self.steps.append(Step(self.names[best.column], cut, best.gain, best.size, best.member))
             grid.cut(best.column, axis.rank(cut))

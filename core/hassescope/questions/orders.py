@@ -18,21 +18,17 @@ _CLEAR_Z = 4.0
 
 def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table:
     """Codes such as A to G may be mere names, so the scores must rise or fall along them."""
-    orders = {}
+    frame, columns = table.frame.copy(deep=False), dict(table.columns)
     for name in table.features(settings.target, "category"):
         cells = table.frame[name]
         order = None if name in settings.kinds else natural_order(cells.cat.categories)
         if order and len(order) >= _FEWEST_STEPS:
-            ordered = cells.cat.reorder_categories(pd.Index(order, dtype="str"), ordered=True)
-            if _has_trend(np.asarray(ordered.cat.codes, np.int64), scored):
-                orders[name] = ordered
-    if not orders:
-        return table
-    columns = {name: replace(table.columns[name], kind="ordered") for name in orders}
-    frame = table.frame.copy(deep=False)
-    for name, ordered in orders.items():
-        frame[name] = ordered
-    return replace(table, frame=frame, columns={**table.columns, **columns})
+            # Even as mere names they are best listed in this order: {Thu, Fri, Sat}.
+            frame[name] = cells = cells.cat.reorder_categories(pd.Index(order, dtype="str"))
+            if _has_trend(np.asarray(cells.cat.codes, np.int64), scored):
+                frame[name] = cells.cat.as_ordered()
+                columns[name] = replace(columns[name], kind="ordered")
+    return replace(table, frame=frame, columns=columns)
 
 
 def _has_trend(steps: Ints, scored: Target) -> bool:

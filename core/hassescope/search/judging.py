@@ -34,7 +34,7 @@ def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spe
     counts = by_bit.max(axis=1, initial=-1) + 1
     ways = np.full(len(attributes), len(by_bit))
     if plan.history.trend:
-        ways -= [each.conditions[0].column == plan.history.trend for each in attributes]
+        ways -= [each.conditions[0].column in plan.history.trend for each in attributes]
 
     ones = np.ones(len(bits) * bool(longest))
 

@@ -20,7 +20,7 @@ class ContextHistory(NamedTuple):
     """As `needed_evidence` takes it."""
     refine: Callable[[Floats], Context] | None = None
     """Gives the context with more conditions, for what the earlier rules leave."""
-    trend: str | None = None
+    trend: tuple[str, ...] = ()
     """The date whose long spells are the target's last units. They do not judge the date itself."""
 
 

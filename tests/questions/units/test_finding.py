@@ -62,6 +62,24 @@ def test_spells_are_found_in_a_date_and_in_a_count_of_days():
     assert [each.days for each in asked(counted)[1].units] == [spells.days, 1]
 
 
+def test_a_year_a_month_and_a_day_are_a_date():
+    frame = days()
+    dated = asked(frame)[1]
+    date = frame.pop("date").dt
+    split = frame.assign(SaleYear=date.year, SaleMonth=date.month, SaleDay=date.day)
+    for unit in (None, ["SaleYear", "SaleMonth", "SaleDay"]):
+        assert (asked(split, unit=unit)[1].target.units == dated.target.units).all()
+
+
+def test_neither_tags_nor_counts_with_a_heap_at_zero_are_units():
+    random = np.random.default_rng(0)
+    likes = (random.lognormal(3, 2, 3000) * (random.random(3000) < 0.7)).astype(int)
+    tags = ["|".join(sorted({*random.choice([*"abcdefghij"], 3)})) for _ in likes]
+    frame = pd.DataFrame({"likes": likes, "genres": tags, "x": random.random(3000)})
+    frame["is_a"] = frame["genres"].str.contains("a")
+    assert asked(frame.assign(y=(likes > 20) ^ frame["is_a"] | (likes == 0)))[1].units == ()
+
+
 def test_a_date_along_which_rows_are_not_alike_is_no_unit():
     frame = days(spread=0)
     assert asked(frame)[1].units == ()

@@ -9,9 +9,10 @@ from hassescope.model.parts import kind_of_parts
 from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.questions.units.calendar import calendars
 from hassescope.questions.units.keys import MANY, Sample, find_key, has_copies
 from hassescope.questions.units.likeness import CLEAR_Z, is_smooth, likeness, standardised
-from hassescope.questions.units.spells import is_time, units_in_time
+from hassescope.questions.units.spells import units_in_time
 from hassescope.questions.units.unit import (
     Unit,
     effective_units,
@@ -59,14 +60,15 @@ def _named(table: Table, settings: Settings, outcomes: list[Floats]) -> list[Uni
     names = [table.column(name).name for name in dict.fromkeys(settings.unit or ())]
     if settings.target in names:
         raise InputError(f"The target {settings.target!r} cannot be the {option('unit')} too.")
-    dates = [name for name in names if table.columns[name].kind == "date" or is_time(table, name)]
-    others = [name for name in names if name not in dates]
+    dated = [(name,) for name in names if table.columns[name].kind == "date"]
+    dates = dict.fromkeys([*dated, *calendars(table, names)])
+    others = [name for name in names if not any(name in each for each in dates)]
     parts = [name for name in others if table.frame[name].nunique() < _FEWEST_UNITS]
     units = [Unit((name,)) for name in others if name not in parts]
     if parts:
         units[:1] = [Unit((*(units[0].columns if units else ()), *parts))]
-    for name in dates:
-        spells, days = units_in_time(table, name, outcomes), Unit((name,), 1.0)
+    for each in dates:
+        spells, days = units_in_time(table, each, outcomes), Unit(each, 1.0)
         units += spells + [days] * (days not in spells)
     return units
 
@@ -77,14 +79,14 @@ def _found(
     taken = {settings.target, settings.count, settings.weight, *asking_parts(settings).values()}
     names = [name for name in table.columns if name not in taken]
     sample = Sample(table, table.features(settings.target))
-    times = [name for name in (*names, *filter(None, [settings.slope_on])) if is_time(table, name)]
-    candidates = [*_columns(table, [n for n in names if n not in times], sample, outcomes)]
-    spells = next(filter(None, (units_in_time(table, name, outcomes) for name in times)), [])
+    times = calendars(table, [*names, *filter(None, [settings.slope_on])])
+    candidates = [*_columns(table, [n for n in names if (n,) not in times], sample, outcomes)]
+    spells = next(filter(None, (units_in_time(table, each, outcomes) for each in times)), [])
     if sample.names and not has_counts:
         copies = Unit((*sample.names, str(settings.target)), are_copies=True)
         if unnamed := copies if has_copies(sample, outcomes) else find_key(sample, outcomes):
             candidates.append((unnamed, unnamed.numbers(table)))
-    kept = [(each, each.numbers(table)) for each in (Unit((name,), 1.0) for name in times)]
+    kept = [(each, each.numbers(table)) for each in (Unit(time, 1.0) for time in times)]
     for unit, numbers in candidates:
         if not any(_is_covered(unit, numbers, known) for _, known in kept):
             kept.append((unit, numbers))

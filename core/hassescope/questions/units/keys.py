@@ -45,10 +45,11 @@ class Sample:
         """Whether no group has a value of some column twice, as in a panel of firms and years."""
         sizes = np.bincount(groups)
         pairs = sizes @ (sizes - 1) / 2
+        chances = self.chance - 1 / len(groups)  # A row is not paired with itself.
         return any(
             len(groups) - joint_codes([groups, codes]).max() - 1
             < 0.05 * min(pairs * chance, len(groups))
-            for codes, chance in zip(self.codes, self.chance, strict=True)
+            for codes, chance in zip(self.codes, chances, strict=True)
             if pairs * chance >= MANY and codes.max() >= sizes.max() - 1
         )
 

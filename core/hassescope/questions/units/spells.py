@@ -1,36 +1,24 @@
 """Dates as units: single days, and spells of them if one day is like the next."""
 
 import math
-import re
 
 import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Floats
 from hassescope.model.table import Table
+from hassescope.questions.units.calendar import days_of
 from hassescope.questions.units.likeness import CLEAR_Z, likeness
 from hassescope.questions.units.unit import Unit
 
-_COUNTS_DAYS = re.compile(r"(day|date|t|time|period)([ _.]?(no|nr|num|number|index))?", re.I)
-_OF_A_PERSON = re.compile(r"birth|born|dob|geburt|naissance", re.I)
 _FEWEST_DATES = 8
 _FEWEST_SPELLS, _FEWEST_FOR_THE_DATE = 10, 16
-_LONGER_THAN_A_MONTH = 40
 _WEEK = 7
 
 
-def is_time(table: Table, name: str) -> bool:
-    """A date, or a count of days that is named like one."""
-    kind = table.columns[name].kind
-    if kind == "number" and _COUNTS_DAYS.fullmatch(name):
-        days = table.frame[name].dropna().unique()
-        return not (days % 1).any() and _LONGER_THAN_A_MONTH < np.ptp(days) < 2 * len(days)
-    return kind == "date" and not _OF_A_PERSON.search(name)
-
-
-def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]:
+def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) -> list[Unit]:
     """Nothing, if rows are not alike along this date. A shift or a trend alone is a finding."""
-    days = np.floor(table.numbers(name))
+    days = days_of(table, names)
     known = np.isfinite(days)
     dates, places = np.unique(days[known], return_inverse=True)
     if len(dates) < _FEWEST_DATES:
@@ -51,9 +39,9 @@ def units_in_time(table: Table, name: str, outcomes: list[Floats]) -> list[Unit]
         steady = max(steady, _length_of_spells(dates, level, sizes, least, longest))
         longest = span / _FEWEST_SPELLS
         drifting = max(drifting, _length_of_spells(dates, shifted, sizes, least, longest))
-    units = [Unit((name,), steady)] if steady else []
-    units += [Unit((name,), 1.0)] if are_alike else []
-    return units + ([Unit((name,), drifting, is_trend=True)] if drifting > steady else [])
+    units = [Unit(names, steady)] if steady else []
+    units += [Unit(names, 1.0)] if are_alike else []
+    return units + ([Unit(names, drifting, is_trend=True)] if drifting > steady else [])
 
 
 def _without_drift(dates: Floats, means: Floats, sizes: Floats) -> Floats:

@@ -11,6 +11,7 @@ from hassescope.base.bits import Ints
 from hassescope.base.formatting import listed
 from hassescope.model.table import Table
 from hassescope.model.target import Target
+from hassescope.questions.units.calendar import days_of
 from hassescope.reading.types.roles import words_of
 
 _NOUNS = (
@@ -19,7 +20,7 @@ _NOUNS = (
     "child household family school classroom clinic hospital practice ward centre center site "
     "shop store branch outlet merchant vendor supplier firm company team village county district "
     "device machine sensor vehicle batch session order product route station plot animal litter "
-    "cluster psu unit"
+    "cluster psu unit agent artist author employer"
 )
 _PLURALS = {"person": "people", "child": "children", "psu": "clusters"}
 _ENDINGS = r" ?(id|key|uuid|guid|nr|no|num|number|code|name)"
@@ -41,7 +42,7 @@ class Unit(msgspec.Struct, frozen=True):
     def numbers(self, table: Table) -> Ints:
         """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
         if self.days:
-            days = np.floor(table.numbers(self.columns[0]))
+            days = days_of(table, self.columns)
             keys = (days - np.nanmin(days, initial=np.inf)) // self.days
         elif self.columns[1:]:
             return joint_codes([codes_of(table, name) for name in self.columns])
