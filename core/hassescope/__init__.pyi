@@ -4,6 +4,9 @@ from .classification.comparison import Comparison as Comparison
 from .classification.comparison import compare as compare
 from .classification.estimators import Discretizer as Discretizer
 from .classification.estimators import NavigationClassifier as NavigationClassifier
+from .discovery.each_class import Discoveries as Discoveries
+from .discovery.each_class import discover_each as discover_each
+from .discovery.features import SubgroupFeatures as SubgroupFeatures
 from .discovery.result import Discovery as Discovery
 from .discovery.solving import discover as discover
 from .discretization import Cuts as Cuts
@@ -53,6 +56,7 @@ from .sharing import open_analysis as open_analysis
 from .sharing import save_analysis as save_analysis
 from .sharing.in_pandas import pandas_expression as pandas_expression
 from .sharing.in_sql import sql_where as sql_where
+from .sharing.marking import write_marked as write_marked
 from .validation import apply_rules as apply_rules
 from .validation import hold_out as hold_out
 from .validation import validate as validate

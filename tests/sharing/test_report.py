@@ -15,6 +15,7 @@ from planted import QUESTIONS, planted_for
 HOSTILE = "<img src=//example.invalid/x> & ![](y)"
 PICTURES = {
     "effect": "The rule’s rows",
+    "lengthening": "The rule’s rows",
     "classes": "predicted →",
     "numbers": "forecast − dose",
     "survival": "Share without died",

@@ -27,13 +27,13 @@ MOST_LINES = 25
 
 _SLACK = 5
 """The findings' own conditions may take so many more."""
-_FRAME = (680.0, 460.0)
+FRAME = (680.0, 460.0)
 _MOST_SUBGROUPS = 10
 _MOST_CONCEPTS = 11
 """With more, the lines between them tangle. The findings alone may be more."""
 _MOST_OVERLAPS = 3
 _MOST_OF_FRONT = 2
-_MOST_CONDITIONS = 4
+MOST_CONDITIONS = 4
 """At one concept."""
 _OVERLAPPING = (0.1, 0.9)
 """Of the smaller of two findings, the share that both must have for it to be worth a disc."""
@@ -57,7 +57,7 @@ def draw_subgroups(
     dragged = (positions or {}).get(fingerprint(lattice))
     return draw(
         lattice,
-        layout(lattice, _FRAME, names=names, figures=figures) if dragged is None else dragged,
+        layout(lattice, FRAME, names=names, figures=figures) if dragged is None else dragged,
         names=names,
         figures=figures,
         keys=keys,
@@ -83,7 +83,7 @@ def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Latt
     shown = {concept_of(context, ()).intent, *listed, *overlaps[:1], *front[:1]}
     for intent in filter(None, chain(shared[:1], *zip_longest(overlaps, front), conditions)):
         wider = shown | {intent}
-        labels = (_own(context, rules[each], each, wider) for each in wider if each in rules)
+        labels = (own_phrases(context, rules[each], each, wider) for each in wider if each in rules)
         lines = len(wider) + len(wider - rules.keys()) + sum(map(_height, labels))
         if len(wider) <= _MOST_CONCEPTS and lines <= MOST_LINES:
             shown = wider
@@ -116,8 +116,13 @@ def _names(discovery: Discovery, lattice: Lattice, most_lines: int) -> Names:
     for intent, pair in _overlaps(context, discovery.subgroups[:_MOST_SUBGROUPS]).items():
         if intent in nodes:
             names[nodes[intent]] = ["{} and {}".format(*pair)]
-    own = {nodes[each]: _own(context, rules[each], each, nodes) for each in rules if each in nodes}
-    names |= {node: abridged(words, _MOST_CONDITIONS) for node, words in own.items()}
+    own = {
+        nodes[each]: own_phrases(context, rules[each], each, nodes)
+        for each in rules
+        if each in nodes
+    }
+    names[0] = top_names(discovery.problem)
+    names |= {node: abridged(words, MOST_CONDITIONS) for node, words in own.items()}
     for node in reversed(own):
         if (
             len(own[node]) > 1
@@ -125,6 +130,11 @@ def _names(discovery: Discovery, lattice: Lattice, most_lines: int) -> Names:
         ):
             names[node] = [f"{len(own[node])} conditions"]
     return names
+
+
+def top_names(problem: Problem) -> list[str]:
+    """The findings of a search within a rule hang below that rule."""
+    return abridged(phrases(problem.question.within), MOST_CONDITIONS) or ["all rows"]
 
 
 def _rules(discovery: Discovery) -> dict[Intent, tuple[int, ...]]:
@@ -155,7 +165,7 @@ def _overlaps(context: Context, found: Sequence[Subgroup]) -> dict[Intent, tuple
     return overlaps
 
 
-def _own(
+def own_phrases(
     context: Context, rule: Sequence[int], intent: Intent, shown: Collection[Intent]
 ) -> list[str]:
     """The conditions of a concept's rule that no concept above it has."""
@@ -164,7 +174,7 @@ def _own(
 
 
 def _height(names: Sequence[str]) -> int:
-    return sum(len(lines_of(name)) for name in names[:_MOST_CONDITIONS])
+    return sum(len(lines_of(name)) for name in names[:MOST_CONDITIONS])
 
 
 def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """Tables to take away. Rows keep the user's own cells, and no text becomes a formula."""
 
-from itertools import chain
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
 from hassescope.discovery.result import Discovery
 from hassescope.discretization.study import Study, with_all_rows
 from hassescope.model.conditions import select
+from hassescope.model.rule_text import Rule
 from hassescope.model.table import Table
 from hassescope.reading import load_table
 from hassescope.reading.types.cells import as_text
@@ -29,15 +30,26 @@ def own_rows(table: Table, rows: Bools | Ints) -> pd.DataFrame:
 
 def with_membership(discovery: Discovery) -> pd.DataFrame:
     """The whole source, with 1 or 0 for each listed or edited rule; empty in rows not searched."""
-    table, context = discovery.problem.table, discovery.problem.context
-    names = [f"subgroup_{rank}" for rank in range(1, len(discovery.subgroups) + 1)]
-    names += [f"edited_{number}" for number in range(1, len(discovery.edited_rules) + 1)]
-    while not table.columns.keys().isdisjoint(names):
+    table, rules = discovery.problem.table, named_rules(discovery)
+    return with_marks(table, {name: select(table, rule) for name, rule in rules.items()})
+
+
+def named_rules(discovery: Discovery, prefix: str = "") -> dict[str, Rule]:
+    """The listed and the edited rules, by the names of their columns."""
+    listed, edited = enumerate(discovery.subgroups, 1), enumerate(discovery.edited_rules, 1)
+    return {
+        **{f"{prefix}subgroup_{rank}": each.conditions for rank, each in listed},
+        **{f"{prefix}edited_{number}": rule for number, rule in edited},
+    }
+
+
+def with_marks(table: Table, masks: Mapping[str, Bools]) -> pd.DataFrame:
+    """The table's source, with a column for each mask, under names that it does not have yet."""
+    names = [*masks]
+    while not {*table.cells.columns}.isdisjoint(names):
         names = [f"new_{name}" for name in names]
     marks = np.full((len(table.cells), len(names)), np.nan, np.float32)
-    listed = (context.mask(each.generator) for each in discovery.subgroups)
-    edited = (select(table, rule) for rule in discovery.edited_rules)
-    for number, mask in enumerate(chain(listed, edited)):
+    for number, mask in enumerate(masks.values()):
         marks[table.places, number] = mask
     return pd.concat([table.cells, pd.DataFrame(marks, table.cells.index, names, "Int8")], axis=1)
 

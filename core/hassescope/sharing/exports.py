@@ -7,6 +7,7 @@ import msgspec
 import pandas as pd
 
 from hassescope.base.errors import InputError
+from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.inspection import Reading, read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Trial, chance
@@ -17,12 +18,15 @@ from hassescope.sharing.entries import details, without_each
 from hassescope.sharing.report import report
 
 SUFFIXES = (".csv", ".xlsx", ".json", ".html", analysis.SUFFIX)
+ONE_CLASS = "A saved analysis holds the search for one class. Save each class by itself."
 
 Rule = tuple[Condition, ...]
 Columns = dict[str, list[Any]]
 
 
-def export(discovery: Discovery, suffix: str, positions: analysis.Positions | None = None) -> bytes:
+def export(
+    discovery: Discovery | Discoveries, suffix: str, positions: analysis.Positions | None = None
+) -> bytes:
     """The list (.csv, .xlsx, .json), the report (.html) or the whole analysis (.hassescope)."""
     match suffix.lower():
         case ".csv":
@@ -34,15 +38,20 @@ def export(discovery: Discovery, suffix: str, positions: analysis.Positions | No
         case ".html":
             return report(discovery, positions).encode()
         case analysis.SUFFIX:
+            if isinstance(discovery, Discoveries):
+                raise InputError(ONE_CLASS)
             return analysis.pack_analysis(discovery, positions)
     raise InputError(f"A result cannot be written as {suffix!r}, only as {', '.join(SUFFIXES)}.")
 
 
-def list_frame(discovery: Discovery) -> pd.DataFrame:
+def list_frame(discovery: Discovery | Discoveries) -> pd.DataFrame:
     """The list for a spreadsheet, with each rule's figures on other rows if it was tried there.
 
     The user's own rules follow it, and then those that only the hold-out's half gave.
     """
+    if isinstance(discovery, Discoveries):
+        lists = {name: list_frame(each) for name, each in discovery.items()}
+        return pd.concat(lists, names=["class"]).reset_index("class").reset_index(drop=True)
     origins = {frozenset(each.conditions): "listed" for each in discovery.subgroups}
     rules = [each.conditions for each in discovery.subgroups]
     of_half = [each.conditions for each in discovery.held_out.checks] if discovery.held_out else []

@@ -1,12 +1,15 @@
 """Values as a notebook shows them."""
 
+from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.result import Discovery
 from hassescope.drawing import Diagram, draw, to_svg
+from hassescope.drawing.classes import draw_classes
 from hassescope.drawing.viewer import to_html
 from hassescope.lattice import Lattice
 from hassescope.model.context import Context
@@ -17,7 +20,7 @@ MOST_DRAWN = 500
 _MOST_ROWS, _MOST_COLUMNS = 30, 30
 
 
-def display(value: Context | Lattice | Diagram | Discovery) -> dict[str, Any]:
+def display(value: Context | Lattice | Diagram | Discovery | Discoveries) -> dict[str, Any]:
     """The value in each form that a notebook may choose from, by MIME type."""
     match value:
         case Context():
@@ -28,6 +31,9 @@ def display(value: Context | Lattice | Diagram | Discovery) -> dict[str, Any]:
             return {"text/html": _first_concepts(value)}
         case Diagram():
             return {"text/html": to_html(value), "image/svg+xml": to_svg(value)}
+        case Discoveries():
+            parts = [f"<p><b>{escape(value.answer)}</b></p>", to_svg(draw_classes(value))]
+            return {"text/html": "".join([*parts, *map(notebook_html, value.values())])}
     return {"text/html": notebook_html(value)}
 
 

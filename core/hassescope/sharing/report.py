@@ -14,9 +14,11 @@ import pandas as pd
 from hassescope import drawing
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import counted, format_number, percent, round_numbers
+from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.inspection import read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
+from hassescope.drawing.classes import draw_classes
 from hassescope.model.conditions import describe, format_value, phrases, select
 from hassescope.questions.pictures import Forest, Picture
 from hassescope.search import most_conditions
@@ -72,18 +74,34 @@ class Ruler(NamedTuple):
         return days[:: len(days) // 6 + 1].tolist(), form
 
 
-def report(discovery: Discovery, positions: Positions | None = None) -> str:
+def report(found: Discovery | Discoveries, positions: Positions | None = None) -> str:
     """The findings, all tests, the diagram and the settings, for a reader who was not there."""
+    if isinstance(found, Discovery):
+        diagram = drawing.to_svg(drawing.draw_subgroups(found, positions))
+        return _page(found, found.problem.question.subject, [_part(found, diagram)], classes=None)
+    parts, diagram = [*map(_part, found.values())], drawing.to_svg(draw_classes(found))
+    subject = found.first.problem.target.column
+    return _page(found.first, subject, parts, classes=found, diagram=diagram)
+
+
+def _page(discovery: Discovery, subject: str, parts: list[str], **more: Any) -> str:
+    page = _templates().get_template("page.html.jinja")
+    return page.render(
+        more, discovery=discovery, subject=subject, parts=parts, version=version("hassescope")
+    )
+
+
+def _part(discovery: Discovery, diagram: str | None = None) -> str:
+    """Without a diagram, it is one class's part of a longer report."""
     discovery = discovery.without_cells()
     return _render(
         "report.html.jinja",
         discovery,
-        diagram=drawing.to_svg(drawing.draw_subgroups(discovery, positions)),
+        diagram=diagram,
         pictures=_pictures(discovery),
         null=_null_bars(discovery),
         longest=most_conditions(discovery.settings),
         code=code,
-        version=version("hassescope"),
     )
 
 

@@ -14,12 +14,16 @@ from hassescope_explorer.cli import options, terminal
 from hassescope_explorer.cli.options import FILE, OUTPUT, given, require_target, settings_options
 
 if TYPE_CHECKING:
+    from hassescope.discovery.each_class import Discoveries
     from hassescope.discovery.result import Discovery
 
 
 @click.command()
 @options.file
 @settings_options(*options.EVERYTHING)
+@click.option(
+    "--each-class", is_flag=True, help="Search for every class of the target, one after another."
+)
 @click.option(
     "--validate",
     "methods",
@@ -41,15 +45,26 @@ if TYPE_CHECKING:
     is_flag=True,
     help="An analysis holds the whole table. Save it without the cells of left-out columns.",
 )
+@click.option(
+    "--mark-output",
+    type=OUTPUT,
+    help="Write the rows with a column of 0 and 1 for each rule (.csv, .xlsx).",
+)
+@click.option("--mark", type=FILE, help="The file whose rows to mark, if not the searched one.")
+@click.option("--mark-sheet", metavar="NAME", help="The sheet of that file, if it is a workbook.")
 @options.as_json
 def discover(
     file: Path,
     settings: Settings,
+    each_class: bool,
     methods: tuple[str, ...],
     second: Path | None,
     apply_sheet: str | None,
     output: Path | None,
     drop_left_out: bool,
+    mark_output: Path | None,
+    mark: Path | None,
+    mark_sheet: str | None,
     as_json: bool,
     **test: int | None,
 ) -> None:
@@ -59,39 +74,71 @@ def discover(
         raise InputError("--repeats and --seed need --validate.")
     if apply_sheet and not second:
         raise InputError("--apply-sheet needs --apply.")
+    if (mark and not mark_output) or (mark_sheet and not mark):
+        raise InputError("--mark needs --mark-output, and --mark-sheet needs --mark.")
     is_analysis = output is not None and output.suffix.lower() == ".hassescope"
     if drop_left_out and not is_analysis:
         raise InputError("--drop-left-out needs --output with a name that ends in .hassescope.")
-    found: Discovery | None = None
+    found: Discovery | Discoveries | None = None
 
     def keep(so_far: "Discovery") -> None:
         nonlocal found
         found = so_far.as_stopped()
 
+    def tested(result: "Discovery", progress: Progress) -> "Discovery":
+        result = _tested(result, set(methods), progress, given(test))
+        if not second:
+            return result
+        return result.with_test(hs.apply_rules(result, second, progress, sheet=apply_sheet))
+
     try:
         with terminal.progress_bar() as progress:
-            if output:
-                from hassescope.sharing import SUFFIXES
-
-                terminal.check_output(output, SUFFIXES)
-            found = hs.discover(file, settings, progress=progress, on_rule=keep)
-            found = _tested(found, set(methods), progress, given(test))
-            if second:
-                found = found.with_test(hs.apply_rules(found, second, progress, sheet=apply_sheet))
+            _check_outputs(output, mark_output, each_class)
+            if each_class:
+                found = hs.discover_each(file, settings, progress=progress)
+                found.update((name, tested(each, progress)) for name, each in [*found.items()])
+            else:
+                found = hs.discover(file, settings, progress=progress, on_rule=keep)
+                found = tested(found, progress)
     except KeyboardInterrupt:
         if found is None:
             raise
         _print(found, as_json)
-        terminal.print_notices([f"Interrupted{f', so {output} is not written' if output else ''}."])
+        unwritten = output or mark_output
+        terminal.print_notices(
+            [f"Interrupted{f', so {unwritten} is not written' if unwritten else ''}."]
+        )
         raise click.exceptions.Exit(terminal.INTERRUPTED) from None
     # The file comes first, since a reader such as `head` may close the pipe.
     try:
-        if output and is_analysis:
+        if output and is_analysis and not isinstance(found, dict):
             _save(found, output, drop_left_out)
         elif output:
             write_file(output, hs.export(found, output.suffix))
+        if mark_output:
+            sheet = mark_sheet if mark else settings.sheet
+            with terminal.progress_bar() as progress:
+                read = hs.write_marked(
+                    found, mark or file, mark_output, sheet=sheet, progress=progress
+                )
+            terminal.print_notices(f"Marked file: {notice}" for notice in read if mark)
     finally:
         _print(found, as_json)
+
+
+def _check_outputs(output: Path | None, mark_output: Path | None, each_class: bool) -> None:
+    if output:
+        from hassescope.sharing import exports
+
+        terminal.check_output(output, exports.SUFFIXES)
+        if each_class and output.suffix.lower() == ".hassescope":
+            raise InputError(exports.ONE_CLASS)
+    if mark_output:
+        from hassescope.sharing import marking
+
+        terminal.check_output(mark_output, marking.SUFFIXES)
+        if output and output.resolve() == mark_output.resolve():
+            raise InputError("--output and --mark-output name the same file.")
 
 
 def _save(found: "Discovery", output: Path, drop_left_out: bool) -> None:
@@ -115,13 +162,14 @@ def _tested(
     return found
 
 
-def _print(found: "Discovery", as_json: bool) -> None:
-    terminal.print_notices(found.notices)
-    if found.second_file:
-        terminal.print_notices(f"Second file: {notice}" for notice in found.second_file.notices)
+def _print(found: "Discovery | Discoveries", as_json: bool) -> None:
+    results = [*found.values()] if isinstance(found, dict) else [found]
+    trials = filter(None, (each.second_file for each in results))
+    of_second = (f"Second file: {notice}" for trial in trials for notice in trial.notices)
+    terminal.print_notices([*found.notices, *dict.fromkeys(of_second)])
     if as_json:
         terminal.print_json(found.to_json())
     else:
-        from hassescope_explorer.cli.subgroup_listing import listing
+        from hassescope_explorer.cli.subgroup_listing import class_listing, listing
 
-        terminal.print_lines(listing(found))
+        terminal.print_lines(class_listing(found) if isinstance(found, dict) else listing(found))

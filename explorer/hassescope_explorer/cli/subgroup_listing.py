@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from hassescope.base.formatting import counted, format_number, percent
+from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.model.conditions import Condition, phrases
@@ -32,6 +33,13 @@ def listing(found: Discovery) -> Iterator[str]:
         yield from _trial(found.held_out, question)
     if found.second_file:
         yield from _trial(found.second_file, question)
+
+
+def class_listing(results: Discoveries) -> Iterator[str]:
+    yield from _paragraph(results.answer)
+    for name, each in results.items():
+        yield from ("", f"== {each.problem.target.column} = {name} ==", "")
+        yield from listing(each)
 
 
 def _entry(entry: Entry, question: Question) -> Iterator[str]:

@@ -82,9 +82,8 @@ def check_output(output: Path, suffixes: Collection[str]) -> None:
     if not output.parent.is_dir():
         raise InputError(f"There is no folder {str(output.parent)!r} to write to.")
     arguments = click.get_current_context().params
-    inputs = [
-        path for name, path in arguments.items() if isinstance(path, Path) and name != "output"
-    ]
+    paths = {name: path for name, path in arguments.items() if isinstance(path, Path)}
+    inputs = [path for name, path in paths.items() if not name.endswith("output")]
     if output.exists() and any(map(output.samefile, inputs)):
         raise InputError(f"{output} is an input of this command, and will not be overwritten.")
     check_writable(output)
