@@ -101,9 +101,9 @@ def test_a_smooth_trend_does_not_fill_the_list_with_its_steps():
     assert all(each.estimate > each.rest for each in found.subgroups)
 
 
-@pytest.mark.parametrize("rows", [3000, 30_000])
-def test_both_bands_of_one_column_are_listed(rows):
-    random = np.random.default_rng(0)
+@pytest.mark.parametrize(("rows", "seed"), [(3000, 0), (3000, 4), (3000, 5), (30_000, 0)])
+def test_both_bands_of_one_column_are_listed(rows, seed):
+    random = np.random.default_rng(seed)
     frame = features(random, rows).assign(hour=random.integers(24, size=rows))
     is_rush = frame["hour"].isin([7, 8, 9, 16, 17, 18])
     found = hs.discover(frame.assign(y=random.random(rows) < 0.15 + 0.45 * is_rush), target="y")
@@ -113,7 +113,7 @@ def test_both_bands_of_one_column_are_listed(rows):
 def test_an_interval_beside_a_long_set_of_categories_is_finite():
     random = np.random.default_rng(0)
     frame = features(random, 20_000, categories=100)
-    y = 5 * frame["place"].isin([f"p{n}" for n in range(8)]) + random.normal(size=20_000)
+    y = 5 * frame["place"].isin([f"p{7 * n}" for n in range(8)]) + random.normal(size=20_000)
     found = hs.discover(frame.assign(y=y), target="y", unit="")
     assert len(found.subgroups[0].conditions[0].value) == 8
     assert np.isfinite(found.subgroups[0].interval).all()
@@ -187,7 +187,7 @@ def test_the_interval_allows_for_the_choice_of_a_set_from_many_categories():
     covered = []
     for seed in range(30):
         random = np.random.default_rng(seed)
-        rates, places = random.normal(0.3, 0.07, 40), random.integers(40, size=2000)
+        rates, places = random.normal(0.3, 0.08, 40), random.integers(40, size=2000)
         frame = pd.DataFrame({"place": [f"p{n}" for n in places]})
         found = hs.discover(frame.assign(y=random.random(2000) < rates[places]), target="y", top=1)
         [best] = found.subgroups

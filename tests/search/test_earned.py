@@ -140,7 +140,7 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
     return [
         rule
         for rule in rules
-        if rows_of(rule).sum() >= settings.min_size
+        if settings.min_size <= rows_of(rule).sum() <= len(cells) * (0.75 if level < 1 else 1)
         and is_earned(rule)
         and (check is None or differs(rule, check))
     ]

@@ -12,6 +12,7 @@ from hassescope.model.target import Target
 from hassescope.reading.types.categories import natural_order
 
 _FEWEST_STEPS = 4
+_FEW = 3
 _STEADY = 0.85
 _CLEAR_Z = 4.0
 
@@ -32,15 +33,25 @@ def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table
 
 
 def _has_trend(steps: Ints, scored: Target) -> bool:
-    """Whether means that only rise, or only fall, tell nearly all that the steps' own means do."""
-    from scipy.optimize import isotonic_regression
+    """Whether means that only rise, or only fall, tell nearly all that the steps' own means do.
 
+    A few codes at one end that differ from all others show no order, and are easily named.
+    """
     deviations, masses = scored.deviations[0], scored.masses_of(scored.all_rows)
     sizes, sums = (np.bincount(steps + 1, each)[1:] for each in (masses, masses * deviations))
     sizes, means = sizes[sizes > 0], sums[sizes > 0] / sizes[sizes > 0]
     means -= np.average(means, weights=sizes)
+    noise = np.average(deviations**2, weights=masses)
+    if sizes @ means**2 <= _CLEAR_Z**2 * noise:
+        return False
+    from scipy.optimize import isotonic_regression
+
     fits = (isotonic_regression(means, weights=sizes, increasing=up).x for up in (True, False))
     steady = max(float(sizes @ each**2) for each in fits)
-    noise = np.average(deviations**2, weights=masses)
     beyond_noise = sizes @ means**2 - (len(sizes) - 2) * noise
-    return bool(steady > _STEADY * beyond_noise and steady > _CLEAR_Z**2 * noise)
+    below = sizes.cumsum()[:-1]
+    by_step = (sizes * means).cumsum()[:-1] ** 2 / (below * (1 - below / sizes.sum()))
+    at_an_end = max(*by_step[:_FEW], *by_step[-_FEW:])
+    return bool(
+        steady > max(_STEADY * beyond_noise, _CLEAR_Z**2 * noise) and at_an_end < _STEADY * steady
+    )

@@ -17,7 +17,7 @@ _LEAST_COUNT = 40_000
 _LEAST_ENTRIES = 5_000
 _READINGS = 60
 """Checking a later rule reads the rows one by one, which in a narrow table outweighs all counts."""
-_READINGS_FOR_UNITS = 1_500
+_READINGS_FOR_UNITS = 1_000
 """With units, many rules pass on their rows and must then be read."""
 
 
@@ -39,8 +39,8 @@ def efforts(context: Context, target: Target, settings: Settings) -> Efforts:
     first = entries * _COUNTS * max(count, _LEAST_COUNT)
     on_a_small_table = entries * _COUNTS * _LEAST_COUNT
     all_pairs = count * attributes / 2
-    ways = 0 if target.units is None else target.units.shape[1]
-    checks = (_READINGS + _READINGS_FOR_UNITS * ways) * work.READING_A_ROW * context.n_objects
+    readings = _READINGS if target.units is None else _READINGS_FOR_UNITS
+    checks = readings * work.READING_A_ROW * context.n_objects
     first = max(first, 4 * checks)
     find = max(first / 25, min(all_pairs, first), checks)
     proof = max(on_a_small_table / 5, find)

@@ -32,6 +32,11 @@ def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spe
     units = target.units if target.units is not None and settings.tests_evidence else None
     by_bit = np.empty((0, 0), np.int64) if units is None else np.ascontiguousarray(units[bits].T)
     counts = by_bit.max(axis=1, initial=-1) + 1
+    # The fewest units refuse most rules, and so are tried first. Those of a trend stay last.
+    order = np.arange(len(counts))
+    steady = order[: len(order) - bool(plan.history.trend)]
+    steady[:] = np.argsort(counts[steady], kind="stable")
+    by_bit, counts = by_bit[order], counts[order]
     ways = np.full(len(attributes), len(by_bit))
     if plan.history.trend:
         ways -= [each.conditions[0].column in plan.history.trend for each in attributes]

@@ -16,7 +16,7 @@ from hassescope.search.fast import short_rules
 from hassescope.search.fast.bounds import Scratch
 from hassescope.search.fast.climbing import new_climber
 from hassescope.search.fast.concepts import Concepts
-from hassescope.search.fast.earned_rules import EarnedRules
+from hassescope.search.fast.earned_rules import SIDES, EarnedRules
 from hassescope.search.judging import LARGEST, new_judge
 from hassescope.search.kernels import front as fronts
 from hassescope.search.kernels.admission import Task
@@ -58,7 +58,7 @@ class Round:
         # Without a front there are no stable points to certify, so a slow rise would gain nothing.
         overtime_rate = math.inf if plan.best_only else 4.0 if plan.settings.tests_evidence else 0.5
         self.task: Task = Task(
-            space, goal, plan.effort, overtime_rate, attributes + 256, chosen, excluded, rule
+            space, goal, float(plan.effort), overtime_rate, attributes + 256, chosen, excluded, rule
         )
         self.tally = new_tally(space, np.zeros(1, np.int64))
         self.queue = new_queue(words, plan.settings.memory_limit)
@@ -172,7 +172,9 @@ class Round:
     @cached_property
     def _sizes_and_sums(self) -> Floats:
         _, copies, levels, _ = self._arranged
-        return np.asarray([copies, copies * levels] @ np.bitwise_count(self.task.space.columns).T)
+        starts = np.flatnonzero(np.diff(copies, prepend=0) | (np.diff(levels, prepend=np.inf) != 0))
+        counts = np.add.reduceat(np.bitwise_count(self.task.space.columns), starts, 1, np.int32)
+        return np.asarray([copies[starts], (copies * levels)[starts]] @ counts.T.astype(float))
 
     def _make_room(self) -> None:
         """Kernels do not allocate, so arrays grow here, as far as they are used."""
@@ -211,16 +213,19 @@ def _has_band(rule: Sequence[Attribute]) -> bool:
 
 
 def _shapes(attributes: Sequence[Attribute], has_negations: bool) -> Bits:
-    """Equal for the cuts of a column in one direction, and for all sets of its categories."""
+    """Equal for the cuts of a column in one direction, and for all sets of its categories.
 
-    def shape(attribute: Attribute) -> tuple[str, str]:
-        first = attribute.conditions[0]
-        if (
-            first.op in ("=", *PARTS)
-            or (first.op == "!=" and has_negations)
-            or attribute.conditions[1:]
-        ):
-            return first.column, attribute.name
-        return first.column, "in" if first.op in ("not in", "!=") else first.op
+    The two lowest bits are the sides from which it bounds a number. A run bounds both.
+    """
+    firsts = [each.conditions[0] for each in attributes]
+    numbers = {each.column for each in firsts if isinstance(each.value, float)}
 
-    return np.array([hash(repr(shape(each))) for each in attributes], np.int64).view(np.uint64)
+    def shape(attribute: Attribute) -> int:
+        column, op = attribute.conditions[0].column, attribute.conditions[0].op
+        if op in ("=", *PARTS) or (op == "!=" and has_negations) or attribute.conditions[1:]:
+            return hash((column, attribute.name)) | SIDES
+        if column in numbers and op != "missing":
+            return hash(column) & ~SIDES | {"<=": 1, ">": 2}.get(op, SIDES)
+        return hash(repr((column, "in" if op in ("not in", "!=") else op))) | SIDES
+
+    return np.array([*map(shape, attributes)], np.int64).view(np.uint64)

@@ -50,11 +50,12 @@ def p_among_units(
 def z_of_gap(scored: Target, direction: Direction, kept: Bools, removed: Bools) -> float:
     """How far some rows lie beyond others, as a z: the least among the rows and the units."""
     scores = _scores(scored, direction)
-    inside, outside, both = (_side(scores, rows) for rows in (kept, removed, kept | removed))
-    if not (inside.mass and outside.mass and both.variance):
+    inside, outside = _side(scores, kept), _side(scores, removed)
+    gap, share = inside.mean - outside.mean, inside.mass / (inside.mass + outside.mass or 1)
+    if not (gap and 0 < share < 1):
         return 0.0
-    error = both.variance * (inside.lump / inside.mass + outside.lump / outside.mass)
-    z = (inside.mean - outside.mean) / math.sqrt(error)
+    variance = share * inside.variance + (1 - share) * (outside.variance + share * gap**2)
+    z = gap / math.sqrt(variance * (inside.lump / inside.mass + outside.lump / outside.mass))
     p_value = p_among_units(scored, kept, direction, removed)
     return min(z, -NormalDist().inv_cdf(p_value)) if 0 < p_value < 1 else z
 
@@ -82,11 +83,10 @@ def _scores(scored: Target, direction: Direction) -> Scores:
 
 
 def _side(scores: Scores, rows: Bools) -> Side:
-    if not rows.any():
+    if not len(places := np.flatnonzero(rows)):
         return Side(0.0, 0.0, 0.0, 0.0)
-    values, masses = scores.values[rows], scores.weights[rows]
-    mean, lump = (float(np.average(each, weights=masses)) for each in (values, scores.lumps[rows]))
-    spread = (
-        mean * (1 - mean) if scores.is_class else np.average((values - mean) ** 2, None, masses)
-    )
-    return Side(float(masses.sum()), mean, float(spread), lump)
+    values, masses = scores.values.take(places), scores.weights[places]
+    mass = float(masses.sum())
+    mean, lump = (float(each @ masses) / mass for each in (values, scores.lumps[places]))
+    spread = mean * (1 - mean) if scores.is_class else (values - mean) ** 2 @ masses / mass
+    return Side(mass, mean, float(spread), lump)

@@ -47,7 +47,7 @@ class Unit(msgspec.Struct, frozen=True):
         elif self.columns[1:]:
             return joint_codes([codes_of(table, name) for name in self.columns])
         else:
-            keys = table.frame[self.columns[0]]
+            keys = table.frame[self.columns[0]].array
         codes = np.asarray(pd.factorize(keys, sort=True)[0], np.int64)
         blank = np.flatnonzero(codes < 0)
         codes[blank] = codes.max() + 1 + np.arange(len(blank))

@@ -137,8 +137,11 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
         return _read_plain_dates(texts)
     if conventions.decimal == "," or not all(map(_PLAIN_NUMBER.fullmatch, filled)):
         return None
-    # A short column is cast sooner than its blanks are found. A cast that fails is slow.
-    numbers = plain_numbers(texts) if len(texts) < 1000 and filled == first else None
+    # A column is cast sooner than its blanks are found, but a cast that fails is slow.
+    seems_full = filled == first and not (
+        len(texts) > 1000 and _has_blanks(even_sample(texts, 1000))
+    )
+    numbers = plain_numbers(texts) if seems_full else None
     if numbers is None and (numbers := plain_numbers(_without_blanks(texts))) is None:
         return None
     missing = np.isnan(numbers)
@@ -157,6 +160,10 @@ def _read_plain_dates(texts: Texts) -> Typed | None:
     except pa.ArrowInvalid:
         return None
     return Typed(dates, [], _marks(texts, np.isnat(dates)), date_format="ISO8601")
+
+
+def _has_blanks(texts: Texts) -> bool:
+    return bool(pc.any(pc.is_in(texts, _NO_FIGURE)).as_py())
 
 
 def _without_blanks(texts: Texts) -> Texts:

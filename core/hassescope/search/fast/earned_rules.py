@@ -38,6 +38,9 @@ from hassescope.search.kernels.queue import SIZE, STEPS, THETA, Entry, Queue, pu
 from hassescope.search.kernels.space import best_prefix
 from hassescope.search.sofia import expand, is_promising
 
+SIDES = 3
+"""The bits of a shape that say from which sides it bounds its column."""
+
 _HANDFUL = 6
 _ALIKE = 0.85
 """A child counts for this much less for each sibling that cuts the same column the same way."""
@@ -166,8 +169,9 @@ def _list_children(
         merit = score(goal, size, gain, harm)
         estimate = optimistic_estimate(goal, gain, least_harm) if room else merit
         is_open = estimate > to_beat and not has(task.excluded, attribute)
-        for place in range(length):  # A second set of one column's categories is hard to read.
-            is_open &= method.shapes[judge.rule[place]] != method.shapes[attribute]
+        for place in range(length):  # Two sets of one column, or a run and a cut, are hard to read.
+            one, other = method.shapes[judge.rule[place]], method.shapes[attribute]
+            is_open &= one ^ other > np.uint64(SIDES) or not one & other & np.uint64(SIDES)
         if (
             is_open
             and (merit > to_rise or not length)

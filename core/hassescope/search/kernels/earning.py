@@ -17,7 +17,7 @@ from hassescope.model.target import Scores
 from hassescope.search.kernels import work
 from hassescope.search.kernels.comparing import Moments, surprise
 from hassescope.search.kernels.measures import Goal, score_of_sum
-from hassescope.search.kernels.rows import Rows, read_moments, stands_above, without
+from hassescope.search.kernels.rows import KEPT, REMOVED, Rows, read_moments, stands_above
 from hassescope.search.kernels.space import Space
 
 RISE = 1.02
@@ -124,11 +124,12 @@ def may_be_listed(judge: Judge, length: int) -> bool:
     if judge.moments[-2, 0] > judge.most_rows:
         return False
     if len(judge.dose.values):
-        own = read_moments(judge.rows, judge.dose, judge.extents[-2])
+        kept, no_cells = judge.extents[-2], judge.rows.cells[:0]
         for place in range(-1, length):
-            rows = own
-            if place >= 0:
-                rows = without(read_moments(judge.rows, judge.dose, judge.extents[place]), own)
+            side = KEPT if place < 0 else REMOVED
+            rows = read_moments(
+                judge.rows, judge.dose, judge.extents[place], kept, side, 0, no_cells
+            )
             squares = rows.second - rows.first * rows.first / rows.mass
             if not squares >= max(_LEAST_SPREAD * rows.mass, judge.least_dose_squares):
                 return False

@@ -88,7 +88,7 @@ def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arra
     attributes, words = context.n_attributes, len(copies)
     columns, mirrors = np.empty((attributes, words), np.uint64), find_mirrors(context)
     everything, own = pack(rows >= 0), np.flatnonzero(~mirrors)
-    by_word = context.columns.T.take(own, axis=1)
+    by_word = np.ascontiguousarray(context.columns[own].T)
     _regroup(by_word, own, rows, np.empty(len(own), np.uint64), columns)
     for mirror in np.flatnonzero(mirrors):
         np.bitwise_xor(columns[mirror - 1], everything, out=columns[mirror])

@@ -16,7 +16,7 @@ BOUNDING = 6
 COMPARING = 100
 """To test one set of rows against another, given their moments."""
 READING_A_ROW = 2
-READING_A_UNIT = 10
+READING_A_UNIT = 5
 FINDING_A_RULE = 5_000
 FINDING_A_RULE_PER_WORD = 50
 
