@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import databases
 import hassescope as hs
 from hassescope.discovery.editing import common_parts, comparisons, typical_condition, with_op
+from hassescope.discovery.problem import Problem
 from hassescope.model.conditions import PARTS, Condition, select
 from hassescope.model.target import labelled_rows
 from hassescope.questions import ask
@@ -95,15 +96,15 @@ def posed(source, **options):
     """As much of a discovery as an expression needs."""
     chosen = hs.Settings().replace(**options)
     table = labelled_rows(load_table(source, chosen), "y")
-    question = SimpleNamespace(columns=("y",), row_conditions=())
-    problem = SimpleNamespace(table=table, question=question)
+    question = SimpleNamespace(columns=("y",), row_conditions=(), within=())
+    problem = Problem(table, question, None, None)
     return SimpleNamespace(problem=problem, settings=chosen, is_half=False)
 
 
 def asked(source, **options):
     chosen = hs.Settings(target="y", unit=()).replace(**options)
     table, question = ask(load_table(source, chosen), chosen)
-    problem = SimpleNamespace(table=table, question=question)
+    problem = Problem(table, question, None, None)
     return SimpleNamespace(problem=problem, settings=chosen, is_half=False)
 
 

@@ -68,7 +68,7 @@ def test_no_figure_of_the_old_target_remains(explorer):
 def test_markup_in_a_rule_stays_text_in_the_table(explorer):
     frame = pd.DataFrame({AWKWARD: ["<i>", "b"] * 20, "y": ["yes", "no"] * 20})
     app = explorer("explore", frame, target="y").search()
-    assert "a_1 &lt; 5% &amp; &lt;b&gt; = &lt;i&gt;" in app.sent("ranking")["html"]
+    assert "a_1 &lt; 5% &amp; &lt;b&gt; is &#34;&lt;i&gt;" in app.sent("ranking")["html"]
 
 
 # In the browser
