@@ -6,6 +6,7 @@ import streamlit as st
 
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages import PAGES, page, sidebar
+from hassescope_explorer.pages.runs.trail import show_trail
 from hassescope_explorer.session import recovery, state
 from hassescope_explorer.session.text import input_errors_shown, literal, show_error
 from hassescope_explorer.session.workspace import Workspace
@@ -28,6 +29,7 @@ def main(first: Workspace) -> None:
         with st.container(key="complaint"):
             _show_messages(workspace, name)
         if name != "learn":
+            show_trail(workspace)
             with st.sidebar:
                 _test_result(workspace)
         open_page.run()

@@ -10,10 +10,11 @@ from functools import cache, reduce
 import numpy as np
 
 from hassescope.base.bits import Bools, Floats, Ints, pack, sizes
+from hassescope.base.formatting import percent
 from hassescope.discovery.problem import Problem
 from hassescope.discretization.axis import Axis
 from hassescope.model.category_sets import MOST_NAMED
-from hassescope.model.conditions import Condition, describe, select, worded
+from hassescope.model.conditions import Condition, describe, phrases, select, worded
 from hassescope.model.rule_text import Rule
 from hassescope.model.table import Table
 from hassescope.questions.scope import tightest
@@ -29,6 +30,7 @@ _SAMPLES = (300, 1500)
 """The rows inside and outside a rule by which the columns are screened."""
 _FEWEST_QUOTED = 10
 """The rows that a category needs in order to be named. A rarer one may be a person's."""
+_MOST_SHARED = 4
 _USUAL = 0.9
 """What so many of the other rows have too is not worth saying."""
 
@@ -200,12 +202,15 @@ def _best_run(gains: Floats) -> tuple[int, int]:
     return max(runs, key=lambda run: (sums[run[1]] - sums[run[0]]) / (1 + 0.02 * (run is both)))
 
 
-def also_shared(problem: Problem, conditions: Sequence[Condition]) -> Rule:
+def also_shared(
+    problem: Problem, conditions: Sequence[Condition], said: Sequence[Alternative] = ()
+) -> Rule:
     """What else all the rule's rows have: its concept's intent. The rarest elsewhere is first."""
     context, mask = problem.context, select(problem.table, conditions)
     if not mask.any():
         return ()
     inside, used = problem.target.size(mask), {each.topic for each in conditions}
+    used |= {each.topic for other in said for each in other.conditions}
     rest = problem.target.size() - inside
     elsewhere = {
         each: problem.target.size(context.mask([each])) - inside
@@ -215,3 +220,16 @@ def also_shared(problem: Problem, conditions: Sequence[Condition]) -> Rule:
     telling = [each for each in elsewhere if elsewhere[each] < _USUAL * rest]
     ranked = (context.attributes[each] for each in sorted(telling, key=elsewhere.__getitem__))
     return tightest(problem.table, [c for each in ranked for c in each.conditions])
+
+
+def other_ways(alternatives: Sequence[Alternative], shared: Sequence[Condition]) -> list[str]:
+    """A rule's alternatives, and what else its rows all share, as clauses."""
+    lines = [f"{closeness(each)}: {each.rule}" for each in alternatives]
+    words = " and ".join(phrases(shared)[:_MOST_SHARED])
+    return lines + [f"all its rows also have {words}"] * bool(shared)
+
+
+def closeness(other: Alternative) -> str:
+    if other.overlap == 1:
+        return "the same rows"
+    return f"nearly the same rows ({percent(other.overlap)} overlap)"

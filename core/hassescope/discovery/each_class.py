@@ -93,7 +93,16 @@ def discover_each(
     settings = merge_settings(settings, options)
     if settings.positive is not None:
         raise InputError(f"Every class is searched, so {option('positive')} cannot name one.")
-    table, provenance = load_table(source, settings, progress), Provenance(file=file_name(source))
+    table = load_table(source, settings, progress)
+    return solve_each(table, settings, progress, Provenance(file=file_name(source)))
+
+
+def solve_each(
+    table: Table,
+    settings: Settings,
+    progress: Progress = silent,
+    provenance: Provenance | None = None,
+) -> Discoveries:
     classes, found = classes_of(table, settings), Discoveries()
     if settings.tests_evidence:
         level = share_of(settings.evidence_level, len(classes))

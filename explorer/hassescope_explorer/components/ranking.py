@@ -9,10 +9,14 @@ import streamlit as st
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
+from hassescope.discovery.alternatives import closeness
 from hassescope.discovery.contributions import Contribution, contributions
+from hassescope.discovery.each_class import Discoveries
+from hassescope.discovery.matching import findings_of
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import against_chance
 from hassescope.discovery.trials import p_phrase
+from hassescope.model.conditions import phrases
 from hassescope.sharing.entries import UNEARNED
 from hassescope.sharing.report import Ruler
 from hassescope_explorer.components.browser import component
@@ -40,8 +44,10 @@ def show_ranking(
     def explain(progress: Progress) -> list[list[Contribution]]:
         progress("Weighing the conditions", None)
         return [
-            contributions(discovery.problem, each.conditions) if len(each.conditions) > 1 else []
-            for each in discovery.subgroups[:_MOST_EXPLAINED]
+            contributions(discovery.problem, rule) if len(rule) > 1 else []
+            for rule in (
+                discovery.problem.own(s.conditions) for s in discovery.subgroups[:_MOST_EXPLAINED]
+            )
         ]
 
     parts = state.current().stage("contributions", (discovery.problem, intents), explain)
@@ -49,6 +55,24 @@ def show_ranking(
     html = _html(discovery, parts, discovery.ending)
     data = {"html": html, "selected": selected, "height": fluid(height)}
     component("ranking")(key="ranking", data=data, on_select_change=clicked)
+
+
+def show_class_ranking(
+    results: Discoveries,
+    picked: tuple[str, int] | None,
+    on_pick: Callable[[tuple[str, int]], object],
+    height: int,
+) -> None:
+    """The findings of every class. Each is known by its class and its rank."""
+    rows = [(name, n + 1) for name in results for n in range(len(findings_of(results[name])))]
+
+    def clicked() -> None:
+        if told := st.session_state["class-ranking"].get("select"):
+            on_pick(rows[told["row"]])
+
+    html, selected = _template("classes").render(results=results), [picked] if picked else []
+    data = {"html": html, "selected": [*map(rows.index, selected)], "height": fluid(height)}
+    component("ranking")(key="class-ranking", data=data, on_select_change=clicked)
 
 
 def show_rules_so_far(discovery: Discovery) -> None:
@@ -64,7 +88,7 @@ def _html(discovery: Discovery, parts: list[list[Contribution]], ending: str) ->
         for figure in (each.estimate, each.rest, *(each.interval or ()))
     )
     trial = discovery.held_out if discovery.is_half else None
-    return _template().render(
+    return _template("ranking").render(
         discovery=discovery,
         contributions=parts,
         held_out={check.number: check for check in trial.checks} if trial else {},
@@ -75,8 +99,8 @@ def _html(discovery: Discovery, parts: list[list[Contribution]], ending: str) ->
 
 
 @cache
-def _template() -> jinja2.Template:
-    text = Path(__file__).with_name("ranking.html.jinja").read_text(encoding="utf-8")
+def _template(name: str) -> jinja2.Template:
+    text = Path(__file__).with_name(f"{name}.html.jinja").read_text(encoding="utf-8")
     used = (against_chance, capitalized, counted, format_number, p_phrase, percent)
-    words = {each.__name__: each for each in used}
+    words = {each.__name__: each for each in (*used, closeness, findings_of, phrases)}
     return jinja2.Environment(autoescape=True).from_string(text, words)

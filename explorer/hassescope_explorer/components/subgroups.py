@@ -13,8 +13,10 @@ from hassescope_explorer.components.views import KEY, Views, views_of
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import literal
 
-_HEIGHT = 440
-_TOOL_ROW = 53
+COLUMNS = (385, 615)
+"""The widths of the list and the diagram."""
+HEIGHT = 440
+TOOL_ROW = 53
 _MANY_ROWS = 200_000
 """With more, a concept's neighbours would slow every click, and so are found on request."""
 
@@ -26,7 +28,10 @@ class ConceptPanel:
 
 def show_answer(discovery: Discovery) -> None:
     about = (discovery.problem, discovery.findings)
-    answer = state.current().stage("answer", about, lambda _: discovery.answer)
+    show_lead(state.current().stage("answer", about, lambda _: discovery.answer))
+
+
+def show_lead(answer: str) -> None:
     opening, stop, rest = answer.partition(". ")
     with st.container(key="answer"):
         st.markdown(f"**{literal(opening + stop)}** {literal(rest)}")
@@ -36,13 +41,13 @@ def show_best_subgroups(discovery: Discovery, *, with_views: bool = False) -> No
     """The list and the diagram. Each selects in the other."""
     views = _views(discovery)
     if not discovery.subgroups:
-        views.show(with_views, _HEIGHT)
+        views.show(with_views, HEIGHT)
         return
-    listing, diagram = st.columns([385, 615], gap="xsmall")
+    listing, diagram = st.columns(COLUMNS, gap="xsmall")
     with listing:
-        show_ranking(discovery, state.current().selection, views.select, _HEIGHT + _TOOL_ROW)
+        show_ranking(discovery, state.current().selection, views.select, HEIGHT + TOOL_ROW)
     with diagram:
-        views.show(with_views, _HEIGHT)
+        views.show(with_views, HEIGHT)
 
 
 def show_selected_concept(discovery: Discovery) -> None:

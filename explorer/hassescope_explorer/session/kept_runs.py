@@ -7,7 +7,6 @@ from typing import NamedTuple
 import msgspec
 
 from hassescope.discovery.editing import concept_around
-from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
 from hassescope.model.context import Context
@@ -47,9 +46,8 @@ class KeptRun(Store):
     @property
     def searched(self) -> Context:
         """That of the first round. The result's own also has what the later rules needed."""
-        stage = self.stages.get("problem")
-        problem: Problem = (stage and stage.value.value) or self.result.problem
-        return problem.context
+        problem = self.result.problem
+        return problem.contexts.first if problem.contexts else problem.context
 
     def drop(self, name: str) -> None:
         """End a job, as if it had never been started."""

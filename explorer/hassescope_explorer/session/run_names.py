@@ -9,7 +9,15 @@ from hassescope.base.formatting import with_commas
 from hassescope.model.settings import Settings
 from hassescope_explorer.session.wording import LABELS, VALUES
 
-_FORMS = {"ignore": "without {}", "memory_limit": "L = {}", "mode": "{} cuts", "textbook": "{}"}
+_FORMS = {
+    "within": "inside {}",
+    "given": "given {}",
+    "only": "only {}",
+    "ignore": "without {}",
+    "memory_limit": "L = {}",
+    "mode": "{} cuts",
+    "textbook": "{}",
+}
 _SAID_AT_DEFAULT = ("mode", "memory_limit", "textbook", "direction")
 
 

@@ -12,7 +12,9 @@ from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions import ask
 from hassescope.reading import RawTable, read_raw, type_table
-from hassescope_explorer.session.store import Store
+from hassescope_explorer.session.jobs import Job
+from hassescope_explorer.session.kept_runs import Stages
+from hassescope_explorer.session.store import Kept, Store
 from hassescope_explorer.session.table_work import TableWork
 
 OF_A_TABLE = ("raw", "table")
@@ -51,5 +53,14 @@ def take_from(store: Store, cells: RawTable, saved: Discovery) -> None:
     if len(typed) == len(cells.frame) and len(question.columns) == 1:
         store.start("table", (cells, settings.up_to("table")), lambda _: typed)
     if not saved.is_half:
-        store.start("question", (cells, settings.up_to("target")), lambda _: (typed, question))
-        store.start("problem", (cells, settings.up_to("context")), lambda _: saved.problem)
+        store.put_back(of_result(cells, saved))
+
+
+def of_result(cells: RawTable, found: Discovery) -> Stages:
+    """The question and the problem that a result brings with it."""
+    problem, settings = found.problem, found.settings
+    asked = Job(lambda _: (problem.table, problem.question))
+    return {
+        "question": Kept((cells, settings.up_to("target")), asked),
+        "problem": Kept((cells, settings.up_to("context")), Job(lambda _: problem)),
+    }

@@ -86,7 +86,7 @@ class Store:
     def jobs(self) -> list[Job[Any]]:
         return [kept.value for kept in list(self._kept.values()) if isinstance(kept.value, Job)]
 
-    def _put_back(self, earlier: dict[str, Kept]) -> None:
+    def put_back(self, earlier: dict[str, Kept]) -> None:
         for name, kept in earlier.items():
             if self._kept.get(name) is not kept:
                 self._forget(name)

@@ -74,7 +74,7 @@ class Workspace(Store):
             if self.work.is_searched:
                 self.work.kept = {name: kept for name, kept in self._kept.items() if kept.inputs}
             self._tables.turn_to(source)
-            self._put_back(self.work.kept)
+            self.put_back(self.work.kept)
         self.work.take(settings or self.settings)
         self._follow_settings()
 
@@ -132,7 +132,7 @@ class Workspace(Store):
     def _follow_settings(self) -> None:
         self.dismiss()
         if run := self.work.shown:
-            self._put_back(run.stages)
+            self.put_back(run.stages)
 
     # The messages
 
@@ -163,7 +163,7 @@ class Workspace(Store):
             self.complaint = str(error)
             if work is not self.work:
                 self.pending = Pending(work.source, settings, self.complaint)
-            self._put_back(self.work.kept)
+            self.put_back(self.work.kept)
             return self.table()
         work.kept = self._stages(stages.OF_A_TABLE)
         self._tables.note_as_read()

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from hassescope.discovery.alternatives import also_shared, other_ways
 from hassescope.discovery.inspection import Reading, read_rule, rule_of
 from hassescope.discovery.standing import against_chance, edited_against_chance
 from hassescope.model.conditions import describe
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages.explore import chance, compare, editor, handing_on, subgroup
+from hassescope_explorer.pages.explore.asking_next import show_actions
 from hassescope_explorer.session import state
 from hassescope_explorer.session.kept_runs import KeptRun
-from hassescope_explorer.session.text import literal
+from hassescope_explorer.session.text import capitalized, literal
 from hassescope_explorer.session.workspace import Workspace
 
 _ICONS = {
@@ -61,6 +63,8 @@ def show_findings(run: KeptRun) -> None:
                     )
                     st.markdown(f":{_COLOURS[holds]}-badge[{words}] :small[{literal(reason)}]")
                 _offer_other_rules(run)
+            _show_other_ways(run, reading)
+        show_actions(run, reading.conditions, with_classes=True)
         if unfolded.panel:  # It unfolds below the edge of a small window.
             data = {"key": "findings", "turn": unfolded.turn}
             component("reveal", isolated=False)(key="reveal", data=data)
@@ -79,6 +83,16 @@ def _selected(workspace: Workspace, run: KeptRun) -> tuple[tuple[int, ...], Read
         conditions = workspace.cached("rule", inputs, lambda: rule_of(discovery, intent))
     about = (discovery.problem, discovery.validation, conditions)
     return intent, workspace.cached("reading", about, lambda: read_rule(discovery, conditions))
+
+
+def _show_other_ways(run: KeptRun, reading: Reading) -> None:
+    """The page has the rows, so it may name any category that they share."""
+    problem, found, rule = run.result.problem, reading.found, reading.conditions
+    if found and found.earned is not False:
+        others = found.alternatives
+        shared = run.stage("shared", (rule,), lambda _: also_shared(problem, rule, others))
+        if lines := other_ways(others, shared):
+            st.caption("  \n".join(literal(f"{capitalized(each)}.") for each in lines))
 
 
 def _offer_other_rules(run: KeptRun) -> None:

@@ -11,12 +11,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
+from hassescope.reading import Upload
 from hassescope.reading.formats.files import readable
 from hassescope.sharing import code, downloads, export
 from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
+from hassescope.sharing.marking import marked
+from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import input_errors_shown, literal, show_notices
 
@@ -28,6 +31,11 @@ class Choices:
     tab: str = _PANDAS
     dialect: str = "standard"
     drops_left_out: bool = False
+
+
+@dataclass
+class NewRows:
+    file: Upload | None = None
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
@@ -45,15 +53,15 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
 
     def whole(label: str, filename: str, line: str) -> None:
         make = partial(export, discovery, Path(filename).suffix, workspace.positions)
-        _download(label, filename, make, line)
+        download(label, filename, make, line)
 
     def rows(ending: str, frame: Callable[[], pd.DataFrame], size: int, line: str) -> None:
-        _download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
+        download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
         off = "A cell is too long for a workbook: take the CSV." * is_overlong
         if not downloads.fits_sheet(size, len(table.columns) + marks):
             off = "Too large for a workbook: take the CSV."
         name = f"{stem}-{ending}.xlsx"
-        _download(
+        download(
             "xlsx", name, lambda: downloads.xlsx_bytes(frame(), discovery), off or line, bool(off)
         )
 
@@ -70,8 +78,39 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
         own = partial(downloads.own_rows, table, reading.mask)
         rows("rows", own, int(reading.mask.sum()), "The rows that pass, as your file has them.")
     with _line("The whole table"):
-        marked = partial(downloads.with_membership, discovery)
-        rows("membership", marked, len(table.cells), "With a column of 0 and 1 for each rule.")
+        whole_table = partial(downloads.with_membership, discovery)
+        rows("membership", whole_table, len(table.cells), "With a column of 0 and 1 for each rule.")
+    _offer_to_mark(discovery)
+
+
+def _offer_to_mark(discovery: Discovery) -> None:
+    """The file stays with the run, and is marked by the rules as they are now."""
+    run = state.current().shown
+    assert run
+    new = run.page_state(NewRows)
+    with _line("New rows"):
+        purpose = "It needs only the columns of the rules, and gets a column of 0 and 1 for each."
+        with st.popover(literal(new.file.name) if new.file else "Choose a file", help=purpose):
+            uploader("to-mark", "The rows to mark", purpose, partial(setattr, new, "file"))
+        if not (file := new.file):
+            return
+        with input_errors_shown():
+            about = (file, discovery.edited_rules)
+            frame, notices = run.stage(
+                "marked", about, lambda on: marked(discovery, file, progress=on)
+            )
+            stem, line = (
+                f"{Path(file.name).stem}-marked",
+                f"Its {len(frame):,} rows, with their marks.",
+            )
+            download("CSV", f"{stem}.csv", partial(downloads.csv_bytes, frame), line)
+            off = "Too large for a workbook: take the CSV." * (
+                not downloads.fits_sheet(*frame.shape)
+            )
+            download(
+                "xlsx", f"{stem}.xlsx", partial(downloads.xlsx_bytes, frame), off or line, bool(off)
+            )
+            show_notices(notices)
 
 
 def _offer_analysis(discovery: Discovery, filename: str) -> None:
@@ -85,7 +124,7 @@ def _offer_analysis(discovery: Discovery, filename: str) -> None:
         )
         return export(saved, ".hassescope", positions)
 
-    _download("Analysis", filename, make, "The table and this run. Upload it to go on.")
+    download("Analysis", filename, make, "The table and this run. Upload it to go on.")
     if droppable(discovery):
         st.checkbox(
             "Drop the left-out columns",
@@ -100,7 +139,7 @@ def _line(title: str) -> DeltaGenerator:
     return line
 
 
-def _download(
+def download(
     label: str, filename: str, make: Callable[[], bytes], line: str, disabled: bool = False
 ) -> None:
     """The file is made only when the button is clicked."""
@@ -155,5 +194,5 @@ def _show_analysis_as_code(discovery: Discovery) -> None:
         st.code(command, "bash", wrap_lines=True)
         if settings := code.settings_file(discovery):
             name = code.SETTINGS_FILE
-            _download(name, name, settings.encode, "The file that the command names.")
+            download(name, name, settings.encode, "The file that the command names.")
     st.code(code.python_code(discovery, path), "python", wrap_lines=True)

@@ -9,10 +9,12 @@ from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.explore.advice import show_caveats, show_leaks, show_own_notices
+from hassescope_explorer.pages.explore.classes import offer_classes, show_classes
 from hassescope_explorer.pages.explore.findings import show_findings
 from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.session import state
 from hassescope_explorer.session.kept_runs import KeptRun
+from hassescope_explorer.session.next_runs import every_class
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
@@ -20,7 +22,11 @@ from hassescope_explorer.session.workspace import Workspace
 def show() -> None:
     workspace = state.current()
     if run := workspace.shown:
-        _show_result(workspace, run)
+        results = every_class(workspace, run)
+        if results and offer_classes(workspace, results, run.settings.positive):
+            show_classes(workspace, results)
+        else:
+            _show_result(workspace, run)
     else:
         show_runs(workspace)
         _show_lattice_alone(workspace)

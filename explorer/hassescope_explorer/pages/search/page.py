@@ -8,6 +8,7 @@ import streamlit as st
 
 from hassescope.base.formatting import counted
 from hassescope.discovery.choosing import with_search_option
+from hassescope.discovery.inspection import rule_of
 from hassescope.discovery.limit_cost import cost_of_limit
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
@@ -130,6 +131,7 @@ def _offer_to_explore() -> None:
 
 def _show_outcome(problem: Problem, result: Discovery) -> None:
     from hassescope_explorer.components import subgroups  # Slow to import.
+    from hassescope_explorer.pages.explore.asking_next import show_actions
 
     findings = result.findings
     verdict = literal(result.verdict)
@@ -150,6 +152,8 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
     show_leaks()
     show_own_notices(result)
     subgroups.show_best_subgroups(result)
+    if (run := state.current().shown) and run.selection:
+        show_actions(run, rule_of(result, run.selection[0]))
     subgroups.show_selected_concept(result)
     show_notices([*result.problem.table.notices, *result.problem.cuts.notices])
 
