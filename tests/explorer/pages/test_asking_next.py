@@ -105,7 +105,7 @@ def test_a_disc_of_the_diagram_is_looked_into_and_new_rows_are_marked(tab):
     tab.upload("new.csv", b"sex,class\nfemale,first\nmale,first\nfemale,third\n", "to-mark")
     page.keyboard.press("Escape")
     with page.expect_download() as download:
-        page.locator("[class*=st-key-new-marked-csv] button").click()
+        page.locator("[class*=st-key-new-marked-csv] button:visible").click()
     written = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
     assert written["subgroup_1"].tolist() == [1, 0, 0]
 

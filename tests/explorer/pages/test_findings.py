@@ -322,7 +322,7 @@ def test_hand_on_says_that_an_analysis_holds_the_table_and_can_drop_columns(expl
         return set(analysis.source.frame["email"])
 
     makers = {}
-    monkeypatch.setattr(handing_on, "_download", lambda *given: makers.update({given[0]: given[2]}))
+    monkeypatch.setattr(handing_on, "download", lambda *given: makers.update({given[0]: given[2]}))
     frame = hs.load_sample("penguins").assign(email=[f"{n}@mail.invalid" for n in range(344)])
     app = unfold(searched(explorer, frame, target="species", ignore=["email"]), "Hand on")
     assert "holds your table: all 344 rows, with the left-out 'email'" in app.words
