@@ -8,7 +8,7 @@ units what a handful of them could do by chance.
 from typing import NamedTuple
 
 from hassescope.base.bits import Floats
-from hassescope.base.compiling import kernel
+from hassescope.base.compiling import kernel, subkernel
 
 MASS, SUM = 0, 1
 
@@ -29,6 +29,12 @@ class Side(NamedTuple):
 
 @kernel
 def error_among_units(cells: Floats, kept: Side, removed: Side) -> tuple[float, float, float]:
+    """`errors_of_gap` for Python, which a table without units need not compile."""
+    return errors_of_gap(cells, kept, removed)
+
+
+@subkernel
+def errors_of_gap(cells: Floats, kept: Side, removed: Side) -> tuple[float, float, float]:
     """The squared error among units, that among rows, and the first one's degrees of freedom.
 
     `cells` holds a mass and a sum for each unit and side. For one mean, `removed` has no mass.

@@ -30,6 +30,11 @@ class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
     """
 
     _final_module: Any
+    _linking_libraries: list[Any]
+
+    def finalize(self) -> None:
+        self.callees, self._linking_libraries = self._linking_libraries, []
+        super().finalize()
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -46,6 +51,30 @@ class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
             "\n".join(f'@"{name}" = common global ptr null' for name in names if "NumbaEnv" in name)
         )
         super()._finalize_final_module()
+
+
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    _linking_libraries: list[Any]
+
+    def finalize(self) -> None:
+        """Each part is linked in once, after its callers. Before them it would be dropped."""
+        order: dict[Any, None] = {}
+
+        def visit(libraries: list[Any]) -> None:
+            for each in (each for each in libraries if each not in order):
+                visit(getattr(each, "callees", []))
+                order[each] = None
+
+        visit(self._linking_libraries)
+        self._linking_libraries = [*reversed(order)]
+        super().finalize()
+
+
+class _KernelCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), "kernel")
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
 
 
 _IDLE_PASSES = {"inline_closure_likes", "nopython_rewrites", "inline_overloads"}
@@ -66,7 +95,7 @@ _PART = {"no_cpython_wrapper": True, "_nrt": False, "pipeline_class": _PartCompi
 
 def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile a function that Python calls. It is cached, and lets other threads run."""
-    compiled = _compiled(function, nogil=True, _nrt=allocates)
+    compiled = _compiled(function, nogil=True, _nrt=allocates, pipeline_class=_KernelCompiler)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
@@ -127,7 +156,7 @@ def _digest_of_sources(stage: Path) -> str:
 
 
 def _is_compiled(source: bytes) -> bool:
-    return b"base.compiling import" in source or b"import numba" in source
+    return b"base.compiling import" in source or b"from numba" in source
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

@@ -61,7 +61,7 @@ class Contexts:
     @cached_property
     def _finer(self) -> Context:
         table, settings = self._table, self._settings
-        cuts = subgroup_cuts(table, self._question.scored, settings, is_later=True)
+        cuts = subgroup_cuts(table, self._question.scored, settings, first=self._cuts)
         return extended(self._whole, table, cut_attributes(table, cuts, settings))
 
     def _without_trifles(self, context: Context) -> Context:

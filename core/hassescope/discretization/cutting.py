@@ -19,8 +19,8 @@ from hassescope.model.target import Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
-LATER_CAP = 8
-"""The same for the later rounds, in which Δ plays no part."""
+LATER_CAP = 5
+"""The further ones for the later rounds, in which Δ plays no part."""
 QUANTILES = 5
 FINE_QUANTILES = 20
 MOST_ROWS_CUT_FINELY = 10_000
@@ -28,6 +28,9 @@ QUANTILE_COLUMNS = 32
 """The most columns that get quantile cuts beside their χ² cuts; twice as many under a test."""
 SAMPLE_VALUES = 3_000_000
 """Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""
+_RARE = 0.05
+_LATER_VALUES = 400_000
+"""The same for the further cuts, unless a class is rare. The first have fixed what is sharp."""
 
 
 def class_cuts(
@@ -48,13 +51,19 @@ def subgroup_cuts(
     settings: Settings,
     progress: Progress = silent,
     *,
-    is_later: bool = False,
+    first: Cuts | None = None,
 ) -> Cuts:
-    """The cuts for a search: a few a column by the mode. Later rounds get more, and quantiles."""
-    rows = sampled_rows(table, settings, target.counts)
+    """The cuts for a search: a few a column by the mode.
+
+    Later rounds get more beside the `first`, and quantiles.
+    """
+    is_later, share = first is not None, 1.0 if target.is_numeric else float(target.values.mean())
+    is_rare = not target.is_numeric and not _RARE < share < 1 - _RARE
+    values = _LATER_VALUES if is_later and not is_rare else np.inf
+    rows = sampled_rows(table, settings, target.counts, values)
     if settings.mode == "quantile" and target.counts is None:
         rows = slice(None)
-    cutter = _Cutter(table, settings, progress, rows)
+    cutter = _Cutter(table, settings, progress, rows, first)
     may_add = settings.add_quantiles is not False
     adds_quantiles, favoured = settings.add_quantiles or (is_later and may_add), cutter.free
     if cutter.free and settings.mode != "quantile":
@@ -70,13 +79,15 @@ def subgroup_cuts(
     return cutter.cuts()
 
 
-def sampled_rows(table: Table, settings: Settings, counts: Ints | None = None) -> Ints | slice:
+def sampled_rows(
+    table: Table, settings: Settings, counts: Ints | None = None, values: float = np.inf
+) -> Ints | slice:
     """The rows on which the cuts for a search are chosen: all, unless the table is very large.
 
     With counts they are those of the table written out, so a row may come many times.
     """
     n_columns = len(table.features(settings.target, "number", "date"))
-    size = max(SAMPLE_VALUES // max(n_columns, 1), 10_000)
+    size = max(int(min(values, SAMPLE_VALUES)) // max(n_columns, 1), 10_000)
     total = len(table) if counts is None else int(counts.sum())
     if not n_columns or (total <= size and counts is None):
         return slice(None)
@@ -97,12 +108,19 @@ class _Cutter:
     """The cuts of one table while they are being made. Columns go by their numbers."""
 
     def __init__(
-        self, table: Table, settings: Settings, progress: Progress, rows: Ints | slice = slice(None)
+        self,
+        table: Table,
+        settings: Settings,
+        progress: Progress,
+        rows: Ints | slice = slice(None),
+        first: Cuts | None = None,
     ) -> None:
         self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
         self.names = table.features(settings.target, "number", "date")
         self.made: list[dict[float, Origin]] = [
-            {table.to_number(name, cut): "own" for cut in settings.own_cuts.get(name, ())}
+            dict.fromkeys(first[name], "own")
+            if first
+            else {table.to_number(name, cut): "own" for cut in settings.own_cuts.get(name, ())}
             for name in self.names
         ]
         self.free = [

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hassescope.base.bits import Ints
 from hassescope.base.compiling import implements, kernel, subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import flip, intersect
 from hassescope.model.settings import Order
 from hassescope.search.kernels import front as fronts
@@ -49,6 +50,7 @@ NOTE = np.dtype(
 )
 
 
+@by_reference
 class Projections(NamedTuple):
     """The paper's way to expand an entry."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -43,11 +44,11 @@ class Unit(msgspec.Struct, frozen=True):
         """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
         if self.days:
             days = days_of(table, self.columns)
-            keys = (days - np.nanmin(days, initial=np.inf)) // self.days
+            keys: Any = (days - np.nanmin(days, initial=np.inf)) // self.days
         elif self.columns[1:]:
             return joint_codes([codes_of(table, name) for name in self.columns])
         else:
-            keys = table.frame[self.columns[0]].array
+            keys = table.frame[self.columns[0]]
         codes = np.asarray(pd.factorize(keys, sort=True)[0], np.int64)
         blank = np.flatnonzero(codes < 0)
         codes[blank] = codes.max() + 1 + np.arange(len(blank))

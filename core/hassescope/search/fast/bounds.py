@@ -15,6 +15,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Ints, lowest_bit
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import ONE, copy, flip, intersect
 from hassescope.search.kernels import work
 from hassescope.search.kernels.admission import Task, offer
@@ -27,6 +28,7 @@ WORTH_PEELING = 8
 """With fewer open attributes, a lower cap saves less than it costs to find."""
 
 
+@by_reference
 class Scratch(NamedTuple):
     capping: Bits
     """The attributes that no descendant's intent has: the excluded ones, or an empty set."""

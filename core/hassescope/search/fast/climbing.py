@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Ints
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy, flip, has, intersect
 from hassescope.search.kernels.admission import Task, offer
 from hassescope.search.kernels.counting import Tally, count
@@ -26,6 +27,7 @@ _STATE = np.dtype(
 )
 
 
+@by_reference
 class Climber(NamedTuple):
     rule: Ints
     starts: Bits

@@ -6,6 +6,7 @@ An entry stands for all concepts that have its chosen attributes and none of its
 from typing import NamedTuple
 
 from hassescope.base.compiling import implements
+from hassescope.base.references import by_reference
 from hassescope.search.fast.bounds import Bounds, Scratch, squeeze
 from hassescope.search.fast.branching import branch
 from hassescope.search.fast.climbing import Climber, climb_if_due
@@ -16,6 +17,7 @@ from hassescope.search.kernels.queue import THETA, Entry, Queue
 from hassescope.search.sofia import expand, is_promising
 
 
+@by_reference
 class Concepts(NamedTuple):
     scratch: Scratch
     climber: Climber

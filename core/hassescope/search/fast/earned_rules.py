@@ -16,6 +16,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Floats, Ints
 from hassescope.base.compiling import implements, subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy, flip, has, shared
 from hassescope.search.fast.bounds import WORTH_PEELING, escapes, peel
 from hassescope.search.kernels import work
@@ -52,6 +53,7 @@ _LONG_SHOT = 3.0
 """Pairs that must stand out by themselves are taken this much later."""
 
 
+@by_reference
 class EarnedRules(NamedTuple):
     judge: Judge
     by_rank: Ints

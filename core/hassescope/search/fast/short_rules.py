@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hassescope.base.bits import Bits
 from hassescope.base.compiling import implements, subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy, flip, has
 from hassescope.search.fast.bounds import Bounds, Scratch, escapes, squeeze
 from hassescope.search.fast.branching import branch
@@ -22,6 +23,7 @@ LONGEST = 4
 """Longer rules are too many to go through; there, concepts are tested as they are registered."""
 
 
+@by_reference
 class ShortRules(NamedTuple):
     scratch: Scratch
     climber: Climber

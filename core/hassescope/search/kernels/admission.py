@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hassescope.base.bits import Bits, Ints, lowest_bit
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import flip, has
 from hassescope.search.kernels import work
 from hassescope.search.kernels.counting import Node, Tally, write_intent
@@ -14,6 +15,7 @@ from hassescope.search.kernels.shortest import find_rule
 from hassescope.search.kernels.space import Space, exact_quality
 
 
+@by_reference
 class Task(NamedTuple):
     """What stays the same throughout one round of a search, and its room to work in."""
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Ints, lowest_bit, popcount, words_for
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import ONE, copy, flip, has, intersect, shared
 from hassescope.search.kernels import work
 from hassescope.search.kernels.measures import Goal, optimistic_estimate
@@ -14,6 +15,7 @@ from hassescope.search.kernels.space import ROW_BITS, ROW_MASK, Space, sums, vec
 _CHUNK = 128
 
 
+@by_reference
 class Tally(NamedTuple):
     """An extent, the attributes chosen to make it, and what each attribute would take from it."""
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from hassescope.base.bits import Bits, Floats, Ints, popcount
 from hassescope.base.compiling import subkernel, summing
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy, intersect
 from hassescope.model.target import Scores
 from hassescope.search.kernels import work
@@ -27,6 +28,7 @@ _LEAST_SPREAD = 0.1
 _UNKNOWN, _EARNED, _UNEARNED = 0, 1, -1
 
 
+@by_reference
 class Demands(NamedTuple):
     """Evidence is counted in `surprise`, so the prices of several choices add up."""
 
@@ -40,6 +42,7 @@ class Demands(NamedTuple):
     """Each attribute's place when they are ordered from the strongest down."""
 
 
+@by_reference
 class Judge(NamedTuple):
     """All that the test reads, and its room to work in. Scores that are not needed are empty."""
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Floats, Ints
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy
 from hassescope.search.kernels.counting import Node, Tally, write_intent
 
@@ -30,6 +31,7 @@ POINT = np.dtype(
 SIZE, CHANGES = 0, 1
 
 
+@by_reference
 class Front(NamedTuple):
     points: NDArray[Any]
     """By falling level, then by falling quality."""

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from hassescope.base.bits import Bits, Ints
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import copy
 from hassescope.search.kernels.front import UNREACHABLE, Front, bar
 
@@ -34,6 +35,7 @@ class Entry(NamedTuple):
     """The projection's number in the paper's steps, else the number of conditions chosen."""
 
 
+@by_reference
 class Queue(NamedTuple):
     heap: NDArray[Any]
     """A binary max-heap. The items past its size hold the free slots."""

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base.bits import Bits, Floats, Ints, lowest_bit, popcount
-from hassescope.base.clustering import MASS, SUM, Side, error_among_units
+from hassescope.base.clustering import MASS, SUM, Side, errors_of_gap
 from hassescope.base.compiling import subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import ONE
 from hassescope.model.target import Scores
 from hassescope.search.kernels import work
@@ -18,7 +19,10 @@ from hassescope.search.kernels.comparing import Moments, surprise, surprise_of_z
 
 KEPT, REMOVED = 0, 1
 
+by_reference(Scores)
 
+
+@by_reference
 class Rows(NamedTuple):
     copies: Floats
     """For each word, how many rows each of its bits stands for."""
@@ -26,7 +30,7 @@ class Rows(NamedTuple):
     """For each way in which rows repeat, each bit's unit."""
     unit_counts: Ints
     cells: Floats
-    """Room for `error_among_units`."""
+    """Room for `errors_of_gap`."""
     work: Ints
 
 
@@ -43,7 +47,7 @@ def stands_above(
             return False
         if ways:
             inside, outside = _side(inner), _side(rest)
-            error, _, freedom = error_among_units(cells, inside, outside)
+            error, _, freedom = errors_of_gap(cells, inside, outside)
             # Wallace's z for Student's t, which holds far into the tail.
             squared_t = (inside.mean - outside.mean) ** 2 / max(error, 1e-300)
             z = math.sqrt(freedom * math.log(1 + squared_t / freedom))

@@ -12,6 +12,7 @@ import numpy as np
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, popcount
 from hassescope.base.compiling import kernel, subkernel
+from hassescope.base.references import by_reference
 from hassescope.base.sets import ONE
 from hassescope.model.context import Context
 from hassescope.search.kernels.measures import Goal, score, score_of_sum
@@ -42,6 +43,7 @@ class Arrangement(NamedTuple):
     """And the highest."""
 
 
+@by_reference
 class Space(NamedTuple):
     columns: Bits
     lacking: Bits
