@@ -3,11 +3,19 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hassescope as hs
 from hassescope.drawing import draw_subgroups, export
 from hassescope.drawing.page import for_print
+from hassescope.drawing.subgroups import (
+    MOST_LINES,
+    lettering,
+    ranks,
+    subgroup_lattice,
+    target_shadings,
+)
 from hassescope.reading.samples import SAMPLES
 
 NAMES = ["titanic-counts", "german-credit", "wine", "smokers", "crashes"]
@@ -63,3 +71,28 @@ def test_the_conditions_on_the_way_down_to_a_finding_make_up_its_rule():
         above = (node for concept, node in concepts if set(concept.intent) <= set(each.intent))
         written = {line for node in above for line in texts(node, "attributes")}
         assert set(map(str, each.conditions)) <= written
+
+
+def test_of_long_rules_the_screen_has_the_first_in_words_and_a_page_has_more():
+    found = hs.discover(SAMPLES["segment"].path, SAMPLES["segment"].settings)
+    page = draw_subgroups(found)
+    lattice = subgroup_lattice(found)
+    levels = target_shadings(lattice, found.problem, found.settings)[0]
+    names = [name for each in lettering(found, lattice, levels).names.values() for name in each]
+    numbers = sorted(map(int, ranks(lattice, found.subgroups).values()))
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert 3 <= len(numbers) < len(ranks(page.lattice, found.subgroups))
+    assert len(names) <= MOST_LINES and not any(name.endswith(" conditions") for name in names)
+
+
+def test_a_small_group_that_stands_out_the_other_way_has_a_disc_and_is_handed_on():
+    random = np.random.default_rng(0)
+    town = random.choice([*"abcdefgh"], 2000)
+    frame = pd.DataFrame({"town": town, "y": random.random(2000) < np.where(town == "c", 0.1, 0.8)})
+    found = hs.discover(frame, target="y", unit=())
+    diagram = draw_subgroups(found)
+    [disc] = (each.disc for each in diagram.nodes if texts(each, "attributes") == ["town = c"])
+    assert disc.tint == -1
+    assert found.to_json()["opposite"]["rule"] == "town = c"
+    assert b"where town = c" in hs.export(found, ".html")
+    assert found.discretion.sentence("It is 'c'.") == "It is 'c'."

@@ -34,7 +34,7 @@ class Discoveries(Displayed, dict[str, Discovery]):
 
     @property
     def title(self) -> str:
-        return f"What sets each class of {self.first.problem.target.column} apart?"
+        return f"What sets each value of {self.first.problem.target.column} apart?"
 
     @property
     def answer(self) -> str:

@@ -45,10 +45,15 @@ def common_parts(table: Table, name: str, part: Part) -> list[str]:
 
 
 def typical_condition(table: Table, name: str) -> Condition:
-    """One to start from: up to the median, or of the commonest category."""
+    """One to start from: of the commonest tag, word or category, or up to the median."""
+    part = next((op for op in comparisons(table, name) if op in PARTS), None)
+    if part and (PARTS[part] == "tag" or table.columns[name].left_out == FREE_TEXT):
+        return with_op(table, Condition(name, "missing"), part)
+    return _typical_value(table, name)
+
+
+def _typical_value(table: Table, name: str) -> Condition:
     cells = table.frame[name]
-    if table.columns[name].left_out == FREE_TEXT:
-        return with_op(table, Condition(name, "missing"), comparisons(table, name)[0])
     if not table.columns[name].is_quantity:
         commonest = cells.mode().tolist()
         return Condition(name, "=", commonest[0]) if commonest else Condition(name, "missing")
@@ -71,7 +76,7 @@ def with_op(table: Table, condition: Condition, op: Op) -> Condition:
         return Condition(
             name, op, condition.value if is_kept else common_parts(table, name, PARTS[op])[0]
         )
-    valued = typical_condition(table, name) if was in ("missing", *STEPS, *PARTS) else condition
+    valued = _typical_value(table, name) if was in ("missing", *STEPS, *PARTS) else condition
     if (value := valued.value) is None:
         return valued
     values = value if isinstance(value, tuple) else (value,)

@@ -10,10 +10,11 @@ from hassescope.base.formatting import clipped
 from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.matching import findings_of
 from hassescope.drawing.diagram import Diagram, Key, Shading, draw
-from hassescope.drawing.labels import Figures, Names, abridged, counted_sizes
+from hassescope.drawing.labels import Figures, Names, counted_sizes
 from hassescope.drawing.layouts import layout
-from hassescope.drawing.subgroups import FRAME, MOST_CONDITIONS, own_phrases, top_names
+from hassescope.drawing.subgroups import FRAME, MOST_LINES, SLACK, fitted, has_room, top_names
 from hassescope.lattice import Intent, Lattice, concept_of, poset
+from hassescope.model.context import Context
 from hassescope.model.scaling import with_attributes_of
 
 _MOST_FINDINGS = 8
@@ -64,20 +65,18 @@ def class_lattice(results: Discoveries) -> ClassLattice:
         for rank, each in enumerate(findings_of(result)[: ceil(_MOST_FINDINGS / len(results))], 1):
             context, rule = with_attributes_of(context, result.problem.context, each.generator)
             found.append(Finding(name, rank, rule))
-    found = sorted(found, key=lambda each: each.rank)[: max(_MOST_FINDINGS, len(results))]
-    uses = Counter(attribute for each in found for attribute in each.rule)
-    shared = [(attribute,) for attribute, count in uses.most_common(_MOST_SHARED) if count > 1]
-    rules: dict[Intent, tuple[int, ...]] = {}
-    for rule in ((), *(each.rule for each in found), *shared):
-        rules.setdefault(concept_of(context, rule).intent, rule)
+    found.sort(key=lambda each: each.rank)
+    rules = _with_shared(context, found)
+    while (
+        found and found[-1].rank > 1 and not has_room(context, rules, rules, MOST_LINES + SLACK - 1)
+    ):
+        found.pop()
+        rules = _with_shared(context, found)
     lattice = poset(context, rules)
     nodes = {each.intent: node for node, each in enumerate(lattice)}
-    names = {
-        node: abridged(own_phrases(context, rules[intent], intent, nodes), MOST_CONDITIONS)
-        for intent, node in nodes.items()
-    }
     findings = {nodes[concept_of(context, each.rule).intent]: each for each in reversed(found)}
     figures = [f"{size:,}" for size in counted_sizes(lattice, problem.target.counts).tolist()]
+    figures[0] += " rows"
     gaps = np.zeros(len(lattice))
     for node, (name, rank, _) in findings.items():
         question, level = results[name].problem.question, results[name].subgroups[rank - 1].estimate
@@ -87,8 +86,18 @@ def class_lattice(results: Discoveries) -> ClassLattice:
     return ClassLattice(
         lattice,
         findings,
-        names | {0: top_names(problem)},
+        fitted(lattice, rules, {0: top_names(problem)}),
         figures,
-        Shading(f"{figure.capitalize()} beyond all rows’", gaps, 0.0, problem.question.format),
+        Shading("Gap to all rows", gaps, 0.0, problem.question.format),
         [Key("Conditions add up downwards"), Key(f"Below a disc: class, its {figure} · rows")],
     )
+
+
+def _with_shared(context: Context, found: list[Finding]) -> dict[Intent, tuple[int, ...]]:
+    """The rules of the top, the findings, and the conditions that most of them share."""
+    uses = Counter(attribute for each in found for attribute in each.rule)
+    shared = [(attribute,) for attribute, count in uses.most_common(_MOST_SHARED) if count > 1]
+    rules: dict[Intent, tuple[int, ...]] = {}
+    for rule in ((), *(each.rule for each in found), *shared):
+        rules.setdefault(concept_of(context, rule).intent, rule)
+    return rules

@@ -25,18 +25,20 @@ from hassescope.search import Scorer, Subgroup
 MOST_LINES = 25
 """So many lines of text can be read in the half of a projector's picture beside the list."""
 
-_SLACK = 5
+SLACK = 5
 """The findings' own conditions may take so many more."""
 FRAME = (680.0, 460.0)
-_MOST_SUBGROUPS = 10
+_FEWEST_SUBGROUPS, _MOST_SUBGROUPS = 3, 10
 _MOST_CONCEPTS = 11
 """With more, the lines between them tangle. The findings alone may be more."""
 _MOST_OVERLAPS = 3
 _MOST_OF_FRONT = 2
-MOST_CONDITIONS = 4
+_MOST_CONDITIONS = 4
 """At one concept."""
 _OVERLAPPING = (0.1, 0.9)
 """Of the smaller of two findings, the share that both must have for it to be worth a disc."""
+
+Rules = Mapping[Intent, tuple[int, ...]]
 
 
 class Lettering(NamedTuple):
@@ -52,6 +54,8 @@ def draw_subgroups(
 ) -> Diagram:
     """`positions` holds the nodes of diagrams that have been dragged, by their fingerprints."""
     lattice = subgroup_lattice(discovery)
+    if fingerprint(lattice) not in (positions or {}):  # A page has more room than a screen.
+        lattice = subgroup_lattice(discovery, most_lines=2 * MOST_LINES)
     levels = target_shadings(lattice, discovery.problem, discovery.settings)[0]
     names, figures, keys = lettering(discovery, lattice, levels, 2 * MOST_LINES)
     dragged = (positions or {}).get(fingerprint(lattice))
@@ -67,27 +71,40 @@ def draw_subgroups(
     )
 
 
-def subgroup_lattice(discovery: Discovery, added: Iterable[Intent] = ()) -> Lattice:
-    """The findings, an overlap, the end of the front and the added concepts.
+def subgroup_lattice(
+    discovery: Discovery, added: Iterable[Intent] = (), most_lines: int = MOST_LINES
+) -> Lattice:
+    """The first findings whose words have room, an overlap, the end of the front, the added ones.
 
-    As room allows, there are more overlaps, more of the front, and the findings' conditions.
+    A small group that stands out the other way is there too. As room allows, there are more
+    overlaps, more of the front, and the findings' conditions.
     """
     context, found = discovery.problem.context, discovery.subgroups[:_MOST_SUBGROUPS]
     rules, listed = _rules(discovery), [each.intent for each in found]
-    overlaps = [*_overlaps(context, found)][:_MOST_OVERLAPS]
     front = [each.intent for each in reversed(discovery.front) if each.intent not in listed]
     front = front[:: ceil(len(front) / _MOST_OF_FRONT) or 1]
+    pairs, always = _overlaps(context, found), {concept_of(context, ()).intent, *front[:1]}
+    always |= {small.intent} if (small := discovery.findings.opposite) else set()
+    while True:
+        overlaps = [each for each in pairs if max(pairs[each]) <= len(found)][:_MOST_OVERLAPS]
+        shown = {*always, *listed[: len(found)], *overlaps[:1]}
+        if len(found) <= _FEWEST_SUBGROUPS or has_room(context, rules, shown, most_lines + SLACK):
+            break
+        found.pop()
     uses = Counter(concept_of(context, [one]).intent for each in found for one in each.generator)
     conditions = dict(uses.most_common())
     shared = [intent for intent, count in conditions.items() if count > 1 and intent not in listed]
-    shown = {concept_of(context, ()).intent, *listed, *overlaps[:1], *front[:1]}
     for intent in filter(None, chain(shared[:1], *zip_longest(overlaps, front), conditions)):
         wider = shown | {intent}
-        labels = (own_phrases(context, rules[each], each, wider) for each in wider if each in rules)
-        lines = len(wider) + len(wider - rules.keys()) + sum(map(_height, labels))
-        if len(wider) <= _MOST_CONCEPTS and lines <= MOST_LINES:
+        if len(wider) <= _MOST_CONCEPTS and has_room(context, rules, wider, MOST_LINES):
             shown = wider
     return poset(context, [*shown, *added])
+
+
+def has_room(context: Context, rules: Rules, shown: Collection[Intent], most_lines: int) -> bool:
+    """For a figure at each concept, and for its own conditions or else a line of other words."""
+    labels = (_own(context, rules[each], each, shown) for each in shown if each in rules)
+    return 2 * len(shown) - len(rules.keys() & shown) + sum(map(_height, labels)) <= most_lines
 
 
 def lettering(
@@ -110,38 +127,40 @@ def lettering(
 
 
 def _names(discovery: Discovery, lattice: Lattice, most_lines: int) -> Names:
-    """If they take too many lines, the conditions of the last rules are only counted."""
     context, names, rules = lattice.context, dict(reduced_names(lattice)), _rules(discovery)
     nodes = {each.intent: node for node, each in enumerate(lattice) if node}
     for intent, pair in _overlaps(context, discovery.subgroups[:_MOST_SUBGROUPS]).items():
         if intent in nodes:
             names[nodes[intent]] = ["{} and {}".format(*pair)]
+    return fitted(lattice, rules, names | {0: top_names(discovery.problem)}, most_lines)
+
+
+def fitted(lattice: Lattice, rules: Rules, others: Names, most_lines: int = MOST_LINES) -> Names:
+    """If they take too many lines, the conditions of the last rules are only counted."""
+    nodes = {each.intent: node for node, each in enumerate(lattice) if node}
     own = {
-        nodes[each]: own_phrases(context, rules[each], each, nodes)
+        nodes[each]: _own(lattice.context, rules[each], each, nodes)
         for each in rules
         if each in nodes
     }
-    names[0] = top_names(discovery.problem)
-    names |= {node: abridged(words, MOST_CONDITIONS) for node, words in own.items()}
+    names = {**others, **{node: abridged(words, _MOST_CONDITIONS) for node, words in own.items()}}
     for node in reversed(own):
-        if (
-            len(own[node]) > 1
-            and len(lattice) + sum(map(_height, names.values())) > most_lines + _SLACK
-        ):
+        lines = len(lattice) + sum(map(_height, names.values()))
+        if len(own[node]) > 1 and lines > most_lines + SLACK:
             names[node] = [f"{len(own[node])} conditions"]
     return names
 
 
 def top_names(problem: Problem) -> list[str]:
     """The findings of a search within a rule hang below that rule."""
-    return abridged(phrases(problem.question.within), MOST_CONDITIONS) or ["all rows"]
+    return abridged(phrases(problem.question.within), _MOST_CONDITIONS) or ["all rows"]
 
 
 def _rules(discovery: Discovery) -> dict[Intent, tuple[int, ...]]:
     """Those of the list, the front and their conditions: other words may select the same rows."""
     listed = discovery.subgroups
     rules: dict[Intent, tuple[int, ...]] = {}
-    for each in (*listed, *discovery.front):
+    for each in filter(None, (*listed, discovery.findings.opposite, *discovery.front)):
         rules.setdefault(each.intent, each.generator)
     for attribute in dict.fromkeys(chain(*(each.generator for each in listed[:_MOST_SUBGROUPS]))):
         rules.setdefault(concept_of(discovery.problem.context, [attribute]).intent, (attribute,))
@@ -165,7 +184,7 @@ def _overlaps(context: Context, found: Sequence[Subgroup]) -> dict[Intent, tuple
     return overlaps
 
 
-def own_phrases(
+def _own(
     context: Context, rule: Sequence[int], intent: Intent, shown: Collection[Intent]
 ) -> list[str]:
     """The conditions of a concept's rule that no concept above it has."""
@@ -174,7 +193,7 @@ def own_phrases(
 
 
 def _height(names: Sequence[str]) -> int:
-    return sum(len(lines_of(name)) for name in names[:MOST_CONDITIONS])
+    return sum(len(lines_of(name)) for name in names[:_MOST_CONDITIONS])
 
 
 def ranks(lattice: Lattice, subgroups: Sequence[Subgroup]) -> dict[int, str]:

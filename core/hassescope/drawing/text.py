@@ -8,7 +8,7 @@ from hassescope.drawing.fonts import LINE_HEIGHT, width_of
 
 _LINE = 26
 """The most characters on a line of a label."""
-_LAST_OPERATOR = re.compile(r"(.+) ([=≠≤>] .+)")
+_LAST_OPERATOR = re.compile(r"(.+)(?<! not) ((?:[=≠≤>]|(?:not )?in(?= \{)) .+)")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 

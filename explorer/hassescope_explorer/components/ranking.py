@@ -24,6 +24,8 @@ from hassescope_explorer.components.diagram import Selection, fluid
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import capitalized
 
+_MOST_OF_A_CLASS = 3
+"""Beside the other classes. Its own run has all."""
 _MOST_EXPLAINED = 30
 """Further down a long list, what each condition contributes is left to Inspect."""
 
@@ -64,13 +66,20 @@ def show_class_ranking(
     height: int,
 ) -> None:
     """The findings of every class. Each is known by its class and its rank."""
-    rows = [(name, n + 1) for name in results for n in range(len(findings_of(results[name])))]
+    rows = [
+        (name, n + 1)
+        for name in results
+        for n in range(len(findings_of(results[name])[:_MOST_OF_A_CLASS]))
+    ]
 
     def clicked() -> None:
         if told := st.session_state["class-ranking"].get("select"):
             on_pick(rows[told["row"]])
 
-    html, selected = _template("classes").render(results=results), [picked] if picked else []
+    html, selected = (
+        _template("classes").render(results=results, most=_MOST_OF_A_CLASS),
+        [picked] if picked in rows else [],
+    )
     data = {"html": html, "selected": [*map(rows.index, selected)], "height": fluid(height)}
     component("ranking")(key="class-ranking", data=data, on_select_change=clicked)
 

@@ -128,25 +128,30 @@ class Views:
         workspace, discovery = state.current(), self.discovery
         assert discovery is not None
 
-        def current() -> Lattice:
-            inputs = (discovery.problem, discovery.subgroups, self.added)
-            return workspace.cached("best", inputs, lambda: subgroup_lattice(discovery, self.added))
+        def current(name: str, added: tuple[Intent, ...]) -> Lattice:
+            inputs = (discovery.problem, discovery.subgroups, added)
+            return workspace.cached(name, inputs, lambda: subgroup_lattice(discovery, added))
 
         def expand(intent: Intent) -> None:
             self.added += tuple(parts.nearest(self.context, intent))
 
-        lattice = current()
+        lattice = current("best", self.added)
         if missing := tuple(each for each in workspace.selection if lattice.find(each) is None):
-            self.added += missing
-            lattice = current()
+            if workspace.shown and workspace.shown.editing:  # Each change would leave a disc.
+                lattice = current("best while editing", self.added + missing)
+            else:
+                self.added += missing
+                lattice = current("best", self.added)
+        drawn, listed = len(ranks(lattice, discovery.subgroups)), len(discovery.subgroups)
+        some = f"{drawn} of {listed} " * (drawn < listed)
         written = partial(lettering, discovery, lattice, self._shadings(lattice)[0])
         self._draw(
             lattice,
             toolbar,
             on_expand=expand,
             on_fold=self._fold if self.added else None,
-            steady=bool(self.added),
-            caption="findings, overlaps and front",
+            steady=bool(self.added or missing),
+            caption=f"{some}findings, overlaps and front",
             **workspace.cached("lettering", (lattice,), written)._asdict(),
         )
 

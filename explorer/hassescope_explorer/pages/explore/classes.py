@@ -15,7 +15,7 @@ from hassescope_explorer.components.ranking import show_class_ranking
 from hassescope_explorer.components.subgroups import COLUMNS, HEIGHT, TOOL_ROW, show_lead
 from hassescope_explorer.pages.explore.handing_on import download
 from hassescope_explorer.session import state
-from hassescope_explorer.session.next_runs import Asking
+from hassescope_explorer.session.next_runs import Asking, ask
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
 
@@ -103,6 +103,5 @@ def show_classes(workspace: Workspace, results: Discoveries) -> None:
 
 
 def _open(workspace: Workspace, results: Discoveries, name: str, rank: int) -> None:
-    workspace.page_state(Asking).shows_all_classes = False
-    workspace.return_to(results[name].settings)
+    ask(workspace, results[name].settings)
     workspace.selection = (findings_of(results[name])[rank - 1].intent,)

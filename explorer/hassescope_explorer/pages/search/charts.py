@@ -85,7 +85,8 @@ def sweep_charts(points: Sequence[SweepPoint]) -> dict[str, go.Figure]:
             [against_limit("best", GREY), against_limit("certified")], _layout(limits, qualities)
         ),
         "Seconds": go.Figure(
-            against_limit("seconds"), _layout(limits, {"type": "log", "minorloglabels": "complete"})
+            against_limit("seconds"),
+            _layout(limits, _from_zero(max(point.seconds for point in points))),
         ),
     }
 
