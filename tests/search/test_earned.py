@@ -99,6 +99,9 @@ def slow_among_units(values, units, kept, removed):
 def earned_rules(cells, scores, quality, settings, check=None, units=None):
     """With the manual's prices for a cross table, in which each attribute is a column."""
     level, width = settings.evidence_level, cells.shape[1]
+    most = len(cells) * (0.75 if level < 1 else 1)
+    if check is not None and units is not None:
+        level = min(2 * level, (1 + level) / 2)
 
     def rows_of(rule):
         return cells[:, list(rule)].all(axis=1)
@@ -113,9 +116,8 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
             slow_surprise(each[kept], each[removed], is_class) >= needed for each in tried
         ) and (units is None or slow_among_units(numbers, units, kept, removed) >= needed)
 
-    def differs(rule, *values):
+    def differs(rule, parents, *values):
         rows, p_value = rows_of(rule), level / 2 / width / len(rule) ** 4
-        parents = itertools.combinations(rule, len(rule) - 1)
         return all(is_clear(rows, rows_of(each) & ~rows, p_value, *values) for each in parents)
 
     def strength(rows):
@@ -125,13 +127,18 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
 
     @cache
     def is_earned(rule):
-        rows, parents = rows_of(rule), itertools.combinations(rule, len(rule) - 1)
+        rows, parents = rows_of(rule), [*itertools.combinations(rule, len(rule) - 1)]
+        weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
+        stem = tuple(each for each in rule if each != weakest)
+        has_stem = not stem or is_earned(stem)
+        narrows = len(rule) == 2 and rows.sum() <= most < rows_of(stem).sum()
+        if narrows and has_stem and check is not None:
+            parents.remove(stem)
         if quality(rows) <= 1.02 * max(quality(rows_of(each)) for each in parents):
             return False
-        if not differs(rule, scores, rounded):
+        if not differs(rule, parents, scores, rounded):
             return False
-        weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
-        if len(rule) == 1 or is_earned(tuple(each for each in rule if each != weakest)):
+        if has_stem:
             return True
         return len(rule) == 2 and is_clear(rows, ~rows, level / 2 / (width**2 / 2), scores, rounded)
 
@@ -140,9 +147,9 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
     return [
         rule
         for rule in rules
-        if settings.min_size <= rows_of(rule).sum() <= len(cells) * (0.75 if level < 1 else 1)
+        if settings.min_size <= rows_of(rule).sum() <= most
         and is_earned(rule)
-        and (check is None or differs(rule, check))
+        and (check is None or differs(rule, itertools.combinations(rule, len(rule) - 1), check))
     ]
 
 

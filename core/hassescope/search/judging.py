@@ -12,6 +12,8 @@ from hassescope.search.prices import needed_evidence
 
 LARGEST = 0.75
 """The greatest share of the rows in a finding. Beyond it, the story is that of the others."""
+_LATER_AMONG_UNITS = 2
+"""Few units give little power. After a finding the table is no noise, and the level may double."""
 _MOST_CELLS = 1_000
 """In a table of so few rows, a ratio's evidence comes from its events alone."""
 _NO_SCORES = Scores(np.empty(0), np.empty(0), np.empty(0), False)
@@ -22,14 +24,16 @@ def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spe
     target, settings, goal = plan.target, plan.settings, plan.objective.goal
     bits, copies, levels, _ = arranged
     longest, attributes = goal.max_conditions if plan.is_tested else 0, plan.context.attributes
+    is_later = plan.residuals is not None
+    units = target.units if settings.tests_evidence else None
+    level = settings.evidence_level
+    if is_later and units is not None:
+        level = min(_LATER_AMONG_UNITS * level, (1 + level) / 2)
     needed, discount = (
-        needed_evidence(
-            attributes, sizes / goal.rows, plan.history.tried, settings.evidence_level, longest
-        )
+        needed_evidence(attributes, sizes / goal.rows, plan.history.tried, level, longest)
         if longest
         else (np.empty((0, 0)), 0.0)
     )
-    units = target.units if target.units is not None and settings.tests_evidence else None
     by_bit = np.empty((0, 0), np.int64) if units is None else np.ascontiguousarray(units[bits].T)
     counts = by_bit.max(axis=1, initial=-1) + 1
     # The fewest units refuse most rules, and so are tried first. Those of a trend stay last.
@@ -49,7 +53,6 @@ def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spe
         return Scores(scores.values[bits], weights, lumps, scores.is_class)
 
     must_read = longest and (units is not None or target.weights is not None)
-    is_later = plan.residuals is not None
     dose, least_dose_squares = _dose(target) if longest else (None, 0.0)
     return Judge(
         Demands(needed, discount, ways, ranks),

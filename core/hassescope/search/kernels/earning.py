@@ -92,7 +92,8 @@ def is_earned(goal: Goal, judge: Judge, length: int) -> bool:
     """For a rule that is a pair at most, or is earned without its last condition."""
     demands, rule, own = judge.demands, judge.rule, moments_of(judge, -2)
     quality = score_of_sum(goal, int(own.mass), own.first)
-    for place in range(length):
+    narrows = length == 2 and own.mass <= judge.most_rows and needs_narrowing(goal, judge, 1)
+    for place in range(length - narrows):
         others = moments_of(judge, place)
         if quality <= RISE * score_of_sum(goal, int(others.mass), others.first):
             return False
@@ -106,7 +107,17 @@ def is_earned(goal: Goal, judge: Judge, length: int) -> bool:
         ways = min(demands.ways[rule[0]], demands.ways[rule[1]])
         if not _stands_out(goal, judge, -2, needed, ways):
             return False
-    return length > 0 and _each_condition_holds(judge, judge.searched, length)
+    return length > 0 and _each_condition_holds(judge, judge.searched, length, length - narrows)
+
+
+@subkernel
+def needs_narrowing(goal: Goal, judge: Judge, part: int) -> bool:
+    """Whether a later rule's first condition is earned, but too large to be listed.
+
+    A second condition then only has to hold on the target, and not on what is left of it.
+    """
+    is_large = len(judge.target.values) > 0 and judge.moments[part, 0] > judge.most_rows
+    return bool(is_large and is_earned_alone(goal, judge, part))
 
 
 @subkernel
@@ -136,7 +147,7 @@ def may_be_listed(judge: Judge, length: int) -> bool:
             squares = rows.second - rows.first * rows.first / rows.mass
             if not squares >= max(_LEAST_SPREAD * rows.mass, judge.least_dose_squares):
                 return False
-    return _each_condition_holds(judge, judge.target, length)
+    return _each_condition_holds(judge, judge.target, length, length)
 
 
 @subkernel
@@ -150,8 +161,8 @@ def _stands_out(goal: Goal, judge: Judge, part: int, needed: float, ways: int) -
 
 
 @subkernel
-def _each_condition_holds(judge: Judge, scores: Scores, length: int) -> bool:
-    for place in range(length - 1 if len(scores.values) else -1, -1, -1):
+def _each_condition_holds(judge: Judge, scores: Scores, length: int, count: int) -> bool:
+    for place in range(count - 1 if len(scores.values) else -1, -1, -1):
         attribute = judge.rule[place]
         needed, ways = judge.demands.needed[length - 1, attribute], judge.demands.ways[attribute]
         whole, kept = judge.extents[place], judge.extents[-2]
