@@ -48,7 +48,7 @@ def test_one_column_of_a_finding_is_replaced_at_a_time(loans):
     first, table = loans.subgroups[0], loans.problem.table
     assert len(first.conditions) == 2
     assert [each.overlap for each in first.alternatives][:2] == pytest.approx([1, 1], abs=0.01)
-    assert "plan = long" in first.alternatives[0].rule
+    assert any("plan = long" in each.rule for each in first.alternatives)
     for each in first.alternatives:
         ours, theirs = select(table, first.conditions), select(table, each.conditions)
         assert (each.size, each.overlap) == (

@@ -156,7 +156,7 @@ def test_grades_are_ordered_if_the_target_follows_them():
 
 def test_the_small_group_that_is_left_is_told_as_its_own(frame):
     found = planted(frame[["age"]], frame["age"] > 20, low=0.1, high=0.8)
-    assert all(each.size <= 0.75 * ROWS for each in found.subgroups if each.earned)
+    assert not any(each.earned for each in found.subgroups)
     assert "the other way. Of the" in found.answer
     assert found.findings.opposite.rule == "age ≤ 20"
 

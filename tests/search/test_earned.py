@@ -96,7 +96,7 @@ def slow_among_units(values, units, kept, removed):
     return -stats.norm.logsf(z)
 
 
-def earned_rules(cells, scores, quality, settings, check=None, units=None):
+def earned_rules(cells, scores, quality, settings, check=None, units=None, minds=True):
     """With the manual's prices for a cross table, in which each attribute is a column."""
     level, width = settings.evidence_level, cells.shape[1]
     most = len(cells) * (0.75 if level < 1 else 1)
@@ -131,16 +131,26 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
         weakest = min(rule, key=lambda each: (round(strength(cells[:, each]), 9), -each))
         stem = tuple(each for each in rule if each != weakest)
         has_stem = not stem or is_earned(stem)
-        narrows = len(rule) == 2 and rows.sum() <= most < rows_of(stem).sum()
-        if narrows and has_stem and check is not None:
-            parents.remove(stem)
-        if quality(rows) <= 1.02 * max(quality(rows_of(each)) for each in parents):
+        narrows = len(rule) == 2 and rows.sum() <= most < rows_of(stem).sum() and has_stem
+        rivals = [each for each in parents if not (narrows and each == stem)]
+        if quality(rows) <= max(0, 1.02 * max(quality(rows_of(each)) for each in rivals)):
             return False
+        parents = parents if check is None else rivals
         if not differs(rule, parents, scores, rounded):
             return False
         if has_stem:
-            return True
+            return not narrows or is_clear(rows, ~rows, level / 2 / width, scores, rounded)
         return len(rule) == 2 and is_clear(rows, ~rows, level / 2 / (width**2 / 2), scores, rounded)
+
+    def may_stand_alone(rows):
+        """Beside a small group that is more unusual the other way than any allowed one."""
+        low = min(cells.T, key=lambda each: strength(each) * (each.mean() < 0.25))
+        highest = max([0, *(strength(each) for each in cells.T if each.mean() <= 0.75)])
+        if level == 1 or low.mean() >= 0.25 or -strength(low) <= highest:
+            return True
+        values, own = rounded[~low], rows[~low]
+        error = values.std() * math.sqrt(own.sum() * (1 - own.mean()))
+        return (values - values.mean())[own].sum() > 3 * error + 1e-9
 
     rounded, lengths = banded(scores), range(1, (settings.max_conditions or 4) + 1)
     rules = (rule for k in lengths for rule in itertools.combinations(range(width), k))
@@ -149,6 +159,7 @@ def earned_rules(cells, scores, quality, settings, check=None, units=None):
         for rule in rules
         if settings.min_size <= rows_of(rule).sum() <= most
         and is_earned(rule)
+        and (rule[1:] or not minds or may_stand_alone(rows_of(rule)))
         and (check is None or differs(rule, itertools.combinations(rule, len(rule) - 1), check))
     ]
 
@@ -220,7 +231,7 @@ def test_each_later_rule_explains_most_of_what_the_earlier_ones_leave(seed):
 
         rounded = banded(left)
         rules = earned_rules(
-            cells, left, partial(explained, values=rounded), settings, scores, units
+            cells, left, partial(explained, values=rounded), settings, scores, units, found.opposite
         )
         qualities = [
             known(cells, rule, explained).quality for rule in rules if rule not in picks[:rank]

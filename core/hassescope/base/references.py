@@ -36,7 +36,7 @@ def by_reference(kind: Kind) -> Kind:
     return kind
 
 
-class _Reference(Type):  # type: ignore[misc]
+class _Reference(Type):
     def __init__(self, target: Any) -> None:
         self.target, self.instance_class = target, target.instance_class
         super().__init__(f"&{target}")

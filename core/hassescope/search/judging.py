@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hassescope.base.bits import Floats, Ints
+from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.target import FEWEST_IN_AN_ARM, Scores, Target
 from hassescope.search.kernels.earning import Demands, Judge
 from hassescope.search.kernels.rows import Rows
@@ -19,8 +19,10 @@ _MOST_CELLS = 1_000
 _NO_SCORES = Scores(np.empty(0), np.empty(0), np.empty(0), False)
 
 
-def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spent: Ints) -> Judge:
-    """`sizes` and `ranks` are those of the attributes."""
+def new_judge(
+    plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, alone: Bools, spent: Ints
+) -> Judge:
+    """`sizes`, `ranks` and `alone` are those of the attributes."""
     target, settings, goal = plan.target, plan.settings, plan.objective.goal
     bits, copies, levels, _ = arranged
     longest, attributes = goal.max_conditions if plan.is_tested else 0, plan.context.attributes
@@ -55,7 +57,7 @@ def new_judge(plan: Plan, arranged: Arrangement, sizes: Floats, ranks: Ints, spe
     must_read = longest and (units is not None or target.weights is not None)
     dose, least_dose_squares = _dose(target) if longest else (None, 0.0)
     return Judge(
-        Demands(needed, discount, ways, ranks),
+        Demands(needed, discount, ways, ranks, alone),
         Rows(copies.astype(float), by_bit, counts, np.empty((counts.max(initial=0), 2, 2)), spent),
         powers=copies * levels ** np.arange(4)[:, None],
         counts_decide=target.noise is None or goal.rows > _MOST_CELLS,

@@ -159,7 +159,7 @@ class Search:
             proven_from, picks + [each for each in front if each.delta >= run.theta]
         )
         self._subgroups, self._front = described[: len(picks)], described[len(picks) :]
-        if settings.tests_evidence and not self._ending and run.has_small_opposite():
+        if not self._ending and run.small_opposite is not None:
             self._seek_opposite()
 
     def _seek_opposite(self) -> None:
@@ -190,6 +190,7 @@ class Search:
                 self._refined(residuals),
                 objective=later_objective(self._plan.objective.goal, residuals, target, settings),
                 residuals=residuals,
+                minds_opposite=self._opposite is not None,
                 earlier=[
                     [self.context.attributes[n] for n in s.generator] for s in self._subgroups
                 ],

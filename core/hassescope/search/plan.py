@@ -38,6 +38,8 @@ class Plan:
     residuals: Floats | None = None
     """What the earlier rules leave, in a later round."""
     earlier: Sequence[Sequence[Attribute]] = ()
+    minds_opposite: bool = True
+    """Whether a rule must say more than that it avoids a small low group. Only if that is told."""
 
     @property
     def is_tested(self) -> bool:

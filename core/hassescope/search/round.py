@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.base.bits import Bits, Floats, Ints, words_for
+from hassescope.base.bits import Bits, Bools, Floats, Ints, words_for
 from hassescope.model.conditions import PARTS, Attribute
 from hassescope.search import sofia
 from hassescope.search.fast import short_rules
@@ -28,6 +28,7 @@ from hassescope.search.kernels.queue import PEAK, SIZE, STEPS, THETA, Queue, new
 from hassescope.search.kernels.space import ROUNDING, Arrangement, Space, arrange, gains, lay_out
 from hassescope.search.plan import Plan
 
+_CLEAR_Z = 3.0
 _MOST_STEPS = 3
 """Of the rules that cut the same columns the same way. More would fill the list with one trend."""
 
@@ -109,11 +110,27 @@ class Round:
         ]
         return int(np.argmax(qualities)) if max(qualities, default=0.0) > ROUNDING else None
 
-    def has_small_opposite(self) -> bool:
-        """Whether the most unusual single condition is the rest of one that is too large."""
+    @cached_property
+    def small_opposite(self) -> int | None:
+        """The most unusual single condition, if it is the rest of one that is too large."""
         strengths, shares = self._strengths, self._sizes_and_sums[0] / self.task.goal.rows
-        lowest = -strengths.min(where=shares < 1 - LARGEST, initial=0.0)
-        return bool(lowest > strengths.max(where=shares <= LARGEST, initial=0.0))
+        lows = -strengths * (shares < 1 - LARGEST)
+        is_story = lows.max(initial=0.0) > strengths.max(where=shares <= LARGEST, initial=0.0)
+        return int(lows.argmax()) if is_story and self.plan.settings.tests_evidence else None
+
+    def _may_stand_alone(self) -> Bools:
+        """Beside a small opposite, any part of the other rows is high, and says nothing."""
+        space, (_, copies, levels, _) = self.task.space, self._arranged
+        if self.small_opposite is None or not self.plan.minds_opposite:
+            return np.ones(len(space.columns), np.bool_)
+        others = space.everything & ~space.columns[self.small_opposite]
+        masses, (sizes, sums) = (
+            np.bitwise_count(others) * copies,
+            self._weigh(space.columns & others),
+        )
+        mean, rows = np.average(levels, weights=masses), masses.sum()
+        errors = np.sqrt((levels - mean) ** 2 @ masses / rows * sizes * (1 - sizes / rows))
+        return np.asarray(sums - sizes * mean > _CLEAR_Z * errors + ROUNDING * sizes)
 
     @cached_property
     def _strengths(self) -> Floats:
@@ -167,13 +184,17 @@ class Round:
 
     def _judge(self) -> Judge:
         ranks = np.argsort(np.argsort(-self._strengths.round(9), kind="stable"))
-        return new_judge(self.plan, self._arranged, self._sizes_and_sums[0], ranks, self.tally.work)
+        sizes, alone = self._sizes_and_sums[0], self._may_stand_alone()
+        return new_judge(self.plan, self._arranged, sizes, ranks, alone, self.tally.work)
 
     @cached_property
     def _sizes_and_sums(self) -> Floats:
+        return self._weigh(self.task.space.columns)
+
+    def _weigh(self, sets: Bits) -> Floats:
         _, copies, levels, _ = self._arranged
         starts = np.flatnonzero(np.diff(copies, prepend=0) | (np.diff(levels, prepend=np.inf) != 0))
-        counts = np.add.reduceat(np.bitwise_count(self.task.space.columns), starts, 1, np.int32)
+        counts = np.add.reduceat(np.bitwise_count(sets), starts, 1, np.int32)
         return np.asarray([copies[starts], (copies * levels)[starts]] @ counts.T.astype(float))
 
     def _make_room(self) -> None:

@@ -145,7 +145,7 @@ def _list_children(
     to_rise = RISE * score_of_sum(goal, node.size, own.first) * _LENIENCE
     is_screened, to_beat = length > 0 and judge.counts_decide, bar(front, parent.delta)
     if length == 1 and needs_narrowing(goal, judge, -2):
-        to_rise, is_screened = 0.0, False
+        to_rise, is_screened = 0.0, is_screened and not len(judge.target.values)
     must_stand_out = length == 1 and not is_earned_alone(goal, judge, -2)
     for_first = needed[0, judge.rule[0]] - judge.demands.pair_discount if must_stand_out else 0.0
     strongest = judge.demands.ranks[judge.rule[length - 1]] + 1 if length else 0

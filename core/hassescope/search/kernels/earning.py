@@ -10,7 +10,7 @@ pairs. So only single conditions and pairs must all be tried, and noise is soon 
 import math
 from typing import NamedTuple
 
-from hassescope.base.bits import Bits, Floats, Ints, popcount
+from hassescope.base.bits import Bits, Bools, Floats, Ints, popcount
 from hassescope.base.compiling import subkernel, summing
 from hassescope.base.references import by_reference
 from hassescope.base.sets import copy, intersect
@@ -40,6 +40,8 @@ class Demands(NamedTuple):
     """For each attribute, by how many of the ways in which rows repeat it is judged."""
     ranks: Ints
     """Each attribute's place when they are ordered from the strongest down."""
+    alone: Bools
+    """Whether each attribute may be listed as a rule by itself."""
 
 
 @by_reference
@@ -93,31 +95,35 @@ def is_earned(goal: Goal, judge: Judge, length: int) -> bool:
     demands, rule, own = judge.demands, judge.rule, moments_of(judge, -2)
     quality = score_of_sum(goal, int(own.mass), own.first)
     narrows = length == 2 and own.mass <= judge.most_rows and needs_narrowing(goal, judge, 1)
-    for place in range(length - narrows):
+    tested = length - (narrows and len(judge.target.values) > 0)
+    for place in range(tested):
         others = moments_of(judge, place)
-        if quality <= RISE * score_of_sum(goal, int(others.mass), others.first):
+        if place < length - narrows and quality <= RISE * score_of_sum(
+            goal, int(others.mass), others.first
+        ):
             return False
         needed = demands.needed[length - 1, rule[place]]
         if judge.counts_decide and surprise(others, own, not goal.unit) < needed:
             return False
     if length == 1:
         return is_earned_alone(goal, judge, -2)
-    if length == 2 and not is_earned_alone(goal, judge, 1):
-        needed = demands.needed[0, rule[0]] + demands.needed[0, rule[1]] - demands.pair_discount
+    if length == 2 and (narrows or not is_earned_alone(goal, judge, 1)):
+        needed = demands.needed[0, rule[0]]
+        needed += 0.0 if narrows else demands.needed[0, rule[1]] - demands.pair_discount
         ways = min(demands.ways[rule[0]], demands.ways[rule[1]])
         if not _stands_out(goal, judge, -2, needed, ways):
             return False
-    return length > 0 and _each_condition_holds(judge, judge.searched, length, length - narrows)
+    return length > 0 and _each_condition_holds(judge, judge.searched, length, tested)
 
 
 @subkernel
 def needs_narrowing(goal: Goal, judge: Judge, part: int) -> bool:
-    """Whether a later rule's first condition is earned, but too large to be listed.
+    """Whether the rule's first condition is earned, but too large to be listed.
 
-    A second condition then only has to hold on the target, and not on what is left of it.
+    A second one then need not raise the quality, and has to hold only on the target itself.
+    The two together must stand out as the first does.
     """
-    is_large = len(judge.target.values) > 0 and judge.moments[part, 0] > judge.most_rows
-    return bool(is_large and is_earned_alone(goal, judge, part))
+    return bool(judge.moments[part, 0] > judge.most_rows and is_earned_alone(goal, judge, part))
 
 
 @subkernel
@@ -135,7 +141,9 @@ def is_earned_alone(goal: Goal, judge: Judge, part: int) -> bool:
 @subkernel
 def may_be_listed(judge: Judge, length: int) -> bool:
     """What an earned rule must meet besides. It may grow without."""
-    if judge.moments[-2, 0] > judge.most_rows:
+    if judge.moments[-2, 0] > judge.most_rows or not (
+        length > 1 or judge.demands.alone[judge.rule[0]]
+    ):
         return False
     if len(judge.dose.values):
         kept, no_cells = judge.extents[-2], judge.rows.cells[:0]
