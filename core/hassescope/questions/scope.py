@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from hassescope.base.errors import InputError, option
-from hassescope.model.conditions import Condition, describe
+from hassescope.model.conditions import Condition, describe, select
 from hassescope.model.parts import FREE_TEXT
 from hassescope.model.rule_text import Rule, parse_rule
 from hassescope.model.settings import Settings
@@ -23,7 +23,11 @@ _STILL_NAMED = (None, NAMES_UNITS, FREE_TEXT)
 def read_scope(table: Table, settings: Settings) -> tuple[Rule, tuple[Given, ...]]:
     """The conditions to search within, and what is given."""
     within = (each for text in settings.within for each in parse_rule(table, text))
-    given = (text if text in table.columns else parse_rule(table, text) for text in settings.given)
+    columns = {name.casefold(): name for name in table.columns} | {n: n for n in table.columns}
+    given = (
+        columns.get(text) or columns.get(text.casefold()) or parse_rule(table, text)
+        for text in settings.given
+    )
     return tightest(table, [*within]), tuple(dict.fromkeys(given))
 
 
@@ -95,6 +99,9 @@ def check_scope(table: Table, settings: Settings, own: Sequence[str]) -> None:
                 raise InputError(
                     f"{name!r} defines the question, so {option(field)} cannot use it."
                 )
+    for rule in (each for each in given if not isinstance(each, str)):
+        if not select(table, rule).any():
+            raise InputError(f"No row has {describe(rule)}, so it cannot be given.")
     for name in settings.only:
         why = "it is given" if name in given else table.column(name).left_out
         if why not in _STILL_NAMED:

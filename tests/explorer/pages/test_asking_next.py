@@ -38,6 +38,27 @@ def test_looking_inside_keeps_the_run_and_the_trail_leads_back_to_it(app):
     assert [app.workspace.shown.number, len(app.workspace.work.runs.all)] == [2, 3]
 
 
+def test_a_rule_that_is_edited_inside_another_stays_inside_it(app):
+    app.button("look-inside").click().run()
+    app.segmented_control(key="panel").set_value("Edit the rule").run()
+    app.selectbox("condition-editor-0-op").select("=").run()
+    assert app.workspace.result.to_json()["edited"]["rule"] == "sex = female and class = third"
+    assert "edited" not in [each.key for each in app.button]
+
+
+def test_a_finding_is_said_in_other_ways(explorer):
+    frame = PENGUINS.assign(
+        bill_cm=PENGUINS["bill_length_mm"] / 10, far=PENGUINS["island"] != "Torgersen"
+    )
+    app = (
+        explorer("data", frame, target="species", positive="Chinstrap", top=1)
+        .search()
+        .go_to("explore")
+    )
+    assert "Same rows with bill_" in app.sent("ranking")["html"]
+    assert "All its rows also have far = true." in app.words
+
+
 def test_what_is_known_leaves_the_list_until_it_is_taken_back(app):
     app.button("given-rule").click().run()
     assert app.workspace.settings.given == ("sex = female",)

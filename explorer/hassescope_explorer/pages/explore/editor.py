@@ -51,11 +51,12 @@ _MOST_CONCEPTS = 8
 
 
 def show(run: KeptRun, reading: Reading, intent: tuple[int, ...]) -> None:
-    discovery, table, conditions = run.result, run.result.problem.table, reading.conditions
+    discovery, problem = run.result, run.result.problem
+    table, conditions = problem.table, problem.own(reading.conditions)
 
     def keep(conditions: Sequence[Condition]) -> None:
         try:
-            run.edit_rule(conditions)
+            run.edit_rule(problem.whole(conditions))
         except InputError as error:
             st.toast(message_text(error), icon=":material/error:")
 
