@@ -13,6 +13,7 @@ QUESTIONS = {
     "survival": {"target": "time", "event": "died", "direction": "low"},
     "lengthening": {"target": "lived", "treatment": "arm", "event": "ended"},
     "slope": {"target": "yield", "slope_on": "dose"},
+    "change": {"target": "sold", "period": "month"},
     "count": {"target": "y", "count": "times"},
     "weight": {"target": "amount", "weight": "weight"},
 }
@@ -44,6 +45,7 @@ def planted_for(question, seed=0, rows=800):
         "times": random.integers(1, 4, rows),
         "weight": random.uniform(0.5, 2, rows),
     }
+    columns |= {"month": np.where(arm, "June", "May"), "sold": 9 + columns["response"] * 1.5}
     options = QUESTIONS[question]
     own = {name: columns[name] for name in options.values() if name in columns}
     return pd.DataFrame({"x": x, "kind": kind, **own}).round(3), options

@@ -197,7 +197,7 @@ def scoped(name, seed):
     return frame, options | {"within": "zone = in", "given": "z", "only": ["x", "kind"]}
 
 
-@pytest.mark.parametrize("name", [*QUESTIONS, "ratio", "units"])
+@pytest.mark.parametrize("name", [*(n for n in QUESTIONS if n != "change"), "ratio", "units"])
 def test_all_three_go_through_every_test_and_export(name):
     frame, options = scoped(name, 0)
     found = hs.discover(frame, top=1, max_conditions=2, **options)

@@ -23,6 +23,7 @@ SHAPES = {
     "crashes": (4690, 9),
     "insurance": (64, 5),
     "hotel": (3851, 8),
+    "bookings": (3085, 8),
     "jobs": (4584, 4),
     "fliers": (12, 7),
     "planets": (9, 7),

@@ -38,7 +38,7 @@ def _findings(findings: Findings, question: Question, explained: float) -> str:
         if findings.stopped:
             return "The search was stopped before it found anything."
         shown = " Below is the best that it saw, which noise could match." * bool(
-            findings.subgroups
+            findings.subgroups and not findings.opposite
         )
         return f"Nothing stands out from chance in this search.{shown}"
     several, count = len(listed) > 1, len(listed)

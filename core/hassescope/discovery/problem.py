@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hassescope.base.progress import Progress, silent
+from hassescope.discovery.accounting import Accounting
 from hassescope.discovery.contexts import Contexts
 from hassescope.discovery.leaks import Leak, find_leaks
 from hassescope.discretization import Cuts, subgroup_cuts
@@ -15,6 +16,7 @@ from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions import Question, ask
+from hassescope.questions.change.question import Change
 from hassescope.questions.scope import for_rules, implies
 from hassescope.search import Search, Watch
 
@@ -82,5 +84,8 @@ def start_search(
     contexts = problem.contexts or Contexts(
         problem.for_rules, problem.question, problem.cuts, settings
     )
-    history = contexts.history()
+    question, history = problem.question, contexts.history()
+    if isinstance(question, Change) and settings.tests_evidence:
+        table, cuts = problem.for_rules, problem.cuts
+        return Accounting(table, question, cuts, contexts, settings, progress, watch)
     return Search(contexts.first, problem.question.scored, settings, progress, watch, history)

@@ -12,7 +12,7 @@ import pandas as pd
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted, format_number, listed
-from hassescope.discovery import claims
+from hassescope.discovery import accounts, claims
 from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.discretion import Discretion
@@ -20,10 +20,12 @@ from hassescope.discovery.figures import measure
 from hassescope.discovery.members import marks, read_for_rules
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
+from hassescope.model.change import WholeChange, whole_change
 from hassescope.model.conditions import Condition, describe, select, worded
 from hassescope.model.settings import Quality, Settings
+from hassescope.questions.change.question import Change
 from hassescope.questions.offer import PLAIN
-from hassescope.questions.units.unit import columns_of
+from hassescope.questions.units.unit import columns_of, sentence
 from hassescope.reading import Source
 from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
@@ -120,9 +122,8 @@ class Discovery(Displayed):
         """What else all its rows have, but for categories that no rule names."""
         if subgroup.earned is False:
             return ()
-        said = {c.column for each in subgroup.alternatives for c in each.conditions}
-        shared = also_shared(self.problem, subgroup.conditions)
-        return tuple(c for c in shared if c.column not in said and self.discretion.allows(c))
+        shared = also_shared(self.problem, subgroup.conditions, subgroup.alternatives)
+        return tuple(filter(self.discretion.allows, shared))
 
     def members(self, source: Source, *, sheet: str | None = None) -> pd.DataFrame:
         """Which rows of any table pass each listed rule. The table needs only their columns."""
@@ -188,6 +189,22 @@ class Discovery(Displayed):
         return list(columns_of(self.problem.question.units))
 
     @property
+    def change(self) -> WholeChange | None:
+        """Both periods' levels, and what the subgroups' parts leave of their difference."""
+        if not isinstance(question := self.problem.question, Change):
+            return None
+        parts = [each.part for each in accounts.parts(self.subgroups)]
+        return whole_change(question.whole, parts, question.is_total)
+
+    @property
+    def waterfall(self) -> list[accounts.Step]:
+        """Of a change; or else nothing."""
+        question, whole = self.problem.question, self.change
+        if not (isinstance(question, Change) and whole):
+            return []
+        return accounts.waterfall(question, whole, self.subgroups)
+
+    @property
     def measure(self) -> Quality:
         return measure_for(self.settings, self.problem.question.scored)
 
@@ -204,10 +221,12 @@ class Discovery(Displayed):
     @property
     def answer(self) -> str:
         """How many findings there are and what they account for, or that nothing stands out."""
-        said, question = (
-            claims.answer(self.findings, self.problem, self.explained),
-            self.problem.question,
-        )
+        question, whole = self.problem.question, self.change
+        if isinstance(question, Change) and whole:
+            units = "" if question.has_cells else sentence(question.units, question.target)
+            said = f"{accounts.answer(question, whole, self.findings)} {units}".strip()
+        else:
+            said = claims.answer(self.findings, self.problem, self.explained)
         if question.within:
             rows = counted(question.target.size(), "row")
             said = f"Within the {rows} where {describe(question.within)}: {said}"
@@ -223,12 +242,14 @@ class Discovery(Displayed):
     @property
     def verdict(self) -> str:
         """What is proven of these rows, and what a larger L could add."""
+        if self.change and self.settings.tests_evidence and not self.findings.stopped:
+            return accounts.VERDICT
         return claims.verdict(self.findings, self.settings, self.problem.target.size())
 
     @property
     def deeper_limit(self) -> int | None:
         """A larger memory limit to try, if that could change the list."""
-        return claims.deeper_limit(self.findings, self.settings)
+        return None if self.change else claims.deeper_limit(self.findings, self.settings)
 
     def to_frame(self) -> pd.DataFrame:
         """The subgroups, one a row, indexed by rank."""
@@ -239,6 +260,10 @@ class Discovery(Displayed):
         fields += ["quality", "delta", "certified", *["p_value"] * (self.validation is not None)]
         rows = [[getattr(each, field) for field in fields] for each in self.subgroups]
         frame = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), fields)
+        for place, name in enumerate(
+            ("before", "after", "part", "mix", "rate") * bool(self.change)
+        ):
+            frame.insert(2 + place, name, [getattr(each.change, name) for each in self.subgroups])
         if self.is_half and self.held_out:
             levels = np.array([each.level for each in self.held_out.checks], np.float64)
             frame.insert(1, "held_out", levels)
@@ -251,12 +276,13 @@ class Discovery(Displayed):
         return {
             "rows": problem.target.size(),
             "attributes": problem.context.n_attributes,
-            "target": problem.target.column,
+            "target": self.settings.target and problem.target.column,
             "positive": problem.target.positive,
             "kind": problem.question.offer.name,
             "question": problem.question.title,
             "figure": problem.question.figure_name,
             "overall": problem.question.overall,
+            **({"change": _as_json(self.change)} if self.change else {}),
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
             "units": self.units,
@@ -302,7 +328,7 @@ class Discovery(Displayed):
         fields = _as_json(subgroup)
         fields["intent"] = self.discretion.intent(subgroup.intent)
         del fields["generator"]
-        optional = ("positives", "mean", "p_value", "added", "covered")
+        optional = ("positives", "mean", "p_value", "added", "covered", "change")
         return {
             name: value
             for name, value in fields.items()

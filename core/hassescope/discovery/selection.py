@@ -10,6 +10,7 @@ planted tables (benchmarks/findings.py).
 from hassescope.base.bits import Bools
 from hassescope.discovery.problem import Problem
 from hassescope.questions import Margins
+from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import z_of_gap
 from hassescope.search import Subgroup
 from hassescope.search.prices import widest_z
@@ -18,8 +19,14 @@ from hassescope.search.prices import widest_z
 def margins_after_search(problem: Problem, subgroup: Subgroup, mask: Bools) -> Margins:
     context, rule, usual = problem.context, subgroup.generator, Margins().below
     without = (context.mask(set(rule) - {each}) & ~mask for each in rule)
-    scored, direction = problem.question.scored, problem.question.direction
-    weakest = min((z_of_gap(scored, direction, mask, each) for each in without), default=0.0)
+    question, direction = problem.question, problem.question.direction
+    if isinstance(question, Change):  # A part may be listed for its rise or for its fall.
+        low, high = question.interval(mask) or (0.0, 0.0)
+        weakest = usual * abs(low + high) / (high - low or 1.0)
+        direction = "high" if low + high > 0 else "low"
+    else:
+        gaps = (z_of_gap(question.scored, direction, mask, each) for each in without)
+        weakest = min(gaps, default=0.0)
     widest = widest_z(context.attributes, rule, 0.025)
     reach = usual + (widest - usual) * (widest / max(weakest, widest)) ** 3
     return Margins(below=reach) if direction == "high" else Margins(above=reach)

@@ -21,6 +21,7 @@ from hassescope.discovery.selection import margins_after_search
 from hassescope.model.conditions import describe
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
+from hassescope.questions.change.question import Change
 from hassescope.reading import Source, Upload, load_table
 from hassescope.reading.formats.files import readable
 from hassescope.search import Findings, Subgroup, Watch, least_rows
@@ -79,7 +80,7 @@ def solve(
             grown = replace(grown, question=problem.question.with_figures_for(masks))
         unproven = (
             too_few_units(grown, masks)
-            if findings.ending == "evidence" and settings.tests_evidence
+            if findings.ending == "evidence" and settings.tests_evidence and not settings.period
             else ()
         )
         return Discovery(
@@ -108,8 +109,14 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
     """Each subgroup with its whole rule and the question's figure, and if listed, what it adds."""
     question, target = problem.question, problem.target
 
-    def described(subgroup: Subgroup, mask: Bools, **more: Any) -> Subgroup:
-        figures = measure(question, mask, margins_after_search(problem, subgroup, mask))
+    def described(
+        subgroup: Subgroup, mask: Bools, own: Bools | None = None, **more: Any
+    ) -> Subgroup:
+        """In the parts of a change, a row counts for the first rule that takes it."""
+        rows = mask
+        if isinstance(question, Change) and own is not None:
+            rows, more["change"] = own, question.change_in(own)
+        figures = measure(question, rows, margins_after_search(problem, subgroup, rows))
         conditions = problem.whole(subgroup.conditions)
         return msgspec.structs.replace(
             subgroup,
@@ -126,8 +133,10 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
     listed, taken = [], np.zeros(len(problem.table), np.bool_)
     for each in findings.subgroups:
         mask = problem.context.mask(each.generator)
-        added, taken = target.size(mask & ~taken), taken | mask
-        listed.append(described(each, mask, added=added, covered=question.covered(taken)))
+        own, taken = mask & ~taken, taken | mask
+        listed.append(
+            described(each, mask, own, added=target.size(own), covered=question.covered(taken))
+        )
     front = [described(each, problem.context.mask(each.generator)) for each in findings.front]
     small = findings.opposite
     opposite = small and described(small, problem.context.mask(small.generator))

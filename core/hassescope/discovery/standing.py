@@ -51,6 +51,8 @@ def proof(discovery: Discovery, found: Subgroup | None) -> str:
     """What the search has proven of this rule, in agreement with the verdict; or nothing."""
     if found is None or found.earned is False or discovery.findings.stopped:
         return ""
+    if found == discovery.findings.opposite or (discovery.change and found.earned):
+        return ""
     findings, settings = discovery.findings, discovery.settings
     place = discovery.subgroups.index(found) if found in discovery.subgroups else None
     rivals = claims.rivals(settings, discovery.problem.target.size())

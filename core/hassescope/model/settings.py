@@ -128,6 +128,17 @@ class Settings(
     slope_on: Annotated[
         str | None, _asking("A numeric column. Where is the target's slope on it unusual?")
     ] = None
+    period: Annotated[
+        str | None, _asking("A date, or a column of periods. Why did the target change?")
+    ] = None
+    before: Annotated[
+        str | None,
+        _value_of("period", "The earlier period: a value, a month, a day, or FIRST..LAST."),
+    ] = None
+    after: Annotated[str | None, _value_of("period", "The later period.")] = None
+    total: Annotated[
+        bool, Part("The change of the target's sum, and not of its mean.", goes_with="period")
+    ] = False
     within: Annotated[
         tuple[str, ...], Part("Search only the rows of this rule, against each other.", "rules")
     ] = ()
@@ -326,6 +337,8 @@ def _spelled_out(field: str, value: Any) -> Any:
         return list(given) if isinstance(given, list | tuple) else [given]
 
     names = PARTS[field].names if field in PARTS else None
+    if field in ("before", "after") and value is not None:
+        return "..".join(str(each).replace("T00:00:00", "") for each in items(value))
     if names in ("column", "value") and isinstance(value, int | float):
         return str(value)
     if field in ("ignore", "locked") and value is not None:
@@ -341,6 +354,8 @@ def _spelled_out(field: str, value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     """numpy and pandas values, as notebooks pass them."""
+    if hasattr(value, "start_time") or hasattr(value, "to_pydatetime"):  # A period, or a moment.
+        return str(value).removesuffix(" 00:00:00").replace("/", "..")
     if not hasattr(value, "tolist"):
         raise InputError(f"{value!r} cannot be a setting.")
     return value.tolist()

@@ -13,8 +13,9 @@ from hassescope.base.progress import Progress, silent
 from hassescope.model.conditions import describe, select
 from hassescope.model.settings import PARTS, Settings, asking_parts
 from hassescope.model.table import Table
-from hassescope.model.target import labelled_rows, read_target
+from hassescope.model.target import labelled_rows
 from hassescope.questions.allowing import Allowing
+from hassescope.questions.change.question import Change
 from hassescope.questions.effect import Effect
 from hassescope.questions.intervals import Margins
 from hassescope.questions.mean import Mean
@@ -30,7 +31,6 @@ from hassescope.questions.scope import Given, check_scope, read_scope, settled
 from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
 from hassescope.questions.survival_effect import SurvivalEffect
-from hassescope.questions.units.finding import find_units
 from hassescope.questions.units.unit import Unit
 from hassescope.questions.weights import (
     count_column,
@@ -58,6 +58,7 @@ __all__ = [
 ]
 
 KINDS: tuple[type[Question], ...] = (
+    Change,
     Median,
     SurvivalEffect,
     Effect,
@@ -93,7 +94,9 @@ class SavedQuestion(msgspec.Struct, frozen=True):
 def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
     """The question, and the rows that can answer it. Its own columns are left out of rules."""
     _check_one_question(settings)
-    count, notices = count_column(labelled_rows(table, settings.target), settings)
+    count, notices = count_column(
+        labelled_rows(table, settings.target or settings.period), settings
+    )
     weight, declared = weight_column(table, settings)
     settings = settings.up_to("target").replace(count=count or "", weight=weight or "")
     table.check_read(
@@ -122,7 +125,7 @@ def ask(table: Table, settings: Settings, progress: Progress = silent) -> Asked:
 def _in_scope(table: Table, question: Question) -> Asked:
     """Defaults and units are those of all rows, so that looking inside changes no class."""
     settings, (within, given) = question.settings, read_scope(table, question.settings)
-    marked, units = find_units(table, question.unit_outcomes, settings)
+    marked, units = question.find_units(table, settings)
     if within:
         table, question = _inside(table, replace(question, within=within))
         kept = tuple(each for each in units if np.ptp(each.numbers(table)))
@@ -131,7 +134,7 @@ def _in_scope(table: Table, question: Question) -> Asked:
         else:
             named = [name for name in settings.unit or () if table.frame[name].nunique() > 1]
             looked_for = settings.replace(unit=settings.unit and named)
-            marked, units = find_units(table, question.unit_outcomes, looked_for)
+            marked, units = question.find_units(table, looked_for)
     return marked, _allowing(question.with_units(marked, units), given)
 
 
@@ -142,7 +145,7 @@ def _inside(table: Table, question: Question) -> Asked:
         raise InputError(f"No row has {rule}, so there is nothing to search within.")
     table = table.take(rows)
     target = with_weights(question.target.take(rows), table, settings.count, settings.weight)
-    if not target.varies:
+    if settings.target and not target.varies:
         raise InputError(
             f"The rows where {rule} do not differ in {target}, so none of them can stand out."
         )
@@ -162,7 +165,7 @@ def ask_again(question: Question, table: Table, progress: Progress = silent) -> 
     table, settings = answering_rows(table, settings)
     if question.within and not len(table := table.take(select(table, question.within))):
         raise InputError(f"No row here has {describe(question.within)}.")
-    target = read_target(table, first.column, first.positive)
+    target = question.plain.read_target(table, settings, first.positive)
     target = with_weights(target, table, settings.count, settings.weight)
     again = question.plain.read(table, target, settings).with_units(table, question.units)
     again = replace(again, horizon=question.horizon, within=question.within)
@@ -183,7 +186,7 @@ def reopen(
 ) -> Question:
     """The question that `ask` gave with this table, without fitting anything."""
     settings = settings.up_to("target").replace(**saved.choices)
-    target = read_target(table, str(settings.target), saved.positive)
+    target = kind_of(settings, is_numeric=True).read_target(table, settings, saved.positive)
     target = with_weights(target, table, settings.count, settings.weight)
     question = kind_of(settings, target.is_numeric).read(table, target, settings)
     within, given = read_scope(table, settings)

@@ -49,8 +49,8 @@ class Offer(NamedTuple):
     sample: str
     """The name of a sample whose settings ask it."""
     choices: tuple[Choice, ...] = (TARGET, CLASS)
-    directions: tuple[str, str] = ("High", "Low")
-    """What "high" and "low" mean."""
+    directions: tuple[str, str] | None = ("High", "Low")
+    """What "high" and "low" mean; None if the rows decide which way is sought."""
     preset: dict[str, str] = {}
     """The settings that ask it, if no column does."""
     least_rows: int = 1

@@ -94,7 +94,21 @@ class Confusion(NamedTuple):
     weighting: str = ""
 
 
-Picture = Forest | Curves | Scatter | Confusion
+class Timeline(NamedTuple):
+    """A metric at each step of two periods. It is NaN where there are no rows."""
+
+    steps: list[str]
+    is_later: Bools
+    periods: tuple[str, str]
+    metric: str
+    is_share: bool
+    inside: Floats
+    rest: Floats
+    share_name: str
+    shares: Floats
+
+
+Picture = Forest | Curves | Scatter | Confusion | Timeline
 
 
 def rows_to_plot(target: Target, mask: Bools) -> Ints:

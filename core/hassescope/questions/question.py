@@ -14,12 +14,13 @@ from hassescope.base.progress import Progress
 from hassescope.model.conditions import Condition
 from hassescope.model.settings import Direction, Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target, choose_target, labelled_rows, row_arrays
+from hassescope.model.target import Target, choose_target, labelled_rows, read_target, row_arrays
 from hassescope.questions.intervals import Interval, Margins
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.questions.pictures import Picture
 from hassescope.questions.scope import Given, columns_in
 from hassescope.questions.units.errors import widened_for_units
+from hassescope.questions.units.finding import find_units
 from hassescope.questions.units.unit import Unit, columns_of
 
 Scale = Literal["difference", "odds", "factor"]
@@ -89,6 +90,11 @@ class Question(ABC):
         return choose_target(table, settings)
 
     @classmethod
+    def read_target(cls, table: Table, settings: Settings, positive: str | None) -> Target:
+        """The one that was chosen in another table."""
+        return read_target(table, str(settings.target), positive)
+
+    @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
         """The question about these rows, before any model is fitted."""
         return cls(target, settings.direction, settings=settings)
@@ -96,6 +102,9 @@ class Question(ABC):
     def stand_ins(self, table: Table) -> dict[str, str]:
         """Columns that only restate one of its own, each with a notice. They are left out."""
         return {}
+
+    def find_units(self, table: Table, settings: Settings) -> tuple[Table, tuple[Unit, ...]]:
+        return find_units(table, self.unit_outcomes, settings)
 
     def with_units(self, table: Table, units: tuple[Unit, ...]) -> Self:
         units = tuple(each for each in units if {*each.columns} <= {*table.columns})

@@ -28,6 +28,21 @@ _SLIVER = 1e-6
 _MANY_ROWS = 100
 
 
+def denominators(table: Table, target: Target, settings: Settings) -> Floats:
+    column = str(settings.per)
+    sizes = numbers_of(table, column, "denominator")
+    if sizes.min() < 0:
+        raise InputError(
+            f"The denominator {column!r} holds a negative value, "
+            f"{format_value(float(sizes.min()))!r}."
+        )
+    for name, numbers in ((column, sizes), (target.column, target.values)):
+        if not numbers.any():
+            raise InputError(f"{name!r} is 0 in every row, so no group's ratio can differ.")
+        check_scale(name, numbers)
+    return sizes
+
+
 @dataclass(frozen=True, eq=False)
 class Ratio(Question):
     offer = Offer(
@@ -60,17 +75,7 @@ class Ratio(Question):
 
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
-        column = str(settings.per)
-        sizes = numbers_of(table, column, "denominator")
-        if sizes.min() < 0:
-            raise InputError(
-                f"The denominator {column!r} holds a negative value, "
-                f"{format_value(float(sizes.min()))!r}."
-            )
-        for name, numbers in ((column, sizes), (target.column, target.values)):
-            if not numbers.any():
-                raise InputError(f"{name!r} is 0 in every row, so no group's ratio can differ.")
-            check_scale(name, numbers)
+        sizes = denominators(table, target, settings)
         return cls(target, settings.direction, sizes, settings=settings)
 
     def fitted(self, table: Table, progress: Progress) -> Self:

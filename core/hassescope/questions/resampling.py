@@ -53,9 +53,9 @@ def halves(
     target = question.target
     counts = np.ones(len(table), np.int64) if target.counts is None else target.counts
     if target.units is not None:
-        held = counts * _held_units(
-            target.units[:, 0], counts, bool(question.units[0].days), random
-        )
+        # The later days of a change are all of one period.
+        is_time = bool(question.units[0].days) and not question.settings.period
+        held = counts * _held_units(target.units[:, 0], counts, is_time, random)
     elif target.counts is None:
         keys = (random.random(len(table)), target.values, *row_arrays(question).values())
         held = _one_of_each_pair(np.lexsort(keys), random)

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import msgspec
 
+from hassescope.model.change import GroupChange
 from hassescope.model.conditions import Condition
 
 
@@ -63,6 +64,8 @@ class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     p_value: float | None = None
     alternatives: tuple[Alternative, ...] = ()
     """Other short rules that take nearly the same rows."""
+    change: GroupChange | None = None
+    """If the question is why something changed."""
     generator: tuple[int, ...]
     """The rule, as attributes of the context."""
     intent: tuple[int, ...]

@@ -4,18 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hassescope.base.formatting import counted, percent
+from hassescope.base.formatting import counted
+from hassescope.discovery.accounts import story
+from hassescope.discovery.alternatives import other_ways
 from hassescope.discovery.claims import proof_label
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import RuleCheck, chance, p_phrase
-from hassescope.model.conditions import Condition, describe, phrases, select
+from hassescope.model.conditions import Condition, describe, select
+from hassescope.questions.change.question import Change
 from hassescope.search import Subgroup
-from hassescope.search.results import Alternative
 
 UNEARNED = "not a finding: noise could match it"
-_MOST_SHARED = 4
 
 
 class Entry(NamedTuple):
@@ -34,6 +35,7 @@ class Entry(NamedTuple):
 
 def entries(discovery: Discovery) -> list[Entry]:
     trial = discovery.held_out if discovery.is_half else None
+    question = discovery.problem.question
     checks = {check.number: check for check in trial.checks} if trial else {}
     return [
         Entry(
@@ -41,8 +43,10 @@ def entries(discovery: Discovery) -> list[Entry]:
             each,
             checks.get(number),
             without_each(discovery.problem, each.conditions),
-            details(discovery.problem, each.conditions),
-            other_ways(discovery, each),
+            story(question, each.change)
+            if isinstance(question, Change) and each.change
+            else details(discovery.problem, each.conditions),
+            other_ways(each.alternatives, discovery.also_shared(each)),
             proof_label(discovery.findings, number - 1),
             with_p(chance(each.p_value, discovery.shuffles), each.p_value)
             if discovery.shuffles
@@ -70,19 +74,6 @@ def details(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
     return [f"{each.name}: {each.text}" for each in found]
 
 
-def other_ways(discovery: Discovery, subgroup: Subgroup) -> list[str]:
-    """Its alternatives, and what else its rows all share."""
-    lines = [f"{closeness(each)}: {each.rule}" for each in subgroup.alternatives]
-    shared = phrases(discovery.also_shared(subgroup))[:_MOST_SHARED]
-    return lines + [f"all its rows also have {' and '.join(shared)}"] * bool(shared)
-
-
-def closeness(other: Alternative) -> str:
-    if other.overlap == 1:
-        return "the same rows"
-    return f"nearly the same rows ({percent(other.overlap)} overlap)"
-
-
 def with_p(outcome: str, p_value: float | None) -> str:
     return outcome if p_value is None else f"{outcome} ({p_phrase(p_value)})"
 
@@ -92,4 +83,6 @@ def overview(discovery: Discovery) -> str:
     question = discovery.problem.question
     rows = counted(question.target.size(), "searched row" if discovery.is_half else "row")
     rows += f" where {describe(question.within)}" * bool(question.within)
+    if isinstance(question, Change):
+        return f"In all {rows}, the change is {question.format(question.overall)}."
     return f"In all {rows}, {question.statement(question.format(question.overall))}."

@@ -11,7 +11,9 @@ from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.inspection import Reading, read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Trial, chance
+from hassescope.model.change import GroupChange
 from hassescope.model.conditions import Condition, describe
+from hassescope.questions.change.question import Change
 from hassescope.sharing import analysis
 from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
 from hassescope.sharing.entries import details, without_each
@@ -68,7 +70,13 @@ def list_frame(discovery: Discovery | Discoveries) -> pd.DataFrame:
     columns |= _checked("second_file", discovery.second_file, rules, figure)
     if len(rules) > len(discovery.subgroups):
         columns["origin"] = [origins[frozenset(rule)] for rule in rules]
-    return pd.DataFrame(columns)
+    frame = pd.DataFrame(columns)
+    if whole := discovery.change:  # So that the parts add up in the sheet.
+        parts = whole.remainder, whole.after - whole.before
+        frame.loc[len(frame)] = {"rule": "(the remainder)", "part": parts[0]}
+        levels = {"before": whole.before, "after": whole.after}
+        frame.loc[len(frame)] = {"rule": "(the whole change)", "part": parts[1], **levels}
+    return frame
 
 
 def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) -> Columns:
@@ -88,6 +96,7 @@ def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) 
     columns = {
         "size": sizes,
         "coverage": [size / question.target.size() for size in sizes],
+        **_of_change(column("change", lambda each: _change(discovery, each)), discovery),
         figure: levels,
         "rest": column("rest", lambda each: each.figures.rest),
         "lift": [level and level / overall if overall else None for level in levels],
@@ -104,6 +113,16 @@ def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) 
         "alternatives": ["; ".join(each.rule for each in some) for some in others],
     }
     return columns | {name: texts for name, texts in said.items() if any(texts)}
+
+
+def _change(discovery: Discovery, reading: Reading) -> GroupChange | None:
+    question = discovery.problem.question
+    return question.change_in(reading.mask) if isinstance(question, Change) else None
+
+
+def _of_change(changes: Sequence[GroupChange | None], discovery: Discovery) -> Columns:
+    fields = GroupChange.__struct_fields__ if discovery.change else ()
+    return {name: [getattr(each, name) for each in changes] for name in fields}
 
 
 def _checked(where: str, trial: Trial | None, rules: Sequence[Rule], figure: str) -> Columns:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import msgspec
+import numpy as np
 
 from hassescope.base.bits import Bools
 from hassescope.discovery.figures import measure
@@ -12,6 +13,7 @@ from hassescope.discovery.trials import RuleCheck
 from hassescope.model.conditions import Condition, describe, select
 from hassescope.model.table import Table
 from hassescope.questions import Question
+from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import p_among_units
 from hassescope.search import quality
 from hassescope.validation.p_values import holm, p_value
@@ -45,7 +47,7 @@ def check_rules(
 ) -> tuple[RuleCheck, ...]:
     """The edited rules are a family of their own, so that they change no outcome of the list."""
     checks = [
-        _checked(each, discovery, select(table, each.conditions), question, obstacle)
+        _checked(each, discovery, table, question, obstacle)
         for each in count_rules(discovery, table, question.target.size)
     ]
     for is_edited in (False, True):
@@ -65,10 +67,16 @@ def numbered_rules(discovery: Discovery) -> list[tuple[int | None, tuple[Conditi
 
 
 def _checked(
-    check: RuleCheck, discovery: Discovery, mask: Bools, question: Question, obstacle: Obstacle
+    check: RuleCheck, discovery: Discovery, table: Table, question: Question, obstacle: Obstacle
 ) -> RuleCheck:
-    figures, p = measure(question, mask), None
-    if not (why := obstacle(check.conditions)):
+    mask, first = select(table, check.conditions), discovery.problem
+    figures, p, why = measure(question, mask), None, obstacle(check.conditions)
+    if not why and (mask.all() or not mask.any()):
+        p, why = 1.0, f"{'Every' if mask.any() else 'No'} row here passes it."
+    elif not why and isinstance(question, Change) and isinstance(first.question, Change):
+        here, there = (_beside_earlier(check, discovery, each) for each in (first.table, table))
+        p = first.question.p_elsewhere(here, question, there)
+    elif not why:
         p, why = _p_value(question, mask)
     return msgspec.structs.replace(
         check,
@@ -81,10 +89,16 @@ def _checked(
     )
 
 
+def _beside_earlier(check: RuleCheck, discovery: Discovery, table: Table) -> tuple[Bools, Bools]:
+    """A rule's rows, and all those that the earlier rules leave."""
+    rest = np.ones(len(table), np.bool_)
+    for each in discovery.subgroups[: (check.number or 1) - 1]:
+        rest &= ~select(table, each.conditions)
+    return select(table, check.conditions), rest
+
+
 def _p_value(question: Question, mask: Bools) -> tuple[float | None, str | None]:
     """And a sentence, if there was nothing to compare."""
-    if mask.all() or not mask.any():
-        return 1.0, f"{'Every' if mask.any() else 'No'} row here passes it."
     if (is_beyond := question.is_beyond_rest(mask)) is None:
         return None, f"Its rows here, or the rest, are too few to tell the {question.figure_name}."
     # A score only stands for the figure, so the figure itself must have gone the right way too.
@@ -101,7 +115,7 @@ def _fall(check: RuleCheck, discovery: Discovery) -> str | None:
     That of a listed rule allows for the luck that it had in the search.
     """
     question, was, now = discovery.problem.question, check.searched_level, check.level
-    if not check.holds or was is None or now is None:
+    if not check.holds or was is None or now is None or discovery.change:
         return None
     mask = select(discovery.problem.table, check.conditions)
     before = discovery.subgroups[check.number - 1].interval if check.number else None

@@ -170,5 +170,5 @@ def given(arguments: dict[str, int | None]) -> dict[str, Any]:
 
 
 def require_target(settings: Settings) -> None:
-    if settings.target is None:
+    if settings.target is None and settings.period is None:
         raise InputError("Name the column to explain with --target.")

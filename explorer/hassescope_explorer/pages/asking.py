@@ -56,6 +56,8 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
 def show_aim(workspace: Workspace) -> None:
     """Which way, and what kind of group. Short words share a line."""
     offer, settings = workspace.offer, workspace.settings
+    if offer.directions is None:
+        return
     words = dict(zip(get_args(Direction), offer.directions, strict=True))
     is_short = offer.directions == PLAIN.directions
     line = st.container(horizontal=is_short, gap="xsmall", wrap=not is_short)

@@ -45,6 +45,16 @@ class Alternative(Struct):
     overlap: float
 
 
+class GroupChange(Struct):
+    before: float | None
+    after: float | None
+    part: float
+    mix: float
+    rate: float
+    share_before: float
+    share_after: float
+
+
 class Subgroup(Struct):
     rule: str
     conditions: Rule
@@ -64,6 +74,7 @@ class Subgroup(Struct):
     generator: tuple[int, ...]
     intent: tuple[int, ...]
     alternatives: tuple[Alternative, ...] = ()
+    change: GroupChange | None = None
 
 
 class Moment(Struct):

@@ -9,13 +9,14 @@ from hassescope.base.bits import Floats
 from hassescope.base.formatting import counted, format_number
 from hassescope.discovery.inspection import Reading
 from hassescope.questions import Question
-from hassescope.questions.pictures import Confusion, Curves, Forest, Picture, Scatter
+from hassescope.questions.pictures import Confusion, Curves, Forest, Picture, Scatter, Timeline
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, PALE_BLUE, SHADE
-from hassescope_explorer.session.text import chart_text, clipped_chart_text
+from hassescope_explorer.session.text import capitalized, chart_text, clipped_chart_text
 
 _INSIDE, _REST = "Subgroup", "The rest"
 _MOST_WRITTEN = 8
 """With more classes, a confusion table's counts show only under the mouse."""
+_MOST_MARKED = 30
 _HALF_BLUE = "rgba(47, 127, 200, 0.55)"
 """The text of either theme can be read on it."""
 
@@ -34,6 +35,37 @@ def titled_figure(picture: Picture, question: Question, reading: Reading) -> tup
             return "The rows, and a line through each side", _scatter(picture)
         case Confusion():
             return f"True and predicted classes{picture.weighting}", _confusion(picture)
+        case Timeline():
+            return f"{capitalized(picture.metric)}, over time", over_time(picture)
+
+
+def over_time(timeline: Timeline, *, of_share: bool = False) -> go.Figure:
+    """The metric, or the rows' share of all. The later period is shaded."""
+    places, is_share = np.arange(len(timeline.steps)), of_share or timeline.is_share
+    periods = [places[timeline.is_later == each] for each in (False, True)]
+    figure = go.Figure(layout={"legend": {"traceorder": "reversed"}, "showlegend": not of_share})
+    names = [clipped_chart_text(each, 26) for each in timeline.periods]
+    figure.update_xaxes(tickvals=[each.mean() for each in periods], ticktext=names, showgrid=False)
+    figure.update_xaxes(range=[-0.5, len(places) - 0.5], zeroline=False)
+    figure.update_yaxes(rangemode="tozero", tickformat="~%" if is_share else None)
+    shaded = {"fillcolor": SHADE, "line_width": 0, "layer": "below"}
+    figure.add_shape(
+        x0=periods[1][0] - 0.5, x1=periods[1][-1] + 0.5, y0=0, y1=1, yref="paper", **shaded
+    )
+    sides = [(_REST, timeline.rest, GREY), (_INSIDE, timeline.inside, BLUE)]
+    for name, levels, colour in [(_INSIDE, timeline.shares, BLUE)] if of_share else sides:
+        said = (format_number(each, percent=is_share) for each in levels.tolist())
+        figure.add_scatter(
+            x=places,
+            y=levels,
+            name=name,
+            mode="lines+markers" if len(places) < _MOST_MARKED else "lines",
+            line={"color": colour},
+            connectgaps=False,
+            hovertext=[chart_text(f"{a}: {b}") for a, b in zip(timeline.steps, said, strict=True)],
+            hoverinfo="text",
+        )
+    return figure
 
 
 def _forest(forest: Forest, question: Question) -> go.Figure:

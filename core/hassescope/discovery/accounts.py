@@ -1,0 +1,156 @@
+"""What is said of a change: the answer, each group's story, and the steps of the waterfall."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from hassescope.base.formatting import counted, format_number, percent
+from hassescope.model.change import GroupChange, WholeChange
+from hassescope.questions.change.question import Change
+from hassescope.search import Findings, Subgroup
+
+VERDICT = (
+    "Each rule was sought among the rows that the earlier ones leave, and passed the test of "
+    "evidence, but is not proven best. θ and the front are of the groups with the largest parts."
+)
+_SLIGHT = 0.1
+"""Of a part, what is not worth calling a rise or a fall."""
+
+
+class Step(NamedTuple):
+    """One bar of a waterfall. A period's level has no start."""
+
+    label: str
+    kind: Literal["level", "part", "remainder"]
+    start: float | None
+    end: float
+    text: str
+    mix: float = 0.0
+    """How much of a part, from its start, is mix."""
+
+
+def parts(subgroups: Sequence[Subgroup]) -> list[GroupChange]:
+    return [each.change for each in subgroups if each.change and each.earned is not False]
+
+
+def answer(question: Change, whole: WholeChange, findings: Findings) -> str:
+    """First the change and whether it is more than chance, and then who accounts for it."""
+    sentences = [_opening(question, whole), *question.remarks]
+    return " ".join([*sentences, _account(question, whole, findings)])
+
+
+def _opening(question: Change, whole: WholeChange) -> str:
+    before, after, (first, second) = whole.before, whole.after, question.period_names
+    metric = question.metric + question.weighting
+    metric = metric[0].upper() + metric[1:] if metric.startswith("the ") else metric
+    was, now = question.format_level(before, after), question.format_level(after, before)
+    if was == now:
+        return f"{metric} stayed at {was} {question.span}."
+    first, second = (
+        each if each in ("before", "after") else f"in {each}" for each in (first, second)
+    )
+    size = question.format(after - before)
+    if not question.is_share and before * after > 0:
+        size += f" ({'+' if after / before > 1 else '−'}{percent(abs(after / before - 1))})"
+    chance = "is more than chance" if question.is_more_than_chance else "could be chance"
+    return (
+        f"{metric} {'rose' if after > before else 'fell'} from {was} {first} to {now} {second}. "
+        f"That change of {size} {chance}."
+    )
+
+
+def _account(question: Change, whole: WholeChange, findings: Findings) -> str:
+    change, listed = whole.after - whole.before, parts(findings.subgroups)
+    if not listed:
+        if findings.stopped:
+            return "The search was stopped before it found anything."
+        if question.is_more_than_chance:
+            return "It is spread evenly: no group changed otherwise than the rest."
+        return "No group stands out from chance either."
+    along, lagging, against = (
+        [each.part for each in listed if question.role(each, listed) == role] for role in range(3)
+    )
+    untested = "" if findings.subgroups[0].earned else " There was no test: any may be chance."
+    if not question.is_more_than_chance:
+        sides = (along + lagging, against)
+        sums = " and ".join(question.format(sum(each)) for each in sides if each)
+        groups = counted(len(listed), "group")
+        return f"Yet {groups} changed otherwise than the rest, by {sums}.{untested}"
+    said = ["It is spread widely."] * (not along)
+    if along:
+        share = sum(along) / change
+        amount = f"{percent(share)} of it" if share <= 1 else "all of it"
+        said += [
+            f"{counted(len(along), 'group')} account{'s' * (len(along) == 1)} for {amount} "
+            f"({question.format(sum(along))})."
+        ]
+    if lagging:
+        way, groups = "rose" if change > 0 else "fell", counted(len(lagging), "group")
+        said += [f"{groups} {way} less than the rest ({question.format(sum(lagging))})."]
+    if against:
+        said += [
+            f"{counted(len(against), 'group')} moved against it, and hid part of it "
+            f"({question.format(sum(against))})."
+        ]
+    return f"{' '.join(said)} The other rows make {question.format(whole.remainder)}.{untested}"
+
+
+def story(question: Change, change: GroupChange) -> list[str]:
+    """Why some rows have their part, as one or two clauses. The larger comes first."""
+    was, now = (
+        question.format_level(*pair)
+        for pair in ((change.before, change.after), (change.after, change.before))
+    )
+    before, after = (
+        format_number(each, percent=True) for each in (change.share_before, change.share_after)
+    )
+    name, size = question.level_name, question.size_name
+    if not change.share_before or not change.share_after:
+        if not (change.share_before or change.share_after):
+            return []
+        how, share, level = (
+            ("are new", after, now) if change.share_after else ("are gone", before, was)
+        )
+        had = "have" if change.share_after else "had"
+        return [f"they {how}: they {had} {share} of {size}, and a {name} of {level}"]
+    if question.settings.target is None:
+        return [f"their number went from {was} to {now} ({before} to {after} of all)"]
+    grew = change.share_after > change.share_before
+    if question.is_total:
+        grew = change.mix * ((change.before or 0.0) + (change.after or 0.0)) > 0
+    more = f"there were {'more' if grew else 'fewer'} of them"
+    moved = "rose" if change.rate > 0 else "fell"
+    if question.is_total:
+        each = "their mean" if question.target.is_numeric else "their rate"
+        reasons = {"mix": (change.mix, more), "rate": (change.rate, f"{each} {moved}")}
+    else:
+        side = "above" if (change.mix > 0) == grew else "below"
+        more += f", {after} of {size} against {before}, and their {name} is {side} average"
+        reasons = {
+            "mix": (change.mix, more),
+            "rate": (change.rate, f"their {name} {moved} from {was} to {now}"),
+        }
+    largest = max(abs(change.mix), abs(change.rate))
+    lines = [f"their {name} went from {was} to {now}"] * question.is_total
+    for kind, (amount, reason) in sorted(reasons.items(), key=lambda each: -abs(each[1][0])):
+        if abs(amount) > _SLIGHT * largest:
+            lines.append(f"{reason} ({kind} {question.format(amount)})")
+        elif kind == "rate" and not question.is_total:
+            lines.append(f"their {name} went from {was} to {now}")
+    return lines
+
+
+def waterfall(question: Change, whole: WholeChange, subgroups: Sequence[Subgroup]) -> list[Step]:
+    """From the earlier level to the later, by each rule's part and the remainder."""
+    (first, second), level = question.period_names, whole.before
+    steps = [Step(first, "level", None, level, question.format_level(level, whole.after))]
+    for number, each in enumerate(subgroups, 1):
+        if (own := each.change) and each.earned is not False:
+            label, text = f"{number}. {each.rule}", question.format(own.part)
+            steps.append(Step(label, "part", level, level + own.part, text, own.mix))
+            level += own.part
+    others = "The other rows" if steps[1:] else "All rows"
+    return [
+        *steps,
+        Step(others, "remainder", level, whole.after, question.format(whole.remainder)),
+        Step(second, "level", None, whole.after, question.format_level(whole.after, whole.before)),
+    ]

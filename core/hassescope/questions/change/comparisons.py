@@ -1,0 +1,112 @@
+"""The ways in which a group can have changed otherwise than the rest: in size, or in level."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.model.target import Target
+from hassescope.questions.change.cells import Cells, Noise
+from hassescope.questions.change.rows import Rows
+from hassescope.questions.units.errors import z_of_gap
+
+_COPIES = 4096
+"""How many rows an average cell stands for in a search, which weighs it by its size."""
+
+
+class Comparison(ABC):
+    """Of some of the question's rows. A mask has one item for each of those."""
+
+    rows: Ints
+    is_of_size: bool
+    targets: list[Target]
+    """What to search, once for each way of changing evenly."""
+    is_sample: bool
+    """Whether the search's own test of evidence applies to them."""
+
+    @abstractmethod
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]: ...
+
+    def z(self, kept: Bools, removed: Bools, sign: int) -> float:
+        """How far the kept rows rose (or fell) beyond the others, whatever an even change is."""
+        return min(self._gaps(kept, removed, sign)) if kept.any() and removed.any() else 0.0
+
+    def z_of_condition(self, kept: Bools, removed: Bools, sign: int) -> float:
+        return self._gaps(kept, removed, sign)[0] if kept.any() and removed.any() else 0.0
+
+    @cached_property
+    def _spread(self) -> tuple[Floats, Floats]:
+        target = self.targets[0]
+        masses = target.masses_of(target.all_rows)
+        return masses * target.deviations[0], masses / masses.sum()
+
+    def fit(self, mask: Bools, sign: int) -> float:
+        """Rows improve it if they depart at least about a quarter as much as the group does.
+
+        So it lies between the largest departure, which takes in all that moved at all, and the
+        sharpest, which takes only the worst of a cause.
+        """
+        excess, share = (float(each @ mask) for each in self._spread)
+        return sign * excess / max(share**0.25 * (1 - share), 1e-12)
+
+    def intensity(self, mask: Bools) -> tuple[float, float]:
+        """The mean departure of these rows, and their share of all."""
+        excess, share = (float(each @ mask) for each in self._spread)
+        return excess / share if share else 0.0, share
+
+
+class OfRows(Comparison):
+    is_sample = True
+
+    def __init__(self, places: Ints, rows: Rows, is_of_size: bool) -> None:
+        self.rows, self.is_of_size = places[rows.sizes > 0], is_of_size
+        rows = rows.take(rows.sizes > 0)
+        if is_of_size:
+            later = rows.is_later
+            self.targets = [
+                rows.weighed(later if rows.series is None else rows.pooled(later.astype(float)))
+            ]
+        else:
+            scores = (rows.departures(each) / rows.sizes for each in rows.stretches())
+            self.targets = [rows.weighed(rows.pooled(each)) for each in scores]
+
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]:
+        return [
+            z_of_gap(each, "high" if sign > 0 else "low", kept, removed) for each in self.targets
+        ]
+
+
+class OfCells(Comparison):
+    is_sample = False
+
+    def __init__(self, places: Ints, cells: Cells, is_of_size: bool, is_level: bool) -> None:
+        self._cells, self.is_of_size, self._is_level = cells, is_of_size, is_level
+        self._growth = growth = cells.growth(cells.weights > 0)
+        self._used = cells.departures(None if is_level else growth)[1] > 0
+        self.rows, self.targets = places[cells.firsts[self._used]], []
+        self._noises: dict[bytes, Noise | None] = {}
+        self._by_factor = not is_level or cells.may_have_grown_alike(growth)
+        for each in [None] * is_level + [growth] * self._by_factor:
+            excess, shown = (values[self._used] for values in cells.departures(each))
+            if shown.any():
+                shown = shown.clip(shown.mean() / _COPIES)
+                copies = np.rint(shown * _COPIES / shown.mean()).astype(np.int64)
+                self.targets.append(Target("", None, excess / shown, copies))
+
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]:
+        cells, (inside, outside) = self._cells, np.zeros((2, len(self._used)), np.bool_)
+        inside[self._used], outside[self._used] = kept, removed
+        if (key := kept.tobytes()) not in self._noises:
+            self._noises[key] = cells.noise_among((inside, ~inside))
+        found, at_most = [], True
+        for growth in [None] * self._is_level + [cells.growth(inside | outside)] * self._by_factor:
+            excess, shown = cells.departures(growth)
+            if not (shown[inside].any() and shown[outside].any()):
+                continue
+            pulls = inside / shown[inside].sum() - outside / shown[outside].sum()
+            variance = pulls**2 @ cells.variances(growth or 1.0, self._noises[key], at_most)
+            at_most = False
+            found.append(sign * float(pulls @ excess) / math.sqrt(variance + 1e-300))
+        return found or [0.0]

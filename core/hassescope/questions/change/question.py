@@ -1,0 +1,469 @@
+"""What accounts for the change of a rate, a mean, a ratio or a total?
+
+The figure of some rows is their *part* in the change. Their score is that part, less their share
+of an even change: a group is a finding only if it changed otherwise than the rest.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.base.errors import InputError, option
+from hassescope.base.formatting import format_number, listed
+from hassescope.base.progress import Progress
+from hassescope.model.change import GroupChange, Periods, group_change
+from hassescope.model.conditions import Condition, select
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
+from hassescope.model.target import Target, choose_target, labelled_rows, numbers_of, read_target
+from hassescope.questions.change import periods
+from hassescope.questions.change.cells import Cells, columns_of_cells
+from hassescope.questions.change.comparisons import Comparison, OfCells, OfRows
+from hassescope.questions.change.offer import OFFER
+from hassescope.questions.change.periods import Period
+from hassescope.questions.change.remarks import against_every_group, length_of, unequal_lengths
+from hassescope.questions.change.rows import Rows
+from hassescope.questions.intervals import Interval, Margins, student_reach
+from hassescope.questions.pictures import Timeline
+from hassescope.questions.question import Detail, Question
+from hassescope.questions.ratio import Ratio, denominators
+from hassescope.questions.units.finding import find_units
+from hassescope.questions.units.unit import Unit, codes_of, effective_units, joint_codes
+
+_FEWEST_DAYS = 5
+_MOST_STEPS_DRAWN = 120
+_A_SUM = "in a table of sums it is another sum, and describes no group"
+
+
+@dataclass(frozen=True, eq=False)
+class Change(Question):
+    offer = OFFER
+
+    sizes: Floats
+    is_later: Bools
+    times: Floats
+    """Each row's place on the axis of the period's column; 0 or 1 if that holds categories."""
+    periods: tuple[Period, Period]
+    weights: Floats | None
+    """A survey's as they were given, so that a total is that of its population."""
+
+    # How it is asked
+
+    @classmethod
+    def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
+        if settings.given:
+            raise InputError(
+                f"To allow for a column could remove the very cause of a change, so it cannot "
+                f"have {option('given')}. Use {option('within')} to leave a group aside."
+            )
+        if settings.per and (settings.total or settings.target is None):
+            raise InputError(f"{option('per')} needs a target, and cannot go with a total.")
+        table, settings = periods.rows_of_both_periods(table, settings)
+        for name in filter(None, (settings.target, settings.per)):
+            table = labelled_rows(table, name)
+        return table, settings
+
+    @classmethod
+    def choose_target(cls, table: Table, settings: Settings) -> Target:
+        if settings.target is None:
+            return cls.read_target(table, settings, None)
+        is_summed = settings.per or settings.total
+        return (Ratio.choose_target if is_summed else choose_target)(table, settings)
+
+    @classmethod
+    def read_target(cls, table: Table, settings: Settings, positive: str | None) -> Target:
+        if settings.target is None:
+            return Target(str(settings.period), None, np.ones(len(table)))
+        return read_target(table, settings.target, positive)
+
+    @classmethod
+    def read(cls, table: Table, target: Target, settings: Settings) -> Self:
+        column = str(settings.period)
+        before, after = (
+            periods.read_period(table, column, str(each))
+            for each in (settings.before, settings.after)
+        )
+        is_later = select(table, after.conditions)
+        sizes = denominators(table, target, settings) if settings.per else np.ones(len(table))
+        for period, rows in ((before, ~is_later), (after, is_later)):
+            if not sizes[rows].any():
+                raise InputError(f"The period {period.name!r} has no rows to compare.")
+        times = (
+            table.numbers(column) if table.columns[column].is_quantity else is_later.astype(float)
+        )
+        weights = numbers_of(table, settings.weight, "weight") if settings.weight else None
+        own = sizes, is_later, times, (before, after), weights
+        return cls(target, settings.direction, *own, settings=settings)
+
+    def stand_ins(self, table: Table) -> dict[str, str]:
+        return {
+            name: f"{name!r} tells the period by itself, so it makes no rules."
+            for name in table.features(self.target.column)
+            if periods.gives_the_period_away(table, name, self.is_later)
+        }
+
+    def find_units(self, table: Table, settings: Settings) -> tuple[Table, tuple[Unit, ...]]:
+        """The cells of a table of sums; or else the usual units, and the days of the periods."""
+        target, period = self.target, str(settings.period)
+        has_sums = settings.target and target.is_numeric and target.masses is None
+        if settings.unit is None and has_sums and target.values.any():
+            later = self.is_later
+            others = [n for n in table.columns if periods.gives_the_period_away(table, n, later)]
+            if names := columns_of_cells(table, self.rows, [*self.columns, *others]):
+                sums = [name for name in table.features(target.column) if name not in names]
+                if varying := [name for name in sums if table.frame[name].nunique() > 1]:
+                    notice = f"No rule names {listed(varying)}: {_A_SUM}."
+                    table = replace(table, notices=(*table.notices, notice))
+                return table.leaving_out(sums, _A_SUM), (Unit(tuple(names)),)
+        table, units = find_units(table, self.unit_outcomes, settings.replace(target=target.column))
+        if settings.unit is not None:
+            return table, units
+        # Days differ by chance. But a drift over weeks is the very change, so there are no spells.
+        dated = [Unit(each.columns, 1.0) for each in units if each.days][:1]
+        days = (len(np.unique(np.floor(self.times[self.is_later == each]))) for each in (0, 1))
+        if self.periods[0].days and min(days) >= _FEWEST_DAYS:
+            dated = [Unit((period,), 1.0)]
+        return table, (*(each for each in units if not each.days), *dated)
+
+    @property
+    def unit_outcomes(self) -> dict[str, Target]:
+        """The rows of one customer may also be alike in falling into the same period."""
+        left = self.rows.departures(1.0) * np.where(self.is_later, *self._period_sizes[::-1])
+        left *= np.where(self.is_later, 1, -1) / np.sqrt(self.sizes + 1e-6)
+        alike: dict[str, Bools | Floats] = {"the level": left, "the period": self.is_later}
+        return {name: self.target.with_scores(each) for name, each in alike.items() if each.any()}
+
+    @property
+    def outcomes(self) -> dict[str, Target]:
+        return {"the target": self.target} if self.settings.target and not self.units else {}
+
+    def fitted(self, table: Table, progress: Progress) -> Self:
+        if self.is_later.all() or not self.is_later.any():
+            raise InputError("One of the periods has no rows.")
+        fits: dict[str, Floats] = {}
+        names = table.features(self.target.column)
+        if self.target.units is not None and not self.units[0].days:
+            units = self.target.units[:, 0]
+            is_by_cell = {*names} <= {*self.units[0].columns} and self.target.masses is None
+            if is_by_cell and self.target.is_numeric and not self.units[0].are_copies:
+                fits["cells"] = units.astype(float)
+            else:
+                fits["series"] = joint_codes([units, *(codes_of(table, n) for n in names)]).astype(
+                    float
+                )
+        remarks = [] if self.is_total else against_every_group(self.rows, table, self.metric)
+        return replace(self, fits=fits, remarks=tuple(remarks))
+
+    @property
+    def row_conditions(self) -> tuple[Condition, ...]:
+        return (*super().row_conditions, *periods.around(*self.periods))
+
+    # The sums
+
+    @property
+    def is_total(self) -> bool:
+        return self.settings.total or self.settings.target is None
+
+    @property
+    def has_cells(self) -> bool:
+        return "cells" in self.fits
+
+    @cached_property
+    def _cells(self) -> Ints:
+        """A shuffle deals out the fits too, but leaves the units in their places."""
+        assert self.target.units is not None
+        return self.target.units[:, 0]
+
+    @cached_property
+    def rows(self) -> Rows:
+        series = self.fits["series"].astype(np.int64) if "series" in self.fits else None
+        return Rows(replace(self.target, weights=self.weights), self.sizes, self.is_later, series)
+
+    def sums(self, mask: Bools | None = None) -> Periods:
+        return self.rows.sums(mask)
+
+    @cached_property
+    def whole(self) -> Periods:
+        return self.sums()
+
+    @property
+    def _period_sizes(self) -> tuple[float, float]:
+        return self.whole.before.size, self.whole.after.size
+
+    def change_in(self, mask: Bools) -> GroupChange:
+        return group_change(self.sums(mask), self.whole, self.is_total)
+
+    def role(self, own: GroupChange, listed: Sequence[GroupChange]) -> int:
+        """0 if a group leads the change, 1 if it lags behind the others, 2 if it opposes it."""
+        change = self.overall or 1.0
+        if own.part * change < 0:
+            return 2
+
+        def share(each: GroupChange) -> float:
+            if self.is_total:
+                return (each.before or 0.0) / (self.whole.before.amount or 1.0)
+            return (each.share_before + each.share_after) / 2
+
+        others = 1 - sum(map(share, listed))
+        remainder = 1 - sum(each.part for each in listed) / change
+        is_by_pace = self.is_total or abs(own.rate) > abs(own.mix)
+        return int(is_by_pace and own.part / change * others < remainder * share(own))
+
+    @cached_property
+    def _parts(self) -> Floats:
+        """Of each row, if it stood for one."""
+        signs, amounts = np.where(self.is_later, 1.0, -1.0), self.rows.amounts
+        if self.is_total:
+            return signs * amounts
+        usual = sum(each.amount for each in self.whole) / sum(self._period_sizes)
+        sizes = np.where(self.is_later, *self._period_sizes[::-1])
+        return np.asarray(signs * (amounts - usual * self.sizes) / sizes)
+
+    # What is searched
+
+    def departure(self, group: Bools, rest: Bools, is_of_size: bool) -> float:
+        """How much of the change is due to the group's size, or to its level, having changed
+        otherwise than that of all `rest` did."""
+        own, both = self.sums(group), self.sums(rest)
+        if self.is_total:
+            growth = both.after.amount / both.before.amount if both.before.amount else 1.0
+            return own.after.amount - growth * own.before.amount
+        change, usual = (group_change(each, both, is_total=False) for each in (own, both))
+        share = (change.share_before + change.share_after) / 2
+        beyond = change.mix if is_of_size else change.rate - usual.rate * share
+        return beyond * both.after.size / self.whole.after.size
+
+    @cached_property
+    def scored(self) -> Target:
+        """The way of the change is the one that is sought, whatever the settings' direction."""
+        sign = math.copysign(1, self.overall or 1.0) * (1 if self.direction == "high" else -1)
+        rows = self.rows
+        scores = rows.growths() if self.is_total else rows.departures(1.0)
+        return self.target.with_scores(scores * sign * rows.masses.sum())
+
+    def comparisons(self, rest: Bools) -> list[Comparison]:
+        """How these rows can differ in their change, if they still have both periods."""
+        places, rows = np.flatnonzero(rest), self.rows.take(rest)
+        if not (len(places) and all(each.size for each in rows.sums())):
+            return []
+        found: list[Comparison] = []
+        if not self.has_cells:
+            found += [OfRows(places, rows, is_of_size=True)]
+            found += [OfRows(places, rows, is_of_size=False)] * bool(self.settings.target)
+        else:
+            numbers, later = self._cells[rest], rows.is_later
+            summed = rows.amounts if self.is_total else rows.sizes
+            found += [OfCells(places, Cells(numbers, later, summed, None), True, False)]
+            if not self.is_total:
+                levels = Cells(numbers, later, rows.amounts, rows.sizes)
+                found += [OfCells(places, levels, False, True)]
+        return [each for each in found if each.targets and each.targets[0].varies]
+
+    def p_elsewhere(
+        self, rows: tuple[Bools, Bools], other: "Change", again: tuple[Bools, Bools]
+    ) -> float:
+        """That a group departs in the other question's rows in the way in which it does here.
+
+        Each pair is the group's rows, and those of all that no earlier rule has taken.
+        """
+
+        def gaps(question: Change, group: Bools, rest: Bools) -> dict[tuple[bool, int], float]:
+            return {
+                (each.is_of_size, sign): each.z(group[each.rows], ~group[each.rows], sign)
+                for each in question.comparisons(rest)
+                for sign in (1, -1)
+            }
+
+        here = gaps(self, *rows)
+        claim = max(here, key=here.__getitem__, default=(False, 1))
+        return NormalDist().cdf(-gaps(other, *again).get(claim, 0.0))
+
+    # What is shown
+
+    def estimate(self, mask: Bools) -> float | None:
+        return float((self.rows.masses * mask) @ self._parts) if mask.any() else None
+
+    def interval(self, mask: Bools, margins: Margins = Margins()) -> Interval | None:  # noqa: B008
+        return self._interval(mask, margins)
+
+    def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
+        if (part := self.estimate(mask)) is None:
+            return None
+        errors = self._errors(mask)
+        below, above = (max(student_reach(z, n) * error for error, n in errors) for z in margins)
+        return part - below, part + above
+
+    def _errors(self, mask: Bools) -> list[tuple[float, float]]:
+        """Standard errors of a part with their degrees of freedom: among rows, and among units."""
+        rows, later = self.rows, self.is_later
+        if self.has_cells:
+            return [(self._error_of_cells(mask), math.inf)]
+        pulls = self._parts * mask
+        if not self.is_total:  # Each period is a sample of a given size.
+            for period, size in zip((~later, later), self._period_sizes, strict=True):
+                pulls -= period * self.sizes * (rows.masses @ (pulls * period) / size)
+        squares = rows.masses * rows.target.weights_of(self.target.all_rows) * pulls**2
+        of_rows = math.sqrt(squares.sum()), max(self.target.size(mask) - 1.0, 1.0)
+        errors = [] if rows.series is not None else [of_rows]
+        ways = () if self.target.units is None else self.target.units.T
+        for unit, numbers in zip(self.units, ways, strict=True):
+            sums = np.bincount(2 * numbers + later * bool(unit.days), rows.masses * pulls)
+            if unit.days:  # The days of a period are not drawn by lot.
+                lengths = np.bincount(2 * numbers + later) > 0
+                for side in (0, 1):
+                    sums[side::2] -= lengths[side::2] * sums[side::2].sum() / lengths[side::2].sum()
+            count = max(effective_units(numbers[mask]), 2.0)
+            errors.append((math.sqrt(sums @ sums * count / (count - 1)), count - 1))
+        return errors
+
+    def _error_of_cells(self, mask: Bools) -> float:
+        sizes = None if self.is_total else self.sizes
+        cells = Cells(self._cells, self.is_later, self.rows.amounts, sizes)
+        inside = mask[cells.firsts]
+        variances = cells.variances(1.0, cells.noise_among((inside, ~inside)))
+        scale = cells.counts[1, 0] / cells.weights[0] if self.is_total else 1 / cells.weights.sum()
+        return float(scale * math.sqrt(variances @ inside))
+
+    @cached_property
+    def is_more_than_chance(self) -> bool:
+        low, high = self.interval(self.target.all_rows) or (0.0, 0.0)
+        return low > 0 or high < 0
+
+    @cached_property
+    def has_lift(self) -> bool:
+        return False
+
+    def details(self, mask: Bools) -> tuple[Detail, ...]:
+        if not mask.any():
+            return ()
+        own = self.change_in(mask)
+        levels = zip(self.period_names, (own.before, own.after), strict=True)
+        return (
+            *(Detail(name, value, None, self.format_level(value)) for name, value in levels),
+            Detail("mix", own.mix, None, self.format(own.mix)),
+            Detail("rate", own.rate, None, self.format(own.rate)),
+        )
+
+    def picture(self, mask: Bools) -> Timeline:
+        is_date = self.periods[0].days is not None
+        times = np.floor(self.times) if is_date and np.ptp(self.times) > 3 else self.times
+        if len(steps := np.unique(times)) > _MOST_STEPS_DRAWN:
+            width = math.ceil(np.ptp(steps) / _MOST_STEPS_DRAWN / 7) * 7 if is_date else 0
+            width = width or np.ptp(steps) / _MOST_STEPS_DRAWN
+            starts = np.where(self.is_later, *(times[self.is_later == n].min() for n in (1, 0)))
+            times = starts + (times - starts) // width * width
+        steps, firsts, places = np.unique(times, return_index=True, return_inverse=True)
+
+        def along(rows: Bools, values: Floats) -> Floats:
+            return np.asarray(np.bincount(places, self.rows.masses * rows * values), np.float64)
+
+        def levels(rows: Bools) -> Floats:
+            amounts, sizes = along(rows, self.rows.amounts), along(rows, self.sizes)
+            return amounts if self.is_total else amounts / np.where(sizes > 0, sizes, np.nan)
+
+        if len(steps) == 2 and not is_date:
+            labels = [self.period_names[int(each)] for each in self.is_later[firsts]]
+        elif is_date:
+            moments = pd.to_datetime(steps * 86_400, unit="s").round("s")
+            labels = [str(each).removesuffix(" 00:00:00") for each in moments]
+        else:
+            labels = [format_number(each).replace(",", "") for each in steps]
+        shares = along(mask, self.sizes) / along(self.target.all_rows, self.sizes).clip(1e-300)
+        return Timeline(
+            *(labels, self.is_later[firsts], self.period_names, self.metric, self.is_share),
+            *(levels(mask), levels(~mask), f"Its share of {self.size_name}", shares),
+        )
+
+    # Its wording
+
+    @property
+    def period_names(self) -> tuple[str, str]:
+        before, after = (each.name.replace(periods.THROUGH, " to ") for each in self.periods)
+        return before, after
+
+    @property
+    def is_share(self) -> bool:
+        return not (self.target.is_numeric or self.is_total or self.settings.per)
+
+    @property
+    def level_name(self) -> str:
+        if self.is_total:
+            return "total" if self.settings.target and self.target.is_numeric else "number"
+        return "ratio" if self.settings.per else "mean" if self.target.is_numeric else "rate"
+
+    @property
+    def size_name(self) -> str:
+        return self.settings.per or "the rows"
+
+    @property
+    def metric(self) -> str:
+        if self.settings.target is None:
+            return "the number of rows"
+        if self.settings.per:
+            return f"{self.target} per {self.settings.per}"
+        if self.target.is_numeric:
+            return f"the {self.level_name} {self.target}"
+        return f"the {self.level_name} of {'rows with ' * self.is_total}{self.target}"
+
+    @property
+    def figure_name(self) -> str:
+        return "part"
+
+    @property
+    def subject(self) -> str:
+        return f"the change in {self.metric}"
+
+    @property
+    def title(self) -> str:
+        return f"Why did {self.metric} change {self.span}?"
+
+    @property
+    def span(self) -> str:
+        before, after = self.period_names
+        if (before, after) == ("before", "after"):
+            return "between the two periods"
+        if " to " in before + after:
+            return f"between {before} and {after}"
+        return f"from {before} to {after}"
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """Its remarks are part of the answer."""
+        usual = (each for each in super().notices if each not in self.remarks)
+        if not self.is_total:
+            return (*usual,)
+        sides, noun = (~self.is_later, self.is_later), "day" if self.periods[0].days else "step"
+        lengths = [length_of(p, self.times[s]) for p, s in zip(self.periods, sides, strict=True)]
+        if self.has_cells and noun == "step":
+            lengths = [int(np.bincount(self._cells[each]).max()) for each in sides]
+        return (*usual, *unequal_lengths(self.rows, lengths, noun, self.metric))
+
+    def format_level(self, level: float | None, *beside: float | None) -> str:
+        return format_number(level, *beside, percent=self.is_share)
+
+    def format(self, figure: float | None, *beside: float | None) -> str:
+        if figure is None:
+            return "–"
+        if abs(figure) < 1e-9 * max(abs(each.figure(self.is_total) or 0) for each in self.whole):
+            figure = 0.0
+        if self.is_share:
+            size = abs(self.overall or 0.0) * 100
+            return (
+                f"{figure * 100:+z.{1 if size >= 5 else 2 if size >= 0.2 else 3}f} points".replace(
+                    "-", "−"
+                )
+            )
+        return "+" * bool(figure > 0) + format_number(figure)
+
+    def format_interval(self, interval: Interval | None) -> str:
+        return super().format_interval(interval).replace(" points to", " to")
+
+    def _statement(self, figure: str) -> str:
+        return f"the part in {self.subject} is {figure}"

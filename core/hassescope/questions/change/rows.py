@@ -1,0 +1,89 @@
+"""The rows of two periods as plain arrays, and the ways in which all of them could change alike."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.model.change import Periods, Sums
+from hassescope.model.target import Target
+
+_ALIKE = 0.05
+"""Two ways of changing evenly count as one if their stretches differ by less."""
+
+
+class Rows(NamedTuple):
+    target: Target
+    """The amounts, with the counts, weights and units."""
+    sizes: Floats
+    is_later: Bools
+    series: Ints | None
+    """Equal for the rows of one unit that no rule can tell apart."""
+
+    @property
+    def amounts(self) -> Floats:
+        return np.asarray(self.target.values, np.float64)
+
+    @property
+    def masses(self) -> Floats:
+        return self.target.masses_of(self.target.all_rows)
+
+    def take(self, rows: Bools | Ints) -> Self:
+        series = None if self.series is None else self.series[rows]
+        return type(self)(self.target.take(rows), self.sizes[rows], self.is_later[rows], series)
+
+    def sums(self, mask: Bools | None = None) -> Periods:
+        masses = self.masses if mask is None else self.masses * mask
+        later = masses * self.is_later
+        amounts, sizes = self.amounts, self.sizes
+        return Periods(
+            *(Sums(float(m @ amounts), float(m @ sizes)) for m in (masses - later, later))
+        )
+
+    def stretches(self) -> list[float]:
+        """By how much the gaps between groups widen if all rise by the same factor, by the same
+        step, or as shares by the same odds. The data cannot say which of these is no news."""
+        before, after = (each.level or 0.0 for each in self.sums())
+        found = [after / before] if before * after > 0 else []
+        found += [1.0]
+        if 0 < before < 1 and 0 < after < 1 and (self.amounts <= self.sizes).all():
+            found += [after * (1 - after) / (before * (1 - before))]
+        return [
+            each
+            for place, each in enumerate(found)
+            if not any(abs(np.log(each / other)) < _ALIKE for other in found[:place])
+        ]
+
+    def departures(self, stretch: float) -> Floats:
+        """Each row's part in the change of the level, beyond its share of an even change."""
+        before, after = self.sums()
+        return np.where(
+            self.is_later,
+            (self.amounts - (after.level or 0.0) * self.sizes) / after.size,
+            (self.amounts - (before.level or 0.0) * self.sizes) * (-stretch / before.size),
+        )
+
+    def growths(self) -> Floats:
+        """Each row's part in the change of the total, beyond the common growth."""
+        values = self.amounts
+        scale = self.masses * np.abs(values)
+        earlier = scale[~self.is_later].sum()
+        growth = scale[self.is_later].sum() / earlier if earlier else 1.0
+        return np.where(self.is_later, values, -growth * values)
+
+    def weighed(self, scores: Bools | Floats) -> Target:
+        """Scores that count as their rows' sizes do."""
+        target = self.target.with_scores(scores)
+        if target.weights is None and not np.ptp(self.sizes):
+            return target
+        weights = self.sizes * target.weights_of(target.all_rows)
+        return replace(target, weights=weights / np.average(weights, weights=target.counts))
+
+    def pooled(self, values: Floats) -> Floats:
+        """Averaged in each series, so that a customer's usual level cancels between the periods."""
+        if self.series is None:
+            return values
+        masses = self.masses * self.sizes
+        sums, totals = (np.bincount(self.series, each) for each in (masses * values, masses))
+        return np.asarray(sums[self.series] / totals[self.series].clip(np.finfo(float).tiny))
