@@ -22,6 +22,10 @@ from hassescope.reading import load_table
 
 MODES = ("global", "local", "linear-local", "quantile")
 UNITS, ROWS_A_UNIT = 120, 8
+SHAPES = {
+    "line": lambda age: (age - 42) / 10,
+    "wave and step": lambda age: np.sin(age / 6) + 2 * (age > 52.3),
+}
 
 
 def asked(frame, **options):
@@ -107,7 +111,36 @@ def with_units(figure, random):
     )
 
 
+def finds_a_stand_in(kind, rows, shape, random):
+    """The target follows age alone. Three other columns follow age too."""
+    age = random.uniform(20, 65, rows).round(1)
+    service = (age - 20 + random.normal(0, 2, rows)).round()
+    frame = pd.DataFrame({"age": age, "service": service, "born": 2025 - age})
+    frame["rank"] = np.array([*"pqrst"])[(service / 10).clip(0, 4).astype(int)]
+    level = SHAPES[shape](age)
+    frame["y"] = {
+        "rate": random.random(rows) < expit(level - 1),
+        "mean": level + random.normal(size=rows),
+        "skewed mean": np.exp(level / 2 + 0.7 * random.normal(size=rows)),
+    }[kind]
+    return any(each.earned for each in hs.discover(frame, target="y", given="age", top=1).subgroups)
+
+
+def finds_a_class_in_noise(classes, random):
+    frame = pd.DataFrame(random.normal(size=(1000, 6)).round(2)).add_prefix("x")
+    frame["kind"], frame["y"] = random.choice([*"pqrst"], 1000), random.integers(classes, size=1000)
+    found = hs.discover_each(frame, target="y", top=1)
+    return any(each.earned for result in found.values() for each in result.subgroups)
+
+
 CASES = {
+    **{
+        f"Given age: {kind}, {shape}, {rows:,} rows": partial(finds_a_stand_in, kind, rows, shape)
+        for kind in ("rate", "mean", "skewed mean")
+        for shape in SHAPES
+        for rows in (500, 5000)
+    },
+    **{f"Each of {n} classes in noise": partial(finds_a_class_in_noise, n) for n in (3, 10)},
     "Shuffles confirm noise": partial(confirms_noise, "permutation"),
     "Held-out rows confirm noise": partial(confirms_noise, "holdout"),
     "A column that only predicts the weight earns a rule": finds_a_rule_in_weights,
