@@ -118,3 +118,5 @@ if __name__ == "__main__":
         ],
     )
     on_fresh_rows({name: fresh_rows.load(data, name, y) for name, y in fresh_rows.TABLES.items()})
+    untuned = fresh_rows.UNTUNED.items()
+    on_fresh_rows({key[1]: fresh_rows.load_untuned(*key, y) for key, y in untuned})
