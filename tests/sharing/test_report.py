@@ -16,6 +16,7 @@ HOSTILE = "<img src=//example.invalid/x> & ![](y)"
 PICTURES = {
     "effect": "The rule’s rows",
     "lengthening": "The rule’s rows",
+    "change": "the mean sold",
     "classes": "predicted →",
     "numbers": "forecast − dose",
     "survival": "Share without died",

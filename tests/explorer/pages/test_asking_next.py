@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hassescope as hs
+from planted import planted_for
 
 TITANIC = hs.load_sample("titanic")[["survived", "sex", "class", "age"]]
 PENGUINS = hs.load_sample("penguins")[["species", "island", "bill_length_mm"]]
@@ -132,3 +133,12 @@ def test_a_disc_of_the_diagram_is_looked_into_and_new_rows_are_marked(tab):
 
     tab.button("All rows").click()
     expect(page.get_by_role("combobox", name="Run")).to_have_value("Run 1")
+
+
+def test_a_change_is_looked_into_but_nothing_is_allowed_for(explorer):
+    frame, options = planted_for("change")
+    app = explorer("data", frame, top=1, **options).search().go_to("explore")
+    assert "given-rule" not in [each.key for each in app.button]
+    rule = rules(app)[0]
+    app.button("look-inside").click().run()
+    assert (app.errors, app.workspace.result.settings.within) == ([], (rule,))

@@ -30,7 +30,8 @@ def show_actions(run: KeptRun, rule: Sequence[Condition], *, with_classes: bool 
             icon=":material/zoom_in:",
             disabled=not own,
         )
-        _offer_given(run, own)
+        if not run.settings.period:  # To allow for a column would remove the cause of a change.
+            _offer_given(run, own)
         _offer_only(run)
         if with_classes and len(next_runs.classes(workspace, run)) > 2:
             st.button(
