@@ -56,10 +56,6 @@ class Scales:
     """Those of them that are not in the scaled context."""
 
 
-def is_cut(table: Table, column: str) -> bool:
-    return table.column(column).is_quantity
-
-
 def own_scale(scaling: Scaling, nominal: Context) -> Context:
     """The student's own scale if it is for these values, or else one to start from."""
     values = nominal.objects.tolist()
@@ -84,7 +80,7 @@ def scaled(
 ) -> ColumnScale:
     """The χ² modes cut by the target of `settings`, and all keep its `own_cuts`."""
     cuts = None
-    if scaling.mode and is_cut(table, column):
+    if scaling.mode and table.column(column).is_quantity:
         bins = 2 if scaling.scale == "dichotomic" else scaling.bins
         settings = settings.replace(mode=scaling.mode, quantiles=bins, max_cuts=bins - 1)
         if scaling.mode == "quantile":

@@ -144,8 +144,8 @@ class Tester:
 
     def __init__(self, table: Table, name: str) -> None:
         self._table = table
-        self._kind = table.column(name).kind
-        if self._kind in ("number", "date"):
+        self._is_quantity = table.column(name).is_quantity
+        if self._is_quantity:
             self._places = table.numbers(name)
             self._present = ~np.isnan(self._places)
         else:
@@ -168,13 +168,13 @@ class Tester:
         return np.asarray(self._present & _COMPARISONS[condition.op](self._places, place))
 
     def _among(self, condition: Condition, categories: tuple[str, ...]) -> Bools:
-        if self._kind in ("number", "date"):  # Such as the arms 0, 1 and 2 of a trial.
+        if self._is_quantity:  # Such as the arms 0, 1 and 2 of a trial.
             numbers = [self._table.to_number(condition.column, each) for each in categories]
             return self._present & np.isin(self._places, numbers, invert=condition.op != "in")
         return self._in_rows(self._categories.isin(categories) == (condition.op == "in"))
 
     def _having(self, condition: Condition) -> Bools:
-        if self._kind in ("number", "date"):
+        if self._is_quantity:
             raise InputError(f"'{condition}' needs a column of text.")
         having = index_of(self._categories, PARTS[condition.op]).having(str(condition.value))
         return self._in_rows(having != (condition.op in _NEGATIVE))
@@ -184,7 +184,7 @@ class Tester:
         return np.asarray(np.append(by_category, False)[self._places.astype(np.intp)])
 
     def _place(self, condition: Condition, value: float | str) -> float:
-        if self._kind in ("number", "date"):
+        if self._is_quantity:
             return self._table.to_number(condition.column, value)
         category = format_value(value)
         place = self._categories.get_loc(category) if category in self._categories else -1

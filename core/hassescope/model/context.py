@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self, overload
 
 import numpy as np
@@ -73,6 +74,12 @@ class Context(Displayed):
     @cached_property
     def everything(self) -> Bits:
         return pack(np.ones(self.n_objects, np.bool_))
+
+    @cached_property
+    def mirrors(self) -> Bools:
+        """Whether each attribute is the opposite of the one before it, as x > 3 is of x ≤ 3."""
+        opposed = (np.array_equal(a ^ b, self.everything) for a, b in pairwise(self.columns))
+        return np.array([False, *opposed])[: self.n_attributes]
 
     @property
     def cells(self) -> Bools:

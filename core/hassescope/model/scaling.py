@@ -77,9 +77,8 @@ def with_attributes_of(
 def _attributes(
     table: Table, name: str, cuts: Sequence[float], settings: Settings, default: Scale
 ) -> Iterator[Attribute]:
-    kind = table.columns[name].kind
-    cells = table.frame[name].array
-    if kind in ("number", "date"):
+    column, cells = table.columns[name], table.frame[name].array
+    if column.is_quantity:
         values = [table.to_value(name, cut) for cut in cuts]
         as_bins = settings.scales.get(name, settings.scale or default) == "bins"
         yield from (bins if as_bins else _ranges)(name, values)
@@ -88,7 +87,7 @@ def _attributes(
         values = categorical.categories.tolist()
         counts = np.bincount(categorical.codes.astype(np.int64) + 1)[1:]
         codes = np.flatnonzero(counts)
-        if kind == "ordered" and settings.scales.get(name) != "bins":
+        if column.kind == "ordered" and settings.scales.get(name) != "bins":
             steps = [values[code] for code in codes]
             ranges = [*_ranges(name, steps[:-1])]
             if ranges and default == "ranges":  # In a rule, "= low" reads better than "≤ low".

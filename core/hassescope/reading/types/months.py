@@ -1,13 +1,14 @@
 """Names of months in other languages: 3. März 2024, 3 de marzo de 2024, 3 марта 2024."""
 
 import re
+import tomllib
 from functools import cache
+from pathlib import Path
 
 import pyarrow as pa
 
 from hassescope.reading.types.cells import Texts, even_sample
 
-_LANGUAGES = "de de_AT fr es it pt nl sv da no fi pl cs sk sl hr sr bg ro tr el ru uk id"
 _DATE = re.compile(
     r"(?![^\W\d]+\.? \d\d$)"  # Without a day, a hyphen or four digits make a year: not "Room 12".
     r"(?:(?:[^\s\d]{2,14} (?:den )?)?(?P<day>\d\d?)(?:\.|er|º)?[- /]?(?:de )?)?"
@@ -30,7 +31,7 @@ def with_english_months(texts: Texts) -> Texts:
     words = {date["month"].lower() for date in dates.values()}
     if all(map(_IN_ENGLISH.fullmatch, words)):
         return texts
-    months = max(map(_months, _LANGUAGES.split()), key=lambda known: len(known.keys() & words))
+    months = max(_languages(), key=lambda known: len(known.keys() & words))
     for at, date in dates.items():
         if month := months.get(date["month"].lower()):
             cells[at] = date.expand(rf"\g<day>-{month}-\g<year>\g<time>").lstrip("-")
@@ -38,16 +39,14 @@ def with_english_months(texts: Texts) -> Texts:
 
 
 @cache
-def _months(language: str) -> dict[str, str]:
-    """Each name, in full and short, and for spreadsheets in three letters where those suffice."""
-    from babel.dates import get_month_names
+def _languages() -> list[dict[str, str]]:
+    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return [_months(each.split(", ")) for each in listed.values()]
 
-    names = {
-        name.lower().rstrip("."): _ENGLISH[number - 1]
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-        for number, name in get_month_names(width, context, language).items()
-    }
+
+def _months(spellings: list[str]) -> dict[str, str]:
+    """Each name, and for spreadsheets its first three letters where those suffice."""
+    months = zip(spellings, _ENGLISH, strict=True)
+    names = {name: month for each, month in months for name in each.split()}
     clash = {a[:3] for a in names for b in names if a[:3] == b[:3] and names[a] != names[b]}
-    short = {name[:3]: month for name, month in names.items() if name[:3] not in clash}
-    return {"mrz": "mar"} | short | names  # Excel's German March is in no standard.
+    return {name[:3]: month for name, month in names.items() if name[:3] not in clash} | names

@@ -49,7 +49,6 @@ class Space(NamedTuple):
     lacking: Bits
     """The complement of `columns`, transposed; empty if there are many words."""
     mirrors: Bools
-    """Whether each attribute is the opposite of the one before it, as x > 3 is of x ≤ 3."""
     everything: Bits
     weights: Ints
     gain_words: int
@@ -102,11 +101,9 @@ def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arra
 
 
 def find_mirrors(context: Context) -> Bools:
-    """As in `Space`, if the columns are long enough for it to pay."""
-    mirrors, columns = np.zeros(context.n_attributes, np.bool_), context.columns
-    for number in range(1, len(columns) if columns.shape[1] > _FEW_WORDS else 0):
-        mirrors[number] = np.array_equal(columns[number - 1] ^ columns[number], context.everything)
-    return mirrors
+    """The context's, if the columns are long enough for it to pay."""
+    is_long = context.columns.shape[1] > _FEW_WORDS
+    return context.mirrors if is_long else np.zeros(context.n_attributes, np.bool_)
 
 
 def vector_rows(rows: int, length: int) -> Bits:

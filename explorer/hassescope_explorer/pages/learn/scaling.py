@@ -12,7 +12,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
 from hassescope.discretization.conceptual import with_row_names
 from hassescope.discretization.scales import side_by_side
-from hassescope.lessons.scaling import MEANINGS, OwnScale, Scaling, abbreviated, is_cut, scaled
+from hassescope.lessons.scaling import MEANINGS, OwnScale, Scaling, abbreviated, scaled
 from hassescope.lessons.sheet import Sheet
 from hassescope.model.context import Context
 from hassescope.model.settings import Mode, Settings
@@ -42,7 +42,7 @@ def show_scaling(lesson: Lesson) -> None:
     scales, columns = lesson.scales.now, table.features(None)
     if not columns:
         raise InputError("The loaded data have no column to scale.")
-    usual = next((each for each in columns if is_cut(table, each)), columns[0])
+    usual = next((each for each in columns if table.column(each).is_quantity), columns[0])
     column = scales.column if scales.column in columns else usual
     scaling = scales.of_columns.get(column, Scaling())
     lesson.scales.now = replace(scales, of_columns=scales.of_columns | {column: scaling})
@@ -136,7 +136,7 @@ def _show_choices(lesson: Lesson, table: Table, settings: Settings, column: str)
             help="What the values mean to each other. The Data page can give categories an order.",
             **edits("scale"),
         )
-    if not is_cut(table, column):
+    if not table.column(column).is_quantity:
         return
     supervised = settings.target not in (None, column)
     with st.container(horizontal=True, gap="xsmall"):
