@@ -188,7 +188,8 @@ class Tester:
             return self._table.to_number(condition.column, value)
         category = format_value(value)
         place = self._categories.get_loc(category) if category in self._categories else -1
-        if condition.op in ("<=", ">") and (self._kind != "ordered" or place == -1):
+        is_ordered = self._table.columns[condition.column].kind == "ordered"
+        if condition.op in ("<=", ">") and (not is_ordered or place == -1):
             raise InputError(f"'{condition}' needs an order on the column, with that value in it.")
         return cast(int, place)
 
