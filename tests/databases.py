@@ -21,7 +21,8 @@ _USER = "nobody" if os.name == "posix" and os.getuid() == 0 else None
 class Database:
     """Holds one table at a time."""
 
-    def __init__(self, connection, dialect, quote='"', slot="?", **types):
+    def __init__(self, connection, dialect, quote='"', slot="?", url=None, **types):
+        self.url = url
         self.connection, self.dialect, self.quote, self.slot = connection, dialect, quote, slot
         self.types = {"b": "BOOLEAN", "i": "BIGINT", "f": "DOUBLE PRECISION", "single": "REAL"}
         self.types |= {"m": "INTERVAL", "M": "TIMESTAMP", "zoned": "TIMESTAMPTZ"} | types
@@ -90,13 +91,16 @@ def postgres():
         # As on most servers, text sorts by the rules of a language, and the zone is not the data's.
         locale = ["-E", "UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
         _run([initdb, "-D", "data", "-U", "test", "-A", "trust", "--no-sync", *locale], folder)
+        Path(folder, "data", "pg_hba.conf").write_text("local all test trust\nlocal all all md5\n")
         options = ["-k", folder, "-h", "", "-F", "-c", "timezone=America/Lima"]
 
         def connect():
             return psycopg.connect(host=folder, user="test", dbname="postgres", autocommit=True)
 
         with _served([server, "-D", "data", *options], folder, connect) as connection:
-            yield Database(connection, "postgres", slot="%s")
+            yield Database(
+                connection, "postgres", slot="%s", url=f"postgresql://test@/postgres?host={folder}"
+            )
 
 
 @contextmanager
@@ -120,8 +124,9 @@ def mariadb():
         with _served([server, *options], folder, connect) as connection:
             connection.cursor().execute("CREATE DATABASE test CHARACTER SET utf8mb4")
             connection.select_db("test")
+            url = f"mysql://root@localhost/test?unix_socket={socket}"
             types = {"single": "FLOAT", "m": "TIME", "M": "DATETIME", "zoned": "DATETIME"}
-            yield Database(connection, "mysql", "`", "%s", **types)
+            yield Database(connection, "mysql", "`", "%s", url, **types)
 
 
 def _program(name):
@@ -167,3 +172,16 @@ def _when_ready(connect, server):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise
             time.sleep(0.1)
+
+
+@contextmanager
+def spark():
+    """A session in this process. It is slow to start, and so no part of the test extra."""
+    builder = pytest.importorskip("pyspark.sql").SparkSession.builder.master("local[1]")
+    options = {"ui.enabled": "false", "sql.shuffle.partitions": "1"}
+    options |= {"driver.host": "127.0.0.1", "sql.session.timeZone": "America/Lima"}
+    with tempfile.TemporaryDirectory() as folder:
+        options["sql.warehouse.dir"] = folder
+        config = {f"spark.{name}": value for name, value in options.items()}
+        with builder.config(map=config).getOrCreate() as session:
+            yield session

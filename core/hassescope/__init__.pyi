@@ -5,15 +5,15 @@ from .classification.comparison import compare as compare
 from .classification.estimators import Discretizer as Discretizer
 from .classification.estimators import NavigationClassifier as NavigationClassifier
 from .discovery.each_class import Discoveries as Discoveries
-from .discovery.each_class import discover_each as discover_each
 from .discovery.features import SubgroupFeatures as SubgroupFeatures
 from .discovery.result import Discovery as Discovery
-from .discovery.solving import discover as discover
 from .discretization import Cuts as Cuts
 from .discretization import discretize as discretize
 from .discretization.conceptual import context_of as context_of
 from .discretization.conceptual import scale_of as scale_of
 from .discretization.conceptual import scaled_context as scaled_context
+from .large.discovering import discover as discover
+from .large.discovering import discover_each as discover_each
 from .lattice import Concept as Concept
 from .lattice import Concepts as Concepts
 from .lattice import Exploration as Exploration

@@ -176,7 +176,7 @@ def test_reading_can_be_stopped():
     ("source", "cause"),
     [
         ("absent.csv", "No such file"),
-        (".", "Cannot open"),
+        ("absent/*.csv", "no CSV or Parquet file"),
         ([1], "not list"),
         (pd.DataFrame(), "no columns"),
     ],

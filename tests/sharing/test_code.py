@@ -13,6 +13,7 @@ from hassescope_explorer.cli import discover, main
 from planted import planted_for
 
 EVERY_SETTING = {
+    **{"table": "my orders", "query": 'SELECT * FROM "t"', "sample_rows": 500, "sample_seed": 3},
     **{"sheet": "-Q1", "encoding": "cp1252", "separator": "\t", "header_row": 0, "decimal": ","},
     "sharp": False,
     **{"read_as": "table", "day_first": False, "kinds": {"a b": "date"}, "ignore": ["-a", "it's"]},

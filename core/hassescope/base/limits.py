@@ -37,6 +37,19 @@ TOP = 1_000
 REPEATS = 100_000
 MANIFEST_BYTES = 200_000_000
 
+LOADED_ROWS, LOADED_CELLS = 1_000_000, 50_000_000
+"""A larger table in a folder or a database is not refused, but searched by a sample."""
+SAMPLE_ROWS = 200_000
+LOADED_CSV_BYTES = 200_000_000
+DISTINCT_CELLS = 200_000
+"""Of one column, fetched from an engine to see which of them pass a condition."""
+
+
+def loaded_rows(columns: int, wanted: int | None) -> tuple[int, int]:
+    """The most rows of an engine's table that are loaded whole, and the size of a sample."""
+    whole = wanted or min(LOADED_ROWS, LOADED_CELLS // max(columns, 1))
+    return whole, wanted or min(SAMPLE_ROWS, whole // 2)
+
 
 def check(count: int, limit: int, what: str, advice: str = "") -> None:
     """Refuse `count` of `what` if that is more than `limit`."""

@@ -21,14 +21,21 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
     The file keeps its permissions, and a link to it stays a link.
     """
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """The same for content that comes piece by piece."""
     with _explained(path):
         if _is_stream(Path(path)):
             with Path(path).open("ab") as stream:
-                stream.write(content)
+                yield stream
             return
         file = Path(os.path.realpath(path))
         with _draft_of(file) as draft:
-            draft.write(content)
+            yield draft
             draft.flush()
             os.fsync(draft.fileno())  # Otherwise a power cut could leave the new name empty.
             draft.close()

@@ -10,7 +10,6 @@ from hassescope.discovery import figures
 from hassescope.discovery.editing import rule_columns
 from hassescope.discovery.problem import Problem
 from hassescope.model.settings import Settings
-from hassescope.questions import Question
 from hassescope.questions.units.unit import sentence
 from hassescope.search import Findings, least_rows, most_conditions
 
@@ -23,16 +22,18 @@ def answer(findings: Findings, problem: Problem, explained: float) -> str:
     question = problem.question
     if not rule_columns(problem.table, question.target.column):
         return "Nothing was searched: no column is left from which to make a rule."
-    opening = _findings(findings, question, explained)
+    opening = _findings(findings, problem, explained)
     if small := findings.opposite:
         rows = problem.context.mask(small.generator)
         opening = opening.replace("Nothing stands out", "Of the groups sought, none stands out")
         opening += " A small group stands out the other way. "
+        opening += "In the sample: " * bool(problem.table.sampling)
         opening += figures.sentence(small.rule, question, figures.measure(question, rows))
     return f"{opening} {sentence(question.units, question.target)}".strip()
 
 
-def _findings(findings: Findings, question: Question, explained: float) -> str:
+def _findings(findings: Findings, problem: Problem, explained: float) -> str:
+    question = problem.question
     listed = [each for each in findings.subgroups if each.earned is not False]
     if not listed:
         if findings.stopped:
@@ -46,7 +47,7 @@ def _findings(findings: Findings, question: Question, explained: float) -> str:
         opening = f"{counted(count, 'finding')} stand{'s' * (not several)} out from chance."
     else:
         opening = f"{counted(count, 'subgroup')}, without the test of evidence: any may be chance."
-    rows = percent(sum(each.added or 0 for each in listed) / question.target.size())
+    rows = percent(sum(each.added or 0 for each in listed) / problem.rows)
     extent = f"{opening} {'Together they take' if several else 'It takes'} in {rows} of the rows"
     if listed[-1].covered is not None:
         account = f"{percent(listed[-1].covered)} of {question.positives_name}"

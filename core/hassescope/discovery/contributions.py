@@ -26,6 +26,12 @@ class Contribution(NamedTuple):
 def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Contribution]:
     """One for each condition, in the rule's order, but for those of `within`."""
     conditions = problem.own(conditions)
+    if (census := problem.census) and (tallies := census.removed_from(conditions)):
+        rests = (census.tally([c for c in conditions if c != each]) for each in conditions)
+        return [
+            Contribution(each, tallies[each].size, tallies[each].level, rest.size, rest.level)
+            for each, rest in zip(conditions, filter(None, rests), strict=True)
+        ]
     question, masks = problem.question, [each.mask(problem.table) for each in conditions]
     found = []
     for number, condition in enumerate(conditions):

@@ -1,5 +1,6 @@
 """Every class of a target at once: a search for each, and one level of false alarms for all."""
 
+from collections.abc import Callable
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
@@ -91,18 +92,23 @@ def discover_each(
     The level of `evidence` holds for all classes together, so each is tested at a share of it.
     """
     settings = merge_settings(settings, options)
-    if settings.positive is not None:
-        raise InputError(f"Every class is searched, so {option('positive')} cannot name one.")
     table = load_table(source, settings, progress)
-    return solve_each(table, settings, progress, Provenance(file=file_name(source)))
+
+    def search(own: Settings, report: Progress) -> Discovery:
+        provenance = Provenance(file=file_name(source))
+        return solve(prepare(table, own, report), own, report, provenance=provenance)
+
+    return search_each(table, settings, search, progress)
 
 
-def solve_each(
+def search_each(
     table: Table,
     settings: Settings,
+    search: Callable[[Settings, Progress], Discovery],
     progress: Progress = silent,
-    provenance: Provenance | None = None,
 ) -> Discoveries:
+    if settings.positive is not None:
+        raise InputError(f"Every class is searched, so {option('positive')} cannot name one.")
     classes, found = classes_of(table, settings), Discoveries()
     if settings.tests_evidence:
         level = share_of(settings.evidence_level, len(classes))
@@ -112,8 +118,7 @@ def solve_each(
         def report(_doing: str, _share: float | None, number: int = number) -> None:
             progress(f"Searching class {number + 1} of {len(classes)}", number / len(classes))
 
-        own = settings.replace(positive=name)
-        found[name] = solve(prepare(table, own, report), own, report, provenance=provenance)
+        found[name] = search(settings.replace(positive=name), report)
     return found
 
 

@@ -51,13 +51,26 @@ def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
     if found:
         figures = msgspec.structs.replace(figures, interval=found.interval)
     score = found.quality if found else quality(discovery.settings, question.scored, mask)
+    is_counted = problem.census and found in discovery.subgroups
+    if found and is_counted:
+        overall = problem.overall if question.has_lift else None
+        figures = Figures(
+            size=found.size,
+            coverage=found.size / problem.rows,
+            level=found.estimate,
+            rest=found.rest,
+            lift=found.estimate and found.estimate / overall if overall else None,
+            interval=found.interval,
+        )
     words = sentence(describe(conditions), question, figures)
+    if problem.table.sampling and not is_counted:
+        words = f"In the sample: {words}"
     return Reading(tuple(conditions), mask, figures, score, words, found)
 
 
 def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, ...]:
     """A concept's rule: the listed one, if the search found that concept."""
-    for each in (*discovery.subgroups, *discovery.front):
+    for each in _found(discovery):
         if each.intent == intent:
             return each.conditions
     context = discovery.problem.context
@@ -66,8 +79,11 @@ def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, .
 
 def found_with_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | None:
     """The subgroup of the list or the front that has this rule."""
-    found = (*discovery.subgroups, *discovery.front)
-    return next((each for each in found if set(each.conditions) == set(conditions)), None)
+    return next((each for each in _found(discovery) if {*each.conditions} == {*conditions}), None)
+
+
+def _found(discovery: Discovery) -> list[Subgroup]:
+    return [*filter(None, (*discovery.subgroups, *discovery.front, discovery.findings.opposite))]
 
 
 def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """From a table to what a search needs: the question, the cuts and the context."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.accounting import Accounting
+from hassescope.discovery.census import Census
 from hassescope.discovery.contexts import Contexts
 from hassescope.discovery.leaks import Leak, find_leaks
 from hassescope.discretization import Cuts, subgroup_cuts
-from hassescope.model.conditions import Condition
+from hassescope.model.conditions import Condition, select
 from hassescope.model.context import Context
 from hassescope.model.rule_text import Rule
 from hassescope.model.settings import Settings
@@ -17,6 +19,7 @@ from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions import Question, ask
 from hassescope.questions.change.question import Change
+from hassescope.questions.question import Detail
 from hassescope.questions.scope import for_rules, implies
 from hassescope.search import Search, Watch
 
@@ -31,6 +34,24 @@ class Problem:
     context: Context
     contexts: Contexts | None = None
     """What made the context, if that is still at hand."""
+    census: Census | None = None
+    """The listed rules on all rows, if the table is only a sample of them."""
+
+    @property
+    def rows(self) -> int:
+        """All that answer the question, in the sample or not."""
+        return self.census.rows if self.census else self.target.size()
+
+    @property
+    def overall(self) -> float | None:
+        return self.census.overall if self.census else self.question.overall
+
+    def details(self, conditions: Sequence[Condition]) -> tuple[Detail, ...]:
+        """Those of all rows, if they were counted."""
+        tally = self.census and self.census.tally(self.own(conditions))
+        if tally and tally.details:
+            return tally.details
+        return self.question.details(select(self.table, conditions))
 
     @property
     def target(self) -> Target:
@@ -80,6 +101,8 @@ def start_search(
     problem: Problem, settings: Settings, progress: Progress = silent, watch: Watch | None = None
 ) -> Search:
     """A search that knows which part the target had in making the context."""
+    if (sampling := problem.table.sampling) and (least := settings.min_size or 0) >= 1:
+        settings = settings.replace(min_size=math.ceil(least * sampling.searched_share))
     # The context of a finished search also has the conditions of its later rules.
     contexts = problem.contexts or Contexts(
         problem.for_rules, problem.question, problem.cuts, settings

@@ -14,6 +14,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.formatting import counted, format_number, listed
 from hassescope.discovery import accounts, claims
 from hassescope.discovery.alternatives import also_shared
+from hassescope.discovery.census import about_the_sample
 from hassescope.discovery.contributions import contributions
 from hassescope.discovery.discretion import Discretion
 from hassescope.discovery.figures import measure
@@ -76,13 +77,23 @@ class Discovery(Displayed):
     @property
     def validation(self) -> Validation | None:
         """The test whose p-values the subgroups carry."""
-        return self.shuffles or (self.held_out if self.is_half else None)
+        return self.shuffles or self.own_trial
+
+    @property
+    def own_trial(self) -> Trial | None:
+        """This very list on held-out rows: the other half, or those outside the sample."""
+        trial = self.held_out
+        return trial if trial and (self.is_half or trial.is_outside) else None
+
+    @property
+    def about_the_sample(self) -> str:
+        return about_the_sample(self.problem.table, self.problem.question, self.problem.census)
 
     def with_test(self, test: Validation) -> Self:
         """With this test beside the others, in place of an earlier one of its kind."""
         if isinstance(test, Shuffles):
             return replace(self, shuffles=test)._marked(lambda each: test.p_value(each.quality))
-        if test.is_held_out and not self.is_half:
+        if test.is_held_out and not (self.is_half or test.is_outside):
             return replace(self, held_out=test)
         if not self.is_list_of(test):
             raise InputError("This test is of another result's rules.")
@@ -194,7 +205,8 @@ class Discovery(Displayed):
         if not isinstance(question := self.problem.question, Change):
             return None
         parts = [each.part for each in accounts.parts(self.subgroups)]
-        return whole_change(question.whole, parts, question.is_total)
+        census = self.problem.census
+        return whole_change((census and census.periods) or question.whole, parts, question.is_total)
 
     @property
     def waterfall(self) -> list[accounts.Step]:
@@ -228,10 +240,12 @@ class Discovery(Displayed):
         else:
             said = claims.answer(self.findings, self.problem, self.explained)
         if question.within:
-            rows = counted(question.target.size(), "row")
+            rows = counted(self.problem.rows, "row")
             said = f"Within the {rows} where {describe(question.within)}: {said}"
         if only := self.settings.only:
             said += f" Rules were made of {listed(only, 8)} alone."
+        if about := self.about_the_sample:
+            said = f"{said.replace('. These are ', '. The sample has ')} {about}"
         return said
 
     @property
@@ -274,14 +288,15 @@ class Discovery(Displayed):
         problem, shown = self.problem, self.without_cells()
         edited = [self._plain_rule(each) for each in self.edited_rules]
         return {
-            "rows": problem.target.size(),
+            "rows": problem.rows,
+            **({"sample": self._sample()} if problem.table.sampling else {}),
             "attributes": problem.context.n_attributes,
             "target": self.settings.target and problem.target.column,
             "positive": problem.target.positive,
             "kind": problem.question.offer.name,
             "question": problem.question.title,
             "figure": problem.question.figure_name,
-            "overall": problem.question.overall,
+            "overall": problem.overall,
             **({"change": _as_json(self.change)} if self.change else {}),
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
@@ -310,6 +325,20 @@ class Discovery(Displayed):
             **({"edited": edited[-1], "edited_rules": edited} if edited else {}),
         }
 
+    def _sample(self) -> dict[str, Any]:
+        table, census = self.problem.table, self.problem.census
+        assert table.sampling
+        return {
+            "rows": len(table),
+            "table_rows": table.sampling.rows,
+            "seed": self.settings.sample_seed,
+            "whole_units": list(table.sampling.unit),
+            "has_more_of_rare_class": bool(table.sampling.rare),
+            "exact_sizes": census is not None,
+            "exact_figures": bool(census and census.has_levels),
+            "about": self.about_the_sample,
+        }
+
     def _plain_rule(self, conditions: Sequence[Condition]) -> dict[str, Any]:
         figures = measure(self.problem.question, select(self.problem.table, conditions))
         fields = {"rule": describe(conditions), "conditions": conditions, "size": figures.size}
@@ -318,7 +347,7 @@ class Discovery(Displayed):
 
     def _particulars(self, conditions: Sequence[Condition]) -> dict[str, Any]:
         problem = self.problem
-        details = problem.question.details(select(problem.table, conditions))
+        details = problem.details(conditions)
         return {
             "details": _as_json([each._asdict() for each in details]),
             "contributions": _as_json([c._asdict() for c in contributions(problem, conditions)]),

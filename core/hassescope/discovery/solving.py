@@ -36,7 +36,7 @@ def discover(
     on_rule: Callable[[Discovery], object] | None = None,
     **options: Any,
 ) -> Discovery:
-    """The groups of rows in which the target is most unusual.
+    """The groups of rows in which the target is most unusual, in a table that is loaded whole.
 
     `source` is a DataFrame or a file's path, and `options` are fields of `Settings`.
     """
@@ -71,7 +71,7 @@ def solve(
     notices = tuple(_notices(problem, settings))
 
     def discovery() -> Discovery:
-        grown = replace(problem, context=search.context)
+        grown = replace(problem, context=search.context, census=None)
         findings = search.findings()
         masks = [
             grown.context.mask(s.generator) for s in findings.subgroups if s.earned is not False

@@ -113,6 +113,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
     """A sentence on why no rule could be tested."""
     notices: tuple[str, ...] = ()
     """On how the second file was read."""
+    is_outside: bool = False
+    """Whether the held-out rows are those outside the sample of a large table."""
 
     @property
     def is_held_out(self) -> bool:
@@ -124,7 +126,9 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
         if not self.checks:
             return f"There was no rule to try on the {'held-out ' * self.is_held_out}{rows}."
         applied = f"The rules were applied to {rows}{f' of {self.file}' if self.file else ''}"
-        if self.is_held_out:
+        if self.is_outside:
+            applied = f"The rules were applied to {rows} outside the sample"
+        elif self.is_held_out:
             applied = f"The rules found in half of the rows were applied to the other {self.rows:,}"
         if self.obstacle:
             return f"{applied}, and none could be tested. {self.obstacle}"

@@ -66,6 +66,12 @@ class Settings(
     """Counted from 1; 0 means that there is no header, None that it is to be found."""
     read_as: Form | None = None
     """What a file is that could be several things; None means that it is to be found."""
+    table: str | None = None
+    query: str | None = None
+    """What to read of a database. Where that is, no setting says."""
+    sample_rows: int | None = None
+    """A table of more rows is searched by a sample of so many. None: if it is too large to load."""
+    sample_seed: int = 0
 
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
@@ -196,6 +202,7 @@ class Settings(
             "The number of quantile bins": (self.quantiles, 2),
             "The minimum size": (self.min_size, 0),
             "The header row": (self.header_row, 0),
+            "The size of the sample": (self.sample_rows, 100),
         }
         for what, (value, least) in at_least.items():
             if value is not None and not value >= least:
@@ -271,7 +278,10 @@ PARTS: dict[str, Part] = {
 }
 
 READ_BY: dict[Stage, tuple[str, ...]] = {
-    "file": ("sheet", "encoding", "separator", "header_row", "read_as"),
+    "file": (
+        *("sheet", "encoding", "separator", "header_row", "read_as"),
+        *("table", "query", "sample_rows", "sample_seed"),
+    ),
     "table": ("decimal", "day_first", "kinds", "missing", "orders", "ignore"),
     "target": (*PARTS, "quality"),
     "cuts": (

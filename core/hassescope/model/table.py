@@ -11,6 +11,7 @@ import pandas as pd
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.formatting import listed
+from hassescope.model.sampling import Sampling
 from hassescope.model.settings import Form, Kind
 
 _EPOCH = pd.Timestamp("1970-01-01").as_unit("s")
@@ -76,6 +77,10 @@ class Table:
     """The codec that a text file was decoded with."""
     read_as: Form | None = None
     """What the user said that the source is."""
+    is_typed: bool = False
+    """Whether it is from a database or a folder whose columns have types of their own."""
+    sampling: Sampling | None = None
+    """Present if `cells` are only a sample of the source."""
 
     def __len__(self) -> int:
         return len(self.frame)

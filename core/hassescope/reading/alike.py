@@ -8,6 +8,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Kind, Settings
 from hassescope.model.table import Column, Table
+from hassescope.reading.engines.places import Place
 from hassescope.reading.formats.files import is_code_page
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
@@ -54,6 +55,14 @@ def read_alike(
     return replace(table, frame=frame, columns=columns, notices=notices, cells=raw.frame)
 
 
+def settings_for(source: Source, first: Settings, sheet: str | None) -> Settings:
+    """A database's sheet is its table. Without one, it is asked what the first was."""
+    if (place := Place.of(source)) and not place.files:
+        table, query = (sheet, None) if sheet else (first.table, first.query)
+        return Settings(table=table, query=query, read_as=first.read_as)
+    return Settings(sheet=sheet, read_as=first.read_as)
+
+
 def _read_raw(
     source: Source,
     first: Table,
@@ -73,7 +82,7 @@ def _read_raw(
                 raw = read_raw(source, chosen.replace(encoding=first.encoding), progress)
         return raw.spelled_as(names)
 
-    own = Settings(sheet=sheet, read_as=settings.read_as)
+    own = settings_for(source, settings, sheet)
     alike = own.replace(separator=first.separator, header_row=settings.header_row)
     readings, errors = [], []
     for chosen in (own, alike):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.formatting import listed
+from hassescope.model.sampling import Sampling
 from hassescope.model.table import Column, Table
 from hassescope.reading.types import roles
 from hassescope.reading.types.categories import as_name
@@ -32,6 +33,8 @@ class RawTable:
     encoding: str | None = None
     declared: Mapping[str, Column] = field(default_factory=dict)
     """What the file itself says of some columns: their kinds, roles and missing marks."""
+    is_typed: bool = False
+    sampling: Sampling | None = None
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -44,6 +47,8 @@ class RawTable:
             skipped=table.skipped,
             separator=table.separator,
             encoding=table.encoding,
+            is_typed=table.is_typed,
+            sampling=table.sampling,
             declared={
                 name: replace(each, left_out=roles.WEIGHTS) if each.is_weight else each
                 for name, each in columns

@@ -1,15 +1,23 @@
 """Any source becomes a raw table. This is where a file's format is told."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
+from pathlib import Path
 
 import pandas as pd
 
-from hassescope.base.errors import InputError
+from hassescope.base import limits
+from hassescope.base.errors import InputError, LimitError, option
 from hassescope.base.progress import Progress, silent
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
+from hassescope.reading.engines.folders import Folder, is_scannable
+from hassescope.reading.engines.lots import sampled
+from hassescope.reading.engines.places import Place, database_in
+from hassescope.reading.engines.relation import opened
 from hassescope.reading.formats import (
     context_files,
     declared,
@@ -25,7 +33,8 @@ from hassescope.reading.layout.body import Layout, find_table
 from hassescope.reading.raw import RawTable
 from hassescope.reading.types.cells import as_text
 
-Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table
+Source = str | PathLike[str] | Upload | pd.DataFrame | RawTable | Table | Place
+"""Text may also be a folder, a pattern or a URL. A Spark DataFrame is taken too."""
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 
@@ -33,12 +42,22 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 def read_raw(
     source: Source, settings: Settings | None = None, progress: Progress = silent
 ) -> RawTable:
+    """All rows of the source."""
     settings = settings or Settings()
     if isinstance(source, RawTable):
         return source
     if isinstance(source, Table):
         return RawTable(source.frame, source.name)
-    if isinstance(source, pd.DataFrame):
+    place = Place.of(source)
+    if (settings.table or settings.query) and (place is None or place.files):
+        raise InputError(f"{option('table')} and {option('query')} are for databases alone.")
+    if place and place.files:
+        raw = _read_folder(Folder.of(place.files), settings, progress)
+    elif place:
+        with opened(place, settings, progress) as relation:
+            check_shape(relation.count(), len(relation.fields))
+            raw = _read_frame(relation.raw(relation.first_rows(limits.ROWS)), settings)
+    elif isinstance(source, pd.DataFrame):
         raw = _read_frame(RawTable(source), settings)
     elif isinstance(source, str | PathLike | Upload):
         progress("Reading the file", None)
@@ -52,7 +71,72 @@ def read_raw(
     return raw.named()
 
 
+def read_or_sample(source: Source, settings: Settings, progress: Progress = silent) -> RawTable:
+    """All rows, unless they are too many and an engine can draw a sample of them."""
+    place = place_of(source)
+    if place is None or (place.files and (settings.table or settings.query)):
+        return read_raw(source, settings, progress)
+    if place.files and _fits(source, Folder.of(place.files), settings):
+        try:
+            raw = read_raw(source, settings, progress)
+            if len(raw.frame) <= _most_rows(source, settings, raw.frame.shape[1]):
+                return raw
+        except LimitError:
+            if settings.read_as in lists.LISTS:
+                raise
+    with opened(place, settings, progress) as relation:
+        raw = sampled(relation, settings)
+    return raw if raw.sampling else _read_frame(raw, settings).named()
+
+
+def is_large(source: Source, settings: Settings, progress: Progress = silent) -> bool:
+    """Whether it has too many rows to load, as far as that can be told without loading them."""
+    if not (place := place_of(source)):
+        return False
+    if place.files:
+        return not _fits(source, Folder.of(place.files), settings)
+    with opened(place, settings, progress) as relation:
+        return relation.count() > _most_rows(source, settings, len(relation.fields))
+
+
+def place_of(source: Source) -> Place | None:
+    """Where an engine can scan the source: also an ordinary file, if it is CSV or Parquet."""
+    if place := Place.of(source):
+        return place
+    if isinstance(source, str | PathLike):
+        with suppress(OSError, InputError):  # Reading it as a file will say what is wrong.
+            if is_scannable(path := Path(source).expanduser()):
+                _fits(source, Folder.of(path), Settings())
+                return Place.of_files(path)
+    return None
+
+
+def _fits(source: Source, folder: Folder, settings: Settings) -> bool:
+    most_bytes = limits.LOADED_CSV_BYTES if Place.of(source) else limits.FILE_BYTES
+    return folder.fits(partial(_most_rows, source, settings), most_bytes)
+
+
+def _most_rows(source: Source, settings: Settings, columns: int) -> int:
+    """An ordinary file is loaded whole as far as the limits allow."""
+    if settings.sample_rows or Place.of(source):
+        return limits.loaded_rows(columns, settings.sample_rows)[0]
+    return min(limits.ROWS, limits.CELLS // max(columns, 1))
+
+
+def _read_folder(folder: Folder, settings: Settings, progress: Progress) -> RawTable:
+    """Each file as if it stood alone, so that its rows are those that it would give."""
+    if not folder.fits(lambda _: limits.ROWS, limits.FILE_BYTES):
+        raise LimitError(f"{folder.name} is too large to load whole. It can only be searched.")
+    parts, own = [], settings.replace(read_as="table")
+    for number, file in enumerate(folder.files):
+        progress("Reading the files", number / len(folder.files))
+        parts.append(_read_file(open_file(file), own, silent).named())
+    return _read_frame(folder.joined(parts), settings)
+
+
 def _read_file(file: Upload, settings: Settings, progress: Progress) -> RawTable:
+    if database_in(file.data[:16]):
+        raise InputError(f"{file.name} is a database. Connect to it by its path, where it lies.")
     if file.suffix == ".hassescope":
         raise InputError(
             f"{file.name} is a saved analysis, not a table. "

@@ -114,6 +114,8 @@ def type_table(
         separator=history.separator,
         encoding=history.encoding,
         read_as=settings.read_as,
+        is_typed=raw.is_typed,
+        sampling=raw.sampling,
     )
 
 

@@ -18,6 +18,7 @@ from hassescope.base import limits
 from hassescope.base.bits import pack
 from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
+from hassescope.discovery.census import Census
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.solving import with_figures
@@ -103,6 +104,7 @@ def pack_analysis(discovery: Discovery, positions: Positions | None = None) -> b
         "edited": discovery.edited,
         "earlier_edited": discovery.edited_rules[:-1],
         "positions": positions or {},
+        "census": problem.census,
     }
     manifest = _spelled_out(msgspec.to_builtins(_as(schema.Manifest, fields)))
     file = io.BytesIO()
@@ -193,6 +195,7 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
         _question(table, settings, _as(SavedQuestion, manifest.question), values),
         _as(Cuts, manifest.cuts),
         context_from(table, [Attribute.of(*each) for each in rules]),
+        census=_as(Census | None, manifest.census),
     )
     found = Discovery(
         settings=settings,
@@ -244,14 +247,16 @@ def _check(found: Discovery) -> None:
         raise ValueError("its target is not usable")
     if not set(problem.cuts) <= set(table.features(target.column, "number", "date")):
         raise ValueError("its cuts do not fit its columns")
-    for each in (*found.subgroups, *found.front):
+    for place, each in enumerate((*found.subgroups, *found.front)):
         mask = select(table, each.conditions)
         counted = target.size(mask) == each.size > 0 and (
             target.is_numeric or target.size(mask & (target.values > 0)) == each.positives
         )
+        if problem.census and place < len(found.subgroups):  # Its size is that in all rows.
+            counted = bool(mask.any()) and each.size <= problem.census.rows
         closed = context.intent(pack(mask)) == each.intent
         if not (counted and closed and (context.mask(each.generator) == mask).all()):
             raise ValueError("its subgroups do not fit its rows")
-    trials = filter(None, (found.second_file, found.held_out if found.is_half else None))
+    trials = filter(None, (found.second_file, found.own_trial))
     if not all(map(found.is_list_of, trials)):
         raise ValueError("its tests do not fit its subgroups")

@@ -51,7 +51,7 @@ def command_line(discovery: Discovery, file: str | None = None) -> str | None:
     if (second := discovery.second_file) and second.file:
         lines[0] += ["--apply", second.file]
         lines[0] += ["--apply-sheet", second.sheet] if second.sheet else []
-    if (held_out := discovery.held_out) and not discovery.is_half:
+    if (held_out := _asked_hold_out(discovery)) and not discovery.is_half:
         if own and own.seed == held_out.seed:
             lines[0] += ["--validate", "holdout"]
         else:
@@ -82,7 +82,7 @@ def python_code(discovery: Discovery, file: str | None = None) -> str:
 
 
 def _python_steps(discovery: Discovery) -> Iterator[str]:
-    if held_out := discovery.held_out:
+    if held_out := _asked_hold_out(discovery):
         half = f"hs.validate(result, 'holdout'{_keywords(_unusual(held_out))})"
         yield f"result = {half if discovery.is_half else f'result.with_test({half}.held_out)'}"
     if shuffles := discovery.shuffles:
@@ -97,6 +97,12 @@ def _python_steps(discovery: Discovery) -> Iterator[str]:
         source = repr(second.file) if second.file else "second_frame"
         sheet = _keywords({"sheet": second.sheet} if second.sheet else {})
         yield f"result = result.with_test(hs.apply_rules(result, {source}{sheet}))"
+
+
+def _asked_hold_out(discovery: Discovery) -> Trial | None:
+    """The rows outside a sample are tried unasked."""
+    trial = discovery.held_out
+    return None if trial and trial.is_outside else trial
 
 
 def _as_given(discovery: Discovery) -> Settings:

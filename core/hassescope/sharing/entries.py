@@ -12,7 +12,7 @@ from hassescope.discovery.contributions import contributions
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import RuleCheck, chance, p_phrase
-from hassescope.model.conditions import Condition, describe, select
+from hassescope.model.conditions import Condition, describe
 from hassescope.questions.change.question import Change
 from hassescope.search import Subgroup
 
@@ -31,12 +31,16 @@ class Entry(NamedTuple):
     """What the search has proven of it, in a few words; or nothing."""
     shuffled: str | None
     """How it fared against the shuffles, if there were any."""
+    outside: str | None
+    """How it fared on the rows outside the sample, if only a sample was searched."""
 
 
 def entries(discovery: Discovery) -> list[Entry]:
     trial = discovery.held_out if discovery.is_half else None
     question = discovery.problem.question
     checks = {check.number: check for check in trial.checks} if trial else {}
+    tried = discovery.own_trial.checks if discovery.own_trial and not trial else ()
+    outside = {check.number: with_p(check.outcome, check.p_value) for check in tried}
     return [
         Entry(
             number,
@@ -51,6 +55,7 @@ def entries(discovery: Discovery) -> list[Entry]:
             with_p(chance(each.p_value, discovery.shuffles), each.p_value)
             if discovery.shuffles
             else None,
+            outside.get(number),
         )
         for number, each in enumerate(discovery.subgroups, 1)
     ]
@@ -70,8 +75,7 @@ def without_each(problem: Problem, conditions: Sequence[Condition]) -> list[str]
 
 def details(problem: Problem, conditions: Sequence[Condition]) -> list[str]:
     """What the question's field expects beside the figure, such as a hazard ratio."""
-    found = problem.question.details(select(problem.table, conditions))
-    return [f"{each.name}: {each.text}" for each in found]
+    return [f"{each.name}: {each.text}" for each in problem.details(conditions)]
 
 
 def with_p(outcome: str, p_value: float | None) -> str:
@@ -80,9 +84,11 @@ def with_p(outcome: str, p_value: float | None) -> str:
 
 def overview(discovery: Discovery) -> str:
     """The figure of all rows, against which the rules stand out."""
-    question = discovery.problem.question
-    rows = counted(question.target.size(), "searched row" if discovery.is_half else "row")
+    problem, question = discovery.problem, discovery.problem.question
+    is_exact = not problem.table.sampling or (problem.census and problem.census.has_levels)
+    size = problem.rows if is_exact else question.target.size()
+    rows = counted(size, "row" if is_exact and not discovery.is_half else "searched row")
     rows += f" where {describe(question.within)}" * bool(question.within)
     if isinstance(question, Change):
-        return f"In all {rows}, the change is {question.format(question.overall)}."
-    return f"In all {rows}, {question.statement(question.format(question.overall))}."
+        return f"In all {rows}, the change is {question.format(problem.overall)}."
+    return f"In all {rows}, {question.statement(question.format(problem.overall))}."

@@ -91,11 +91,14 @@ def _in_searched_rows(discovery: Discovery, rules: Sequence[Rule], figure: str) 
 
     sizes = column("size", lambda each: each.figures.size)
     levels = column("estimate", lambda each: each.figures.level)
-    overall = question.overall if question.has_lift else None
+    overall = problem.overall if question.has_lift else None
     validation = discovery.validation
     columns = {
         "size": sizes,
-        "coverage": [size / question.target.size() for size in sizes],
+        "coverage": [
+            *(each.size / problem.rows for each in discovery.subgroups),
+            *(each.figures.coverage for each in unlisted),
+        ],
         **_of_change(column("change", lambda each: _change(discovery, each)), discovery),
         figure: levels,
         "rest": column("rest", lambda each: each.figures.rest),

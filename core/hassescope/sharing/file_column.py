@@ -37,7 +37,9 @@ _TYPED_FILES = (".parquet", ".json", ".jsonl", ".ndjson")
 
 class FileColumn(ABC):
     def __init__(self, table: Table, name: str) -> None:
-        self.has_own_types = table.name == Table.name or table.name.endswith(_TYPED_FILES)
+        self.has_own_types = (
+            table.is_typed or table.name == Table.name or table.name.endswith(_TYPED_FILES)
+        )
         """Whether text stays text wherever the source is loaded, as in a DataFrame."""
         own = table.cells[name]
         if len(table.skipped):  # They are in the file, so they too decide the column's type.
@@ -153,6 +155,11 @@ class FileColumn(ABC):
                 return [clause, self.outside(cells[wrong])] if wrong.any() else [clause]
         if condition.op in PARTS:  # A list of the cells would quote people's texts.
             raise InputError(f"No expression selects exactly the rows where {condition}.")
+        return self.listing(condition)
+
+    def listing(self, condition: Condition) -> list[str]:
+        """The cells that pass, or those that do not."""
+        cells, passes = self.cells.iloc[self.counted], condition.mask(self.typed)
         blank = cells[passes].hasnans or (condition.op == "missing" and not cells.hasnans)
         if condition.op in ("!=", "not in") and not blank:
             return [self.outside(cells[~passes].dropna())]

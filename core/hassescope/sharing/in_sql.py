@@ -2,12 +2,14 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 
+from hassescope.base.errors import InputError
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.table import Table
@@ -25,26 +27,37 @@ def sql_where(
 ) -> str:
     """For a table whose columns of plain numbers are numeric, and whose empty cells are NULL.
 
-    The dialect is standard, postgres, mysql (also for MariaDB), sqlite or duckdb.
+    The dialect is standard, postgres, mysql (also for MariaDB), sqlite, duckdb or spark.
     """
     chosen = dialect_named(dialect)
-    clauses, _ = _Column.clauses(discovery, conditions, chosen)
+    clauses, columns = SqlColumn.clauses(discovery, conditions, chosen)
+    if chosen.guard and (twins := [each.header for each in columns if each.is_later_twin]):
+        raise InputError(
+            f"Another column's name differs from {twins[0]!r} only in case, which databases "
+            "treat in different ways. Choose the dialect of yours."
+        )
     return "WHERE " + "\n  AND ".join(clauses) + chosen.guard
 
 
-class _Column(FileColumn):
+class SqlColumn(FileColumn):
     def __init__(self, table: Table, name: str, dialect: Dialect) -> None:
         self.dialect = dialect
         super().__init__(table, name)
+        headers = (each.header or each.name for each in table.columns.values())
+        self._folded = dict(zip(table.columns, _told_apart(headers), strict=True))[name]
+        self.is_later_twin = self._folded != self.header and not self.is_repeated
 
     def __str__(self) -> str:
-        name = self.dialect.name(self.name if self.is_repeated else self.header)
+        name = self.name if self.is_repeated else self.header
+        is_renamed = self.is_later_twin and self.dialect.folds_case
+        name = self.dialect.name(self._folded if is_renamed else name)
         return (self.dialect.seconds or "{}").format(name) if self.has_durations else name
 
     def loaded(self, cells: Cells) -> Cells:
         self.has_durations = cells.dtype.kind == "m"
         dates = cells[:0] if is_numeric(cells) or cells.dtype == "str" else cells.dropna()
         self.typed_dates = {as_text(cell) for cell in dates if isinstance(cell, datetime.date)}
+        self.zone = getattr(cells.dtype, "tz", None)
         self.is_single = str(cells.dtype).lower() == "float32"
         if self.has_durations and self.dialect.seconds:
             return cells.dt.total_seconds()
@@ -72,8 +85,12 @@ class _Column(FileColumn):
         elif self._plain is not None and self.agrees(plain):
             for bound in self._bounds(cut):
                 yield f"{self} {op} {format_value(bound)}", COMPARE[op](plain, bound)
-        if is_numeric(self.cells):
-            return
+        if not is_numeric(self.cells) and (found := self.number_in_text()):
+            yield f"{found[0]} {op} {format_value(cut)}", COMPARE[op](found[1], cut)
+
+    def number_in_text(self) -> tuple[str, Cells] | None:
+        """The number that a cell of text stands for, if SQL can work it out, and its values."""
+        plain = pd.to_numeric(self.cells, errors="coerce")
         filled = self.cells.iloc[self.counted][self.typed.frame[self.name].notna().to_numpy()]
         changes = {}
         if not self.agrees(plain):
@@ -85,14 +102,18 @@ class _Column(FileColumn):
         for old, new in changes.items():
             source = f"REPLACE({source}, {text(old)}, {text(new)})"
             texts = texts.str.replace(old, new)
-        if self.agrees(numbers := self.with_factors(pd.to_numeric(texts, errors="coerce"))):
-            if len(words := self.cells[numbers.isna()].dropna()):
-                source = f"CASE WHEN {self.outside(words)} THEN {source} END"
-            source = self.dialect.number(source)
-            for mark, factor in self.factors:  # LIKE would overlook the case in some databases.
-                has_mark = f"LENGTH(REPLACE({self}, {text(mark)}, '')) < LENGTH({self})"
-                source += f" * CASE WHEN {has_mark} THEN {format_value(factor)} ELSE 1 END"
-            yield f"{source} {op} {format_value(cut)}", COMPARE[op](numbers, cut)
+        if not self.agrees(numbers := self.with_factors(pd.to_numeric(texts, errors="coerce"))):
+            return None
+        source = self.converted(source, self.cells[numbers.isna()].dropna())
+        for mark, factor in self.factors:  # LIKE would overlook the case in some databases.
+            has_mark = f"LENGTH(REPLACE({self}, {text(mark)}, '')) < LENGTH({self})"
+            source += f" * CASE WHEN {has_mark} THEN {format_value(factor)} ELSE 1 END"
+        return source, numbers
+
+    def converted(self, text: str, words: Cells) -> str:
+        """As a number, but for the cells that are these words."""
+        guarded = f"CASE WHEN {self.outside(words)} THEN {text} END" if len(words) else text
+        return self.dialect.number(guarded)
 
     def as_dates(self, condition: Condition) -> Comparisons:
         """Dates as ISO text, which sorts as they do and suits a column of dates too."""
@@ -136,8 +157,20 @@ class _Column(FileColumn):
         form = self.column.date_format
         form = form if form and "%" in form else "%Y-%m-%d %H"
         start, width = form.replace("%Y", "%Y..").find(directive), 2 + 2 * (directive == "%Y")
-        source = f"SUBSTR(CAST({self} AS {self.dialect.text_type}), {start + 1}, {width})"
+        source = (
+            f"SUBSTR(CAST({self._on_own_clock} AS {self.dialect.text_type}), {start + 1}, {width})"
+        )
         return source, self.cells.astype("str").str[start : start + width]
+
+    @property
+    def _on_own_clock(self) -> str:
+        """A zone without a name is an offset, whose sign databases read in opposite ways."""
+        if not (self.zone and self.dialect.in_zone):
+            return str(self)
+        offset = self.zone.utcoffset(None)
+        name = self.dialect.text(str(self.zone) if offset is None else "UTC")
+        clock = self.dialect.in_zone.format(self, name)
+        return f"({clock}) + INTERVAL '{offset.total_seconds():.0f}' SECOND" if offset else clock
 
     def one_of_numbers(self, source: str, numbers: list[int]) -> str:
         return f"{source} IN ({', '.join(map(str, numbers))})"
@@ -252,6 +285,16 @@ class _Column(FileColumn):
         return not (
             texts.str.fullmatch("[ -~]*").all() and texts.str.lower().str.rstrip().is_unique
         )
+
+
+def _told_apart(names: Iterable[str]) -> list[str]:
+    """As DuckDB loads them: Age and age become Age and age_1. Others refuse to load both."""
+    taken: dict[str, str] = {}
+    for name in names:
+        numbered = (f"{name}_{number}" for number in count(1))
+        own = next(each for each in chain([name], numbered) if each.lower() not in taken)
+        taken[own.lower()] = own
+    return list(taken.values())
 
 
 def _without(cell: str, mark: str) -> str:

@@ -31,6 +31,8 @@ def droppable(discovery: Discovery) -> list[str]:
 def what_is_saved(discovery: Discovery) -> str:
     rows = counted(len(discovery.problem.table.cells), "row")
     also = f", with the left-out {listed(names)}" if (names := droppable(discovery)) else ""
+    if discovery.problem.table.sampling:
+        return f"A saved analysis holds the sample: {rows}{also}."
     return f"A saved analysis holds your table: all {rows}{also}."
 
 

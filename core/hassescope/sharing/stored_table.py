@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from hassescope.model.sampling import Sampling
 from hassescope.model.table import Column, Table
 from hassescope.reading.types.cells import as_text
 from hassescope.sharing.schema import table as schema
@@ -49,6 +50,8 @@ def store(table: Table) -> tuple[schema.Table, pd.DataFrame, pd.DataFrame]:
         encoding=table.encoding,
         read_as=table.read_as,
         skipped=skipped if len(table.skipped) else {},
+        is_typed=table.is_typed,
+        sampling=msgspec.convert(msgspec.to_builtins(table.sampling), schema.Sampling | None),
     )
     return described, pd.DataFrame(cells), pd.DataFrame(values)
 
@@ -76,6 +79,8 @@ def restore(table: schema.Table, cells: pd.DataFrame, values: pd.DataFrame) -> T
         separator=table.separator,
         encoding=table.encoding,
         read_as=table.read_as,
+        is_typed=table.is_typed,
+        sampling=msgspec.convert(msgspec.to_builtins(table.sampling), Sampling | None),
     )
 
 

@@ -25,11 +25,14 @@ def validate(
     """The discovery with a p-value on each subgroup.
 
     A hold-out test searches again, in half of the rows, and returns what it finds there.
+    A sample of a large table has had that test already, on the rows outside it.
     """
     if seed < 0:
         raise InputError(f"The seed must be at least 0, not {seed}.")
     if method == "permutation":
         return discovery.with_test(shuffle(discovery, progress, repeats=repeats, seed=seed))
+    if method == "holdout" and discovery.held_out and discovery.held_out.is_outside:
+        return discovery
     if method == "holdout":
         return search_half(discovery, progress, seed=seed)
     raise InputError(f"There is no test {method!r}. There are: 'permutation', 'holdout'.")

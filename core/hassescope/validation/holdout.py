@@ -21,6 +21,8 @@ _OWN_CUT = "One of its cuts was set by hand, with the held-out rows in view."
 
 def hold_out(discovery: Discovery, progress: Progress = silent, *, seed: int = 0) -> Trial:
     """The trial alone. Its rules are those of the searched half, and may differ from the list."""
+    if discovery.held_out and discovery.held_out.is_outside:
+        return discovery.held_out
     trial = search_half(discovery, progress, seed=seed).held_out
     assert trial
     return trial

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hassescope.base.errors import InputError
+from hassescope.base.passwords import without_passwords
 from hassescope_explorer.cli import cuts, discover, explore, lattice, terminal
 
 
@@ -30,7 +31,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.BadParameter as error:  # Without the lines on usage.
-            raise click.UsageError(error.format_message()) from None
+            raise click.UsageError(without_passwords(error.format_message())) from None
+        except click.UsageError as error:
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except KeyboardInterrupt:
             terminal.print_notices(["Interrupted."])
             raise click.exceptions.Exit(terminal.INTERRUPTED) from None

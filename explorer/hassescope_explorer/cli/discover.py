@@ -11,7 +11,7 @@ from hassescope.base.progress import Progress
 from hassescope.base.writing import write_file
 from hassescope.model.settings import Settings
 from hassescope_explorer.cli import options, terminal
-from hassescope_explorer.cli.options import FILE, OUTPUT, given, require_target, settings_options
+from hassescope_explorer.cli.options import OUTPUT, SOURCE, given, require_target, settings_options
 
 if TYPE_CHECKING:
     from hassescope.discovery.each_class import Discoveries
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 )
 @click.option("--repeats", type=int, metavar="N", help="The shuffles of a permutation test.")
 @options.seed
-@click.option("--apply", "second", type=FILE, help="Try the rules on the rows of a second file.")
+@click.option("--apply", "second", type=SOURCE, help="Try the rules on the rows of a second file.")
 @click.option("--apply-sheet", metavar="NAME", help="The sheet of that file, if it is a workbook.")
 @click.option(
     "--output",
@@ -48,27 +48,31 @@ if TYPE_CHECKING:
 @click.option(
     "--mark-output",
     type=OUTPUT,
-    help="Write the rows with a column of 0 and 1 for each rule (.csv, .xlsx).",
+    help="Write the rows with a column of 0 and 1 for each rule (.csv, .xlsx, .parquet).",
 )
-@click.option("--mark", type=FILE, help="The file whose rows to mark, if not the searched one.")
+@click.option("--mark", type=SOURCE, help="The file whose rows to mark, if not the searched one.")
 @click.option("--mark-sheet", metavar="NAME", help="The sheet of that file, if it is a workbook.")
 @options.as_json
 def discover(
-    file: Path,
+    file: Path | str,
     settings: Settings,
     each_class: bool,
     methods: tuple[str, ...],
-    second: Path | None,
+    second: Path | str | None,
     apply_sheet: str | None,
     output: Path | None,
     drop_left_out: bool,
     mark_output: Path | None,
-    mark: Path | None,
+    mark: Path | str | None,
     mark_sheet: str | None,
     as_json: bool,
     **test: int | None,
 ) -> None:
-    """List the subgroups in which the target is most unusual."""
+    """List the subgroups in which the target is most unusual.
+
+    FILE may also be a folder or a pattern of CSV or Parquet files, a file of SQLite or DuckDB, or
+    the URL of PostgreSQL, MySQL or Spark Connect.
+    """
     require_target(settings)
     if given(test) and not methods:
         raise InputError("--repeats and --seed need --validate.")

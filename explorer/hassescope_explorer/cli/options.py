@@ -1,5 +1,6 @@
 """The settings as options. Their defaults and checks are those of `Settings`."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import wraps
@@ -25,7 +26,20 @@ from hassescope_explorer.session.wording import HELP
 Command = Callable[..., None]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-file = click.argument("file", type=FILE)
+
+
+class _Source(click.Path):
+    """A file or a folder as a path. A URL or a pattern stays text."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        is_text = isinstance(value, str) and re.search(r"^\w[\w+]+://|[*?\[]", value)
+        if is_text and not os.path.exists(value):  # noqa: PTH110
+            return value
+        return super().convert(value, param, ctx)
+
+
+SOURCE = _Source(exists=True, path_type=Path)
+file = click.argument("file", type=SOURCE)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 seed = click.option("--seed", type=int, metavar="N", help="The seed of all random choices.")
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -99,6 +113,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "negations": ("--negations/--no-negations", {}),
     "ignore": ("--ignore", _COLUMNS),
     "sheet": ("--sheet", {"metavar": "NAME"}),
+    "table": ("--table", {"metavar": "NAME"}),
+    "query": ("--query", {"metavar": "SQL"}),
+    "sample_rows": ("--sample-rows", _COUNT),
+    "sample_seed": ("--sample-seed", _COUNT),
     "encoding": ("--encoding", {"metavar": "NAME"}),
     "separator": ("--separator", {"metavar": "CHARACTER"}),
     "header_row": ("--header-row", _COUNT),

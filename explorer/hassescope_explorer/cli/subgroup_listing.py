@@ -16,7 +16,7 @@ _INDENT = " " * 4
 
 
 def listing(found: Discovery) -> Iterator[str]:
-    question, own_trial = found.problem.question, found.held_out if found.is_half else None
+    question, own_trial = found.problem.question, found.own_trial
     yield from _paragraph(found.answer, own_trial.summary if own_trial else "")
     yield ""
     yield from _paragraph(question.title, overview(found))
@@ -63,6 +63,7 @@ def _entry(entry: Entry, question: Question) -> Iterator[str]:
             f"{quality}, {entry.proof}" if entry.proof else quality,
         ]
     )
+    yield from _line([f"outside the sample: {entry.outside}"] if entry.outside else [])
     yield from _line([f"against shuffles: {entry.shuffled}"] if entry.shuffled else [])
 
 

@@ -84,9 +84,21 @@ def check_output(output: Path, suffixes: Collection[str]) -> None:
     arguments = click.get_current_context().params
     paths = {name: path for name, path in arguments.items() if isinstance(path, Path)}
     inputs = [path for name, path in paths.items() if not name.endswith("output")]
+    inputs += [
+        file for name in ("file", "second", "mark") for file in _files_in(arguments.get(name))
+    ]
     if output.exists() and any(map(output.samefile, inputs)):
         raise InputError(f"{output} is an input of this command, and will not be overwritten.")
     check_writable(output)
+
+
+def _files_in(source: object) -> tuple[Path, ...]:
+    """Those of a folder or a pattern."""
+    from hassescope.reading.engines.folders import Folder
+    from hassescope.reading.engines.places import Place
+
+    place = Place.of(source)
+    return Folder.of(place.files).files if place and place.files else ()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from hassescope.questions.offer import PLAIN
 from hassescope.reading.samples import SAMPLES
 from hassescope.search import most_conditions
 from hassescope_explorer.components.uploader import uploader
-from hassescope_explorer.pages import asking
+from hassescope_explorer.pages import asking, connecting
 from hassescope_explorer.session import warmup
 from hassescope_explorer.session.jobs import show_progress
 from hassescope_explorer.session.run import Run
@@ -102,6 +102,7 @@ def _show_data(workspace: Workspace) -> None:
         "It stays on this computer.",
         workspace.open,
     )
+    connecting.offer(workspace)
 
 
 def _show_sheets(workspace: Workspace) -> None:

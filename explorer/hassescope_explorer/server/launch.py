@@ -23,6 +23,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
 from hassescope.model.column_settings import named_columns, with_names
 from hassescope.model.settings import Settings
+from hassescope.reading.engines.places import Place
 from hassescope.reading.samples import OPENING_SAMPLE
 from hassescope_explorer import app
 from hassescope_explorer.components import theme
@@ -57,13 +58,14 @@ OPTIONS = {
 }
 
 
-def first_workspace(file: Path | None, settings: Settings) -> Workspace:
+def first_workspace(file: Path | str | None, settings: Settings) -> Workspace:
     """What each new tab opens on. A file that cannot be read is refused here, not in the page."""
     sample = OPENING_SAMPLE
-    start = settings if settings.target else sample.settings.replace(**settings.changed())
+    is_asked = settings.target or settings.period
+    start = settings if is_asked else sample.settings.replace(**settings.changed())
     workspace = Workspace(sample.path, start)
     if file:
-        workspace.open(file, settings)
+        workspace.open(Place.of(file) or Path(file), settings)
     raw, given = workspace.raw(), workspace.settings
     spelled = raw.spelled_as(named_columns(given)).frame.columns
     workspace.load(

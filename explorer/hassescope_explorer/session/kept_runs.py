@@ -167,6 +167,7 @@ class Runs:
 def _is_repeat(new: Discovery, old: Discovery) -> bool:
     def essence(result: Discovery) -> tuple[object, ...]:
         rules = [each.conditions for each in result.subgroups]
-        return result.settings, result.provenance, result.findings.stopped, result.theta, rules
+        search = result.findings.stopped, result.theta, rules
+        return result.settings, result.provenance, search, result.problem.census
 
     return essence(new) == essence(old)

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
-from hassescope.discovery.each_class import Discoveries, classes_of, solve_each
+from hassescope.discovery.each_class import Discoveries, classes_of, search_each
 from hassescope.discovery.following_up import for_every_class
-from hassescope.discovery.problem import prepare
 from hassescope.discovery.result import Discovery
-from hassescope.discovery.solving import solve
+from hassescope.large.discovering import search_table
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope_explorer.session import stages, warmup
@@ -32,9 +32,8 @@ def ask(workspace: Workspace, settings: Settings) -> None:
     """Settings that have been run are only returned to. Without a run, they wait for Run."""
     _note_turn(workspace, shows_all_classes=False)
     if (run := workspace.shown) and not workspace.work.runs.with_settings(settings):
-        _start(
-            workspace, run, lambda table, on: [solve(prepare(table, settings, on), settings, on)]
-        )
+        source = workspace.source
+        _start(workspace, run, lambda table, on: [search_table(table, source, settings, on)])
     else:
         workspace.return_to(settings)
 
@@ -42,7 +41,13 @@ def ask(workspace: Workspace, settings: Settings) -> None:
 def ask_every_class(workspace: Workspace, run: KeptRun) -> None:
     settings = for_every_class(run.settings, len(classes(workspace, run)))
     _note_turn(workspace, shows_all_classes=True)
-    _start(workspace, run, lambda table, on: [*solve_each(table, settings, on).values()])
+    source = workspace.source
+
+    def search(table: Table, progress: Progress) -> list[Discovery]:
+        one = partial(search_table, table, source)
+        return [*search_each(table, settings, one, progress).values()]
+
+    _start(workspace, run, search)
 
 
 def _note_turn(workspace: Workspace, *, shows_all_classes: bool) -> None:

@@ -6,11 +6,13 @@ import time
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from hassescope.base.progress import Progress
+from hassescope.base.progress import Progress, StoppedError
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.solving import solve
+from hassescope.large.discovering import on_all_rows, provenance_of_place
 from hassescope.model.settings import Settings
+from hassescope.reading import Source
 from hassescope.search.results import Moment, Pace
 from hassescope_explorer.session import warmup
 from hassescope_explorer.session.jobs import Job
@@ -26,9 +28,12 @@ _HASTE = 4
 class Run:
     """The search runs at full speed. What is shown follows its trace at a pace one can watch."""
 
-    def __init__(self, problem: Problem, settings: Settings, *, paused: bool = False) -> None:
+    def __init__(
+        self, problem: Problem, settings: Settings, source: Source, *, paused: bool = False
+    ) -> None:
         self.problem = problem
         self.settings = settings
+        self._source = source
         self.paused = paused
         self.round = 1
         self.trace: Sequence[Moment] = ()
@@ -111,9 +116,18 @@ class Run:
 
     def _search(self, progress: Progress) -> Discovery:
         warmup.wait_for_search(progress)
-        discovery = solve(self.problem, self.settings, progress, self._watch, self._note)
+        provenance = provenance_of_place(self._source)
+        discovery = solve(
+            self.problem, self.settings, progress, self._watch, self._note, provenance
+        )
         self.trace = discovery.findings.trace
-        return discovery
+
+        def unless_stopped(doing: str, share: float | None) -> None:
+            if self._stopping:
+                raise StoppedError
+            progress(doing, share)
+
+        return on_all_rows(discovery, self._source, unless_stopped)
 
     def _note(self, so_far: Discovery) -> None:
         self._so_far = so_far

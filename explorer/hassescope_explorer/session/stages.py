@@ -7,11 +7,12 @@ from functools import partial
 
 from hassescope.discovery.problem import Problem, cut_and_scale
 from hassescope.discovery.result import Discovery
+from hassescope.large.discovering import ask_table
 from hassescope.model.column_settings import fit_to_columns
-from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.questions import ask
-from hassescope.reading import RawTable, read_raw, type_table
+from hassescope.questions.resampling import Asked
+from hassescope.reading import RawTable, type_table
+from hassescope.reading.sources import read_or_sample
 from hassescope_explorer.session.jobs import Job
 from hassescope_explorer.session.kept_runs import Stages
 from hassescope_explorer.session.store import Kept, Store
@@ -23,7 +24,7 @@ OF_A_PROBLEM = (*OF_A_TABLE, "question", "problem")
 
 def raw(store: Store, work: TableWork) -> RawTable:
     source, settings = work.source, work.settings.up_to("file")
-    return store.stage("raw", (source, settings), lambda on: read_raw(source, settings, on))
+    return store.stage("raw", (source, settings), lambda on: read_or_sample(source, settings, on))
 
 
 def table(store: Store, work: TableWork) -> Table:
@@ -39,10 +40,16 @@ def table(store: Store, work: TableWork) -> Table:
     return typed
 
 
-def problem(store: Store, cells: RawTable, typed: Table, settings: Settings) -> Problem:
+def question(store: Store, work: TableWork, typed: Table) -> Asked:
+    asking = work.settings.up_to("target")
+    inputs = (raw(store, work), asking)
+    return store.stage("question", inputs, partial(ask_table, typed, work.source, asking))
+
+
+def problem(store: Store, work: TableWork, typed: Table) -> Problem:
     # A question's models are not fitted again for other cuts.
-    asking, scaling = settings.up_to("target"), settings.up_to("context")
-    asked = store.stage("question", (cells, asking), lambda on: ask(typed, asking, on))
+    cells, scaling = raw(store, work), work.settings.up_to("context")
+    asked = question(store, work, typed)
     return store.stage("problem", (cells, scaling), partial(cut_and_scale, *asked, scaling))
 
 

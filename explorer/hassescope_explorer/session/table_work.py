@@ -10,10 +10,11 @@ from hassescope.model.settings import Kind, Settings
 from hassescope.questions import offer_of
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.reading import RawTable, Upload
+from hassescope.reading.engines.places import Place
 from hassescope.reading.samples import SAMPLES, Sample
 from hassescope_explorer.session.kept_runs import KeptRun, Runs, Selection, Stages
 
-Source = Path | Upload | RawTable
+Source = Path | Upload | RawTable | Place
 
 
 class OwnCuts(NamedTuple):

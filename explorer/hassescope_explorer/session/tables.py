@@ -74,6 +74,7 @@ class TableList:
         else:
             taken = {each.title for each in self.listed} | {each.title for each in SAMPLES.values()}
             name = getattr(new.source, "name", "Your table")
+            name = f"{new.settings.table} in {name}" if new.settings.table else name
             titles = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
             new.title = next(title for title in titles if title not in taken)
         self.listed.insert(0, new)

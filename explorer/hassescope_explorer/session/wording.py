@@ -22,6 +22,10 @@ LABELS = {
 
 HELP = {
     "sheet": "The sheet of a workbook.",
+    "table": "The table or view of a database.",
+    "query": "A SELECT whose rows are the table, in the database's own SQL.",
+    "sample_rows": "Search a sample of so many rows, and count the rules on all.",
+    "sample_seed": "The seed of the sample of a large table.",
     "encoding": "The encoding of a text file, such as cp1252.",
     "separator": "The character between the cells of a text file.",
     "header_row": "The row with the column names, from 1; 0 if there is none.",

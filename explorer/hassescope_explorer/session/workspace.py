@@ -19,6 +19,7 @@ from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions.offer import Offer
 from hassescope.reading import RawTable, Upload
+from hassescope.reading.engines.places import Place
 from hassescope.reading.samples import Sample
 from hassescope_explorer.session import stages
 from hassescope_explorer.session.jobs import Job
@@ -78,9 +79,9 @@ class Workspace(Store):
         self.work.take(settings or self.settings)
         self._follow_settings()
 
-    def open(self, file: Path | Upload, settings: Settings | None = None) -> None:
+    def open(self, file: Path | Upload | Place, settings: Settings | None = None) -> None:
         """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
-        if not file.name.lower().endswith(".hassescope"):
+        if isinstance(file, Place) or not file.name.lower().endswith(".hassescope"):
             self.load(file, settings or self.awaited_files.pop(file.name, None))
             return
         found, raw, positions = hs.open_analysis(file)
@@ -174,7 +175,7 @@ class Workspace(Store):
         table = self.table()
         if self.unchosen:
             raise InputError(f"Choose “{self.unchosen[0]}” in the sidebar.")
-        return stages.problem(self, self.raw(), table, self.settings)
+        return stages.problem(self, self.work, table)
 
     def _stages(self, names: Iterable[str] = stages.OF_A_PROBLEM) -> Stages:
         return {name: self._kept[name] for name in names if name in self._kept}
@@ -205,7 +206,9 @@ class Workspace(Store):
         self.work.select(intents)
 
     def search(self, problem: Problem, *, paused: bool = False) -> None:
-        self.work.runs.start(Run(problem, self.settings, paused=paused), self._stages())
+        self.work.runs.start(
+            Run(problem, self.settings, self.source, paused=paused), self._stages()
+        )
         self.search_is_due = False
         self.dismiss()
 

@@ -23,6 +23,7 @@ import chardet
 from hassescope.base import limits
 from hassescope.base.errors import InputError, LimitError, suggestion
 from hassescope.base.formatting import listed
+from hassescope.base.passwords import without_passwords
 from hassescope.base.progress import StoppedError
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -168,7 +169,7 @@ def _fetch(path: Path) -> Upload:
             data = stream.read() if path.is_file() else b"".join(blocks(stream))
         return Upload(readable(path.name), data)
     except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot open {without_passwords(str(path))}: {error.strerror}.") from None
 
 
 def _unpack(file: Upload) -> Upload:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from hassescope.sharing.schema.question import Question, Settings
 from hassescope.sharing.schema.search import Cuts, Findings, Rule
 from hassescope.sharing.schema.table import Table, Texts
-from hassescope.sharing.schema.trials import Provenance, Shuffles, Trial
+from hassescope.sharing.schema.trials import Census, Provenance, Shuffles, Trial
 
 FORMAT = "hassescope-analysis"
 VERSION = 3
@@ -41,3 +41,4 @@ class Manifest(Head):
     edited: Rule | None
     positions: dict[str, list[tuple[float, float]]]
     earlier_edited: tuple[Rule, ...] = ()
+    census: Census | None = None

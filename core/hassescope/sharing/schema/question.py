@@ -60,6 +60,10 @@ class Settings(_Parts, forbid_unknown_fields=True, kw_only=True):  # type: ignor
     order: str
     unit: Texts | None = ()
     sharp: bool | None = False
+    table: str | None = None
+    query: str | None = None
+    sample_rows: int | None = None
+    sample_seed: int = 0
 
 
 class Unit(Struct):

@@ -27,6 +27,19 @@ class Column(Struct):
     is_weight: bool = False
 
 
+class Sampling(Struct):
+    rows: int
+    share: float
+    plain: int
+    depth: int
+    unit: Texts
+    within: Texts
+    within_share: float
+    rare: tuple[str, str] | None
+    rare_share: float
+    is_rest_rare: bool
+
+
 class Table(Struct):
     name: str
     columns: tuple[Column, ...]
@@ -36,3 +49,5 @@ class Table(Struct):
     read_as: Literal["table", "crosses", "pairs", "baskets"] | None
     skipped: dict[str, Texts]
     """By column, the cells of the rows that are no data, each as JSON."""
+    is_typed: bool = False
+    sampling: Sampling | None = None

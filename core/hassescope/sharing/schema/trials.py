@@ -48,3 +48,27 @@ class Trial(Struct):
     repeated: int
     obstacle: str | None
     notices: Texts
+    is_outside: bool = False
+
+
+class Detail(Struct, array_like=True):
+    name: str
+    value: float | None
+    interval: Interval | None
+    text: str
+
+
+class Tally(Struct):
+    conditions: Rule
+    size: int
+    level: float | None
+    details: tuple[Detail, ...]
+
+
+class Census(Struct):
+    rows: int
+    overall: float | None
+    has_levels: bool
+    tallies: tuple[Tally, ...]
+    removed: tuple[tuple[Tally, ...], ...]
+    periods: tuple[tuple[float, float], tuple[float, float]] | None

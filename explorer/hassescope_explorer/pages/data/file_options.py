@@ -7,6 +7,7 @@ import streamlit as st
 
 from hassescope.model.settings import Settings
 from hassescope.reading import RawTable
+from hassescope.reading.engines.places import Place
 from hassescope.reading.formats.files import CODE_PAGES, encodings
 from hassescope.reading.overview import first_lines
 from hassescope_explorer.session.state import controlled
@@ -53,7 +54,7 @@ def show_pending(workspace: Workspace, pending: Pending) -> None:
         st.subheader(f"{literal(file.name)} could not be read", anchor=False)
         st.button("Cancel", "give-up", "Go back to the table that was open.", workspace.dismiss)
     show_error(pending.error)
-    if isinstance(file, RawTable):
+    if isinstance(file, RawTable | Place):
         return
     st.caption("Say how the file is written, and it is read again.")
     _show_row(_OF_THE_FILE, settings, workspace.retry)

@@ -72,7 +72,10 @@ def _show_heading(workspace: Workspace, table: Table) -> None:
     used = len(table.features(workspace.settings.target))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(sample.title if sample else table.name), anchor=False, width="content")
-        st.caption(f"{len(table):,} rows · {len(table.columns):,} columns · {used:,} used in rules")
+        rows = f"{len(table):,} rows"
+        if table.sampling:
+            rows = f"A sample of {len(table):,} of {table.sampling.rows:,} rows"
+        st.caption(f"{rows} · {len(table.columns):,} columns · {used:,} used in rules")
         with st.popover("File options", icon=":material/settings:", help="How the file is read."):
             show_file_options(workspace.settings, workspace.change)
     if sample:

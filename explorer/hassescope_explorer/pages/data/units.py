@@ -6,8 +6,9 @@ import streamlit as st
 
 from hassescope.base.errors import InputError
 from hassescope.model.table import Table
-from hassescope.questions import Question, ask
+from hassescope.questions import Question
 from hassescope.questions.units.unit import columns_of, sentence
+from hassescope_explorer.session import stages
 from hassescope_explorer.session.state import controlled
 from hassescope_explorer.session.text import literal
 from hassescope_explorer.session.workspace import Workspace
@@ -50,8 +51,7 @@ def show_units(workspace: Workspace, table: Table) -> None:
 def _question(workspace: Workspace, table: Table) -> Question | None:
     """The stage that a search starts from. Why there is none is for the Search page to say."""
     asking = workspace.settings.up_to("target")
-    if asking.target and not workspace.unchosen:
+    if (asking.target or asking.period) and not workspace.unchosen:
         with suppress(InputError):
-            inputs = (workspace.raw(), asking)
-            return workspace.stage("question", inputs, lambda on: ask(table, asking, on))[1]
+            return stages.question(workspace, workspace.work, table)[1]
     return None

@@ -58,7 +58,7 @@ def show(run: KeptRun) -> None:
 def _show_hold_out(run: KeptRun) -> None:
     discovery = run.result
     if trial := discovery.held_out:
-        own = "" if discovery.is_half else " They may differ from those of the list above."
+        own = "" if discovery.own_trial else " They may differ from those of the list above."
         st.markdown(literal(trial.summary) + own)
         _show_checks(trial, discovery.problem.question, "held out")
     elif not _is_at_work(run, "hold-out"):

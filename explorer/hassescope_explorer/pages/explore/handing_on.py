@@ -9,18 +9,22 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hassescope.base.errors import InputError
+from hassescope.base.progress import Progress
 from hassescope.discovery.inspection import Reading
 from hassescope.discovery.result import Discovery
 from hassescope.reading import Upload
 from hassescope.reading.formats.files import readable
+from hassescope.reading.sources import place_of
 from hassescope.sharing import code, downloads, export
 from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
-from hassescope.sharing.marking import marked
+from hassescope.sharing.marking import marked, write_marked
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.session import state
+from hassescope_explorer.session.jobs import show_job
 from hassescope_explorer.session.text import input_errors_shown, literal, show_notices
 
 _PANDAS, _SQL, _CODE = "The rule in pandas", "The rule in SQL", "The analysis as code"
@@ -36,6 +40,11 @@ class Choices:
 @dataclass
 class NewRows:
     file: Upload | None = None
+
+
+@dataclass
+class AllRows:
+    path: str = ""
 
 
 def show(discovery: Discovery, reading: Reading) -> None:
@@ -74,13 +83,45 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
     with _line("The list"):
         for label in ("CSV", "xlsx", "JSON"):
             whole(label, f"{stem}-subgroups.{label.lower()}", "The subgroups and their figures.")
-    with _line("This rule's rows"):
+    with _line("Its sampled rows" if table.sampling else "This rule's rows"):
         own = partial(downloads.own_rows, table, reading.mask)
         rows("rows", own, int(reading.mask.sum()), "The rows that pass, as your file has them.")
-    with _line("The whole table"):
+    with _line("The sample" if table.sampling else "The whole table"):
         whole_table = partial(downloads.with_membership, discovery)
         rows("membership", whole_table, len(table.cells), "With a column of 0 and 1 for each rule.")
+    if table.sampling and place_of(workspace.source):
+        _offer_to_mark_all(discovery, stem)
     _offer_to_mark(discovery)
+
+
+def _offer_to_mark_all(discovery: Discovery, stem: str) -> None:
+    """They are too many for a browser, so the engine writes them to a file."""
+    source, run = state.current().source, state.current().shown
+    assert run
+    rows = run.page_state(AllRows)
+
+    def write(progress: Progress) -> Path:
+        if (path := Path(rows.path.strip()).expanduser().absolute()).exists():
+            raise InputError(f"{path} exists already. Name a new file.")
+        write_marked(discovery, source, path, progress=progress)
+        return path
+
+    def begin() -> None:
+        run.start("marking", (), write)
+
+    with _line("All rows"):
+        purpose = "They get a column of 0 and 1 for each rule."
+        st.text_input(
+            "The file to write",
+            placeholder=f"A new file, such as {stem}-marked.parquet",
+            label_visibility="collapsed",
+            help="On this computer: CSV or Parquet.",
+            width=340,
+            **state.bound_to(rows, "path", "marked-path"),
+        )
+        st.button("Write", "write-marked", purpose, begin)
+    if (job := run.job("marking", ())) and (path := show_job(job, "marking")):
+        st.caption(literal(f"All rows are written to {path}."))
 
 
 def _offer_to_mark(discovery: Discovery) -> None:
@@ -183,12 +224,17 @@ def _show_expression(language: str, write: Callable[..., str], *arguments: objec
     with input_errors_shown():
         text = state.current().stage(language, arguments, lambda _: write(*arguments))
         st.code(text, language, wrap_lines=True)
-        st.caption("It selects exactly the counted rows of your own file.")
+        is_sample = state.current().table().sampling
+        st.caption(
+            "It selects exactly the counted rows of the sample, whose cells it was tried on."
+            if is_sample
+            else "It selects exactly the counted rows of your own file."
+        )
 
 
 def _show_analysis_as_code(discovery: Discovery) -> None:
     source = state.current().source
-    path = readable(str(source)) if isinstance(source, Path) else None
+    path = readable(str(source)) if isinstance(source, Path) else getattr(source, "shown", None)
     show_notices(filter(None, [code.caveat(discovery)]))
     if command := code.command_line(discovery, path):
         st.code(command, "bash", wrap_lines=True)

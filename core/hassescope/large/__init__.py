@@ -1,0 +1,1 @@
+"""Tables too large to load: search a sample, and let the engine count the rules on all rows."""

@@ -1,0 +1,1 @@
+"""Tables where they live: folders, databases and Spark. An engine scans them, in SQL."""

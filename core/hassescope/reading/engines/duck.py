@@ -1,0 +1,158 @@
+"""DuckDB, on a database file of its own or on a folder of CSV or Parquet files."""
+
+import glob
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+
+from hassescope.model.settings import Settings
+from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Engine, Field, type_in_arrow
+from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder
+
+_FINITE = "CASE WHEN ISFINITE({0}) THEN CAST({0} AS TIMESTAMP) END"
+_DOUBLE = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
+_ENCODINGS = {"utf-8-sig": "utf-8", "cp1252": "latin-1", "latin1": "latin-1"}
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+class DuckDB(Engine):
+    dialect = "duckdb"
+    casts = {
+        "integer": "{}",
+        "float": _DOUBLE,
+        "single": _DOUBLE,
+        "decimal": "CAST({} AS DOUBLE)",
+        "boolean": "CAST({} AS TINYINT)",
+        "date": _FINITE,
+        "moment": _FINITE,
+        "zoned": "CASE WHEN ISFINITE({0}) THEN MAKE_TIMESTAMP(EPOCH_US({0})) END",
+        "duration": "EPOCH({})",
+        "text": 'CAST({} AS VARCHAR) COLLATE "binary"',
+        "list": "CASE WHEN LEN({0}) = 0 THEN '[]' ELSE ARRAY_TO_STRING({0}, '|') END",
+    }
+    number_in_text = "NULLIF(TRY_CAST({} AS DOUBLE), 'NaN')"
+    digest = "CAST('0x' || SUBSTR(MD5({}), 1, 8) AS BIGINT)"
+    keeps_types = True
+    patience = 60.0
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+
+    def connect(self) -> None:
+        import duckdb
+
+        self._spill = TemporaryDirectory(prefix="hassescope-", ignore_cleanup_errors=True)
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "memory_limit": f"{max(1000, 200 * (os.cpu_count() or 1))}MB",
+            "temp_directory": self._spill.name,
+        }
+        # A database that is opened by its name is shared with the process's other connections.
+        self._connection = duckdb.connect(config=config)
+        self._connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        if self._file:
+            self._connection.execute(f"ATTACH {_text(str(self._file))} AS source (READ_ONLY)")
+            # So a query, which may come from a settings file, reads this database alone.
+            self._connection.execute("USE source; SET enable_external_access = false")
+
+    def tables(self) -> dict[str, str]:
+        listing = (
+            "SELECT table_schema, table_name, table_schema = 'main' FROM information_schema.tables "
+            "WHERE table_catalog = 'source' ORDER BY ALL"
+        )
+        return self.in_schemas(self._connection.execute(listing).fetchall())
+
+    def fields(self, select: str) -> list[Field]:
+        empty = self._connection.sql(f"SELECT * FROM ({select}) LIMIT 0").to_arrow_table()
+        return [Field(each.name, type_in_arrow(each.type)) for each in empty.schema]
+
+    def batches(self, select: str) -> Iterator[Batch]:
+        for batch in self._connection.sql(select).to_arrow_reader(BATCH_ROWS):
+            yield pa.Table.from_batches([batch])
+
+    def cancel(self) -> None:
+        self._connection.interrupt()
+
+    def close(self) -> None:
+        self._connection.close()
+        self._spill.cleanup()
+
+
+class DuckDBOnFiles(DuckDB):
+    """Its one table is all the files. Those of CSV come as text, to be typed like any other."""
+
+    def __init__(self, folder: Folder, settings: Settings) -> None:
+        super().__init__(None)
+        self._folder, self._settings = folder, settings
+        self.is_all_text = not folder.is_parquet
+
+    def tables(self) -> dict[str, str]:
+        folder = self._folder
+        paths = ", ".join(_text(glob.escape(str(each))) for each in folder.files)
+        hive = f"hive_partitioning = {bool(folder.partitions)}, hive_types_autocast = false"
+        if folder.is_parquet:
+            self._declared = [*folder.schema]
+            names = [each.name for each in self._declared]
+            mixed = any(each != folder.schemas[0] for each in folder.schemas)
+            files = f"read_parquet([{paths}], {hive}, union_by_name = {mixed})"
+        else:
+            self._declared, (names, layout) = [], self._layout()
+            files = f"read_csv([{paths}], {hive}, {layout})"
+        # By their places, since DuckDB takes names that differ in case for the same.
+        own = {name: f"#{place}" for place, name in enumerate(names, 1) if name != ROW_LABELS}
+        for name, values in folder.partitions.items():
+            if name not in names:
+                cast = "BIGINT" if values.dtype.kind == "i" else "VARCHAR"
+                own[name] = f"CAST(NULLIF({self.quoted(name)}, '{NO_PARTITION}') AS {cast})"
+        self._names = list(own)
+        columns = ", ".join(f"{each} AS c{place}" for place, each in enumerate(own.values()))
+        return {folder.name: f"(SELECT {columns} FROM {files})"}
+
+    def _layout(self) -> tuple[list[str], str]:
+        head = self._folder.head(self._settings)
+        columns = ", ".join(f"' {place}': 'VARCHAR'" for place in range(len(head.names)))
+        return head.names, (
+            f"auto_detect = false, header = false, skip = {head.lines}, columns = {{{columns}}}, "
+            f"""delim = {_text(head.separator)}, quote = '"', escape = '"', """
+            f"encoding = {_text(_ENCODINGS.get(head.encoding, head.encoding))}"
+        )
+
+    def fields(self, select: str) -> list[Field]:
+        """Parquet files from Arrow tell time zones and durations, which DuckDB does not read."""
+        declared = {each.name: each.type for each in self._declared}
+        fields = []
+        for name, field in zip(self._names, super().fields(select), strict=True):
+            kind = declared.get(name, pa.null())
+            if field.type == "zoned" and getattr(kind, "tz", None) not in (None, "UTC"):
+                field = Field(name, "moment", _on_the_clock_of(kind.tz))
+            elif field.type == "integer" and pa.types.is_duration(kind):
+                field = Field(name, "duration", f"{{}} / {_PER_SECOND[kind.unit]}")
+            fields.append(field._replace(name=name))
+        return fields
+
+    def restored(self, rows: Batch) -> Batch:
+        for each in self._declared:
+            if pa.types.is_dictionary(each.type) and each.name in rows.column_names:
+                cells = rows[each.name].to_pandas().astype("category")
+                if each.type.ordered:
+                    order = [*self._folder.order_of(each.name), *cells.cat.categories]
+                    cells = cells.cat.set_categories([*dict.fromkeys(order)], ordered=True)
+                place = rows.column_names.index(each.name)
+                rows = rows.set_column(place, each.name, pa.array(cells))
+        return rows
+
+
+def _on_the_clock_of(zone: str) -> str:
+    if zone[0] in "+-":
+        return f"MAKE_TIMESTAMP(EPOCH_US({{}})) + CAST({_text(zone.lstrip('+'))} AS INTERVAL)"
+    return f"TIMEZONE({_text(zone)}, {{}})"
+
+
+def _text(text: str) -> str:
+    """Loading sqlglot for this would add a tenth of a second."""
+    return "'" + text.replace("'", "''") + "'"
