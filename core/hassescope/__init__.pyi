@@ -49,6 +49,7 @@ from .reading import write_cxt as write_cxt
 from .reading import write_latex as write_latex
 from .reading.samples import load_sample as load_sample
 from .reading.samples import sample_path as sample_path
+from .reading.two_periods import two_periods as two_periods
 from .search import Subgroup as Subgroup
 from .search import sd_sofia as sd_sofia
 from .sharing import export as export

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from hassescope.base.formatting import counted, format_number, percent
-from hassescope.model.change import GroupChange, WholeChange
+from hassescope.model.change import GroupChange, Role, WholeChange, roles
 from hassescope.questions.change.question import Change
 from hassescope.search import Findings, Subgroup
 
@@ -66,9 +66,8 @@ def _account(question: Change, whole: WholeChange, findings: Findings) -> str:
         if question.is_more_than_chance:
             return "It is spread evenly: no group changed otherwise than the rest."
         return "No group stands out from chance either."
-    along, lagging, against = (
-        [each.part for each in listed if question.role(each, listed) == role] for role in range(3)
-    )
+    cast = [*zip(listed, roles(listed, whole, question.is_total), strict=True)]
+    along, lagging, against = ([e.part for e, own in cast if own == role] for role in Role)
     untested = "" if findings.subgroups[0].earned else " There was no test: any may be chance."
     if not question.is_more_than_chance:
         sides = (along + lagging, against)
@@ -78,7 +77,9 @@ def _account(question: Change, whole: WholeChange, findings: Findings) -> str:
     said = ["It is spread widely."] * (not along)
     if along:
         share = sum(along) / change
-        amount = f"{percent(share)} of it" if share <= 1 else "all of it"
+        amount = (
+            f"{percent(share)} of it" if share <= 1 else "more than " * (share > 1.1) + "all of it"
+        )
         said += [
             f"{counted(len(along), 'group')} account{'s' * (len(along) == 1)} for {amount} "
             f"({question.format(sum(along))})."
@@ -133,7 +134,7 @@ def story(question: Change, change: GroupChange) -> list[str]:
     lines = [f"their {name} went from {was} to {now}"] * question.is_total
     for kind, (amount, reason) in sorted(reasons.items(), key=lambda each: -abs(each[1][0])):
         if abs(amount) > _SLIGHT * largest:
-            lines.append(f"{reason} ({kind} {question.format(amount)})")
+            lines.append(f"{reason} ({kind} effect {question.format(amount)})")
         elif kind == "rate" and not question.is_total:
             lines.append(f"their {name} went from {was} to {now}")
     return lines

@@ -35,7 +35,9 @@ def with_choice(
     """A new column forgets which of its values was chosen. Later choices stay if they still can."""
     # "" is the column as a number, or no column; only a value of a further column can be it.
     is_set = value or (value == "" and PARTS[field].goes_with not in (None, "target"))
-    changes = unset(field) | ({field: value} if is_set else {})
+    # A switch names no value of the column, and so stays as it is.
+    forgotten = {k: v for k, v in unset(field).items() if k == field or not isinstance(v, bool)}
+    changes = forgotten | ({field: value} if is_set else {})
     fields = [each.field for each in offer.choices]
     for distance, later in enumerate(fields[fields.index(field) + 1 :]):
         asked, own = settings.replace(**changes), getattr(settings, later)

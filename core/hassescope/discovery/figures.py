@@ -46,6 +46,9 @@ def sentence(rule: str, question: Question, figures: Figures) -> str:
     if figures.coverage == 1:
         return f"In all {rows}{around}, {finding}."
     share = f"{percent(figures.coverage)} of {'those searched' if around else 'all'}"
+    if question.settings.period:
+        part, whole = map(question.format, (figures.level, figures.level + (figures.rest or 0.0)))
+        return f"The {rows} ({share}) where {rule} make {part} of the change of {whole}{around}."
     return (
         f"Of the {rows} ({share}) where {rule}, {finding}, "
         f"against {question.format(figures.rest, figures.level)} in the rest{around}."

@@ -52,7 +52,7 @@ def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
         figures = msgspec.structs.replace(figures, interval=found.interval)
     score = found.quality if found else quality(discovery.settings, question.scored, mask)
     is_counted = problem.census and found in discovery.subgroups
-    if found and is_counted:
+    if found and (is_counted or found.change):  # A change's rule counts only its new rows.
         overall = problem.overall if question.has_lift else None
         figures = Figures(
             size=found.size,

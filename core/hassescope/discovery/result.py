@@ -237,6 +237,7 @@ class Discovery(Displayed):
         if isinstance(question, Change) and whole:
             units = "" if question.has_cells else sentence(question.units, question.target)
             said = f"{accounts.answer(question, whole, self.findings)} {units}".strip()
+            said = f"In the searched half: {said}" if self.is_half else said
         else:
             said = claims.answer(self.findings, self.problem, self.explained)
         if question.within:

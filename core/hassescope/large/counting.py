@@ -132,7 +132,8 @@ class _Count:
         exact: dict[str, Any] = {"size": groups.size(mask), "added": groups.size(first == place)}
         if summed is None:
             return changed(subgroup, **exact, positives=None)
-        target, level = summed.target, summed.estimate(mask)
+        own = first == place if isinstance(summed, Change) else mask
+        target, level = summed.target, summed.estimate(own)
         return changed(
             subgroup,
             **exact,
@@ -140,9 +141,9 @@ class _Count:
             mean=target.mean(mask) if target.is_numeric else None,
             estimate=level,
             interval=None if level is None else self._interval(subgroup, level),
-            rest=summed.estimate(~mask),
+            rest=summed.estimate(~own),
             covered=summed.covered(np.asarray(first <= place)),
-            change=summed.change_in(first == place) if isinstance(summed, Change) else None,
+            change=summed.change_in(own) if isinstance(summed, Change) else None,
         )
 
     def _interval(self, subgroup: Subgroup, level: float) -> Interval | None:
@@ -156,8 +157,6 @@ class _Count:
             return None
         assert table.sampling
         scale = math.sqrt(table.sampling.searched_share) if are_new else 1.0
-        if isinstance(question, Change) and question.is_total:
-            scale /= table.sampling.searched_share
         low, high = (level + (end - own) * scale for end in ends)
         is_share = not (question.scored.is_numeric or isinstance(question, Change))
         return (max(low, 0.0), min(high, 1.0)) if is_share else (low, high)

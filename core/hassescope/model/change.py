@@ -1,5 +1,7 @@
 """A change between two periods, and each group's part in it, from a few plain sums."""
 
+from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import msgspec
@@ -49,6 +51,12 @@ class WholeChange(msgspec.Struct, frozen=True):
     """What the listed parts leave of the difference."""
 
 
+class Role(IntEnum):
+    LEADS = 0
+    LAGS = 1
+    OPPOSES = 2
+
+
 def group_change(group: Periods, whole: Periods, is_total: bool) -> GroupChange:
     """The parts of groups that share no row, and together have all, add up to the change."""
     (before, after), (was, now) = group, whole
@@ -68,6 +76,26 @@ def group_change(group: Periods, whole: Periods, is_total: bool) -> GroupChange:
 def whole_change(whole: Periods, parts: list[float], is_total: bool) -> WholeChange:
     before, after = (each.figure(is_total) or 0.0 for each in whole)
     return WholeChange(before, after, after - before - sum(parts))
+
+
+def roles(listed: Sequence[GroupChange], whole: WholeChange, is_total: bool) -> list[Role]:
+    """A group may go the way of the change, and yet stand out for lagging behind the others."""
+    change = whole.after - whole.before or 1.0
+    shares = [
+        (each.before or 0.0) / (whole.before or 1.0)
+        if is_total
+        else (each.share_before + each.share_after) / 2
+        for each in listed
+    ]
+
+    def role(own: GroupChange, share: float) -> Role:
+        if own.part * change < 0:
+            return Role.OPPOSES
+        is_slower = own.part / change * (1 - sum(shares)) < whole.remainder / change * share
+        is_by_pace = is_total or abs(own.rate) > abs(own.mix)
+        return Role.LAGS if is_by_pace and is_slower else Role.LEADS
+
+    return [*map(role, listed, shares)]
 
 
 def _level(sums: Sums) -> float:

@@ -9,6 +9,7 @@ from hassescope.base.formatting import listed
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import class_labels, find_class, loosely
+from hassescope.questions.change.periods import are_periods
 from hassescope.questions.gaps import stated_rows, with_uneven_gaps_noted
 from hassescope.questions.meanings import Meanings
 from hassescope.questions.offer import MOST_VALUES, Choice, columns_that, few_values, has_few_values
@@ -28,7 +29,18 @@ def rows_of_both_arms(table: Table, settings: Settings) -> tuple[Table, Settings
     column = str(settings.treatment)
     table = stated_rows(table, column)
     labels = class_labels(table, column)
-    treated, control = _settled(column, labels.categories.tolist(), settings, -1 in labels.codes)
+    names, advice = labels.categories.tolist(), []
+    if table.columns[column].kind == "date" or are_periods(column, names):
+        advice.append(
+            f"{column!r} looks like periods of time. As a treatment it is adjusted for the other "
+            "columns, which hides a change in their mix. To ask why something changed, give it as "
+            f"{option('period')} instead."
+        )
+    try:
+        treated, control = _settled(column, names, settings, -1 in labels.codes)
+    except InputError as error:
+        raise InputError(" ".join([*advice, str(error)])) from None
+    table = replace(table, notices=(*table.notices, *advice))
     if control != ALL_OTHERS and not (kept := np.asarray(labels.isin([treated, control]))).all():
         notice = f"Rows of the other arms of {column!r} are left out: {(~kept).sum():,}."
         table = replace(table.take(kept), notices=(*table.notices, notice))

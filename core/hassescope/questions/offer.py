@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     """Plain words for those options that need them."""
     is_optional: bool = False
     """Of a column: whether the question can do without it."""
+    can_be_typed: bool = False
+    """Whether it may be something that is not among the options."""
 
 
 def _all_columns(table: Table, _settings: Settings) -> list[str | None]:

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
 )
 @click.option("--mark", type=SOURCE, help="The file whose rows to mark, if not the searched one.")
 @click.option("--mark-sheet", metavar="NAME", help="The sheet of that file, if it is a workbook.")
+@click.option("--later", type=SOURCE, help="A second file, as the later period of a change.")
 @options.as_json
 def discover(
     file: Path | str,
@@ -65,6 +66,7 @@ def discover(
     mark_output: Path | None,
     mark: Path | str | None,
     mark_sheet: str | None,
+    later: Path | str | None,
     as_json: bool,
     **test: int | None,
 ) -> None:
@@ -73,6 +75,9 @@ def discover(
     FILE may also be a folder or a pattern of CSV or Parquet files, a file of SQLite or DuckDB, or
     the URL of PostgreSQL, MySQL or Spark Connect.
     """
+    if later and (settings.period or settings.before or settings.after):
+        raise InputError("With --later the two files are the periods, so leave out --period.")
+    settings = settings.replace(period="period") if later else settings
     require_target(settings)
     if given(test) and not methods:
         raise InputError("--repeats and --seed need --validate.")
@@ -98,11 +103,12 @@ def discover(
     try:
         with terminal.progress_bar() as progress:
             _check_outputs(output, mark_output, each_class)
+            source = hs.two_periods(file, later, settings) if later else file
             if each_class:
-                found = hs.discover_each(file, settings, progress=progress)
+                found = hs.discover_each(source, settings, progress=progress)
                 found.update((name, tested(each, progress)) for name, each in [*found.items()])
             else:
-                found = hs.discover(file, settings, progress=progress, on_rule=keep)
+                found = hs.discover(source, settings, progress=progress, on_rule=keep)
                 found = tested(found, progress)
     except KeyboardInterrupt:
         if found is None:
@@ -123,7 +129,7 @@ def discover(
             sheet = mark_sheet if mark else settings.sheet
             with terminal.progress_bar() as progress:
                 read = hs.write_marked(
-                    found, mark or file, mark_output, sheet=sheet, progress=progress
+                    found, mark or source, mark_output, sheet=sheet, progress=progress
                 )
             terminal.print_notices(f"Marked file: {notice}" for notice in read if mark)
     finally:

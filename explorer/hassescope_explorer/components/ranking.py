@@ -9,6 +9,7 @@ import streamlit as st
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
+from hassescope.discovery.accounts import story
 from hassescope.discovery.alternatives import closeness
 from hassescope.discovery.contributions import Contribution, contributions
 from hassescope.discovery.each_class import Discoveries
@@ -111,5 +112,5 @@ def _html(discovery: Discovery, parts: list[list[Contribution]], ending: str) ->
 def _template(name: str) -> jinja2.Template:
     text = Path(__file__).with_name(f"{name}.html.jinja").read_text(encoding="utf-8")
     used = (against_chance, capitalized, counted, format_number, p_phrase, percent)
-    words = {each.__name__: each for each in (*used, closeness, findings_of, phrases)}
+    words = {each.__name__: each for each in (*used, closeness, findings_of, phrases, story)}
     return jinja2.Environment(autoescape=True).from_string(text, words)

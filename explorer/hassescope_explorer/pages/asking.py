@@ -11,8 +11,12 @@ from hassescope.discovery import choosing
 from hassescope.model.settings import Direction
 from hassescope.model.table import Table
 from hassescope.questions import OFFERS
+from hassescope.questions.change.offer import OFFER as CHANGE
 from hassescope.questions.offer import PLAIN, WEIGHING, Choice
 from hassescope.questions.weights import count_column, weight_column
+from hassescope.reading import Upload
+from hassescope.reading.two_periods import PERIOD, two_periods
+from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.session.state import bound, controlled
 from hassescope_explorer.session.text import name_controls
 from hassescope_explorer.session.wording import HELP, LABELS
@@ -50,7 +54,19 @@ def show_question(workspace: Workspace, table: Table, *, only_target: bool = Fal
             _show_choice(none, ["", *options], own or "", change)
         else:
             _show_choice(choice, options, options[0] if own is None else own, change)
+    if offer is CHANGE and not only_target:
+        _offer_second_file(workspace)
     name_controls(labels)
+
+
+def _offer_second_file(workspace: Workspace) -> None:
+    def take(file: Upload) -> None:
+        both = two_periods(workspace.raw(), file)
+        workspace.load(both, workspace.settings.replace(period=PERIOD, before=None, after=None))
+
+    if not workspace.settings.period:
+        purpose = "The table that is open is then the earlier period. It stays in the list."
+        uploader("later", "Or the later period as a file", purpose, take)
 
 
 def show_aim(workspace: Workspace) -> None:
@@ -114,6 +130,7 @@ def _show_choice(
         offered,
         index=None if shown is None else 0,
         format_func=lambda each: choice.names.get(each, each),
+        accept_new_options=choice.can_be_typed,
         placeholder="Choose one" if offered else "No column fits",
         help=choice.help,
         **controlled(choice.field, shown, choose),

@@ -34,6 +34,7 @@ class Comparison(ABC):
         return min(self._gaps(kept, removed, sign)) if kept.any() and removed.any() else 0.0
 
     def z_of_condition(self, kept: Bools, removed: Bools, sign: int) -> float:
+        """The same within a group that is known to depart, for which one reading is enough."""
         return self._gaps(kept, removed, sign)[0] if kept.any() and removed.any() else 0.0
 
     @cached_property
@@ -42,19 +43,19 @@ class Comparison(ABC):
         masses = target.masses_of(target.all_rows)
         return masses * target.deviations[0], masses / masses.sum()
 
-    def fit(self, mask: Bools, sign: int) -> float:
-        """Rows improve it if they depart at least about a quarter as much as the group does.
+    def sums(self, rows: Bools | Ints) -> tuple[float, float]:
+        """How far these rows depart from all in sum, and their share of all."""
+        excess, share = (float(each[rows].sum()) for each in self._spread)
+        return excess, share
+
+    def fit(self, rows: Bools | Ints, sign: int) -> float:
+        """Rows improve it if they depart from the others a quarter as much as the group does.
 
         So it lies between the largest departure, which takes in all that moved at all, and the
         sharpest, which takes only the worst of a cause.
         """
-        excess, share = (float(each @ mask) for each in self._spread)
-        return sign * excess / max(share**0.25 * (1 - share), 1e-12)
-
-    def intensity(self, mask: Bools) -> tuple[float, float]:
-        """The mean departure of these rows, and their share of all."""
-        excess, share = (float(each @ mask) for each in self._spread)
-        return excess / share if share else 0.0, share
+        excess, share = self.sums(rows)
+        return float(sign * excess / max(share**0.25 * (1 - share), 1e-9))
 
 
 class OfRows(Comparison):

@@ -9,6 +9,7 @@ from hassescope.questions.change.periods import periods_to_offer, usual_periods
 from hassescope.questions.offer import CLASS, TARGET, Choice, Offer, columns_that, is_number
 
 _MOST_VALUES = 200
+_TYPING = "You can also type a day, a quarter (2024-Q2) or a range (2024-05-01..2024-05-15)."
 
 
 def _could_be_a_period(table: Table, name: str) -> bool:
@@ -29,7 +30,8 @@ def _periods(table: Table, settings: Settings, place: int) -> list[str | None]:
         usual = usual_periods(table, settings.replace(**{own: None}))[place]
     except InputError:
         usual = None
-    return [usual, *periods_to_offer(table, settings.period)]
+    typed = filter(None, [getattr(settings, own)])
+    return [usual, *dict.fromkeys([*periods_to_offer(table, settings.period), *typed])]
 
 
 def _denominators(table: Table, settings: Settings) -> list[str | None]:
@@ -67,8 +69,20 @@ OFFER = Offer(
         Choice(
             "period", "Period", "The date, or the column that names the periods.", _period_columns
         ),
-        Choice("before", "Before", "The earlier period.", partial(_periods, place=0)),
-        Choice("after", "After", "The later period.", partial(_periods, place=1)),
+        Choice(
+            "before",
+            "Before",
+            f"The earlier period. {_TYPING}",
+            partial(_periods, place=0),
+            can_be_typed=True,
+        ),
+        Choice(
+            "after",
+            "After",
+            f"The later period. {_TYPING}",
+            partial(_periods, place=1),
+            can_be_typed=True,
+        ),
     ),
     directions=None,
 )

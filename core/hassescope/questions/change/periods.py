@@ -25,6 +25,8 @@ _LATER = Meanings(
 )
 _MONTHS = {name[:end].lower(): n for n, name in enumerate(STEPS["month"]) for end in (3, 4, None)}
 _ISO = re.compile(r"\d{4}(-?Q[1-4]|-\d\d?(-\d\d?([ T]\d\d(:\d\d){0,2})?)?)?", re.I)
+_NAMES_PERIODS = re.compile("period|month|week|quarter|year|date|day", re.I)
+_A_PERIOD = re.compile(r"(19|20)\d\d(-\d\d|-?Q[1-4])", re.I)
 _MOST_OFFERED = 200
 _MILLISECOND = 1 / 86_400_000
 _GIVES_AWAY = 0.97
@@ -173,6 +175,13 @@ def _in_order(table: Table, column: str, names: list[str]) -> list[str]:
     return []
 
 
+def are_periods(column: str, names: list[str]) -> bool:
+    """Whether a column with these values plainly names periods of time."""
+    return bool(_NAMES_PERIODS.fullmatch(column)) or all(
+        each.lower() in (*_MONTHS, "before", "after") or _A_PERIOD.fullmatch(each) for each in names
+    )
+
+
 def around(before: Period, after: Period) -> tuple[Condition, ...]:
     """What the rows of both pass. Those between two ranges may pass it too."""
     column, ends = before.conditions[0].column, (*before.conditions, *after.conditions)
@@ -187,6 +196,17 @@ def around(before: Period, after: Period) -> tuple[Condition, ...]:
     if before.days and months[0] and months[1] and int(months[0][1]) == int(months[1][1]):
         return (*span, Condition(column, "month", (STEPS["month"][int(months[0][1]) - 1],) * 2))
     return span
+
+
+def clock_of(table: Table, column: str, is_later: Bools) -> str | None:
+    """The dates of the rows: the period's own column, or else one that agrees with it."""
+    if table.columns[column].kind == "date":
+        return column
+    for name in (name for name, each in table.columns.items() if each.kind == "date"):
+        days = table.numbers(name)
+        if days[~is_later].max() <= days[is_later].min():
+            return name
+    return None
 
 
 def gives_the_period_away(table: Table, name: str, is_later: Bools) -> bool:

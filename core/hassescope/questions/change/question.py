@@ -5,7 +5,6 @@ of an even change: a group is a finding only if it changed otherwise than the re
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -28,7 +27,7 @@ from hassescope.questions.change.cells import Cells, columns_of_cells
 from hassescope.questions.change.comparisons import Comparison, OfCells, OfRows
 from hassescope.questions.change.offer import OFFER
 from hassescope.questions.change.periods import Period
-from hassescope.questions.change.remarks import against_every_group, length_of, unequal_lengths
+from hassescope.questions.change.remarks import against_every_group, days_of, unequal_lengths
 from hassescope.questions.change.rows import Rows
 from hassescope.questions.intervals import Interval, Margins, student_reach
 from hassescope.questions.pictures import Timeline
@@ -49,10 +48,12 @@ class Change(Question):
     sizes: Floats
     is_later: Bools
     times: Floats
-    """Each row's place on the axis of the period's column; 0 or 1 if that holds categories."""
+    """Each row's date, or else its period's number; 0 or 1 if there is neither."""
+    clock: str | None
+    """The column of those dates."""
     periods: tuple[Period, Period]
     weights: Floats | None
-    """A survey's as they were given, so that a total is that of its population."""
+    """For how many rows of a population, or of a sampled table, each stands in a total."""
 
     # How it is asked
 
@@ -95,11 +96,14 @@ class Change(Question):
         for period, rows in ((before, ~is_later), (after, is_later)):
             if not sizes[rows].any():
                 raise InputError(f"The period {period.name!r} has no rows to compare.")
-        times = (
-            table.numbers(column) if table.columns[column].is_quantity else is_later.astype(float)
-        )
+        clock = periods.clock_of(table, column, is_later)
+        axis = clock or column
+        times = table.numbers(axis) if table.columns[axis].is_quantity else is_later.astype(float)
         weights = numbers_of(table, settings.weight, "weight") if settings.weight else None
-        own = sizes, is_later, times, (before, after), weights
+        if table.sampling and (settings.total or settings.target is None):
+            weights = (np.ones(len(table)) if weights is None else weights).astype(float)
+            weights /= table.sampling.searched_share
+        own = sizes, is_later, times, clock, (before, after), weights
         return cls(target, settings.direction, *own, settings=settings)
 
     def stand_ins(self, table: Table) -> dict[str, str]:
@@ -111,7 +115,7 @@ class Change(Question):
 
     def find_units(self, table: Table, settings: Settings) -> tuple[Table, tuple[Unit, ...]]:
         """The cells of a table of sums; or else the usual units, and the days of the periods."""
-        target, period = self.target, str(settings.period)
+        target = self.target
         has_sums = settings.target and target.is_numeric and target.masses is None
         if settings.unit is None and has_sums and target.values.any():
             later = self.is_later
@@ -128,8 +132,8 @@ class Change(Question):
         # Days differ by chance. But a drift over weeks is the very change, so there are no spells.
         dated = [Unit(each.columns, 1.0) for each in units if each.days][:1]
         days = (len(np.unique(np.floor(self.times[self.is_later == each]))) for each in (0, 1))
-        if self.periods[0].days and min(days) >= _FEWEST_DAYS:
-            dated = [Unit((period,), 1.0)]
+        if self.clock and min(days) >= _FEWEST_DAYS:
+            dated = [Unit((self.clock,), 1.0)]
         return table, (*(each for each in units if not each.days), *dated)
 
     @property
@@ -199,22 +203,6 @@ class Change(Question):
 
     def change_in(self, mask: Bools) -> GroupChange:
         return group_change(self.sums(mask), self.whole, self.is_total)
-
-    def role(self, own: GroupChange, listed: Sequence[GroupChange]) -> int:
-        """0 if a group leads the change, 1 if it lags behind the others, 2 if it opposes it."""
-        change = self.overall or 1.0
-        if own.part * change < 0:
-            return 2
-
-        def share(each: GroupChange) -> float:
-            if self.is_total:
-                return (each.before or 0.0) / (self.whole.before.amount or 1.0)
-            return (each.share_before + each.share_after) / 2
-
-        others = 1 - sum(map(share, listed))
-        remainder = 1 - sum(each.part for each in listed) / change
-        is_by_pace = self.is_total or abs(own.rate) > abs(own.mix)
-        return int(is_by_pace and own.part / change * others < remainder * share(own))
 
     @cached_property
     def _parts(self) -> Floats:
@@ -352,7 +340,7 @@ class Change(Question):
         )
 
     def picture(self, mask: Bools) -> Timeline:
-        is_date = self.periods[0].days is not None
+        is_date = self.clock is not None
         times = np.floor(self.times) if is_date and np.ptp(self.times) > 3 else self.times
         if len(steps := np.unique(times)) > _MOST_STEPS_DRAWN:
             width = math.ceil(np.ptp(steps) / _MOST_STEPS_DRAWN / 7) * 7 if is_date else 0
@@ -439,10 +427,13 @@ class Change(Question):
         usual = (each for each in super().notices if each not in self.remarks)
         if not self.is_total:
             return (*usual,)
-        sides, noun = (~self.is_later, self.is_later), "day" if self.periods[0].days else "step"
-        lengths = [length_of(p, self.times[s]) for p, s in zip(self.periods, sides, strict=True)]
-        if self.has_cells and noun == "step":
+        sides, noun = (~self.is_later, self.is_later), "day" if self.clock else "step"
+        if self.clock:
+            lengths = [days_of(p, self.times[s]) for p, s in zip(self.periods, sides, strict=True)]
+        elif self.has_cells:
             lengths = [int(np.bincount(self._cells[each]).max()) for each in sides]
+        else:
+            lengths = [len(np.unique(self.times[each])) for each in sides]
         return (*usual, *unequal_lengths(self.rows, lengths, noun, self.metric))
 
     def format_level(self, level: float | None, *beside: float | None) -> str:
@@ -466,4 +457,4 @@ class Change(Question):
         return super().format_interval(interval).replace(" points to", " to")
 
     def _statement(self, figure: str) -> str:
-        return f"the part in {self.subject} is {figure}"
+        return f"the part in the change is {figure}"

@@ -14,12 +14,10 @@ _SPARSE = 3
 """If fewer days than one in so many have rows, the rows do not show where a period ends."""
 
 
-def length_of(period: Period, times: Floats) -> int:
-    """In days, or else in values. A month in which the table ends is as long as its rows reach."""
-    if period.days is None or period.days < 1:
-        return len(np.unique(times)) if period.days is None else 1
-    days = np.unique(np.floor(times))
-    return round(np.ptp(days) + 1 if len(days) * _SPARSE > period.days else period.days)
+def days_of(period: Period, times: Floats) -> int:
+    """A month in which the table ends is only as long as its rows reach."""
+    days, named = np.unique(np.floor(times)), period.days or 0.0
+    return round(np.ptp(days) + 1 if len(days) * _SPARSE > named else named)
 
 
 def unequal_lengths(rows: Rows, lengths: list[int], noun: str, metric: str) -> list[str]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from hassescope.discovery.accounts import story
 from hassescope.discovery.alternatives import also_shared, other_ways
 from hassescope.discovery.inspection import Reading, read_rule, rule_of
 from hassescope.discovery.standing import against_chance, edited_against_chance
 from hassescope.model.conditions import describe
+from hassescope.questions.change.question import Change
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.pages.explore import chance, compare, editor, handing_on, subgroup
 from hassescope_explorer.pages.explore.asking_next import show_actions
@@ -63,6 +65,7 @@ def show_findings(run: KeptRun) -> None:
                     )
                     st.markdown(f":{_COLOURS[holds]}-badge[{words}] :small[{literal(reason)}]")
                 _offer_other_rules(run)
+            _show_story(run, reading)
             _show_other_ways(run, reading)
         show_actions(run, reading.conditions, with_classes=True)
         if unfolded.panel:  # It unfolds below the edge of a small window.
@@ -83,6 +86,16 @@ def _selected(workspace: Workspace, run: KeptRun) -> tuple[tuple[int, ...], Read
         conditions = workspace.cached("rule", inputs, lambda: rule_of(discovery, intent))
     about = (discovery.problem, discovery.validation, conditions)
     return intent, workspace.cached("reading", about, lambda: read_rule(discovery, conditions))
+
+
+def _show_story(run: KeptRun, reading: Reading) -> None:
+    question, found = run.result.problem.question, reading.found
+    if isinstance(question, Change) and reading.conditions:
+        own = found.change if found and found.change else question.change_in(reading.mask)
+        lines = [f"{capitalized(each)}." for each in story(question, own)]
+        if found and found.added not in (None, found.size):
+            lines.append(f"That is of the {found.added:,} rows that no earlier rule takes.")
+        st.markdown(literal(" ".join(lines)))
 
 
 def _show_other_ways(run: KeptRun, reading: Reading) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from hassescope.discretization.conceptual import context_of
 from hassescope.questions.weights import weight_notices
 from hassescope_explorer.components import subgroups
+from hassescope_explorer.components.change import show_waterfall
 from hassescope_explorer.components.concept import show_concept
 from hassescope_explorer.components.views import KEY, views_of
 from hassescope_explorer.pages import page
@@ -44,6 +45,8 @@ def _show_result(workspace: Workspace, run: KeptRun) -> None:
         show_leaks()
         show_own_notices(discovery)
         show_runs(workspace)
+    with st.container():
+        show_waterfall(discovery)
     subgroups.show_best_subgroups(discovery, with_views=True)
     show_findings(run)
     subgroups.show_selected_concept(discovery)

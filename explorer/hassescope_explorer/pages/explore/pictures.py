@@ -61,7 +61,7 @@ def over_time(timeline: Timeline, *, of_share: bool = False) -> go.Figure:
             name=name,
             mode="lines+markers" if len(places) < _MOST_MARKED else "lines",
             line={"color": colour},
-            connectgaps=False,
+            connectgaps=True,
             hovertext=[chart_text(f"{a}: {b}") for a, b in zip(timeline.steps, said, strict=True)],
             hoverinfo="text",
         )

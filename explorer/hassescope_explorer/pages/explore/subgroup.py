@@ -11,6 +11,7 @@ from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.standing import proof
 from hassescope.questions import Question
+from hassescope.questions.pictures import Timeline
 from hassescope_explorer.components.chart import show_chart
 from hassescope_explorer.components.rows import show_rows
 from hassescope_explorer.components.tables import show_table
@@ -26,12 +27,12 @@ def show(discovery: Discovery, reading: Reading) -> None:
     if not reading.figures.size:
         return
     problem, question = discovery.problem, discovery.problem.question
-    (title, figure), details, conditions, parts, contrasts = state.current().stage(
+    figures, details, conditions, parts, contrasts = state.current().stage(
         "inspection",
         (problem, reading.conditions),
         lambda _progress: (
-            _picture(problem, reading),
-            question.details(reading.mask),
+            _pictures(problem, reading),
+            problem.details(reading.conditions),
             inspection.condition_distributions(problem, reading),
             contributions(problem, reading.conditions),
             inspection.contrasts(problem, reading),
@@ -40,11 +41,12 @@ def show(discovery: Discovery, reading: Reading) -> None:
     if details:
         said = (f":gray[{literal(capitalized(d.name))}:] {literal(d.text)}" for d in details)
         st.markdown(" &emsp; ".join(said))
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown(f"**{literal(title)}**")
-        show_chart(figure, "picture", height=250, alt=title)
-    with right:
+    cells = [cell for _ in figures for cell in st.columns(2, gap="medium")]
+    for number, (cell, (title, figure)) in enumerate(zip(cells, figures.items(), strict=False)):
+        with cell:
+            st.markdown(f"**{literal(title)}**")
+            show_chart(figure, f"picture{number or ''}", height=250, alt=title)
+    with cells[len(figures)]:
         st.markdown("**How the other columns differ**")
         if len(contrasts):
             show_chart(charts.contrasts(contrasts), "contrasts", height=250, alt="Other columns")
@@ -77,12 +79,16 @@ def show_figures(discovery: Discovery, reading: Reading) -> None:
             st.metric(literal(label), literal(value), help=literal(line), width="content")
 
 
-def _picture(problem: Problem, reading: Reading) -> tuple[str, go.Figure]:
+def _pictures(problem: Problem, reading: Reading) -> dict[str, go.Figure]:
+    """By their titles."""
     question, target = problem.question, problem.target
     if picture := question.picture(reading.mask):
-        return pictures.titled_figure(picture, question, reading)
+        found = dict([pictures.titled_figure(picture, question, reading)])
+        if isinstance(picture, Timeline):
+            found[picture.share_name] = pictures.over_time(picture, of_share=True)
+        return found
     bars = inspection.distribution(problem.table, target.column, reading.mask, target.masses)
-    return f"{target.column}, here and in the rest{question.weighting}", charts.shares(bars)
+    return {f"{target.column}, here and in the rest{question.weighting}": charts.shares(bars)}
 
 
 def _show_contributions(question: Question, reading: Reading, parts: list[Contribution]) -> None:

@@ -12,6 +12,7 @@ from hassescope.discovery.inspection import rule_of
 from hassescope.discovery.limit_cost import cost_of_limit
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
+from hassescope.questions.change.question import Change
 from hassescope_explorer.components.chart import load_charts
 from hassescope_explorer.pages import page
 from hassescope_explorer.pages.explore.advice import (
@@ -60,7 +61,13 @@ def show() -> None:
                 _offer_to_explore()
         show_runs(workspace)
     with st.container():
-        if run or result:
+        if isinstance(problem.question, Change) and not watching:
+            from hassescope_explorer.components.change import show_periods, show_waterfall
+
+            show_periods(workspace, problem.question)
+            if result:
+                show_waterfall(result)
+        elif run or result:
             show_live(workspace, watching)
         else:
             load_charts()
@@ -72,7 +79,7 @@ def show() -> None:
         if run and run.job.error and run.settings == workspace.settings:
             show_error(run.job.error)
         show_notices(problem.table.notices)
-    if run or result:
+    if (run or result) and not isinstance(problem.question, Change):
         show_sweep(workspace, problem)
     if workspace.sample:
         opening.offer_samples(workspace)
@@ -88,6 +95,8 @@ def _show_summary(workspace: Workspace, problem: Problem, result: Discovery | No
     sample = workspace.sample
     if sample and sample.settings.up_to("target") == workspace.settings.up_to("target"):
         st.markdown(literal(sample.description))
+    if problem.question.settings.period:
+        return
     question, rows = problem.question, counted(problem.target.size(), "row")
     overall = workspace.stage("overall", (question,), lambda _: question.overall)
     said = question.lacking if overall is None else question.statement(question.format(overall))
@@ -135,9 +144,10 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
 
     findings = result.findings
     verdict = literal(result.verdict)
-    if findings.theta == 1 and not findings.stopped:
+    if findings.theta == 1 and not findings.stopped and not result.change:
         verdict += f" θ never had to rise: the queue held {findings.peak_queue:,} at most."
-    if cost := cost_of_limit(result, (run.result for run in state.current().work.runs.all)):
+    others = (run.result for run in state.current().work.runs.all)
+    if not result.change and (cost := cost_of_limit(result, others)):
         st.markdown(f"**What L has cost.** {literal(cost)}")
     with st.container(
         key="verdict", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"
@@ -146,7 +156,7 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
         if limit := result.deeper_limit:
             how = f"more memory: L = {limit:,}"
             _offer("Search deeper", "deeper", "keyboard_double_arrow_down", how, memory_limit=limit)
-        if not findings.stopped:
+        if not findings.stopped and not result.change:
             _offer_smaller_limit(result)
         _offer_shorter_rules(result)
     show_leaks()
