@@ -27,24 +27,24 @@ PART_ROWS = 10_000_000
 
 def write_table(folder, rows):
     def lot(salt):
-        return f"(hash(i, {salt}) % 1000003 + 0.5) / 1000003"
+        return f"(hash(100 * i + {salt}) % 1000003 + 0.5) / 1000003"
 
     def normal(salt):
-        return f"(({lot(salt)}) + ({lot(salt + 50)}) + ({lot(salt + 70)}) - 1.5) * 2"
+        return f"(({lot(salt)}) + ({lot(salt + 45)}) + ({lot(salt + 60)}) - 1.5) * 2"
 
     kinds = (
         lambda n: f"round(50 + 10 * {normal(n)}, 2)",
         lambda n: f"round(exp(3 + {normal(n)}), 2)",
-        lambda n: f"(18 + hash(i, {n}) % 62)::BIGINT",
+        lambda n: f"(18 + hash(100 * i + {n}) % 62)::BIGINT",
     )
     columns = [f"{kinds[n % 3](n)} AS x{n}" for n in range(12)]
-    columns += [f"chr((97 + hash(i, {20 + n}) % {3 + n})::INT) AS c{n}" for n in range(6)]
-    columns += ["chr((97 + hash(i, 30) % 5)::INT) || chr((97 + hash(i, 31) % 19)::INT) AS country"]
+    columns += [f"chr((97 + hash(100 * i + {20 + n}) % {3 + n})::INT) AS c{n}" for n in range(6)]
+    columns += ["chr((97 + hash(100 * i + 30) % 5)::INT) || chr((97 + hash(100 * i + 31) % 19)::INT) AS country"]
     rates = {
         "y": f"CASE WHEN {' OR '.join(PLANTED['y'])} THEN 0.5 ELSE 0.15 END",
         "fraud": f"CASE WHEN {PLANTED['fraud'][0]} THEN 0.03 ELSE 0.001 END",
     }
-    targets = [f"{lot(40 + n)} < {rate} AS {name}" for n, (name, rate) in enumerate(rates.items())]
+    targets = [f"{lot(35 + n)} < {rate} AS {name}" for n, (name, rate) in enumerate(rates.items())]
     for start in range(0, rows, PART_ROWS):
         end = min(start + PART_ROWS, rows)
         cells = f"SELECT i, {', '.join(columns)} FROM range({start}, {end}) t(i)"
@@ -148,6 +148,7 @@ def main():
     parser.add_argument("--times", type=int, default=1, help="also a table so many times as large")
     parser.add_argument("--spark", action="store_true", help="also on Spark, with two executors")
     given = parser.parse_args()
+    duckdb.execute("SET enable_progress_bar = false")
     header = ["Rows", "Target", "One scan", "The command", "Ratio", "Ratio of CPU", "Peak"]
     for rows in dict.fromkeys([given.rows, given.rows * given.times]):
         with tempfile.TemporaryDirectory() as folder:

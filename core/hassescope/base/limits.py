@@ -39,7 +39,7 @@ MANIFEST_BYTES = 200_000_000
 
 LOADED_ROWS, LOADED_CELLS = 1_000_000, 50_000_000
 """A larger table in a folder or a database is not refused, but searched by a sample."""
-SAMPLE_ROWS = 200_000
+SAMPLE_ROWS = 150_000
 LOADED_CSV_BYTES = 200_000_000
 DISTINCT_CELLS = 200_000
 """Of one column, fetched from an engine to see which of them pass a condition."""

@@ -1,6 +1,8 @@
-"""A discovery as files and as text for other tools."""
+"""A discovery as files and as text for other tools.
 
-from hassescope.sharing.analysis import Analysis, open_analysis, save_analysis
-from hassescope.sharing.exports import SUFFIXES, export
+The names load on first use, since a report's drawing is slow to import and a listing needs none.
+"""
 
-__all__ = ["SUFFIXES", "Analysis", "export", "open_analysis", "save_analysis"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

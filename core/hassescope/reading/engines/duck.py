@@ -1,5 +1,6 @@
 """DuckDB, on a database file of its own or on a folder of CSV or Parquet files."""
 
+import codecs
 import glob
 import os
 from collections.abc import Iterator
@@ -9,13 +10,15 @@ from typing import Any
 
 import pyarrow as pa
 
+from hassescope.base.errors import InputError, option
 from hassescope.model.settings import Settings
 from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Engine, Field, type_in_arrow
 from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder
 
 _FINITE = "CASE WHEN ISFINITE({0}) THEN CAST({0} AS TIMESTAMP) END"
 _DOUBLE = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
-_ENCODINGS = {"utf-8-sig": "utf-8", "cp1252": "latin-1", "latin1": "latin-1"}
+_ENCODINGS = {"utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "latin-1", "iso8859-1": "latin-1"}
+"""DuckDB's names. It refuses the few characters in which cp1252 differs from Latin-1."""
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
@@ -115,11 +118,16 @@ class DuckDBOnFiles(DuckDB):
 
     def _layout(self) -> tuple[list[str], str]:
         head = self._folder.head(self._settings)
+        if not (encoding := _ENCODINGS.get(codecs.lookup(head.encoding).name)):
+            raise InputError(
+                f"{self._folder.name} seems to be written in {head.encoding}, and CSV this large "
+                f"must be in UTF-8 or Latin-1. Convert it, or set {option('encoding')}."
+            )
         columns = ", ".join(f"' {place}': 'VARCHAR'" for place in range(len(head.names)))
         return head.names, (
             f"auto_detect = false, header = false, skip = {head.lines}, columns = {{{columns}}}, "
             f"""delim = {_text(head.separator)}, quote = '"', escape = '"', """
-            f"encoding = {_text(_ENCODINGS.get(head.encoding, head.encoding))}"
+            f"encoding = {_text(encoding)}"
         )
 
     def fields(self, select: str) -> list[Field]:

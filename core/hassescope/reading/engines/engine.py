@@ -125,8 +125,15 @@ def driver(module: str, extra: str) -> Any:
 def in_batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
     rows = iter(rows)
     while some := list(islice(rows, BATCH_ROWS)):
-        columns = [pa.array(each) for each in zip(*some, strict=True)]
+        columns = [_array(each) for each in zip(*some, strict=True)]
         yield pa.table(columns, [*map(str, range(len(columns)))])
+
+
+def _array(cells: tuple[Any, ...]) -> Any:
+    try:
+        return pa.array(cells)
+    except OverflowError:  # MySQL's unsigned numbers, which no other batch need have.
+        return pa.array(cells, pa.decimal128(20))
 
 
 def type_in_arrow(kind: Any) -> Type:

@@ -129,7 +129,8 @@ def as_declared(cells: Any, kind: Type) -> Any:
         is_flag = pc.all(pc.is_in(cells.drop_null(), pa.array([0, 1]))).as_py() is not False
         return cells.cast(pa.bool_()) if is_flag else cells
     if kind == "integer":
-        return cells if cells.type == pa.uint64() else cells.cast(pa.int64())
+        is_huge = cells.null_count < len(cells) and pc.max(cells).as_py() >= 2**63
+        return cells.cast(pa.uint64() if is_huge else pa.int64())
     if kind == "duration":
         cells = pc.round(pc.multiply(cells.cast(pa.float64()), 1e6)).cast(pa.int64())
     return cells.cast(_IN_ARROW[kind], safe=False)

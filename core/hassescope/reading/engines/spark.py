@@ -44,7 +44,7 @@ class Spark(Engine):
     moment = "TIMESTAMP_NTZ '{}'"
     steps = Engine.steps | {"weekday": "WEEKDAY({}) + 1"}
     keeps_types = True
-    patience = 30.0
+    patience = 15.0
 
     def __init__(self, source: Any) -> None:
         self._source, self._name = source, f"hassescope_{secrets.token_hex(8)}"
@@ -62,7 +62,7 @@ class Spark(Engine):
         # It would go on trying a server that is gone for ten minutes.
         retries = driver("pyspark.sql.connect.client.retries", "spark")
         self._session.client.set_retry_policies([retries.DefaultPolicy(max_retries=3)])
-        self._session.sql("SELECT 1").collect()
+        _ = self._session.version  # The first request, which a busy cluster answers too.
 
     def tables(self) -> dict[str, str]:
         if not self._is_remote:
