@@ -177,6 +177,8 @@ def _when_ready(connect, server):
 @contextmanager
 def spark():
     """A session in this process. It is slow to start, and so no part of the test extra."""
+    if os.environ.get("CI"):
+        pytest.skip("Spark is too slow for CI")
     builder = pytest.importorskip("pyspark.sql").SparkSession.builder.master("local[1]")
     options = {"ui.enabled": "false", "sql.shuffle.partitions": "1"}
     options |= {"driver.host": "127.0.0.1", "sql.session.timeZone": "America/Lima"}

@@ -53,7 +53,7 @@ def about_the_sample(table: Table, question: Question, census: Census | None) ->
     drawn += f", with {' and '.join(ways)}." if ways else "."
     if census is None:
         return f"{drawn} Sizes and figures are of the sample alone: all rows were not counted."
-    of_search = "the proof, θ, Δ and quality"
+    of_search = "the proof, θ, quality and diagrams"
     figures = f"{question.figure_name}s"
     if census.has_levels:
         return f"{drawn} Listed sizes and {figures} are of all rows; {of_search} of the sample."

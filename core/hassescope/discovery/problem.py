@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from hassescope.base.bits import Floats
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.accounting import Accounting
 from hassescope.discovery.census import Census
@@ -45,6 +48,14 @@ class Problem:
     @property
     def overall(self) -> float | None:
         return self.census.overall if self.census else self.question.overall
+
+    @cached_property
+    def masses(self) -> Floats | None:
+        """What each row stands for in a picture. A sample may have too many of a rare class."""
+        target, sampling = self.target, self.table.sampling
+        if not (sampling and sampling.rare):
+            return target.masses
+        return np.where(target.values, 1 / sampling.surplus(target.column, target.positive), 1.0)
 
     def details(self, conditions: Sequence[Condition]) -> tuple[Detail, ...]:
         """Those of all rows, if they were counted."""

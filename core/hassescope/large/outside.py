@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import NormalDist
 
 import pandas as pd
@@ -17,7 +16,7 @@ from hassescope.questions import Margins, Question
 from hassescope.questions.intervals import Z_95, Interval
 from hassescope.questions.rate import Rate, without_surplus
 from hassescope.questions.units.errors import p_among_units, widened_for_units
-from hassescope.reading.engines.lots import below, rows_where
+from hassescope.reading.engines.lots import rows_below
 from hassescope.reading.engines.relation import Relation
 from hassescope.validation import apply_rules
 from hassescope.validation.p_values import holm
@@ -102,6 +101,8 @@ def _checked(
     widening = widened_for_units(Margins(), scored, mask).above / Z_95
     error = max(math.hypot(own[1], others[1]), common) * widening
     gap = (own[0] - others[0]) * (1 if question.direction == "high" else -1)
+    if isinstance(question, Rate):  # Yates's half a row, for a class of which few are left.
+        gap -= sum(float(each["xx"] / each["size"] ** 2) for each in (inside, rest)) / 2
     p_value = NormalDist().cdf(-gap / error) if error else 1.0
     interval = interval_of(question, inside, mask)
     if not has_own_units(found):
@@ -134,7 +135,9 @@ def tried_by_second_sample(found: Discovery, relation: Relation, within: str) ->
     share, seed = sampling.searched_share, found.settings.sample_seed
     if share >= 1:
         return None
-    test = f"NOT {below(share)} AND {below(2 * share)} AND {within}"
-    raw = replace(relation.raw(rows_where(relation, sampling, seed, test)[0]), notices=())
+    cells, lots = rows_below(relation, sampling, seed, {within: min(2 * share, 1)}, 0)
+    if not (lots >= share).any():
+        return None
+    raw = relation.raw(cells[lots >= share])
     trial = apply_rules(found, raw, relation.connection.progress)
     return changed(trial, seed=seed, is_outside=True, notices=())

@@ -59,13 +59,15 @@ class Connecting:
 def offer(workspace: Workspace) -> None:
     own = workspace.page_state(Connecting)
     st.button(
-        "Or a database or folder",
+        "Database",
         "connect-to",
-        "PostgreSQL, MySQL, SQLite, DuckDB, Spark, or files too large to upload.",
+        "Connect to a database, to Spark, to a folder, or to a file too large to upload.",
         partial(setattr, own, "is_open", True),
-        type="tertiary",
-        icon=":material/database:",
     )
+
+
+def show(workspace: Workspace) -> None:
+    own = workspace.page_state(Connecting)
     if own.is_open:
         close = partial(setattr, own, "is_open", False)
         st.dialog("Connect to a table", width="large", on_dismiss=close)(_show)(workspace, own)

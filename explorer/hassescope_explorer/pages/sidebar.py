@@ -95,14 +95,16 @@ def _show_data(workspace: Workspace) -> None:
         else "Your tables and the samples. Each keeps its settings and its result.",
         **controlled("data", shown, choose),
     )
-    uploader(
-        "upload",
-        "Or your own file",
-        "A table (CSV, Excel, Parquet, ARFF), a context (.cxt) or a saved analysis. "
-        "It stays on this computer.",
-        workspace.open,
-    )
-    connecting.offer(workspace)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
+        uploader(
+            "upload",
+            "Or your own",
+            "A table (CSV, Excel, Parquet, ARFF), a context (.cxt) or a saved analysis. "
+            "It stays on this computer.",
+            workspace.open,
+        )
+        connecting.offer(workspace)
+    connecting.show(workspace)
 
 
 def _show_sheets(workspace: Workspace) -> None:

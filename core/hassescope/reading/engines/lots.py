@@ -7,11 +7,11 @@ happen to many. So the lot takes in as much of a row as it needs to tell the row
     depth 0: a few of its numbers, which is quick
     depth 1: all its numbers
     depth 2: all its cells
-    depth 3: all its cells, and which copy of them it is
+    depth 3: all its cells, and the engine counts its copies
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base import limits
+from hassescope.base.bits import Floats
 from hassescope.base.errors import InputError, option
 from hassescope.model.sampling import Sampling
 from hassescope.model.settings import Settings
@@ -34,6 +35,7 @@ _FEW_COLUMNS = 3
 _MOST_COLUMNS = 50
 """So many terms below 1e10, each times less than 2²⁴, fit 64 bits too."""
 _BUCKETS = 4096
+_OF_THE_SAMPLE = "Notes on rows and cells are of the sample."
 
 
 def sampled(relation: Relation, settings: Settings) -> RawTable:
@@ -51,28 +53,38 @@ def drawn(
     relation: Relation, plan: Sampling, seed: int, within: str = "", rare: str = ""
 ) -> RawTable:
     """In the order of their lots. `within` and `rare` are the tests for those parts of the plan."""
-    tests = [below(plan.share)]
-    tests += [f"{below(plan.within_share)} AND {within}"] if plan.within else []
-    tests += [f"{below(plan.rare_share)} AND {rare} AND {within or '1 = 1'}"] if plan.rare else []
-    cells, lots = rows_where(relation, plan, seed, " OR ".join(f"({each})" for each in tests))
-    plain = int(np.searchsorted(lots, round(plan.share * LOTS)))
-    return replace(relation.raw(cells), sampling=msgspec.structs.replace(plan, plain=plain))
+    shares = {f"{rare} AND {within or '1 = 1'}": plan.rare_share} if plan.rare else {}
+    shares |= {within: plan.within_share} if plan.within else {}
+    cells, lots = rows_below(relation, plan, seed, shares, plan.share)
+    raw, plain = relation.raw(cells), int(np.searchsorted(lots, plan.share))
+    plan = msgspec.structs.replace(plan, plain=plain)
+    return replace(raw, notices=(*raw.notices, _OF_THE_SAMPLE), sampling=plan)
 
 
-def below(share: float) -> str:
-    return f"lot < {round(share * LOTS)}"
+def rows_below(
+    relation: Relation, plan: Sampling, seed: int, shares: Mapping[str, float], otherwise: float
+) -> tuple[pd.DataFrame, Floats]:
+    """The rows whose lots lie below the share of the first test that they pass, and those lots.
 
-
-def rows_where(
-    relation: Relation, plan: Sampling, seed: int, test: str
-) -> tuple[pd.DataFrame, "np.typing.NDArray[np.int64]"]:
-    """The cells of the rows that pass a test of their columns and their `lot`, and the lots."""
-    columns = ", ".join(relation.columns)
-    lots = _with_lots(relation, plan.depth, seed, plan.unit, f"{columns}, ")
-    rows = relation.fetch("Drawing a sample", f"SELECT * FROM {lots} WHERE {test}")
-    if rows is None:
+    The n copies of a row with the lot u have the lots u/n, (u + 1)/n, and so on.
+    """
+    columns, is_grouped = ", ".join(relation.columns), plan.depth == 3 and not plan.unit
+    groups = f"(SELECT {columns}, COUNT(*) AS n FROM {ROWS} GROUP BY {columns}) copies"
+    rows, copies = (groups, "n") if is_grouped else (ROWS, "1")
+    lots = _with_lots(
+        relation, plan.depth, seed, plan.unit, f"{columns}, " + "n, " * is_grouped, rows
+    )
+    cases = " ".join(f"WHEN {test} THEN {round(share * LOTS)}" for test, share in shares.items())
+    bound = f"CASE {cases} ELSE {round(otherwise * LOTS)} END" if cases else round(otherwise * LOTS)
+    select = f"SELECT {columns}, lot, {copies} AS n, {bound} AS bound FROM {lots}"
+    found = relation.fetch("Drawing a sample", f"{select} WHERE lot < {copies} * {bound}")
+    if found is None:
         raise InputError(f"The sample has no row. Raise {option('sample_rows')}.")
-    cells, own = relation.cells(rows), rows.columns[-1].to_numpy().astype(np.int64)
+    lot, n, bounds = (each.to_numpy().astype(np.int64) for each in found.columns[-3:])
+    counts = (bounds * n - lot + LOTS - 1) // LOTS
+    places = np.repeat(np.arange(len(lot)), counts)
+    numbers = np.arange(len(places)) - (counts.cumsum() - counts)[places]
+    own, cells = (lot[places] / LOTS + numbers) / n[places], relation.cells(found).iloc[places]
     are_tied, ties = pd.Series(own).duplicated(keep=False).to_numpy(), np.zeros(len(own), np.uint64)
     tied = cells[are_tied].iloc[:, np.argsort(cells.columns, kind="stable")]
     ties[are_tied] = pd.util.hash_pandas_object(tied, index=False)
@@ -92,19 +104,22 @@ def _is_even(relation: Relation, depth: int, seed: int) -> bool:
 
 
 def _with_lots(
-    relation: Relation, depth: int, seed: int, unit: Sequence[str] = (), columns: str = ""
+    relation: Relation,
+    depth: int,
+    seed: int,
+    unit: Sequence[str] = (),
+    columns: str = "",
+    rows: str = ROWS,
 ) -> str:
     """A subquery of `columns` and the `lot`. A row without its unit has a lot of its own."""
     places = [_numbers(relation)[:_FEW_COLUMNS], _numbers(relation), range(len(relation.fields))]
     key = _key(relation, places[min(depth, 2)], seed, is_quick=not depth)
-    if depth == 3:
-        key = f"{key} + {_factor(seed, '')} * ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY {key})"
     if of_unit := [*map(relation.place_of, unit)]:
         is_blank = " AND ".join(f"c{place} IS NULL" for place in of_unit)
         key = f"CASE WHEN {is_blank} THEN {key} ELSE {_key(relation, of_unit, seed)} END"
     # The square scatters keys that lie in even steps.
     lot = f"(k + {_factor(seed, 'first') * 29}) * (k + {_factor(seed, 'second') * 31}) % {LOTS}"
-    keys = f"SELECT {columns}({key}) % {LOTS} AS k FROM {ROWS}"
+    keys = f"SELECT {columns}({key}) % {LOTS} AS k FROM {rows}"
     return f"(SELECT {columns}{lot} AS lot FROM ({keys}) with_keys) with_lots"
 
 

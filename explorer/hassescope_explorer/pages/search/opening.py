@@ -52,9 +52,10 @@ def offer_samples(workspace: Workspace) -> None:
 
 
 def _ask_for_target(workspace: Workspace, table: Table) -> None:
+    rows = table.sampling.rows if table.sampling else len(table)
     st.subheader("What do you want to explain?", anchor=False)
     st.markdown(
-        f"The table has {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}. "
+        f"The table has {counted(rows, 'row')} and {counted(len(table.columns), 'column')}. "
         "Choose one as the **target**, and the search finds the groups of rows in which it is "
         "unusual."
     )
