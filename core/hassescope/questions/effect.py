@@ -190,6 +190,13 @@ class Effect(Adjusted):
     def outcomes(self) -> dict[str, Target]:
         return {**super().outcomes, "the treatment": self.target.with_scores(self.arms)}
 
+    @property
+    def unit_outcomes(self) -> dict[str, Target]:
+        """Units may differ in their effects alone."""
+        values, arms = self.target.values * 1.0, self.arms * 1.0
+        gaps = (values - values.mean()) * (arms - arms.mean())
+        return {**self.outcomes, "the effect": self.target.with_scores(gaps)}
+
     def estimate(self, mask: Bools) -> float | None:
         mask = mask & self._overlap
         return self.scored.mean(mask) if self._has_both_arms(mask) else None

@@ -164,11 +164,16 @@ class Slope(Adjusted):
 
     @property
     def unit_outcomes(self) -> dict[str, Target]:
-        """A trend along a date is what is asked about, and does not make its days alike."""
+        """Units may differ in their slopes alone. A trend along a date is what is asked about,
+        and does not make its days alike."""
         line = fit_line(self.along, self.target.values, self.target, self.target.all_rows)
-        if not (self.is_date and line):
+        if not line:
             return self.outcomes
-        return {"the target": self.target.with_scores(self.target.values - line.at(self.along))}
+        left = self.target.values - line.at(self.along)
+        if self.is_date:
+            return {"the target": self.target.with_scores(left)}
+        tilts = left * (self.along - self.along.mean())
+        return {**self.outcomes, "the slope": self.target.with_scores(tilts)}
 
     @property
     def _is_adjusted(self) -> bool:

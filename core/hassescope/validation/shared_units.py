@@ -24,8 +24,10 @@ class SharedUnits:
     def __init__(self, first: Table, question: Question, second: Table) -> None:
         self._first, self._question = first, question
         self._rows = {}
-        for place, unit in enumerate(question.units):
-            if unit.days <= 1 and not unit.are_copies and {*unit.columns} <= {*second.frame}:
+        # A table of sums has the same cells in any second file, and their noise is new.
+        for place, unit in enumerate(() if "cells" in question.fits else question.units):
+            is_known_again = unit.days <= 1 and not (unit.are_copies or unit.in_runs)
+            if is_known_again and {*unit.columns} <= {*second.frame}:
                 old, new = (row_keys(dict.fromkeys(unit.columns, t)) for t in (first, second))
                 self._rows[place] = np.asarray(pd.Series(new).isin(old))
         self.dropped: Bools = np.zeros(len(second), np.bool_)

@@ -116,3 +116,57 @@ def test_a_surveys_clusters_are_numbered_within_its_strata():
     frame = visits()
     frame = frame.assign(stratum=frame["customer_id"] // 10, psu=frame["customer_id"] % 2)
     assert asked(frame, unit=["stratum", "psu"])[1].target.units.max() + 1 == 30
+
+
+def offsets(count, each, seed=0, **fixed):
+    """Units in a row whose outcomes differ. `fixed` gives each column's number of values."""
+    random, who = np.random.default_rng(seed), np.arange(count).repeat(each)
+    columns = {name: random.integers(values, size=count)[who] for name, values in fixed.items()}
+    y = random.normal(size=count)[who] + random.normal(size=len(who))
+    return pd.DataFrame({**columns, "x": random.normal(size=len(who)), "y": y}), who
+
+
+def test_counted_off_numbers_under_any_name_are_units_but_an_age_is_not():
+    frame, who = offsets(90, 10, plan=4)
+    table, question = asked(frame.assign(kdnr=who).sample(frac=1, random_state=0))
+    assert columns_of(question.units) == ("kdnr",)
+    assert "kdnr" not in table.features("y")
+    frame, who = offsets(300, 6, alter=60)
+    assert columns_of(asked(frame.assign(id=who))[1].units) == ("id",)
+
+
+def test_growth_does_not_hide_the_units_of_a_panel():
+    frame, who = offsets(30, 10)
+    step = np.tile(np.arange(10), 30)
+    frame = frame.assign(chick=who, step=step, y=frame["y"] + 9 * step)
+    assert columns_of(asked(frame)[1].units) == ("chick",)
+
+
+def test_a_dozen_units_are_known_by_the_columns_that_describe_them():
+    frame, who = offsets(12, 60, area=900, staff=40, kind=3)
+    frame = frame.assign(filiale=np.array([*"abcdefghijkl"])[who])
+    assert columns_of(asked(frame)[1].units) == ("filiale",)
+    assert asked(frame[["filiale", "x", "y"]])[1].units == ()
+
+
+def test_a_panel_without_an_id_is_known_by_its_runs_but_a_sorted_table_has_none():
+    frame, _ = offsets(200, 7, sex=2, region=4, grade=5)
+    assert said(frame).startswith("These are 1,400 rows of 19")
+    flat = frame.assign(y=frame["x"] + frame["region"] % 2)
+    assert asked(flat.sort_values(["sex", "region", "grade"]))[1].units == ()
+
+
+def test_units_may_differ_in_their_slopes_or_effects_alone():
+    random, who = np.random.default_rng(0), np.arange(60).repeat(10)
+    dose = np.tile([0, 1], 300)
+    y = (dose - 0.5) * random.normal(0, 3, 60)[who] + random.normal(size=600)
+    frame = pd.DataFrame({"patient": who, "dose": dose, "y": y})
+    assert asked(frame)[1].units == ()
+    for option in ("slope_on", "treatment"):
+        assert columns_of(asked(frame, **{option: "dose"})[1].units) == ("patient",)
+
+
+def test_a_count_of_weeks_has_spells():
+    week = np.arange(104).repeat(10)
+    y = np.sin(week / 4) + np.random.default_rng(0).normal(size=len(week))
+    assert asked(pd.DataFrame({"week": week, "y": y}))[1].units[0].days > 7

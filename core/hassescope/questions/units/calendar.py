@@ -1,4 +1,4 @@
-"""The columns that tell a row's day: a date, a count of days, or a year, a month and a day."""
+"""The columns that tell a row's day: a date, a count of days or weeks, or a date's parts."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,10 @@ from hassescope.base.bits import Floats
 from hassescope.model.table import Table
 from hassescope.reading.types.roles import words_of
 
-_COUNTS_DAYS = re.compile(r"(day|date|t|time|period)([ _.]?(no|nr|num|number|index))?", re.I)
+_COUNTS_TIME = re.compile(
+    r"(day|date|t|time|period|week|month)([ _.]?(no|nr|num|number|index))?", re.I
+)
+_DAYS_IN = {"week": 7, "month": 30}
 _OF_A_PERSON = re.compile(r"birth|born|dob|geburt|naissance", re.I)
 _A_PART = re.compile(r"(.*?) ?\b(?:(year|yr)|(month|mnth|mo)|(day of month|day))")
 _RANGES = ((0, 9999), (1, 12), (1, 31))
@@ -34,7 +37,9 @@ def calendars(table: Table, names: Sequence[str]) -> list[tuple[str, ...]]:
 def days_of(table: Table, names: tuple[str, ...]) -> Floats:
     """Whole days from any start; NaN where it is not known."""
     if not names[1:]:
-        return np.floor(table.numbers(names[0]))
+        counted = table.columns[names[0]].kind == "number" and _COUNTS_TIME.fullmatch(names[0])
+        step = _DAYS_IN.get(counted[1].lower(), 1) if counted else 1
+        return np.floor(table.numbers(names[0])) * step
     parts = {_place(name)[1]: table.numbers(name) for name in names}
     months = 12 * parts.get(0, 0.0) + parts[1]
     known = np.isfinite(months)
@@ -44,7 +49,7 @@ def days_of(table: Table, names: tuple[str, ...]) -> Floats:
 
 def _is_time(table: Table, name: str) -> bool:
     kind = table.columns[name].kind
-    if kind == "number" and _COUNTS_DAYS.fullmatch(name):
+    if kind == "number" and _COUNTS_TIME.fullmatch(name):
         days = table.frame[name].dropna().unique()
         return not (days % 1).any() and _LONGER_THAN_A_MONTH < np.ptp(days) < 2 * len(days)
     return kind == "date" and not _OF_A_PERSON.search(name)

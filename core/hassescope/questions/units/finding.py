@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.errors import InputError, option
 from hassescope.model.parts import kind_of_parts
@@ -10,8 +12,25 @@ from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions.units.calendar import calendars
-from hassescope.questions.units.keys import MANY, Sample, find_key, has_copies
-from hassescope.questions.units.likeness import CLEAR_Z, is_smooth, likeness, standardised
+from hassescope.questions.units.keys import (
+    FEW,
+    MANY,
+    MANY_TRAITS,
+    NEARLY_CONSTANT,
+    VERY_MANY,
+    Sample,
+    find_keys,
+    find_runs,
+    has_copies,
+)
+from hassescope.questions.units.likeness import (
+    CLEAR_Z,
+    SURE_Z,
+    is_smooth,
+    jumps,
+    likeness,
+    standardised,
+)
 from hassescope.questions.units.spells import units_in_time
 from hassescope.questions.units.unit import (
     Unit,
@@ -29,7 +48,6 @@ _FEWEST_UNITS = 5
 _MOST_LISTED = 30
 """Of more units than this, a rule may name one but no set."""
 _MOST_WAYS = 3
-_VERY_MANY = 50
 _LIKELY_Z = 1.0
 """Enough for a column whose name says that it is a unit. A needless one costs little."""
 
@@ -84,8 +102,11 @@ def _found(
     spells = next(filter(None, (units_in_time(table, each, outcomes) for each in times)), [])
     if sample.names and not has_counts:
         copies = Unit((*sample.names, str(settings.target)), are_copies=True)
-        if unnamed := copies if has_copies(sample, outcomes) else find_key(sample, outcomes):
-            candidates.append((unnamed, unnamed.numbers(table)))
+        keys = [(copies, True)] if has_copies(sample, outcomes) else [*find_keys(sample, outcomes)]
+        unnamed = [unit for unit, is_sure in keys if is_sure]
+        if not (candidates or unnamed or spells):
+            unnamed = [unit for unit, _ in keys[:1]] or find_runs(sample, outcomes)
+        candidates += [(each, each.numbers(table)) for each in unnamed]
     kept = [(each, each.numbers(table)) for each in (Unit(time, 1.0) for time in times)]
     for unit, numbers in candidates:
         if not any(_is_covered(unit, numbers, known) for _, known in kept):
@@ -105,33 +126,54 @@ def _columns(
                 unit.numbers(table),
                 _LIKELY_Z if is_named_like_a_unit(name) else CLEAR_Z,
             )
-            if likeness(numbers, outcomes) > least:
+            if (
+                likeness(numbers, outcomes) > least
+                or likeness(numbers, sample.beyond_growth(numbers, outcomes)) > CLEAR_Z
+            ):
                 yield unit, numbers
 
 
 def _may_be_a_unit(table: Table, name: str, sample: Sample, outcomes: list[Floats]) -> bool:
     """By its name and by the other columns. Only the sample is read."""
     column, cells, is_named = table.columns[name], table.frame[name], is_named_like_a_unit(name)
-    if column.kind == "date" or (
-        not is_named and (column.kind == "ordered" or _A_TIME.search(name))
-    ):
+    if column.kind == "date" or (column.is_quantity and (cells.iloc[:100].dropna() % 1).any()):
         return False
-    if column.is_quantity and (cells.iloc[:100].dropna() % 1).any():
+    if not is_named and (column.kind == "ordered" or _A_TIME.search(name)):
         return False
-    codes = sample.codes_of(name)
+    codes, values = sample.codes_of(name), [each[sample.rows] for each in outcomes]
     count = effective_units(codes)
-    if count < (_FEWEST_UNITS - 1 if is_named else MANY) or codes.max() > 0.99 * len(codes):
+    if count < (_FEWEST_UNITS - 1 if is_named else FEW) or codes.max() > 0.99 * len(codes):
         return False
-    if not says_id(name) and is_smooth(codes, [each[sample.rows] for each in outcomes]):
+    if not column.is_quantity and kind_of_parts(cells.cat.categories) == "tag":
         return False
+    if not says_id(name) and is_smooth(codes, values):
+        # The firms of a panel may be numbered by their size or their kind.
+        is_listed = is_named or (count >= MANY and _comes_in_one_run(codes, sample))
+        return is_listed and bool(sample.crossing(codes))
+    traits = sample.describing(codes)
     if is_named:
-        return count >= MANY or sample.describes(codes) or sample.is_crossed(codes)
+        return bool(count >= MANY or traits.any() or sample.crossing(codes))
     if column.is_quantity:
-        return sample.is_crossed(codes)
-    if kind_of_parts(cells.cat.categories) == "tag":
-        return False
-    are_codes = count >= _VERY_MANY and cells.cat.categories[:100].str.contains(r"\d").all()
-    return bool(are_codes) or sample.describes(codes) or sample.is_crossed(codes)
+        if count >= MANY and sample.crossing(codes):
+            return True
+        # Numbers that were counted off, and that do not merely come with a customer as an age does.
+        is_serial = cells.max() - cells.min() < 2 * codes.max() < 4 * count
+        if not (is_serial and jumps(codes, values) > SURE_Z):
+            return False
+        traits &= ~sample.derived(codes) & (sample.chance < NEARLY_CONSTANT)
+        is_even = count >= max(2 * VERY_MANY, 0.8 * codes.max())
+        is_plain = is_even or (count >= MANY and _comes_in_one_run(codes, sample))
+        return is_plain or traits.sum() >= (1 if count >= MANY else MANY_TRAITS)
+    if count < MANY:
+        return bool(traits.sum() >= MANY_TRAITS)
+    some = cells.cat.categories[:100].str
+    are_codes = count >= VERY_MANY and some.contains(r"\d").all()
+    are_names = count >= 2 * VERY_MANY and not some.contains(" ").any()
+    return bool(are_codes or are_names or traits.any() or sample.crossing(codes))
+
+
+def _comes_in_one_run(codes: Ints, sample: Sample) -> bool:
+    return bool(np.count_nonzero(np.diff(codes[np.argsort(sample.rows)])) < codes.max())
 
 
 def _is_covered(unit: Unit, numbers: Ints, known: Ints) -> bool:

@@ -1,23 +1,27 @@
 """Units that no column names: rows that agree in several columns far beyond chance."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Floats, Ints
+from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.table import Table
+from hassescope.questions.units.likeness import SURE_Z, is_smooth, jumps, likeness, within
 from hassescope.questions.units.unit import Unit, codes_of, effective_units, joint_codes
 
 MANY = 15
 """A column of fewer effective values describes kinds of rows, and not units."""
+VERY_MANY = 50
+FEW, MANY_TRAITS = 7, 3
+"""But so few are units too, if so many other columns describe them."""
 
 _MOST_ROWS = 20_000
-_MOST_COLUMNS = 60
-_MOST_SEEDS = 4
+_MOST_COLUMNS, _MOST_CELLS = 200, 1_200_000
+_MOST_SEEDS = 6
 _MOST_ALONE = 0.1
-_SURE_Z = 5.0
-_NEARLY_CONSTANT = 0.7
+_LIKELY_Z = 1.5
+NEARLY_CONSTANT = 0.7
 _FIXED, _SURELY_FIXED = 0.8, 0.97
 _FEWEST_TWINS, _MOST_TWINS = 0.5, 6
 """Of the average row. Fewer add too little false evidence to matter, as does one large heap."""
@@ -28,7 +32,7 @@ class Sample:
 
     def __init__(self, table: Table, names: list[str]) -> None:
         self.rows = np.random.default_rng(0).choice(len(table), min(len(table), _MOST_ROWS), False)
-        self.table, self.names = table, names[:_MOST_COLUMNS]
+        self.table, self.names = table, names[: min(_MOST_COLUMNS, _MOST_CELLS // len(self.rows))]
         self._codes: dict[str, Ints] = {}
         self.codes = np.array([self.codes_of(name) for name in self.names], np.int64)
         self.chance = np.array([1 / effective_units(each) for each in self.codes])
@@ -41,17 +45,26 @@ class Sample:
             self._codes[name] = np.asarray(pd.factorize(cells, sort=True)[0] + 1, np.int64)
         return self._codes[name]
 
-    def is_crossed(self, groups: Ints) -> bool:
-        """Whether no group has a value of some column twice, as in a panel of firms and years."""
+    def crossing(self, groups: Ints) -> str | None:
+        """A column of which no group has a value twice, as no firm of a panel has a year."""
         sizes = np.bincount(groups)
         pairs = sizes @ (sizes - 1) / 2
         chances = self.chance - 1 / len(groups)  # A row is not paired with itself.
-        return any(
-            len(groups) - joint_codes([groups, codes]).max() - 1
-            < 0.05 * min(pairs * chance, len(groups))
-            for codes, chance in zip(self.codes, chances, strict=True)
-            if pairs * chance >= MANY and codes.max() >= sizes.max() - 1
-        )
+        for column in np.argsort(-chances):
+            codes, by_chance = self.codes[column], pairs * chances[column]
+            if by_chance >= MANY and codes.max() >= sizes.max() - 1:
+                twice = len(groups) - joint_codes([groups, codes]).max() - 1
+                if twice < 0.05 * min(by_chance, len(groups)):
+                    return self.names[column]
+        return None
+
+    def beyond_growth(self, groups: Ints, outcomes: list[Floats]) -> list[Floats]:
+        """The outcomes less the mean of their year, if all rows' groups make a panel.
+
+        Growth over the years would hide how much its firms differ.
+        """
+        along = self.crossing(groups[self.rows])
+        return within(codes_of(self.table, along), outcomes) if along else []
 
     def fixed_within(self, groups: Ints) -> Floats:
         """For each column, how far its cells agree within the groups: 0 by chance, 1 always."""
@@ -62,22 +75,30 @@ class Sample:
         agreement = self._agreement(order[1:][together], order[:-1][together])
         return np.asarray((agreement - self.chance) / np.maximum(1 - self.chance, 1e-9))
 
-    def describes(self, groups: Ints) -> bool:
-        """Whether some column is nearly fixed within the groups, without just renaming them."""
+    def describing(self, groups: Ints) -> Bools:
+        """For each column, whether it is nearly fixed within the groups, and no name of them."""
         if not self.names:
-            return False
+            return np.zeros(0, bool)
         is_coarser = self.chance > 1.5 / effective_units(groups)
         is_measured = [self.table.columns[name].is_quantity for name in self.names]
         is_another = [not np.array_equal(each, groups) for each in self.codes]
-        return bool(
-            ((self.fixed_within(groups) > _FIXED) & (is_coarser | is_measured) & is_another).any()
-        )
+        is_fixed = self.fixed_within(groups) > _FIXED
+        return np.asarray(is_fixed & (is_coarser | is_measured) & is_another)
+
+    def derived(self, codes: Ints) -> Bools:
+        """For each column, whether it may be a band or another spelling of these values."""
+        order = np.argsort(codes, kind="stable")
+        steps = np.diff(self.codes[:, order[codes[order] > 0]])
+        runs = np.count_nonzero(steps, axis=1)
+        is_banded = (runs <= self.codes.max(axis=1)) & (runs < codes.max() / 2)
+        return np.asarray((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1) | is_banded)
 
     def _agreement(self, first: Ints, second: Ints) -> Floats:
         return np.asarray((self.codes[:, first] == self.codes[:, second]).mean(axis=1))
 
-    def partners(self, seed: int) -> list[int]:
-        """The columns that agree when this one is equal, but not when it is merely close.
+    def partners(self, seed: int) -> tuple[list[int], int]:
+        """The columns that agree when this one is equal, but not when it is merely close; and how
+        many of them leave no doubt.
 
         Close values of a measurement make alike rows too. Those of a customer's income do not.
         """
@@ -85,53 +106,75 @@ class Sample:
         order = order[self.codes[seed, order] > 0]
         same, close = _neighbours(self.codes[seed, order])
         if min(len(same[0]), len(close[0])) < MANY:
-            return []
+            return [], 0
         equal, near = (
             self._agreement(order[first], order[second]) for first, second in (same, close)
         )
         errors = np.sqrt(near * (1 - near) / len(close[0]) + 0.25 / len(same[0]))
         gains = (equal - near) / np.maximum(1 - self.chance, 1e-9)
-        # A band or another spelling of the seed comes in one run for each of its values.
-        runs = (np.diff(self.codes[:, order]) != 0).sum(axis=1)
-        steps = np.diff(self.codes[:, order])
-        is_derived = (
-            (steps >= 0).all(axis=1)
-            | (steps <= 0).all(axis=1)
-            | ((runs <= self.codes.max(axis=1)) & (runs < self.codes[seed].max() / 2))
-        )
-        gains[is_derived | (equal - near < _SURE_Z * errors)] = 0
+        gains[self.derived(self.codes[seed]) | (equal - near < SURE_Z * errors)] = 0
         found = np.flatnonzero(gains > max(gains.max() / 2, 0.05))
         # Either the seed all but fixes them, or it is as if all had been drawn by lot.
         is_even = self.chance[seed] * self.codes[seed].max() < 1.5
         by_lot = is_even & (near - self.chance < (equal - near) / 3)
-        is_sure = ((equal > _SURELY_FIXED) | by_lot) & (self.chance < _NEARLY_CONSTANT)
-        return list(found.tolist()) if is_sure[found].sum() > 1 else []
+        is_sure = ((equal > _SURELY_FIXED) | by_lot) & (self.chance < NEARLY_CONSTANT)
+        # One that changes now and then, as a job does, would split the units.
+        slips = (1 - equal[found]) / np.maximum(1 - near[found], 1e-9)
+        steady = found[slips <= 1.5 * np.sort(slips)[:2].max(initial=0) + 0.02]
+        return list(steady.tolist()), int(is_sure[found].sum())
 
 
-def find_key(sample: Sample, outcomes: list[Floats]) -> Unit | None:
-    """Columns that together tell a customer whose ID is not in the table."""
+def find_keys(sample: Sample, outcomes: list[Floats]) -> Iterator[tuple[Unit, bool]]:
+    """Columns that together tell a customer whose ID is not in the table, and whether they are
+    enough to leave no doubt."""
     table, names = sample.table, sample.names
     share = len(sample.rows) / len(table)
-    repeats = [np.mean(np.bincount(each)[each] > 1) for each in sample.codes]
+    repeats = np.array([np.mean(np.bincount(each)[each] > 1) for each in sample.codes])
     seeds = [
         column
-        for column in np.argsort(sample.chance, kind="stable")
+        for column in np.lexsort((sample.chance, -repeats.round(2) * (sample.chance < 0.02)))
         if table.columns[names[column]].kind == "number"
-        and sample.chance[column] < 1 / MANY
+        and sample.chance[column] < 1 / FEW
         and repeats[column] > share * (1 - _MOST_ALONE)
     ]
-    for seed in seeds[:_MOST_SEEDS]:
-        if partners := sample.partners(seed):
-            unit = Unit(tuple(names[column] for column in sorted([seed, *partners])))
-            groups = unit.numbers(table)
-            is_alone = np.bincount(groups)[groups] == 1
-            others = joint_codes([codes_of(table, names[column]) for column in partners])
-            order = np.lexsort((groups, table.numbers(names[seed]), others))
-            if is_alone.mean() <= _MOST_ALONE and _beats_neighbours(
-                groups[order], [each[order] for each in outcomes]
-            ):
-                return unit
-    return None
+    for seed in sorted(seeds[:_MOST_SEEDS], key=lambda each: sample.chance[each]):
+        partners, sure = sample.partners(seed)
+        codes, values = sample.codes[seed], [each[sample.rows] for each in outcomes]
+        if not sure or effective_units(codes) < {1: VERY_MANY, 2: MANY}.get(sure, FEW):
+            continue
+        if sure == 1 and (jumps(codes, values) < SURE_Z or is_smooth(codes, values)):
+            continue
+        unit = Unit(tuple(names[column] for column in sorted([seed, *partners])))
+        groups = unit.numbers(table)
+        if np.mean(np.bincount(groups)[groups] == 1) <= _MOST_ALONE:
+            # In this order, the next unit is the nearest in the seed of those like it otherwise.
+            keys = [table.numbers(names[seed]), *(codes_of(table, names[n]) for n in partners)]
+            ordered = groups[np.lexsort(keys)]
+            places = np.argsort(pd.unique(ordered))
+            if jumps(places[groups], outcomes + sample.beyond_growth(groups, outcomes)) > _LIKELY_Z:
+                yield unit, sure > 1
+
+
+def find_runs(sample: Sample, outcomes: list[Floats]) -> list[Unit]:
+    """Rows that follow one another, and agree in columns too coarse to tell a customer.
+
+    As in a panel, most runs are of one length. Their rows must be more alike than others with the
+    same cells, which those of a table that is merely sorted are not.
+    """
+    table = sample.table
+    cells = sample.codes[:, np.argsort(sample.rows)]
+    changes = (np.diff(cells) != 0).sum(axis=1)
+    rates = changes / (len(sample.rows) * np.maximum(1 - sample.chance, 1e-9))
+    rates[changes < 2 * MANY] = 1
+    if len(rates) < 2 or (second := np.sort(rates)[1]) > 0.4:
+        return []
+    steady = np.flatnonzero(rates <= 1.2 * second)
+    unit = Unit(tuple(sample.names[column] for column in steady), in_runs=True)
+    runs, kinds = unit.numbers(table), Unit(unit.columns).numbers(table)
+    lengths = np.bincount(np.bincount(runs)[runs])
+    if runs.max() < 2 * kinds.max() or lengths[3:].max(initial=0) < 0.4 * len(runs):
+        return []
+    return [unit] if likeness(runs, within(kinds, outcomes)) > SURE_Z else []
 
 
 def has_copies(sample: Sample, outcomes: list[Floats]) -> bool:
@@ -160,13 +203,3 @@ def _neighbours(groups: Ints) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints]]:
     first = places[own < len(starts) - 1]
     following = own[first] + 1
     return (same - 1, same), (first, starts[following] + first % sizes[following])
-
-
-def _beats_neighbours(groups: Ints, outcomes: list[Floats]) -> bool:
-    same, close = _neighbours(groups)
-    for values in outcomes:
-        within, between = ((values[first] - values[second]) ** 2 for first, second in (same, close))
-        error = math.sqrt(within.var() / len(within) + between.var() / len(between))
-        if between.mean() - within.mean() > 2 * error:
-            return True
-    return False

@@ -9,7 +9,7 @@ import pandas as pd
 from hassescope.base.bits import Floats, Ints
 from hassescope.model.target import Target
 
-CLEAR_Z = 3.0
+CLEAR_Z, SURE_Z = 3.0, 5.0
 
 
 def standardised(outcomes: Iterable[Target]) -> list[Floats]:
@@ -34,6 +34,33 @@ def likeness(groups: Ints, outcomes: Iterable[Floats]) -> float:
         ratio = between / (count - 1) / max((values @ values - between) / left, 1e-12)
         best = max(best, -ndtri(fdtrc(count - 1, left, ratio)))
     return float(best)
+
+
+def jumps(groups: Ints, outcomes: Iterable[Floats]) -> float:
+    """How far each group's mean lies from that of the next, beyond their rows' noise, as a z.
+
+    Close values of a measurement have like outcomes, so only units jump.
+    """
+    from scipy.special import fdtrc, ndtri
+
+    groups = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    left, best = len(groups) - len(sizes), -math.inf
+    for values in outcomes if left > 0 and len(sizes) > 1 else ():
+        means = np.bincount(groups, values) / sizes
+        squares = np.bincount(groups, (values - means[groups]) ** 2)
+        # One large and quiet group must not make the small ones seem to jump.
+        noise = max(squares.sum() / left, np.mean(squares[sizes > 1] / (sizes[sizes > 1] - 1)))
+        steps = np.mean(np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]))
+        freedom = 2 / 3 * (len(sizes) - 1)  # Each mean is in two steps.
+        best = max(best, -ndtri(fdtrc(freedom, left, steps / max(noise, 1e-12))))
+    return float(best)
+
+
+def within(groups: Ints, outcomes: Iterable[Floats]) -> list[Floats]:
+    """Each less the mean of its group."""
+    sizes = np.maximum(np.bincount(groups), 1)
+    return [each - (np.bincount(groups, each) / sizes)[groups] for each in outcomes]
 
 
 def is_smooth(groups: Ints, outcomes: Iterable[Floats]) -> bool:

@@ -31,7 +31,9 @@ def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) 
             values = values - pd.Series(values).groupby(weekdays).transform("mean").to_numpy()
         means = np.bincount(places, values).astype(float) / sizes
         level = _without_drift(dates, means, sizes)
-        is_alike = likeness(places, [values - (means - level)[places]]) > CLEAR_Z
+        # What looks like one shift may be two spells, so then a hint of more is enough.
+        least = CLEAR_Z / 3 if likeness(places, [values - values.mean()]) > CLEAR_Z else CLEAR_Z
+        is_alike = likeness(places, [values - (means - level)[places]]) > least
         # Days that differ at all mostly do so in spells, so a hint of that is enough.
         least, are_alike = CLEAR_Z / 3 if is_alike else CLEAR_Z, are_alike or is_alike
         span, shifted = float(dates[-1] + 1), means - _shift(means, sizes)

@@ -39,6 +39,8 @@ class Unit(msgspec.Struct, frozen=True):
     is_trend: bool = False
     """Whether the spells are long because the target drifts. They do not judge the date itself."""
     are_copies: bool = False
+    in_runs: bool = False
+    """Whether the rows of one unit must also follow one another."""
 
     def numbers(self, table: Table) -> Ints:
         """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
@@ -46,7 +48,8 @@ class Unit(msgspec.Struct, frozen=True):
             days = days_of(table, self.columns)
             keys: Any = (days - np.nanmin(days, initial=np.inf)) // self.days
         elif self.columns[1:]:
-            return joint_codes([codes_of(table, name) for name in self.columns])
+            joint = joint_codes([codes_of(table, name) for name in self.columns])
+            return np.cumsum(np.diff(joint, prepend=joint[:1]) != 0) if self.in_runs else joint
         else:
             keys = table.frame[self.columns[0]]
         codes = np.asarray(pd.factorize(keys, sort=True)[0], np.int64)
@@ -68,7 +71,8 @@ class Unit(msgspec.Struct, frozen=True):
         if self.days:
             return f"date{s}" if self.days == 1 else f"spell{s} of {self.days:,.0f} days"
         if self.columns[1:]:
-            return f"unit{s} (alike in {listed(self.columns, 3)})"
+            kind = f"run{s} of rows" if self.in_runs else f"unit{s}"
+            return f"{kind} (alike in {listed(self.columns, 3)})"
         if not (thing := _NAMES_A_THING.fullmatch(words_of(name))):
             return f"value{s} of {name!r}"
         plural = re.sub("(?<=[^e])y$", "ie", re.sub("ch$", "che", thing[1])) + "s"
