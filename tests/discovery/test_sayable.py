@@ -169,3 +169,22 @@ def test_a_threshold_is_round_unless_the_rows_show_that_it_is_not(frame):
 
 def test_a_category_with_a_sign_is_not_printed_after_another():
     assert str(hs.Condition("size", "=", "<=20")) == 'size is "<=20"'
+
+
+def test_one_unusual_shop_is_not_padded_with_those_that_chance_put_next():
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        shop = random.integers(80, size=6000)
+        names = [f"shop {chr(97 + each // 9)}{chr(97 + each % 9)}" for each in shop]
+        frame = pd.DataFrame({"at": names, "y": random.normal(size=6000) + 2 * (shop == 30)})
+        assert hs.discover(frame, target="y").subgroups[0].rule == "at = shop dd"
+
+
+def test_a_steady_rise_is_no_season_and_hides_none():
+    random, day = np.random.default_rng(0), np.arange(730).repeat(4)
+    frame = pd.DataFrame({"date": pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")})
+    rise = 0.6 * day / 365 + random.normal(size=len(day))
+    for summer, has_season in ((0, False), (2, True)):
+        y = rise + summer * frame["date"].dt.month.between(6, 8)
+        found = hs.discover(frame.assign(y=y), target="y").subgroups
+        assert any(c.op == "month" for each in found for c in each.conditions) == has_season

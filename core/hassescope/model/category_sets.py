@@ -23,7 +23,7 @@ MOST_NAMED = 8
 
 _PRIOR_ROWS = 10
 """A category's mean is shrunk towards the overall mean, as if it had so many average rows more."""
-_CLEAR_Z = 2.0
+_CLEAR_Z, _SURE_Z = 2.0, 3.5
 
 _PART_OF_THE_WAY = 1 / 3
 
@@ -37,12 +37,18 @@ class _Column(NamedTuple):
     codes: Ints
     masses: Any
 
-    def sets(self, order: Ints, sums: Floats) -> Iterator[tuple[Condition, Bits]]:
+    def sets(self, order: Ints, sums: Floats, z: Floats) -> Iterator[tuple[Condition, Bits]]:
         """The starts of the order, each said the shorter way."""
         count, highest = len(self.values), np.bitwise_or.accumulate(self.rows[order])
+        is_padded = False
         for size in range(2, min(len(order), count - 1) + 1):
             chosen, is_short = order[:size], size <= min(count / 2, MOST_NAMED)
-            if not (is_short or count - size <= MOST_NAMED) or not self._needs_last(chosen, sums):
+            if not (is_short or count - size <= MOST_NAMED):
+                continue
+            is_needed = self._needs_last(chosen, sums)
+            # After one that chance put there, the bar would sink for those that follow.
+            is_padded |= not is_needed and z[chosen[-1]] < _SURE_Z
+            if not is_needed or (is_short and is_padded):
                 continue
             named = np.sort(chosen) if is_short else np.setdiff1d(range(count), chosen)
             values = tuple(self.values[each] for each in named)
@@ -84,7 +90,7 @@ class CategorySets:
         self._by_target = [*self._ranked(target.deviations[0] * (1 if direction == "high" else -1))]
 
     def for_target(self, context: Context) -> Context:
-        return self._with_sets(context, [(order, sums) for order, sums, _ in self._by_target])
+        return self._with_sets(context, self._by_target)
 
     def for_residuals(self, context: Context, residuals: Floats) -> Context:
         """With sets of the categories that are each clearly high in what is left.
@@ -98,7 +104,7 @@ class CategorySets:
         ):
             is_low = by_target[2] < -_CLEAR_Z
             is_taken = (z > _CLEAR_Z) & (is_low[order[0]] | ~is_low)
-            orders.append((order[is_taken[order]][: len(order) // 2], sums))
+            orders.append((order[is_taken[order]][: len(order) // 2], sums, z))
         return self._with_sets(context, orders)
 
     def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
@@ -114,11 +120,11 @@ class CategorySets:
             errors = np.maximum(spread * np.sqrt(masses), np.finfo(float).tiny)
             yield order, sums.astype(float), sums[:count] / errors
 
-    def _with_sets(self, context: Context, orders: list[tuple[Ints, Floats]]) -> Context:
+    def _with_sets(self, context: Context, orders: list[tuple[Ints, Floats, Floats]]) -> Context:
         columns, attributes = [context.columns], []
         known_sizes = sizes(context.columns) if self._columns else None
-        for column, (order, sums) in zip(self._columns, orders, strict=True):
-            for condition, rows in column.sets(order, sums):
+        for column, ranked in zip(self._columns, orders, strict=True):
+            for condition, rows in column.sets(*ranked):
                 # Another column may say the same more briefly, as a number of years does.
                 if not (context.columns[known_sizes == sizes(rows)] == rows).all(axis=1).any():
                     columns.append(rows[None])

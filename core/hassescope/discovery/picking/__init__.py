@@ -36,7 +36,12 @@ def pickers(table: Table, scored: Target) -> Iterator[Picker]:
         if column.left_out == NAMES_UNITS:
             yield RareValues(table, name, masses)
         elif column.is_quantity:
-            yield from runs_of(table, name, masses)
+            for runs in runs_of(table, name, masses):
+                is_season = column.kind == "date" and runs.cycle == "month"
+                if not (
+                    is_season and runs.follows_trend(table.numbers(name), scored.deviations[0])
+                ):
+                    yield runs
         elif column.kind != "ordered":
             cells = table.frame[name].cat.categories
             parts = Parts(table, name, part, scored) if (part := kind_of_parts(cells)) else None

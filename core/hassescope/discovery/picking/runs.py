@@ -13,6 +13,8 @@ from hassescope.reading.types.roles import words_of
 
 _DAYS_TO_RECUR: dict[Cycle, int] = {"weekday": 13, "month": 400, "hour": 1}
 """In a shorter table a run would only be a range of dates by another name."""
+_BY_CHANCE = 25
+"""The χ² of twelve months that noise reaches once in a hundred times."""
 _NAMED: dict[Cycle, str] = {"month": r".*\b(month|mnth)", "hour": r".*\b(hour|hr|time)( of day)?"}
 
 
@@ -45,6 +47,18 @@ class Runs:
         return [
             Condition(self._name, self.cycle, ends_of(self.cycle, *self._runs[n])) for n in best
         ]
+
+    def follows_trend(self, days: Floats, deviations: Floats) -> bool:
+        """Under a steady rise the later months of each year are higher, which is no season."""
+        known = self._steps >= 0
+        steps, masses = self._steps[known], self._masses[known]
+        days, values = (x[known] - np.average(x[known], weights=masses) for x in (days, deviations))
+        level = values - days * (masses * days @ values) / (masses @ days**2)
+        sizes = np.maximum(np.bincount(steps, masses), 1e-300)
+        before, after = (
+            np.sum(np.bincount(steps, masses * x) ** 2 / sizes) for x in (values, level)
+        )
+        return bool(after < min(before / 2, _BY_CHANCE * np.average(level**2, weights=masses)))
 
 
 def runs_of(table: Table, name: str, masses: Floats) -> Iterator[Runs]:

@@ -55,7 +55,7 @@ class Sample:
             if by_chance >= MANY and codes.max() >= sizes.max() - 1:
                 twice = len(groups) - joint_codes([groups, codes]).max() - 1
                 if twice < 0.05 * min(by_chance, len(groups)):
-                    return self.names[column]
+                    return self.names[int(column)]
         return None
 
     def beyond_growth(self, groups: Ints, outcomes: list[Floats]) -> list[Floats]:

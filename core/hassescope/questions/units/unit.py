@@ -100,7 +100,7 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
         return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
     return (
         f"These are {target.size():,} rows of {nouns}. "
-        "Those differ from one another, so evidence is counted in them."
+        "Those may differ from one another, so evidence is counted in them."
     )
 
 
