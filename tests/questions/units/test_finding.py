@@ -6,7 +6,7 @@ import pytest
 
 import hassescope as hs
 from hassescope.questions import ask
-from hassescope.questions.units.unit import columns_of, sentence
+from hassescope.questions.units.unit import columns_of, says_id, sentence
 from hassescope.reading import load_table
 from questions.units.repeating import copies, days, visits
 
@@ -170,3 +170,8 @@ def test_a_count_of_weeks_has_spells():
     week = np.arange(104).repeat(10)
     y = np.sin(week / 4) + np.random.default_rng(0).normal(size=len(week))
     assert asked(pd.DataFrame({"week": week, "y": y}))[1].units[0].days > 7
+
+
+def test_an_id_may_be_joined_to_a_shortened_noun():
+    names = ["distid", "famid", "schid", "paid", "valid", "lipid", "covid"]
+    assert [name for name in names if says_id(name)] == names[:3]

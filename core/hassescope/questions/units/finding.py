@@ -46,7 +46,7 @@ _A_TIME = re.compile("year|quarter|month|week|day|date|hour|minute|time|period|w
 _FEWEST_ROWS = 30
 _FEWEST_UNITS = 5
 _MOST_LISTED = 30
-"""Of more units than this, a rule may name one but no set."""
+"""Of more units than this, a rule may name one but no set. Of IDs, fewer are enough."""
 _MOST_WAYS = 3
 _LIKELY_Z = 1.0
 """Enough for a column whose name says that it is a unit. A needless one costs little."""
@@ -68,7 +68,10 @@ def find_units(
         name
         for name in (unit.columns[0] for unit in units if not (unit.days or unit.columns[1:]))
         if name in table.features(settings.target)
-        and (table.columns[name].is_quantity or table.frame[name].nunique() > _MOST_LISTED)
+        and (
+            table.columns[name].is_quantity
+            or table.frame[name].nunique() > (MANY if says_id(name) else _MOST_LISTED)
+        )
     ]
     return table.leaving_out(ids, NAMES_UNITS), tuple(sorted(units, key=lambda each: each.is_trend))
 

@@ -105,7 +105,10 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
 
 
 def says_id(name: str) -> bool:
-    return bool(_SAYS_ID.fullmatch(words_of(name)))
+    """Also as in `distid` or `famid`, but not as in `paid`."""
+    words = words_of(name)
+    is_short = len(words) > 4 and words.endswith("id") and f" {words[:-2]}" in f" {_NOUNS}"
+    return is_short or bool(_SAYS_ID.fullmatch(words))
 
 
 def is_named_like_a_unit(name: str) -> bool:
