@@ -98,6 +98,20 @@ def test_a_rare_class_is_kept_in_and_biases_no_figure(file, visits):
     assert found.held_out.checks[0].level == pytest.approx(found.subgroups[0].estimate, rel=0.3)
 
 
+def test_every_page_shows_a_sample_with_more_of_a_rare_class(file, explorer, tmp_path):
+    app = explorer("search", file, target="rare", only=["a", "kind"], sample_rows=2000).search()
+    first = app.workspace.result.subgroups[0]
+    for page in ("data", "cuts", "explore"):
+        assert not app.go_to(page).errors
+    assert f"Of the {first.size:,} rows" in app.words
+    for panel in ("Inspect", "Compare", "Edit the rule", "Test", "Hand on"):
+        assert not app.button_group("panel").set_value(panel).run().errors
+    app.text_input("marked-path").set_value(str(tmp_path / "all.parquet")).run()
+    app.button("write-marked").click().run().settle()
+    assert pd.read_parquet(tmp_path / "all.parquet")["subgroup_1"].sum() == first.size
+    assert "exists already" in app.button("write-marked").click().run().settle().errors[0]
+
+
 def test_units_stay_whole(tmp_path):
     random = np.random.default_rng(1)
     customers = np.repeat(np.arange(3000), 6)

@@ -67,9 +67,10 @@ def search_table(
     """`table` is what was read of `source`: all of it, or a plain sample."""
     problem = cut_and_scale(*ask_table(table, source, settings, progress), settings, progress)
     provenance = provenance or provenance_of_place(source)
-    return on_all_rows(
-        solve(problem, settings, progress, watch, on_rule, provenance), source, progress
-    )
+    found = solve(problem, settings, progress, watch, on_rule, provenance)
+    if on_rule and table.sampling:  # Counting may yet be interrupted.
+        on_rule(found)
+    return on_all_rows(found, source, progress)
 
 
 def ask_table(table: Table, source: Source, settings: Settings, progress: Progress) -> Asked:

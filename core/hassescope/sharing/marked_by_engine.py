@@ -6,6 +6,8 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow.csv import CSVWriter
+from pyarrow.parquet import ParquetWriter
 
 from hassescope.base.errors import InputError
 from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
@@ -79,7 +81,7 @@ def _write(batches: Iterable[Batch], file: BinaryIO, is_csv: bool) -> None:
     file.write("\ufeff".encode() * is_csv)  # Without it, Excel would garble the text.
     for rows in map(_for_spreadsheets, batches) if is_csv else batches:
         schema = schema or rows.schema
-        writer = writer or (pa.csv.CSVWriter if is_csv else pa.parquet.ParquetWriter)(file, schema)
+        writer = writer or (CSVWriter if is_csv else ParquetWriter)(file, schema)
         writer.write_table(rows.cast(schema))
     if writer:
         writer.close()
