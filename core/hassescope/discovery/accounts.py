@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.model.change import GroupChange, Role, WholeChange, roles
+from hassescope.model.context import Context
 from hassescope.questions.change.question import Change
 from hassescope.search import Findings, Subgroup
 
@@ -32,13 +33,18 @@ def parts(subgroups: Sequence[Subgroup]) -> list[GroupChange]:
     return [each.change for each in subgroups if each.change and each.earned is not False]
 
 
-def answer(question: Change, whole: WholeChange, findings: Findings) -> str:
+def answer(question: Change, whole: WholeChange, findings: Findings, context: Context) -> str:
     """First the change and whether it is more than chance, and then who accounts for it."""
-    sentences = [_opening(question, whole), *question.remarks]
-    return " ".join([*sentences, _account(question, whole, findings)])
+    groups = [context.mask(each.generator) for each in findings.subgroups if each.earned]
+    is_clear = question.is_more_than_chance(groups)
+    opening, account = (
+        _opening(question, whole, is_clear),
+        _account(question, whole, findings, is_clear),
+    )
+    return " ".join([opening, *question.remarks * is_clear, account])
 
 
-def _opening(question: Change, whole: WholeChange) -> str:
+def _opening(question: Change, whole: WholeChange, is_clear: bool) -> str:
     before, after, (first, second) = whole.before, whole.after, question.period_names
     metric = question.metric + question.weighting
     metric = metric[0].upper() + metric[1:] if metric.startswith("the ") else metric
@@ -51,25 +57,25 @@ def _opening(question: Change, whole: WholeChange) -> str:
     size = question.format(after - before)
     if not question.is_share and before * after > 0:
         size += f" ({'+' if after / before > 1 else '−'}{percent(abs(after / before - 1))})"
-    chance = "is more than chance" if question.is_more_than_chance else "could be chance"
+    chance = "is more than chance" if is_clear else "could be chance"
     return (
         f"{metric} {'rose' if after > before else 'fell'} from {was} {first} to {now} {second}. "
         f"That change of {size} {chance}."
     )
 
 
-def _account(question: Change, whole: WholeChange, findings: Findings) -> str:
+def _account(question: Change, whole: WholeChange, findings: Findings, is_clear: bool) -> str:
     change, listed = whole.after - whole.before, parts(findings.subgroups)
     if not listed:
         if findings.stopped:
             return "The search was stopped before it found anything."
-        if question.is_more_than_chance:
+        if is_clear:
             return "It is spread evenly: no group changed otherwise than the rest."
         return "No group stands out from chance either."
     cast = [*zip(listed, roles(listed, whole, question.is_total), strict=True)]
     along, lagging, against = ([e.part for e, own in cast if own == role] for role in Role)
     untested = "" if findings.subgroups[0].earned else " There was no test: any may be chance."
-    if not question.is_more_than_chance:
+    if not is_clear:
         sides = (along + lagging, against)
         sums = " and ".join(question.format(sum(each)) for each in sides if each)
         groups = counted(len(listed), "group")
@@ -115,6 +121,8 @@ def story(question: Change, change: GroupChange) -> list[str]:
         return [f"they {how}: they {had} {share} of {size}, and a {name} of {level}"]
     if question.settings.target is None:
         return [f"their number went from {was} to {now} ({before} to {after} of all)"]
+    if question.is_total and question.has_cells:  # Its rows are steps of time, and no more.
+        return [f"their {name} went from {was} to {now}"]
     grew = change.share_after > change.share_before
     if question.is_total:
         grew = change.mix * ((change.before or 0.0) + (change.after or 0.0)) > 0

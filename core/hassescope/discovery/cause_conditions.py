@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hassescope.discretization import Cuts, subgroup_cuts
+from hassescope.discretization.cutting import FINE_QUANTILES
 from hassescope.model.conditions import Attribute, Condition
 from hassescope.model.context import Context
 from hassescope.model.scaling import cut_attributes, extended
@@ -13,13 +14,17 @@ from hassescope.model.table import Table
 from hassescope.questions.change.comparisons import Comparison
 
 _MOST_CODES = 30
+_FEW_NUMBERS = 10
+"""So many columns can afford fine cuts on any number of rows."""
 
 
 def for_causes(
     context: Context, table: Table, cuts: Cuts, compared: Sequence[Comparison], settings: Settings
 ) -> Context:
-    """With cuts for each comparison, and without sets of categories unless they are asked for:
-    each category has a part of its own. In a table of sums, a few numbers are codes."""
+    """With cuts for each comparison, and without sets of categories: each has a part of its own.
+
+    In a table of sums, a few numbers are codes.
+    """
     codes = {}
     if not any(each.is_sample for each in compared):
         for name in table.features(settings.target, "number"):
@@ -28,18 +33,18 @@ def for_causes(
                 codes[name] = values[np.isfinite(values)]
     more = [Attribute.of(Condition(name, "=", value)) for name in codes for value in codes[name]]
     rest = table.leaving_out(codes, "its numbers are codes")
-    for each in compared if rest.features(settings.target, "number", "date") else ():
-        own = subgroup_cuts(rest.take(each.rows), each.targets[0], settings, first=cuts)
+    numbers = rest.features(settings.target, "number", "date")
+    fine = settings.replace(quantiles=settings.quantiles or FINE_QUANTILES)
+    for each in compared if numbers else ():
+        asked = fine if len(numbers) <= _FEW_NUMBERS else settings
+        own = subgroup_cuts(rest.take(each.rows), each.targets[0], asked, first=cuts)
         more += cut_attributes(table, own, settings)
     context = extended(context, table, dict.fromkeys(more))
 
     def is_wanted(condition: Condition) -> bool:
         if condition.column in codes:
             return condition.op in ("=", "missing")
-        is_set = condition.op in ("in", "not in") or (
-            condition.op == "!=" and not settings.negations
-        )
-        return bool(settings.group_categories) or not is_set
+        return condition.op not in ("in", "not in") and (condition.op != "!=" or settings.negations)
 
     wanted = [is_wanted(each.conditions[0]) for each in context.attributes]
     return context.select(attributes=np.array(wanted, np.bool_))

@@ -236,7 +236,8 @@ class Discovery(Displayed):
         question, whole = self.problem.question, self.change
         if isinstance(question, Change) and whole:
             units = "" if question.has_cells else sentence(question.units, question.target)
-            said = f"{accounts.answer(question, whole, self.findings)} {units}".strip()
+            said = accounts.answer(question, whole, self.findings, self.problem.context)
+            said = f"{said} {units}".strip()
             said = f"In the searched half: {said}" if self.is_half else said
         else:
             said = claims.answer(self.findings, self.problem, self.explained)

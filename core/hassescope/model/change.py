@@ -92,7 +92,7 @@ def roles(listed: Sequence[GroupChange], whole: WholeChange, is_total: bool) -> 
         if own.part * change < 0:
             return Role.OPPOSES
         is_slower = own.part / change * (1 - sum(shares)) < whole.remainder / change * share
-        is_by_pace = is_total or abs(own.rate) > abs(own.mix)
+        is_by_pace = (is_total or abs(own.rate) > abs(own.mix)) and 0 < sum(shares) < 1
         return Role.LAGS if is_by_pace and is_slower else Role.LEADS
 
     return [*map(role, listed, shares)]

@@ -11,6 +11,7 @@ from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
 from hassescope.model.table import Table
 from hassescope.model.target import row_arrays
+from hassescope.questions.change.question import Change
 from hassescope.questions.question import Question
 
 Asked = tuple[Table, Question]
@@ -22,6 +23,11 @@ _ABOUT = 0.25
 def shuffled(table: Table, question: Question, random: np.random.Generator) -> Asked:
     """Each row's answer goes to another row whole: with its arm, event, prediction and weight."""
     counts = question.target.counts
+    if isinstance(question, Change) and question.has_cells:
+        raise InputError(
+            "A table of sums cannot be shuffled: one cell may be the whole cause, and it would "
+            "stand out wherever it was put. Each rule was tested against the cells' own noise."
+        )
     if question.target.units is not None:
         return _shuffled_by_unit(table, question, random)
     if counts is None:
@@ -52,7 +58,9 @@ def halves(
     """Two halves that are alike in their answers. Each has models of its own rows alone."""
     target = question.target
     counts = np.ones(len(table), np.int64) if target.counts is None else target.counts
-    if target.units is not None:
+    if isinstance(question, Change) and question.has_cells:
+        held = counts * question.steps_to_hold_out()
+    elif target.units is not None:
         # The later days of a change are all of one period.
         is_time = bool(question.units[0].days) and not question.settings.period
         held = counts * _held_units(target.units[:, 0], counts, is_time, random)

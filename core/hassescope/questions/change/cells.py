@@ -20,6 +20,7 @@ _MOST_VALUES = 50
 """A column of more numbers, or of more customers, tells individuals apart and not cells."""
 _STILL_PAIRED = 0.8
 _SHOWS_Z, _STAYED = 3.0, 1 / 3
+_ENOUGH_STEPS = 5
 _MOST_JUDGED = 400
 _TAIL = 4
 """The degrees of freedom of Student's t, so that a few real changes do not pass for noise."""
@@ -128,12 +129,14 @@ class Cells:
         own = np.ones(len(cells)) if sizes is None else sizes
         left = amounts - self.levels[is_later * 1, cells] * own
         freedom = (_counts(cells, is_later) - 1).clip(0)
-        self._of_steps = fit_noise(
-            self._floor,
-            self._row_amounts(np.abs(self.levels)).ravel(),
-            _over(_counts(cells, is_later, left**2), freedom).ravel(),
-            freedom.ravel(),
-        )
+        usual = self._row_amounts(np.abs(self.levels))
+        squares = _over(_counts(cells, is_later, left**2), freedom)
+        self._of_steps = fit_noise(self._floor, usual.ravel(), squares.ravel(), freedom.ravel())
+        self._unrest = np.ones(len(self.weights))
+        """How much more than its like each cell varied in the earlier period, if that was long."""
+        if self._of_steps:
+            due = self._floor * usual[0] + self._of_steps.beyond_floor(usual[0])[0]
+            self._unrest = _over(squares[0] * (freedom[0] >= _ENOUGH_STEPS), due).clip(1)
 
     def _row_amounts(self, levels: Floats) -> Floats:
         return _over((levels + self._least) * self.sizes, self.counts)
@@ -196,7 +199,8 @@ class Cells:
                 more[period] = np.maximum(more[period], bounds[0].min(axis=0))
             elif not self._floor:
                 more[period] = amounts**2
-        return np.asarray((self._spreads(growth) * (self._floor * both + more)).sum(axis=0))
+        of_rows = (self._floor * both + more) * self._unrest
+        return np.asarray((self._spreads(growth) * of_rows).sum(axis=0))
 
 
 def _over(above: Floats, below: Floats) -> Floats:

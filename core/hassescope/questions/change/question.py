@@ -5,6 +5,8 @@ of an even change: a group is a finding only if it changed otherwise than the re
 """
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -29,7 +31,7 @@ from hassescope.questions.change.offer import OFFER
 from hassescope.questions.change.periods import Period
 from hassescope.questions.change.remarks import against_every_group, days_of, unequal_lengths
 from hassescope.questions.change.rows import Rows
-from hassescope.questions.intervals import Interval, Margins, student_reach
+from hassescope.questions.intervals import Z_95, Interval, Margins, student_reach
 from hassescope.questions.pictures import Timeline
 from hassescope.questions.question import Detail, Question
 from hassescope.questions.ratio import Ratio, denominators
@@ -181,9 +183,7 @@ class Change(Question):
 
     @cached_property
     def _cells(self) -> Ints:
-        """A shuffle deals out the fits too, but leaves the units in their places."""
-        assert self.target.units is not None
-        return self.target.units[:, 0]
+        return self.fits["cells"].astype(np.int64)
 
     @cached_property
     def rows(self) -> Rows:
@@ -219,10 +219,10 @@ class Change(Question):
     def departure(self, group: Bools, rest: Bools, is_of_size: bool) -> float:
         """How much of the change is due to the group's size, or to its level, having changed
         otherwise than that of all `rest` did."""
-        own, both = self.sums(group), self.sums(rest)
         if self.is_total:
-            growth = both.after.amount / both.before.amount if both.before.amount else 1.0
-            return own.after.amount - growth * own.before.amount
+            rows = self.rows.take(rest)
+            return float((rows.masses * rows.growths()) @ group[rest])
+        own, both = self.sums(group), self.sums(rest)
         change, usual = (group_change(each, both, is_total=False) for each in (own, both))
         share = (change.share_before + change.share_after) / 2
         beyond = change.mix if is_of_size else change.rate - usual.rate * share
@@ -292,7 +292,7 @@ class Change(Question):
         """Standard errors of a part with their degrees of freedom: among rows, and among units."""
         rows, later = self.rows, self.is_later
         if self.has_cells:
-            return [(self._error_of_cells(mask), math.inf)]
+            return [(self._error_of_cells(mask, [mask]), math.inf)]
         pulls = self._parts * mask
         if not self.is_total:  # Each period is a sample of a given size.
             for period, size in zip((~later, later), self._period_sizes, strict=True):
@@ -311,18 +311,32 @@ class Change(Question):
             errors.append((math.sqrt(sums @ sums * count / (count - 1)), count - 1))
         return errors
 
-    def _error_of_cells(self, mask: Bools) -> float:
+    def _error_of_cells(self, mask: Bools, causes: Sequence[Bools]) -> float:
+        """The noise is what is left once each cause has moved as one."""
         sizes = None if self.is_total else self.sizes
         cells = Cells(self._cells, self.is_later, self.rows.amounts, sizes)
-        inside = mask[cells.firsts]
-        variances = cells.variances(1.0, cells.noise_among((inside, ~inside)))
+        firsts = np.argmax([*(each[cells.firsts] for each in causes), cells.firsts >= 0], axis=0)
+        noise = cells.noise_among(tuple(firsts == each for each in np.unique(firsts)))
         scale = cells.counts[1, 0] / cells.weights[0] if self.is_total else 1 / cells.weights.sum()
-        return float(scale * math.sqrt(variances @ inside))
+        return float(scale * math.sqrt(cells.variances(1.0, noise) @ mask[cells.firsts]))
 
-    @cached_property
-    def is_more_than_chance(self) -> bool:
-        low, high = self.interval(self.target.all_rows) or (0.0, 0.0)
+    def is_more_than_chance(self, causes: Sequence[Bools] = ()) -> bool:
+        """Whether the whole change is, at the level of 5%."""
+        rows = self.target.all_rows
+        if self.has_cells:
+            return abs(self.overall or 0.0) > Z_95 * self._error_of_cells(rows, causes)
+        low, high = self.interval(rows) or (0.0, 0.0)
         return low > 0 or high < 0
+
+    def steps_to_hold_out(self) -> Bools:
+        """Of a table of sums, every second row of each cell: a cause may be a single cell."""
+        order = np.argsort(self.times, kind="stable")
+        places = pd.Series(order).groupby(2 * self._cells[order] + self.is_later[order]).cumcount()
+        held = np.empty(len(order), np.bool_)
+        held[order] = places.to_numpy() % 2 == 1
+        if held[self.is_later].mean() < 1 / 4 or held[~self.is_later].mean() < 1 / 4:
+            raise InputError("A table of sums needs several rows for each cell in each period.")
+        return held
 
     @cached_property
     def has_lift(self) -> bool:
@@ -373,7 +387,10 @@ class Change(Question):
 
     @property
     def period_names(self) -> tuple[str, str]:
-        before, after = (each.name.replace(periods.THROUGH, " to ") for each in self.periods)
+        """A mere code is said with its column, as in "week 12"."""
+        before, after = (each.name.replace(periods.THROUGH, " – ") for each in self.periods)
+        if re.fullmatch(r"-?\d{1,3}|true|false|yes|no|\w", after):
+            return f"{self.settings.period} {before}", f"{self.settings.period} {after}"
         return before, after
 
     @property
@@ -417,8 +434,6 @@ class Change(Question):
         before, after = self.period_names
         if (before, after) == ("before", "after"):
             return "between the two periods"
-        if " to " in before + after:
-            return f"between {before} and {after}"
         return f"from {before} to {after}"
 
     @property
