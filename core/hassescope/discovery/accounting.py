@@ -22,10 +22,12 @@ from hassescope.discovery.contexts import Contexts
 from hassescope.discretization import Cuts
 from hassescope.model.change import roles, whole_change
 from hassescope.model.context import Context
+from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions.change.comparisons import Comparison
+from hassescope.questions.change.condensing import condensed
 from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import z_of_gap
 from hassescope.search import Search, Watch
@@ -72,7 +74,9 @@ class Accounting(Search):
         super().__init__(
             contexts.first, question.scored, settings, progress, watch, contexts.history()
         )
-        self._table, self._question, self._cuts, self._contexts = table, question, cuts, contexts
+        self._table, self._cuts, self._contexts = table, cuts, contexts
+        self._rows, self._question = condensed(table, question)
+        self._least = 0.0 if question.is_total else _LEAST_PART * abs(question.overall or 0.0)
         self._level = settings.evidence_level / _WAYS
 
     def rounds(self) -> Iterator[None]:
@@ -99,13 +103,12 @@ class Accounting(Search):
 
     def _next(self, known: Sequence[Cause]) -> Cause | None:
         question, rest = self._question, self._left_by(known)
-        whole = 0.0 if question.is_total else question.overall or 0.0
-        least = _LEAST_PART * max(map(abs, (whole, *(each.departure for each in known))))
+        least = max([self._least, *(_LEAST_PART * abs(each.departure) for each in known)])
         found = [
             self._side_that_moved(cause, rest)
-            for comparison in (question.comparisons(rest) if known else self._first)
+            for comparison in (question.comparisons(rest, least) if known else self._first)
             for sign in (1, -1)
-            if (cause := self._cause(comparison, sign, rest)) and abs(cause.departure) > least
+            if (cause := self._cause(comparison, sign, rest, least))
         ]
         if known:  # Beside a known cause, it is no news that some other group stayed as it was.
             found = [each for each in found if self._own_move(each, rest) > least]
@@ -115,10 +118,10 @@ class Accounting(Search):
         rivals = (each for each in found if abs(each.departure) >= _RIVAL * largest)
         return max(rivals, key=lambda each: each.z)
 
-    def _cause(self, comparison: Comparison, sign: int, rest: Bools) -> Cause | None:
+    def _cause(self, comparison: Comparison, sign: int, rest: Bools, least: float) -> Cause | None:
         question, is_of_size, left = self._question, comparison.is_of_size, rest
         for _ in range(_MOST_IDLE):
-            seeker = self._seeker(comparison, sign)
+            seeker = self._seeker(comparison, sign, rest, least)
             if not (rule := seeker.best()):
                 break
             mask = self._conditions.mask(rule) & rest
@@ -137,7 +140,9 @@ class Accounting(Search):
         comparison = self._comparison(rest, cause.is_of_size)
         if not (comparison and self._conditions.mask(cause.rule)[comparison.rows].any()):
             return cause
-        return cause._replace(rule=self._seeker(comparison, cause.sign).narrowed(cause.rule))
+        return cause._replace(
+            rule=self._seeker(comparison, cause.sign, rest, 0).narrowed(cause.rule)
+        )
 
     def _matters(self, mask: Bools, rest: Bools, is_of_size: bool) -> bool:
         """More rows change a mean only if their level differs, and a total unless they shrank."""
@@ -188,9 +193,15 @@ class Accounting(Search):
 
     # The search for one
 
-    def _seeker(self, comparison: Comparison, sign: int) -> Seeker:
-        target, context = self._question.target, self._conditions
-        least = least_rows(self._settings, target.size())
+    def _seeker(self, comparison: Comparison, sign: int, rest: Bools, least: float) -> Seeker:
+        question, context = self._question, self._conditions
+        fewest = least_rows(self._settings, question.target.size())
+
+        def is_large_enough(rule: Rule) -> bool:
+            mask = context.mask(rule)
+            departure = question.departure(mask & rest, rest, comparison.is_of_size)
+            return question.target.size(mask) >= fewest and abs(departure) > least
+
         return Seeker(
             context.select(comparison.rows),
             comparison,
@@ -198,7 +209,7 @@ class Accounting(Search):
             partial(self._sharpest, sign, comparison.is_sample),
             *self._prices,
             most_conditions(self._settings, is_first=False) or 1,
-            lambda rule: target.size(context.mask(rule)) >= least,
+            is_large_enough,
         )
 
     def _sharpest(self, sign: int, is_tested: bool, context: Context, target: Target) -> Rule:
@@ -219,12 +230,14 @@ class Accounting(Search):
 
     @cached_property
     def _first(self) -> list[Comparison]:
-        return self._question.comparisons(self._question.target.all_rows)
+        return self._question.comparisons(self._question.target.all_rows, self._least)
 
     @cached_property
     def _conditions(self) -> Context:
-        finer = self._contexts.for_residuals(self._question.scored.deviations[0])
-        return for_causes(finer, self._table, self._cuts, self._first, self._settings)
+        finer, table = self._contexts.for_residuals(self._target.deviations[0]), self._table
+        if self._rows is not None:
+            finer, table = finer.select(self._rows), table.take(self._rows)
+        return for_causes(finer, table, self._cuts, self._first, self._settings)
 
     @cached_property
     def _prices(self) -> tuple[Floats, float]:
@@ -244,13 +257,18 @@ class Accounting(Search):
         own_roles = roles(own, whole, question.is_total)
         ranks = [(role, -abs(each.part)) for role, each in zip(own_roles, own, strict=True)]
         waiting, self._subgroups = sorted(range(len(causes)), key=ranks.__getitem__), []
+        size = question.target.size
         while waiting:
             place = next(
                 n
                 for n in waiting
-                if not any(masks[n][masks[m]].mean() > _MOSTLY for m in waiting if m < n)
+                if not any(
+                    size(masks[n] & masks[m]) > _MOSTLY * size(masks[m]) for m in waiting if m < n
+                )
             )
             waiting.remove(place)
-            self._add(self._conditions, causes[place].rule, certified=False, earned=True)
+            rule = [self._conditions.attributes[each] for each in causes[place].rule]
+            source = context_from(self._table, rule)
+            self._add(source, range(len(rule)), certified=False, earned=True)
             quality = abs(causes[place].departure)
             self._subgroups[-1] = msgspec.structs.replace(self._subgroups[-1], quality=quality)

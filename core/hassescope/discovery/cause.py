@@ -19,7 +19,7 @@ from hassescope.questions.change.comparisons import Comparison
 Rule = tuple[int, ...]
 
 CLEAR_Z = 2.5
-_RISE = 1.03
+_RISE = 1.005
 """What each further condition must add to a rule's fit."""
 _FLAT, _FLAT_IN_SUMS = 0.4, 0.1
 """Of a group's departure, what other rows may have and still be unmoved. The noise of sums is
@@ -88,14 +88,13 @@ class Seeker:
     def _is_earned(self, rule: Rule) -> bool:
         """Each condition makes a difference, and the whole or a part of it stands out."""
         prices = self.prices[[*rule]]
-        if not self.is_large_enough(rule):
+        if not self.is_large_enough(rule) or (z := self.z(rule)) < _z_for(prices.max()):
             return False
-        if rule[1:] and min(self._z_of_condition(rule, each) for each in rule) < CLEAR_Z:
+        if rule[1:] and any(self._z_of_condition(rule, each) < CLEAR_Z for each in rule):
             return False
-        z, shorter = self.z(rule), combinations(rule, len(rule) - 1)
-        return z >= _z_for(prices.sum() - self.discount * (len(rule) - 1)) or (
-            z >= _z_for(prices.max()) and any(self._is_earned(each) for each in shorter if each)
-        )
+        shorter = filter(None, combinations(rule, len(rule) - 1))
+        alone = _z_for(prices.sum() - self.discount * (len(rule) - 1))
+        return z >= alone or any(map(self._is_earned, shorter))
 
     def _is_too_wide(self, rule: Rule, sharpest: Rule) -> bool:
         """Whether many of its rows did not move, outside the sharpest rule and any second one."""

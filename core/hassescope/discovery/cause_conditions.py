@@ -26,7 +26,7 @@ def for_causes(
     In a table of sums, a few numbers are codes.
     """
     codes = {}
-    if not any(each.is_sample for each in compared):
+    if compared and not compared[0].is_sample:
         for name in table.features(settings.target, "number"):
             values = np.unique(table.numbers(name))
             if len(values) <= _MOST_CODES and name not in settings.own_cuts:

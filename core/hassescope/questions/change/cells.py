@@ -141,6 +141,14 @@ class Cells:
     def _row_amounts(self, levels: Floats) -> Floats:
         return _over((levels + self._least) * self.sizes, self.counts)
 
+    def reaches(self) -> tuple[float, float]:
+        """The most that any cells together can do to the level: by their sizes, and their own."""
+        shares = self.sizes / self.sizes.sum(axis=1, keepdims=True)
+        usual = np.average(self.levels, weights=self.sizes)
+        means = np.average(self.levels, axis=0, weights=(self.sizes > 0) + 1e-12)
+        rates = shares.mean(axis=0) * np.diff(self.levels, axis=0)[0] * (self.weights > 0)
+        return np.abs(np.diff(shares, axis=0)[0] * (means - usual)).sum(), np.abs(rates).sum()
+
     def growth(self, cells: Bools) -> float:
         before, after = np.abs(self.levels) @ (self.weights * cells)
         return float(after / before) if before and after else 1.0

@@ -2,11 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from hassescope.base.bits import Bools, Floats, Ints
+from hassescope.model.settings import Direction
 from hassescope.model.target import Target
 from hassescope.questions.change.cells import Cells, Noise
 from hassescope.questions.change.rows import Rows
@@ -27,15 +29,17 @@ class Comparison(ABC):
     """Whether the search's own test of evidence applies to them."""
 
     @abstractmethod
-    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]: ...
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> Iterator[float]: ...
 
     def z(self, kept: Bools, removed: Bools, sign: int) -> float:
         """How far the kept rows rose (or fell) beyond the others, whatever an even change is."""
-        return min(self._gaps(kept, removed, sign)) if kept.any() and removed.any() else 0.0
+        if not (kept.any() and removed.any()):
+            return 0.0
+        return min(self._gaps(kept, removed, sign), default=0.0)
 
     def z_of_condition(self, kept: Bools, removed: Bools, sign: int) -> float:
         """The same within a group that is known to depart, for which one reading is enough."""
-        return self._gaps(kept, removed, sign)[0] if kept.any() and removed.any() else 0.0
+        return next(self._gaps(kept, removed, sign), 0.0) if kept.any() and removed.any() else 0.0
 
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:
@@ -49,13 +53,13 @@ class Comparison(ABC):
         return excess, share
 
     def fit(self, rows: Bools | Ints, sign: int) -> float:
-        """Rows improve it if they depart from the others a quarter as much as the group does.
+        """Rows improve it if they depart from the others a sixth as much as the group does.
 
         So it lies between the largest departure, which takes in all that moved at all, and the
         sharpest, which takes only the worst of a cause.
         """
         excess, share = self.sums(rows)
-        return float(sign * excess / max(share**0.25 * (1 - share), 1e-9))
+        return float(sign * excess / max(share ** (1 / 6) * (1 - share), 1e-9))
 
 
 class OfRows(Comparison):
@@ -73,10 +77,9 @@ class OfRows(Comparison):
             scores = (rows.departures(each) / rows.sizes for each in rows.stretches())
             self.targets = [rows.weighed(rows.pooled(each)) for each in scores]
 
-    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]:
-        return [
-            z_of_gap(each, "high" if sign > 0 else "low", kept, removed) for each in self.targets
-        ]
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> Iterator[float]:
+        direction: Direction = "high" if sign > 0 else "low"
+        return (z_of_gap(each, direction, kept, removed) for each in self.targets)
 
 
 class OfCells(Comparison):
@@ -96,12 +99,12 @@ class OfCells(Comparison):
                 copies = np.rint(shown * _COPIES / shown.mean()).astype(np.int64)
                 self.targets.append(Target("", None, excess / shown, copies))
 
-    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> list[float]:
+    def _gaps(self, kept: Bools, removed: Bools, sign: int) -> Iterator[float]:
         cells, (inside, outside) = self._cells, np.zeros((2, len(self._used)), np.bool_)
         inside[self._used], outside[self._used] = kept, removed
         if (key := kept.tobytes()) not in self._noises:
             self._noises[key] = cells.noise_among((inside, ~inside))
-        found, at_most = [], True
+        at_most = True
         for growth in [None] * self._is_level + [cells.growth(inside | outside)] * self._by_factor:
             excess, shown = cells.departures(growth)
             if not (shown[inside].any() and shown[outside].any()):
@@ -109,5 +112,4 @@ class OfCells(Comparison):
             pulls = inside / shown[inside].sum() - outside / shown[outside].sum()
             variance = pulls**2 @ cells.variances(growth or 1.0, self._noises[key], at_most)
             at_most = False
-            found.append(sign * float(pulls @ excess) / math.sqrt(variance + 1e-300))
-        return found or [0.0]
+            yield sign * float(pulls @ excess) / math.sqrt(variance + 1e-300)

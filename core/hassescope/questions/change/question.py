@@ -121,7 +121,8 @@ class Change(Question):
         has_sums = settings.target and target.is_numeric and target.masses is None
         if settings.unit is None and has_sums and target.values.any():
             later = self.is_later
-            others = [n for n in table.columns if periods.gives_the_period_away(table, n, later)]
+            unused = (name for name, column in table.columns.items() if column.left_out)
+            others = [name for name in unused if periods.gives_the_period_away(table, name, later)]
             if names := columns_of_cells(table, self.rows, [*self.columns, *others]):
                 sums = [name for name in table.features(target.column) if name not in names]
                 if varying := [name for name in sums if table.frame[name].nunique() > 1]:
@@ -236,8 +237,11 @@ class Change(Question):
         scores = rows.growths() if self.is_total else rows.departures(1.0)
         return self.target.with_scores(scores * sign * rows.masses.sum())
 
-    def comparisons(self, rest: Bools) -> list[Comparison]:
-        """How these rows can differ in their change, if they still have both periods."""
+    def comparisons(self, rest: Bools, least: float = 0.0) -> list[Comparison]:
+        """How these rows can differ in their change, if they still have both periods.
+
+        A way in which they cannot make more than `least` of it may be left out.
+        """
         places, rows = np.flatnonzero(rest), self.rows.take(rest)
         if not (len(places) and all(each.size for each in rows.sums())):
             return []
@@ -247,11 +251,15 @@ class Change(Question):
             found += [OfRows(places, rows, is_of_size=False)] * bool(self.settings.target)
         else:
             numbers, later = self._cells[rest], rows.is_later
-            summed = rows.amounts if self.is_total else rows.sizes
-            found += [OfCells(places, Cells(numbers, later, summed, None), True, False)]
-            if not self.is_total:
+            if self.is_total:
+                found += [OfCells(places, Cells(numbers, later, rows.amounts, None), True, False)]
+            else:
                 levels = Cells(numbers, later, rows.amounts, rows.sizes)
-                found += [OfCells(places, levels, False, True)]
+                mix, rate = np.multiply(levels.reaches(), rows.sums()[1].size / self.whole[1].size)
+                if mix > least:
+                    found += [OfCells(places, Cells(numbers, later, rows.sizes, None), True, False)]
+                if rate > least:
+                    found += [OfCells(places, levels, False, True)]
         return [each for each in found if each.targets and each.targets[0].varies]
 
     def p_elsewhere(
