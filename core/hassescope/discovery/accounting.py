@@ -223,7 +223,8 @@ class Accounting(Search):
         left = deviations_towards(target, settings.direction)
         goal = self._plan.objective.goal._replace(rows=target.size(), min_size=1)
         objective = later_objective(goal, left, target, settings)
-        effort, history = efforts(context, target, settings).proof, self._plan.history
+        effort = efforts(context, target, settings).proof
+        history = self._plan.history._replace(trend=())
         run = self._run(Plan(context, objective, target, settings, effort, 1, True, history, left))
         found = run.points(run.seen)
         return members(found[0].rule[None], context.n_attributes)[0] if found else ()

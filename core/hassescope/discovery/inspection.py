@@ -88,7 +88,7 @@ def _found(discovery: Discovery) -> list[Subgroup]:
 
 def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame:
     """The other columns in which the rows differ most from the rest, each by one attribute."""
-    context, masses = problem.context, problem.target.masses
+    context, masses = problem.context, problem.masses
     frame = pd.DataFrame(
         {
             "column": [attribute.conditions[0].column for attribute in context.attributes],

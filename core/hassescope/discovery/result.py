@@ -131,7 +131,7 @@ class Discovery(Displayed):
 
     def also_shared(self, subgroup: Subgroup) -> tuple[Condition, ...]:
         """What else all its rows have, but for categories that no rule names."""
-        if subgroup.earned is False:
+        if subgroup.earned is False or self.problem.table.sampling:
             return ()
         shared = also_shared(self.problem, subgroup.conditions, subgroup.alternatives)
         return tuple(filter(self.discretion.allows, shared))

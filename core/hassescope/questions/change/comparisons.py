@@ -67,7 +67,7 @@ class OfRows(Comparison):
 
     def __init__(self, places: Ints, rows: Rows, is_of_size: bool) -> None:
         self.rows, self.is_of_size = places[rows.sizes > 0], is_of_size
-        rows = rows.take(rows.sizes > 0)
+        self._rows = rows = rows.take(rows.sizes > 0)
         if is_of_size:
             later = rows.is_later
             self.targets = [
@@ -79,7 +79,29 @@ class OfRows(Comparison):
 
     def _gaps(self, kept: Bools, removed: Bools, sign: int) -> Iterator[float]:
         direction: Direction = "high" if sign > 0 else "low"
-        return (z_of_gap(each, direction, kept, removed) for each in self.targets)
+        for target in self.targets:
+            z = z_of_gap(target, direction, kept, removed)
+            yield (
+                z
+                if self._rows.days is None or z <= 0
+                else self._among_days(target, kept, removed, z)
+            )
+
+    def _among_days(self, target: Target, kept: Bools, removed: Bools, z: float) -> float:
+        """Lowered, as far as the gap varies more from day to day than its rows account for."""
+        from scipy.special import ndtri, stdtr
+
+        masses, pulls, gap = target.masses_of(target.all_rows), np.zeros(len(kept)), 0.0
+        for side, sign in ((kept, 1), (removed, -1)):
+            mean = target.mean(side) or 0.0
+            pulls += sign * side * masses * (target.values - mean) / (masses @ side)
+            gap += sign * mean
+        error, freedom = self._rows.error_among_days(pulls)
+        if (excess := (z * error / gap) ** 2) <= 1:
+            return z
+        # After Satterthwaite: only what lies beyond the rows' error is learnt from few days.
+        tail = stdtr(freedom / max(1 - 1 / excess, 0.1) ** 2, -z / math.sqrt(excess))
+        return min(z / math.sqrt(excess), float(-ndtri(tail)))
 
 
 class OfCells(Comparison):

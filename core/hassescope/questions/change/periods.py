@@ -128,9 +128,8 @@ def usual_periods(table: Table, settings: Settings) -> tuple[str | None, str | N
         return before, after
     is_date, names = table.column(column).kind == "date", periods_to_offer(table, column)
     if named := before or after:
-        if is_date and THROUGH not in named:
-            own = _span(named, column)
-            return before or str(own - 1), after or str(own + 1)
+        if is_date:
+            return before or _shifted(named, column, -1), after or _shifted(named, column, 1)
         name = read_period(table, column, named).name
         if len(names) == 2 and name in names:
             other = names[1 - names.index(name)]
@@ -145,6 +144,15 @@ def usual_periods(table: Table, settings: Settings) -> tuple[str | None, str | N
         names = names[:-1]
     order = names if is_date else _in_order(table, column, names)
     return (order[-2], order[-1]) if order else (None, None)
+
+
+def _shifted(text: str, column: str, way: int) -> str:
+    """The period of the same length just before, or just after."""
+    ends = [_span(each.strip(), column) for each in text.split(THROUGH, 1)]
+    if ends[0].freqstr != ends[-1].freqstr:
+        ends = [ends[0].asfreq("D", "start"), ends[-1].asfreq("D", "end")]
+    steps = ends[-1].ordinal - ends[0].ordinal + 1
+    return THROUGH.join(str(each + way * steps) for each in ends)
 
 
 def _ends_whole(dates: "pd.Series[pd.Timestamp]", last: str) -> bool:

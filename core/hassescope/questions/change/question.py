@@ -189,7 +189,12 @@ class Change(Question):
     @cached_property
     def rows(self) -> Rows:
         series = self.fits["series"].astype(np.int64) if "series" in self.fits else None
-        return Rows(replace(self.target, weights=self.weights), self.sizes, self.is_later, series)
+        ways, days = self.target.units, None
+        if ways is not None and any(dated := [each.days > 0 for each in self.units]):
+            days = ways[:, dated.index(True)]
+            ways = None if all(dated) else ways[:, np.logical_not(dated)]
+        target = replace(self.target, weights=self.weights, units=ways)
+        return Rows(target, self.sizes, self.is_later, series, days)
 
     def sums(self, mask: Bools | None = None) -> Periods:
         return self.rows.sums(mask)
@@ -308,15 +313,12 @@ class Change(Question):
         squares = rows.masses * rows.target.weights_of(self.target.all_rows) * pulls**2
         of_rows = math.sqrt(squares.sum()), max(self.target.size(mask) - 1.0, 1.0)
         errors = [] if rows.series is not None else [of_rows]
-        ways = () if self.target.units is None else self.target.units.T
-        for unit, numbers in zip(self.units, ways, strict=True):
-            sums = np.bincount(2 * numbers + later * bool(unit.days), rows.masses * pulls)
-            if unit.days:  # The days of a period are not drawn by lot.
-                lengths = np.bincount(2 * numbers + later) > 0
-                for side in (0, 1):
-                    sums[side::2] -= lengths[side::2] * sums[side::2].sum() / lengths[side::2].sum()
-            count = max(effective_units(numbers[mask]), 2.0)
-            errors.append((math.sqrt(sums @ sums * count / (count - 1)), count - 1))
+        for numbers in () if rows.target.units is None else rows.target.units.T:
+            sums, count = np.bincount(numbers, rows.masses * pulls), effective_units(numbers[mask])
+            freedom = max(count - 1, 1.0)
+            errors.append((math.sqrt(sums @ sums * (1 + 1 / freedom)), freedom))
+        if rows.days is not None:
+            errors.append(rows.error_among_days(rows.masses * pulls))
         return errors
 
     def _error_of_cells(self, mask: Bools, causes: Sequence[Bools]) -> float:

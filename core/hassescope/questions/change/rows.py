@@ -15,11 +15,12 @@ _ALIKE = 0.05
 
 class Rows(NamedTuple):
     target: Target
-    """The amounts, with the counts, weights and units."""
+    """The amounts, with the counts, the weights and any units but days."""
     sizes: Floats
     is_later: Bools
     series: Ints | None
     """Equal for the rows of one unit that no rule can tell apart."""
+    days: Ints | None
 
     @property
     def amounts(self) -> Floats:
@@ -30,8 +31,23 @@ class Rows(NamedTuple):
         return self.target.masses_of(self.target.all_rows)
 
     def take(self, rows: Bools | Ints) -> Self:
-        series = None if self.series is None else self.series[rows]
-        return type(self)(self.target.take(rows), self.sizes[rows], self.is_later[rows], series)
+        series, days = (None if each is None else each[rows] for each in (self.series, self.days))
+        target = self.target.take(rows)
+        return type(self)(target, self.sizes[rows], self.is_later[rows], series, days)
+
+    def error_among_days(self, pulls: Floats) -> tuple[float, float]:
+        """The standard error of their sum, and its degrees of freedom.
+
+        A day is set against the others of its period: that the periods differ is no noise.
+        """
+        assert self.days is not None
+        variance = freedom = 0.0
+        for period in (~self.is_later, self.is_later):
+            days = self.days[period]
+            sums = np.bincount(days, pulls[period])[np.bincount(days) > 0]
+            if len(sums) > 1:
+                variance, freedom = variance + sums.var(ddof=1) * len(sums), freedom + len(sums) - 1
+        return float(np.sqrt(variance)), max(freedom, 1.0)
 
     def sums(self, mask: Bools | None = None) -> Periods:
         masses = self.masses if mask is None else self.masses * mask

@@ -87,7 +87,7 @@ def _pictures(problem: Problem, reading: Reading) -> dict[str, go.Figure]:
         if isinstance(picture, Timeline):
             found[picture.share_name] = pictures.over_time(picture, of_share=True)
         return found
-    bars = inspection.distribution(problem.table, target.column, reading.mask, target.masses)
+    bars = inspection.distribution(problem.table, target.column, reading.mask, problem.masses)
     return {f"{target.column}, here and in the rest{question.weighting}": charts.shares(bars)}
 
 

@@ -97,7 +97,8 @@ def _show_summary(workspace: Workspace, problem: Problem, result: Discovery | No
         st.markdown(literal(sample.description))
     if problem.question.settings.period:
         return
-    question, rows = problem.question, counted(problem.target.size(), "row")
+    noun = "sampled row" if problem.table.sampling else "row"
+    question, rows = problem.question, counted(problem.target.size(), noun)
     overall = workspace.stage("overall", (question,), lambda _: question.overall)
     said = question.lacking if overall is None else question.statement(question.format(overall))
     st.caption(literal(f"In all {rows}, {said}."))
