@@ -72,10 +72,12 @@ def list_frame(discovery: Discovery | Discoveries) -> pd.DataFrame:
         columns["origin"] = [origins[frozenset(rule)] for rule in rules]
     frame = pd.DataFrame(columns)
     if whole := discovery.change:  # So that the parts add up in the sheet.
-        parts = whole.remainder, whole.after - whole.before
-        frame.loc[len(frame)] = {"rule": "(the remainder)", "part": parts[0]}
         levels = {"before": whole.before, "after": whole.after}
-        frame.loc[len(frame)] = {"rule": "(the whole change)", "part": parts[1], **levels}
+        below = [
+            {"rule": "(the remainder)", "part": whole.remainder},
+            {"rule": "(the whole change)", "part": whole.after - whole.before, **levels},
+        ]
+        frame = pd.concat([frame.astype(object), pd.DataFrame(below)], ignore_index=True)
     return frame
 
 

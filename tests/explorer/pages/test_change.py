@@ -36,7 +36,7 @@ def test_a_click_chooses_the_periods_and_a_second_file_is_the_later_one(tab):
     tab.button("Try it on a sample").click()
     tab.page.locator(".st-key-waterfall .bars").first.wait_for()
     tab.page.locator(".st-key-periods .bars .point").nth(1).click(force=True)
-    tab.page.get_by_text("rose from 158 in 2016-07 to 190 in 2016-08").wait_for()
+    tab.page.get_by_text("rose from 158 in July 2016 to 190 in August 2016").wait_for()
     tab.assert_fits()
 
     frame = hs.load_sample("bookings").drop(columns="arrival")

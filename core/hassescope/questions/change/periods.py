@@ -27,6 +27,7 @@ _MONTHS = {name[:end].lower(): n for n, name in enumerate(STEPS["month"]) for en
 _ISO = re.compile(r"\d{4}(-?Q[1-4]|-\d\d?(-\d\d?([ T]\d\d(:\d\d){0,2})?)?)?", re.I)
 _NAMES_PERIODS = re.compile("period|month|week|quarter|year|date|day", re.I)
 _A_PERIOD = re.compile(r"(19|20)\d\d(-\d\d|-?Q[1-4])", re.I)
+_A_MONTH = re.compile(r"^(\d{4})-(\d\d?)$")
 _MOST_OFFERED = 200
 _MILLISECOND = 1 / 86_400_000
 _GIVES_AWAY = 0.97
@@ -39,6 +40,14 @@ class Period(NamedTuple):
     """What its rows pass."""
     days: float | None = None
     """Of dates, its length."""
+
+    @property
+    def words(self) -> str:
+        def said(month: re.Match[str]) -> str:
+            return f"{STEPS['month'][int(month[2]) - 1]} {month[1]}"
+
+        ends = self.name.split(THROUGH)
+        return " – ".join(_A_MONTH.sub(said, each) if self.days else each for each in ends)
 
 
 def read_period(table: Table, column: str, text: str) -> Period:
@@ -200,9 +209,9 @@ def around(before: Period, after: Period) -> tuple[Condition, ...]:
         value - 0.5 if each.op == "=" else value for each, value in zip(ends, values, strict=True)
     ]
     span = Condition(column, ">", min(lows)), Condition(column, "<=", max(values))
-    months = [re.fullmatch(r"\d{4}-(\d\d?)", each.name) for each in (before, after)]
-    if before.days and months[0] and months[1] and int(months[0][1]) == int(months[1][1]):
-        return (*span, Condition(column, "month", (STEPS["month"][int(months[0][1]) - 1],) * 2))
+    months = [_A_MONTH.match(each.name) for each in (before, after)]
+    if before.days and months[0] and months[1] and int(months[0][2]) == int(months[1][2]):
+        return (*span, Condition(column, "month", (STEPS["month"][int(months[0][2]) - 1],) * 2))
     return span
 
 

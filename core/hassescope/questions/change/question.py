@@ -398,7 +398,7 @@ class Change(Question):
     @property
     def period_names(self) -> tuple[str, str]:
         """A mere code is said with its column, as in "week 12"."""
-        before, after = (each.name.replace(periods.THROUGH, " – ") for each in self.periods)
+        before, after = (each.words for each in self.periods)
         if re.fullmatch(r"-?\d{1,3}|true|false|yes|no|\w", after):
             return f"{self.settings.period} {before}", f"{self.settings.period} {after}"
         return before, after
