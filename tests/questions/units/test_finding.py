@@ -116,6 +116,8 @@ def test_a_surveys_clusters_are_numbered_within_its_strata():
     frame = visits()
     frame = frame.assign(stratum=frame["customer_id"] // 10, psu=frame["customer_id"] % 2)
     assert asked(frame, unit=["stratum", "psu"])[1].target.units.max() + 1 == 30
+    bare = frame[["stratum", "psu", "y"]]
+    assert columns_of(asked(bare)[1].units) == ("stratum", "psu")
 
 
 def offsets(count, each, seed=0, **fixed):
@@ -147,6 +149,8 @@ def test_a_dozen_units_are_known_by_the_columns_that_describe_them():
     frame = frame.assign(filiale=np.array([*"abcdefghijkl"])[who])
     assert columns_of(asked(frame)[1].units) == ("filiale",)
     assert asked(frame[["filiale", "x", "y"]])[1].units == ()
+    kinds = frame.assign(area=who % 2, staff=who % 3)
+    assert asked(kinds)[1].units == ()
 
 
 def test_a_panel_without_an_id_is_known_by_its_runs_but_a_sorted_table_has_none():
@@ -154,6 +158,9 @@ def test_a_panel_without_an_id_is_known_by_its_runs_but_a_sorted_table_has_none(
     assert said(frame).startswith("These are 1,400 rows of 19")
     flat = frame.assign(y=frame["x"] + frame["region"] % 2)
     assert asked(flat.sort_values(["sex", "region", "grade"]))[1].units == ()
+    grid = pd.MultiIndex.from_product([range(4)] * 5, names=[*"abcde"]).to_frame(index=False)
+    for y in (grid["a"] + grid["c"] % 2, grid["a"] % 2 + grid["b"] % 2 + grid["c"] % 2):
+        assert asked(grid.assign(y=y))[1].units == ()
 
 
 def test_units_may_differ_in_their_slopes_or_effects_alone():

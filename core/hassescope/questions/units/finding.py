@@ -43,6 +43,7 @@ from hassescope.questions.units.unit import (
 NAMES_UNITS = "its values name the units that the rows repeat for"
 
 _A_TIME = re.compile("year|quarter|month|week|day|date|hour|minute|time|period|wave|^age$", re.I)
+_STRATUM, _CLUSTER = re.compile("strat(um|a)|stra?t?$", re.I), re.compile("psu$|^cluster$", re.I)
 _FEWEST_ROWS = 30
 _FEWEST_UNITS = 5
 _MOST_LISTED = 30
@@ -101,7 +102,8 @@ def _found(
     names = [name for name in table.columns if name not in taken]
     sample = Sample(table, table.features(settings.target))
     times = calendars(table, [*names, *filter(None, [settings.slope_on])])
-    candidates = [*_columns(table, [n for n in names if (n,) not in times], sample, outcomes)]
+    candidates = [*_clusters(table, names, outcomes)]
+    candidates += _columns(table, [n for n in names if (n,) not in times], sample, outcomes)
     spells = next(filter(None, (units_in_time(table, each, outcomes) for each in times)), [])
     if sample.names and not has_counts:
         copies = Unit((*sample.names, str(settings.target)), are_copies=True)
@@ -116,6 +118,19 @@ def _found(
             kept.append((unit, numbers))
     kept = sorted(kept[len(times) :], key=lambda each: _dealing_order(each[1]))
     return [*(unit for unit, _ in kept[:_MOST_WAYS]), *spells]
+
+
+def _clusters(
+    table: Table, names: list[str], outcomes: list[Floats]
+) -> Iterator[tuple[Unit, Ints]]:
+    """A survey numbers its clusters afresh in each stratum."""
+    strata, clusters = ([*filter(each.search, names)] for each in (_STRATUM, _CLUSTER))
+    if strata and clusters:
+        unit = Unit((strata[0], clusters[0]))
+        numbers = unit.numbers(table)
+        is_afresh = numbers.max() > 2 * table.frame[clusters[0]].nunique()
+        if is_afresh and likeness(numbers, outcomes) > _LIKELY_Z:
+            yield unit, numbers
 
 
 def _columns(
@@ -156,6 +171,13 @@ def _may_be_a_unit(table: Table, name: str, sample: Sample, outcomes: list[Float
     traits = sample.describing(codes)
     if is_named:
         return bool(count >= MANY or traits.any() or sample.crossing(codes))
+    # A kind of thing has other names too, but no amount of its own, as a shop has its floor area.
+    has_amount = any(
+        table.columns[each].is_quantity and sample.codes_of(each).max() > 0.8 * codes.max()
+        for each in np.array(sample.names, object)[traits]
+    )
+    if count < MANY and not has_amount:
+        return False
     if column.is_quantity:
         if count >= MANY and sample.crossing(codes):
             return True

@@ -142,7 +142,8 @@ def find_keys(sample: Sample, outcomes: list[Floats]) -> Iterator[tuple[Unit, bo
         codes, values = sample.codes[seed], [each[sample.rows] for each in outcomes]
         if not sure or effective_units(codes) < {1: VERY_MANY, 2: MANY}.get(sure, FEW):
             continue
-        if sure == 1 and (jumps(codes, values) < SURE_Z or is_smooth(codes, values)):
+        has_heaps = 2 * effective_units(codes) < codes.max()
+        if sure == 1 and (has_heaps or jumps(codes, values) < SURE_Z or is_smooth(codes, values)):
             continue
         unit = Unit(tuple(names[column] for column in sorted([seed, *partners])))
         groups = unit.numbers(table)
@@ -174,6 +175,11 @@ def find_runs(sample: Sample, outcomes: list[Floats]) -> list[Unit]:
     lengths = np.bincount(np.bincount(runs)[runs])
     if runs.max() < 2 * kinds.max() or lengths[3:].max(initial=0) < 0.4 * len(runs):
         return []
+    if effective_units(runs) < MANY:
+        return []
+    order = kinds[np.flatnonzero(np.diff(runs, prepend=-1))]
+    if joint_codes([order[1:], order[:-1]]).max() < 1.5 * kinds.max():
+        return []  # Each kind has its one successor, as in a grid of all combinations.
     return [unit] if likeness(runs, within(kinds, outcomes)) > SURE_Z else []
 
 
