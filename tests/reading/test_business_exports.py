@@ -10,7 +10,7 @@ import pytest
 
 import hassescope as hs
 from hassescope.base import limits
-from hassescope.reading import Upload
+from hassescope.reading import Upload, load_table, read_context
 
 RANDOM = np.random.default_rng(0)
 SALES = pd.DataFrame(
@@ -417,3 +417,60 @@ def test_a_wrong_encoding_is_explained(load):
 def test_a_line_that_is_no_json_is_named(load, text, line):
     with pytest.raises(hs.InputError, match=f"line {line} is no record"):
         load(text, "a.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["\u200e-5.00", "\u202a3.25\u202c", "‐4.00"], [-5, 3.25, -4]),
+        (
+            [*(f"{n}0.000" for n in range(3, 9)), "61.234"],
+            [*range(30_000, 90_000, 10_000), 61_234],
+        ),
+        ([f"{n}.500" for n in range(3, 10)], [n + 0.5 for n in range(3, 10)]),
+    ],
+)
+def test_invisible_marks_and_round_thousands(column, cells, numbers):
+    assert column(cells).frame["x"].tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%m.%Y", "%b/%Y", "%b%Y", "%Y_%m_%d", "%Y%m%d %H:%M", "%Y:%m:%d %H:%M", "%F-%H.%M.%S"],
+)
+def test_more_ways_to_write_a_month_or_a_moment(column, form):
+    days = pd.date_range("2023-08-01", periods=6, freq="MS")
+    assert column([*days.strftime(form)]).frame["x"].tolist() == days.tolist()
+
+
+def test_school_years_are_no_months(column):
+    years = [f"{year}/{(year + 1) % 100:02}" for year in range(1990, 2015)]
+    assert column(years).frame["x"].dt.year.tolist() == [*range(1990, 2015)]
+    assert column(years[15:21] * 2).columns["x"].kind == "category"
+
+
+_SHOPS = pd.DataFrame({"shop": [*"NNNSSS"], "item": ["pen", "ink", "cap"] * 2})
+_SHOPS["sold"] = [11, 25, 17, 40, 13, 29]
+_LINES = _SHOPS.to_csv(index=False).splitlines()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*_LINES[:4], "N,All,53", *_LINES[4:], "S,All,82"],
+        [*_LINES, "Min,,11", "Max,,40", "Page 1 of 1"],
+        [f'"{line}"' for line in _LINES],
+        ["┌───┬───┬───┐", *(f"│ {line.replace(',', ' │ ')} │" for line in _LINES), "└───┴───┴───┘"],
+        [_SHOPS.to_json()],
+        [_SHOPS.to_json(orient="index")],
+    ],
+)
+def test_the_same_rows_in_other_wrappings(lines):
+    table = load_table(Upload("shops.txt", "\n".join(lines).encode()))
+    assert table.frame.to_dict("list") == _SHOPS.to_dict("list")
+
+
+@pytest.mark.parametrize("rows", ["apple,x,\nfig,x,", "apple,x\nfig,x,", "apple,1,0\nfig,1,0"])
+def test_a_file_of_crosses_needs_no_corner(rows):
+    context = read_context(Upload("fruit.csv", f"sweet,yellow\n{rows}".encode()))
+    assert context.to_frame().to_dict("list") == {"sweet": [True, True], "yellow": [False, False]}

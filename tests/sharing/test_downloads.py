@@ -230,3 +230,10 @@ def test_the_reader_makes_the_same_table_of_a_download(suffix, write, seed):
     table = load_table(Upload("t.csv", frame.to_csv(index=False).encode()))
     back = load_table(Upload(f"t{suffix}", write(table.cells)))
     pd.testing.assert_frame_equal(back.frame, table.frame)
+
+
+def test_a_workbook_holds_what_marks_of_sign_and_size_mean():
+    frame = pd.DataFrame({"views": ["12.4K", "5"] * 3, "paid": ["863.28 Cr", "5.00"] * 3})
+    sheet = openpyxl.load_workbook(io.BytesIO(xlsx_bytes(frame))).active
+    cells = [(cell.value, cell.number_format) for cell in sheet[2]]
+    assert cells == [(12_400, "#,##0"), (-863.28, "0.00")]

@@ -1,7 +1,5 @@
 """The cross table of the lessons, which may have a class column."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -75,12 +73,7 @@ class Sheet:
     @classmethod
     def typed(cls, text: str) -> Self:
         """Typed or pasted lines. The header may omit its corner, and a row its last blanks."""
-        separator = "\t" if "\t" in text else max(",;", key=text.count)
-        lines = io.StringIO(text.strip("\n"), newline="")
-        header, *rows = [*filter(None, csv.reader(lines, delimiter=separator))] or [[]]
-        if max(map(len, rows), default=0) == len(header) + 1 and header[0].strip():
-            text = separator + text.lstrip("\n")
-        return cls.read(Upload("The typed text", text.encode()))
+        return cls.read(Upload("The typed text", text.lstrip("\n").encode()))
 
     @classmethod
     def blank(cls) -> Self:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.errors import LimitError
-from hassescope.model.table import Table
+from hassescope.model.table import Column, Table
 from hassescope.reading.types.cells import as_text, widened
 
 LONGEST_TEXT = 32_767
@@ -111,7 +111,7 @@ def _figures(typed: Table, name: str) -> dict[str, _Cell | None]:
     pairs = zip(cells[present].tolist(), typed.frame[name][present].tolist(), strict=True)
     readings = {text: value for text, value in pairs if isinstance(text, str)}
     if column.kind == "number":
-        return {text: _amount(text.strip(), number) for text, number in readings.items()}
+        return {text: _marked(text, number, column) for text, number in readings.items()}
     if all(map(_PLAIN.fullmatch, readings)):  # Flags, grades, or years; but not versions.
         numbers = {text: float(text) for text in readings}
         are_apart = len(set(numbers.values())) == len(numbers)
@@ -119,6 +119,16 @@ def _figures(typed: Table, name: str) -> dict[str, _Cell | None]:
     if column.kind == "date":
         return {text: _cell(moment) for text, moment in readings.items()}
     return {}
+
+
+def _marked(text: str, number: float, column: Column) -> _Cell | None:
+    """A mark of sign or size, such as Cr or K, is in the number now, and is not shown again."""
+    factors = {mark: factor for mark, factor in column.factors if mark in text}
+    if any(factor > 1 for factor in factors.values()) and not re.search("[<>≤≥+]", text):
+        return _Cell(_ExactFloat(number), "#,##0" if float(number).is_integer() else "General")
+    for mark in factors:
+        text = text.replace(mark, "")
+    return _amount(text.strip().removeprefix("'"), number)
 
 
 def _amount(text: str, number: float) -> _Cell | None:

@@ -44,9 +44,13 @@ class Delimited:
     def of(cls, file: Upload, settings: Settings) -> Self:
         limits.check(count_lines(file.data) - 1, limits.ROWS, "rows")
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
+        file = _unboxed(file)
         separator = _checked(settings.separator or _separator(file))
         data = _without_padding(_with_standard_quotes(file.data, separator), separator)
         text = cls(Upload(file.name, data), separator)
+        if data.startswith(b'"') and text._has_quoted_rows():
+            lines = "\n".join("".join(record) for record in text.records())
+            text = cls(Upload(file.name, lines.encode()), separator)
         if not (settings.read_as or settings.separator) and text._is_prose():
             raise InputError(
                 f"{file.name} holds running text, and not a table. If it is one, set the separator."
@@ -63,18 +67,19 @@ class Delimited:
         """The cells, the lengths of the uneven rows, and notices. Rows count from 0."""
         above = max((header_row or 0) - 1, 0)
         head = self._head(above)
-        start, width = _first_full(head, above)
+        has_no_corner = header_row is None and _lacks_corner(head)
+        start, width = (0, len(head[0]) + 1) if has_no_corner else _first_full(head, above)
         lines = count_lines(self.file.data)
         check_shape(lines - 1, width)
         with reading_as(self.file, "CSV"):
             grid, uneven = self._parse(width, progress)
             mended = {row: self._record(text, row, start, width) for row, text in uneven.items()}
         notices = []
-        if self._has_row_names(head, width):
+        if has_no_corner or self._has_row_names(head, width):
             mended[0] = ["", *head[0]]
             notices.append(
-                "Each row has one more cell than the header. As in files from R, the first "
-                "was taken as the row's name."
+                "The rows have one more cell than the header. The first was taken as the "
+                "row's name."
             )
         if mended:
             filled = [[*record, *[""] * width][:width] for record in mended.values()]
@@ -107,6 +112,15 @@ class Delimited:
         is_wide = max(map(len, head), default=0) > _HEAD_ROWS
         return head if is_wide else [*head, *islice(records, _HEAD_ROWS - TITLE_ROWS)]
 
+    def _has_quoted_rows(self) -> bool:
+        """A spreadsheet that took each row for one cell saves it within quotation marks."""
+        head = [record for record in self._head() if record]
+        inner = csv.reader((record[0] for record in head), delimiter=self.separator)
+        if self.separator == " " or any(record[1:] for record in head):
+            return False
+        with reading_as(self.file, "CSV"):
+            return len(lengths := set(map(len, inner))) == 1 and lengths != {1}
+
     def _is_prose(self) -> bool:
         """Sentences, in lines that are not split evenly, and only where a space follows."""
         sample = _sample(self.file)
@@ -127,10 +141,8 @@ class Delimited:
         Unquoted, it uses tabs or spaces. Other extra cells are slips, such as half of 1,5.
         """
         rows = [record for record in records[1:] if record]
-        are_crosses = all(is_cross_or_blank(cell) for row in rows for cell in row[1:])
-        are_crosses = are_crosses and any(CROSSES.intersection(row[1:]) for row in rows)
         return (
-            (self.separator in "\t " or self.file.data.startswith(b'"') or are_crosses)
+            (self.separator in "\t " or self.file.data.startswith(b'"'))
             and len(records[0]) == width - 1 > 1
             and all(len(row) == width for row in rows)
             and len({row[0] for row in rows}) == len(rows)
@@ -208,6 +220,24 @@ class Delimited:
 
 def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8")
+
+
+def _unboxed(file: Upload) -> Upload:
+    """Consoles draw a box around a table. Its bars are those of any other ruled list."""
+    if not file.data.startswith(tuple(corner.encode() for corner in "┌╭┏╔")):
+        return file
+    return Upload(file.name, re.sub("[│┃║┆]", "|", file.data.decode()).encode())
+
+
+def _lacks_corner(records: list[list[str]]) -> bool:
+    """Names of attributes, above rows of a name and crosses. A row may omit its last blanks."""
+    header, *rows = [records[0], *filter(None, records[1:])] if records else [[]]
+    if not (header and all(header)) or max(map(len, rows), default=0) != len(header) + 1:
+        return False
+    marks = {cell.strip() for row in rows for cell in row[1:]}
+    are_full = all(row[len(header) :] and row[-1].strip() for row in rows)
+    are_named = len({row[0] for row in rows}) == len(rows)
+    return are_named and all(map(is_cross_or_blank, marks)) and bool(are_full or CROSSES & marks)
 
 
 def _sample(file: Upload) -> str:

@@ -47,6 +47,10 @@ def read_json(file: Upload) -> pd.DataFrame:
             lists = [each for each in whole.values() if _are_records(each)]
             if not lists and {"columns", "data"} <= whole.keys():  # As pandas writes a table.
                 lists = [[dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]]]
+            if not lists and _are_records(parts := [*whole.values()]):
+                # As pandas writes one by default: each column's cells under the rows' numbers.
+                by_column = all(map(str.isdigit, parts[0])) and not all(map(str.isdigit, whole))
+                lists = [pd.DataFrame(whole).to_dict("records") if by_column else parts]
             records = lists[0] if len(lists) == 1 else []
     if not _are_records(records):
         raise InputError(f"{file.name} holds JSON, but not one list of records.")

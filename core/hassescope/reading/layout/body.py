@@ -172,7 +172,7 @@ def _without_fences(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _cells(grid: pd.DataFrame, place: int) -> list[str]:
-    return [as_text(cells.array[place]) for _, cells in grid.items()]
+    return [*map(as_text, grid.iloc[place].tolist())]
 
 
 def _left(grid: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,10 @@ TOTAL = re.compile(
     r"|итого|всего|[合总][计計])\W*(\(.*\))?"
 )
 _AVERAGE = re.compile(r"(?i)(average|mean)\W*")
+_STATISTIC = re.compile(
+    r"(?i)(average|avg|mean|median|min(imum)?|max(imum)?|count|sd|std?\.? ?(dev\w*)?)\W*"
+)
+_PAGE_END = re.compile(r"(?i)\W*(page \d+( ?(of|/) ?\d+)?|end of (report|file|data|list))\W*")
 _NOTE = re.compile(
     r"(?i)((foot)?notes?|sources?|quelle|fuente|fonte|bron) ?(:.*)?|[*†‡]+ ?\w.*"
     r"|\(?\d+ (row|record)(s|\(s\))?( (affected|selected|in set)\b.*)?\)?"
@@ -26,12 +30,13 @@ _NOTE = re.compile(
 def footer(body: pd.DataFrame) -> list[Row]:
     """The last rows, if they are totals, or notes that stand apart from the table."""
     rows = profile(body.tail(_TAIL_ROWS))
-    start = len(rows)
+    start, statistics = len(rows), _statistics(rows)
     for at in range(len(rows) - 1, 0, -1):
         row, above = rows[at], rows[:at]
         label = next(filter(None, row.cells), "")
         is_apart = row.number > above[-1].number + 1
-        if _is_total(label, row, above, body):
+        is_end = row.filled == 1 and _PAGE_END.fullmatch(label)
+        if is_end or row.number in statistics or _is_total(label, row, above, body):
             start = at
         elif len(row.cells) < 2:
             break
@@ -44,6 +49,18 @@ def footer(body: pd.DataFrame) -> list[Row]:
         elif is_apart:
             start = at
     return rows[start:]
+
+
+def _statistics(rows: list[Row]) -> set[int]:
+    """Rows such as Min and Max, if several each stand once, with only figures. Max may be a man."""
+    named = [
+        (cells[0].lower(), row.number)
+        for row in rows
+        if (cells := [*filter(None, row.cells)])[1:]
+        and _STATISTIC.fullmatch(cells[0])
+        and all(map(FIGURE.fullmatch, cells[1:]))
+    ]
+    return {number for _, number in named} if 1 < len(named) == len(dict(named)) else set()
 
 
 def leading_total(body: pd.DataFrame) -> list[Row]:

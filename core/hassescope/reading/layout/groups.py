@@ -16,7 +16,7 @@ _WORDS = (
     r"(sub|sous)?[- ]?tota(ls?|le|al)|(zwischen|teil)?summe|(teil)?ergebnis|gesamt|sum|result|razem"
     r"|celkem|toplam|итого?|всего|average|avg"
 )
-_LABEL = rf"(?i)\*+|({_WORDS})([\s:(].*)?|.+\s({_WORDS})\W*|.*[小合][计計]"
+_LABEL = rf"(?i)\*+|\(?all\)?|({_WORDS})([\s:(].*)?|.+\s({_WORDS})\W*|.*[小合][计計]"
 _BARE = r"(?i)\*+|(sub-?)?totals?:?|(zwischen)?summe|[小合][计計]"
 _BALANCE = (
     r"(?i)(opening|closing|beginning|ending|starting) balance( (as|at|on) .*)?"

@@ -21,7 +21,8 @@ Texts = Any
 """An Arrow array of strings."""
 Decimal = Literal[".", ","]
 
-_SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+_SPACES = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff\u200e\u200f\u202a\u202b\u202c\u202d"
+"""With the invisible marks that set the direction of writing."""
 _FEW = 50
 _TYPED = (float, decimal.Decimal, datetime.timedelta)
 WRAPPED = r'^="([^"]*)"$'
@@ -197,6 +198,8 @@ def _as_clock(duration: datetime.timedelta) -> str:
 
 def one_line(text: str) -> str:
     """With accents joined to their letters. Inner spaces stay, but line breaks become one."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
     text = unicodedata.normalize("NFC", text).replace("\0", "").strip()
     return text if text.isprintable() else re.sub(r"\s*[^\S ]\s*", " ", text)
 

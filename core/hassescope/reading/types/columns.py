@@ -29,6 +29,7 @@ from hassescope.reading.types.cells import (
 )
 from hassescope.reading.types.dates import (
     SERIAL,
+    are_seasons,
     dates_of_numbers,
     parse_dates,
     parse_durations,
@@ -61,6 +62,7 @@ _LOOKS_LIKE_TIME = re.compile(CLOCK)
 _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
 _PLAIN_NUMBER = re.compile(r"[-+]?([\d.]+([eE][-+]?\d+)?|inf)")
 _PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]{5,15})?")
+_DOTTED_MONTH = re.compile(r"(0[1-9]|1[012])\.(19|20)\d\d")
 _NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
 _CODE = r"[A-Z]{2,5}|\.[a-z]|[\[(<]\D*[\])>]"
 """Among 0 and 1, such a cell says why there is no answer."""
@@ -131,10 +133,12 @@ def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | N
     if not isinstance(column.dtype, pd.StringDtype):
         return None
     texts = pa.array(column.array)
-    first = texts[:_FEW_VALUES].to_pylist()
+    first = texts.slice(0, _FEW_VALUES).to_pylist()
     filled = [cell for cell in first if cell and cell not in NO_FIGURE]
     if filled and all(map(_PLAIN_DATE.fullmatch, filled)):
         return _read_plain_dates(texts)
+    if filled and all(map(_DOTTED_MONTH.fullmatch, filled)):
+        return None
     if conventions.decimal == "," or not all(map(_PLAIN_NUMBER.fullmatch, filled)):
         return None
     # A column is cast sooner than its blanks are found, but a cast that fails is slow.
@@ -222,6 +226,9 @@ def _parse(
     """A small sample decides which parser, if any, is worth running."""
     few = even_sample(texts, 20)
     sample = few.to_pylist()
+    is_padded = any(text[:1] == "0" for text in sample)  # No number is written 01.2024.
+    if kind != "number" and is_padded and all(map(_DOTTED_MONTH.fullmatch, sample)):
+        return parse_dates(pc.replace_substring(texts, ".", "/"), conventions.day_first)
     serials, numbers = (
         sum(bool(looks.fullmatch(text)) for text in sample)
         for looks in (_LOOKS_LIKE_SERIAL, _LOOKS_LIKE_NUMBER)
@@ -233,6 +240,8 @@ def _parse(
             sum(bool(looks.fullmatch(text)) for text in moments)
             for looks in (_LOOKS_LIKE_DATE, _LOOKS_LIKE_TIME)
         )
+    if dates and not kind and len(texts) <= _FEW_VALUES and are_seasons(texts):
+        return None
     # One date among amounts is a slip, and does not make days of them.
     if 2 * (dates + min(serials, 4 * dates)) > len(sample) or (dates and kind == "date"):
         return parse_dates(texts, conventions.day_first, roles.is_birthday(name))

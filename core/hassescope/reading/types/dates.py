@@ -131,6 +131,12 @@ def _seconds(hour: Texts, minute: Texts, second: Texts, half: Texts) -> Floats:
 
 
 def _parse_days(texts: Texts, usual: bool | None, are_past: bool) -> Typed:
+    if are_seasons(texts):
+        years = pd.to_datetime(
+            pc.utf8_slice_codeunits(texts, 0, 4).to_pylist(), format="%Y", errors="coerce"
+        )
+        notice = f"A span such as {texts[0].as_py()!r} was read as the start of its first year."
+        return Typed(years.as_unit("us").to_numpy(), [notice])
     year_last = texts.filter(matches(texts, YEAR_LAST))
     texts, changes = _with_centuries(texts, are_past)
     day_first = None
@@ -160,6 +166,13 @@ def _parse_days(texts: Texts, usual: bool | None, are_past: bool) -> Typed:
     if weeks.any() or quarters.any():
         changes.append("Each period was read as its first day.")
     return Typed(days, changes, day_first=day_first)
+
+
+def are_seasons(texts: Texts) -> bool:
+    """Financial and school years: 2010/11 beside 2011/12 is no November."""
+    if len(texts) < 3 or not matches(texts, r"(\d{4}[-/]\d\d)?").all():
+        return False
+    return all((int(each[:4]) + 1) % 100 == int(each[5:]) for each in texts.to_pylist() if each)
 
 
 def _with_centuries(texts: Texts, are_past: bool) -> tuple[Texts, list[str]]:

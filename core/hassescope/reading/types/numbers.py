@@ -39,6 +39,7 @@ _GUARD = r"^'([-+(])"
 """The apostrophe that keeps a spreadsheet from taking a signed amount for a formula."""
 _BOUND = r"^(?:[<>]=?|[≤≥]) ?(.+)$|^([\d.,]+)\+(.*)$"
 _FLAG = r"^(.*[\d%])(?: ([bcdefnpruz]{1,3})| ?([*†‡]+|\([a-z]{1,2}\)|\[[a-z]{1,2}\]))$"
+_MINUSES = "−–‐‑‒"
 _MANY_FRACTIONS = 30
 _OTHER: dict[Decimal, Decimal] = {".": ",", ",": "."}
 
@@ -122,13 +123,18 @@ def _grouped_by_points(texts: Texts) -> str | None:
     """A cell such as 1.169, if the others show that it is no fraction.
 
     Whoever writes 1.200 for a fraction does not write 730 for a whole number, and whoever drops
-    such zeros has fractions of two digits too.
+    such zeros has fractions of two digits too. And amounts are often round, as 90.000 is, while
+    fractions that need three digits seldom are.
     """
     pointed = texts.filter(matches(texts, r"\D*[1-9]\d{0,2}\.\d{3}\D*"))
     whole = texts.filter(matches(texts, r"[^\d.,]*[1-9]\d*[^\d,]*"))
-    if not (len(pointed) and len(whole)) or matches(whole, r"\D*\d{4}.*").any():
+    if not len(pointed) or matches(whole, r"\D*\d{4}.*").any():
         return None
-    is_plain = matches(whole, r"\D*\d{3}\D*").any() or matches(pointed, r".*0\D*").any()
+    padded = matches(pointed, r".*0\D*")
+    if not len(whole):
+        are_round = matches(pointed, r".*00\D*").sum() > max(len(pointed) / 3, 5)
+        return str(pointed[0]) if are_round and not padded.all() else None
+    is_plain = matches(whole, r"\D*\d{3}\D*").any() or padded.any()
     return str(pointed[0]) if is_plain or len(pointed) > _MANY_FRACTIONS else None
 
 
@@ -153,14 +159,14 @@ def _parse_with_units(texts: Texts, decimal: Decimal) -> tuple[Typed, bool]:
     A mark that differs between the cells is never dropped: 5 kg and 5 g cannot be compared, so
     those of the rarer kind are not numbers. Only a currency or a percent sign may be left off.
     """
-    minuses = [mark for mark in "−–" if pc.any(pc.match_substring(texts, mark)).as_py()]
-    texts = _swap(_swap(pc.utf8_normalize(texts, "NFKC"), "’", "'"), "−", "-")
+    minuses = [mark for mark in _MINUSES if pc.any(pc.match_substring(texts, mark)).as_py()]
+    for mark in minuses:
+        texts = _swap(texts, mark, "-")
+    texts = _swap(pc.utf8_normalize(texts, "NFKC"), "’", "'")
     if matches(texts, r"'\d+[.,].*").any():  # Then '12 is no year.
         texts = pc.utf8_ltrim(texts, "'")
     # Accounting formats write a dash for zero.
-    parts = groups(
-        rewritten(_swap(texts, "–", "-"), {_DASH: "0", "  +": " ", _GUARD: r"\1"}), _PARTS
-    )
+    parts = groups(rewritten(texts, {_DASH: "0", "  +": " ", _GUARD: r"\1"}), _PARTS)
     opening, sign, currency, inner, digits, minus, unit, closing = parts
     group = f"[{_OTHER[decimal]}' ]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"

@@ -29,7 +29,10 @@ _COUNTED = ("record", "case", "subject", "respondent", "participant", "serial")
 _CLASS = re.compile(r"(^| )(class|label|type|category|cluster|species|target)$")
 _CODE = re.compile(r"(^| )(id|code|zip|zipcode|postcode|plz)$")
 _VERSION = re.compile(r"(^| )(version|ver|release|firmware|build|section|chapter)$")
-_DATE = re.compile(r"(^| )(date|datum)( |$)|^day$")
+_DATE = re.compile(
+    r"(^| )(date|datum|fecha)( |$)|ed on$"
+    r"|^(day|arrival|departure|check ?(in|out)|deadline|expiry|dob|birthday)$"
+)
 _MOMENT = re.compile(r"(^| )(timestamp|datetime|created|updated)( |$)|ed (at|on)$")
 _BIRTH = re.compile(r"birth|\b(dob|d o b|bday|born)\b|geb(urt|oren)|naissance|nac?imiento|nasci")
 _MEASURE = re.compile(
@@ -73,6 +76,8 @@ def is_text(values: pd.Categorical) -> bool:
 
 
 def are_whole(numbers: Floats) -> bool:
+    if numbers.dtype.kind == "i":
+        return True
     return not _has_fractions(numbers) and bool((np.abs(numbers) < 2**63).all())
 
 
@@ -87,9 +92,11 @@ def is_flag(numbers: Floats) -> bool:
 
 def are_codes(name: str, texts: Texts, numbers: Floats) -> bool:
     """Whether numbers would lose what tells the cells apart, as with 007 and version 1.10."""
-    if _has_fractions(numbers[~np.isnan(numbers)]):
+    if _has_fractions(numbers):
         return _are_versions(name, texts)
-    padded = as_bools(pc.starts_with(texts, "0")) & (np.asarray(pc.binary_length(texts)) > 1)
+    padded = as_bools(pc.starts_with(texts, "0"))
+    if padded.any():
+        padded = padded & (np.asarray(pc.binary_length(texts)) > 1)
     if not (unusual := padded | (np.abs(numbers) >= 1e16)).any():
         return False
     suspects = texts.filter(unusual)
@@ -157,7 +164,7 @@ def _are_versions(name: str, texts: Texts) -> bool:
     """1.10 beside 1.9, under a name that says so or beside 1.1. Prices would reach 1.50 or 1.05."""
     is_named = _VERSION.search(words_of(name))
     version = r"\d+(\.(0|[1-9]\d*))?" if is_named else r"\d+(\.[1-3]?\d)?"
-    if not all(re.fullmatch(version, text.as_py()) for text in texts[:20]):
+    if not all(re.fullmatch(version, texts[at].as_py()) for at in range(min(len(texts), 20))):
         return False
     if not matches(texts := texts.unique(), version).all():
         return False
@@ -174,7 +181,7 @@ def _is_measure(name: str) -> bool:
 def _has_fractions(numbers: Floats) -> bool:
     """They mostly show at once."""
     first = any(each % 1 > 0 for each in numbers[:3].tolist())
-    return first or bool((numbers != np.round(numbers)).any())
+    return first or bool((numbers > np.floor(numbers)).any())
 
 
 @lru_cache(maxsize=64)
