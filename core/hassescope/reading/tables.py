@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.formatting import listed
@@ -21,7 +22,7 @@ from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
 from hassescope.reading.types import roles
 from hassescope.reading.types.categories import in_order
-from hassescope.reading.types.cells import as_text, matches
+from hassescope.reading.types.cells import Texts, as_text, matches
 from hassescope.reading.types.columns import Conventions, read_column
 from hassescope.reading.types.dates import day_comes_first
 from hassescope.reading.types.numbers import decimal_mark
@@ -94,7 +95,7 @@ def type_table(
         values, column = _type_column(sources[name], blank, history, settings, own)
         leads = name == names[0] and len(names) > 2
         left_out = _why_left_out(column, values, leads, history, settings)
-        return values, replace(column, left_out=left_out)
+        return values, column if left_out == column.left_out else replace(column, left_out=left_out)
 
     values: dict[str, Any] = {}
     columns = {}
@@ -156,19 +157,26 @@ def _history(raw: RawTable) -> _History:
 def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     """What the settings say, and otherwise what a sample of all the cells proves."""
     columns = frame.iloc[:, :: frame.shape[1] // _SAMPLE_COLUMNS + 1]
-    rows = columns.iloc[:: columns.size // _SAMPLE_CELLS + 1]
-    rows = rows.select_dtypes(["object", "str", "string"])
-    samples = [
-        [cell.strip() for cell in column if isinstance(cell, str)]
-        for column in rows.to_numpy(object).T
-    ]
-    texts = pa.array(list(set().union(*samples)), pa.string())
-    with_na = (pa.array(sample).unique() for sample in samples if "NA" in sample)
+    step = columns.size // _SAMPLE_CELLS + 1
+    samples = [_sampled_texts(cells, step) for _, cells in columns.items()]
+    texts = pa.chunked_array(samples, pa.large_string()).unique()
+    has_na = "NA" in texts.filter(pc.starts_with(texts, "NA")).to_pylist()
+    with_na = (each.unique() for each in samples if has_na and "NA" in each.to_pylist())
     return Conventions(
         settings.decimal or decimal_mark(texts),
         day_comes_first(texts) if settings.day_first is None else settings.day_first,
         any(matches(sample, r"-?[\d.,]+").mean() > 0.5 for sample in with_na),
     )
+
+
+def _sampled_texts(cells: "pd.Series[Any]", step: int) -> Texts:
+    if isinstance(cells.dtype, pd.StringDtype) and len(cells):
+        # Taking rows across Arrow's chunks would first copy them all.
+        whole = pa.array(cells.array)
+        texts = pa.concat_arrays([each[::step] for each in getattr(whole, "chunks", [whole])])
+        return pc.utf8_trim_whitespace(texts.drop_null()).cast(pa.large_string())
+    own = cells.iloc[::step] if cells.dtype == object else ()
+    return pa.array([cell.strip() for cell in own if isinstance(cell, str)], pa.large_string())
 
 
 def _type_column(
