@@ -25,6 +25,7 @@ from hassescope.questions import SavedQuestion
 from hassescope.reading import Upload, load_table
 from hassescope.search import results
 from hassescope.sharing import code, export, schema
+from hassescope.sharing.upgrading import from_version_2
 from planted import QUESTIONS, planted_for
 
 # These stand for the files that users have, and are never written again.
@@ -369,3 +370,23 @@ def test_an_analysis_that_recorded_no_notations_exports_conversions():
     rule = [hs.Condition("day", ">", "2024-02-01"), hs.Condition("sum", ">", -30_000)]
     assert hs.sql_where(old, rule) == hs.sql_where(found, rule)
     assert " IN (" not in hs.sql_where(old, rule)
+
+
+def test_what_version_2_guessed_becomes_a_setting():
+    def upgraded(choices, **asked):
+        columns = [
+            {"name": "arm", "kind": "category", "categories": ["ad", "psa", "tv"]},
+            {"name": "p", "kind": "number", "categories": None},
+        ]
+        old = {
+            "settings": dict.fromkeys(["treatment", "event", "prediction"]) | asked,
+            "question": {"positive": "no", "choices": choices},
+            "table": {"columns": columns},
+        }
+        return hs.Settings(target="y", **from_version_2(old)["settings"])
+
+    effect = upgraded({"treated": "ad"}, treatment="arm")
+    assert (effect.treated, effect.control) == ("ad", "")
+    assert upgraded({"positive": "S"}, event="state").positive == "S"
+    assert upgraded({}, prediction="p").probability_of == "no"
+    assert hs.open_analysis(VERSION_2).discovery.settings.treated

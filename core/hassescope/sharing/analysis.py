@@ -36,7 +36,7 @@ from hassescope.search import Findings
 from hassescope.sharing import schema
 from hassescope.sharing.left_out import without_left_out
 from hassescope.sharing.stored_table import restore, store
-from hassescope.sharing.upgrading import from_version_1, with_notations
+from hassescope.sharing.upgrading import from_version_1, from_version_2, with_notations
 
 SUFFIX = ".hassescope"
 
@@ -178,6 +178,8 @@ def _read_manifest(text: bytes, head: schema.Head, filename: str) -> schema.Mani
     fields = msgspec.json.decode(text)
     if head.version == 1:
         fields = from_version_1(fields)
+    if head.version == 2:
+        fields = from_version_2(fields)
     return msgspec.convert(fields, schema.Manifest, strict=False)
 
 

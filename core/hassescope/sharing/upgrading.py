@@ -7,6 +7,7 @@ from typing import Any
 
 from hassescope.base.errors import InputError
 from hassescope.model.table import Column, Table
+from hassescope.questions.arms import ALL_OTHERS
 from hassescope.reading.types.columns import Conventions, read_column
 
 Fields = dict[str, Any]
@@ -58,6 +59,21 @@ def from_version_1(old: Fields) -> Fields:
         "second_file": None,
         "edited": None,
     }
+
+
+def from_version_2(old: Fields) -> Fields:
+    """What it guessed is now guessed otherwise, or asked. A new search keeps the saved question."""
+    settings, question = dict(old["settings"]), old["question"]
+    columns = {each["name"]: each for each in old["table"]["columns"]}
+    if settings["treatment"]:
+        settings["treated"] = question["choices"]["treated"]
+        if len(columns[settings["treatment"]]["categories"] or ()) != 2:
+            settings["control"] = ALL_OTHERS
+    if settings["event"]:
+        settings["positive"] = question["choices"]["positive"]
+    if settings["prediction"] and columns[settings["prediction"]]["kind"] == "number":
+        settings["probability_of"] = question["positive"]
+    return {**old, "settings": settings}
 
 
 def with_notations(table: Table) -> Table:
