@@ -16,6 +16,7 @@ from hassescope.model.cycles import IN_PANDAS
 from hassescope.model.parts import AROUND_TAGS, BETWEEN_TAGS
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word
+from hassescope.sharing.written_dates import last_period, last_year
 
 _TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
 """What a date, a fraction or a Boolean looks like as a column's name."""
@@ -110,6 +111,9 @@ class _Column(FileColumn):
             yield from self.as_counts(self.cells, condition)
         for source, dates in () if is_numeric(self.cells) else self._as_moments():
             yield f"{source} {test}", compare(dates, cut)
+        if last := last_period(self, condition):
+            passes = compare(self.cells.astype("str"), last)
+            yield f"{self._as_text()} {condition.op} {last!r}", passes
 
     def _as_moments(self) -> Comparisons:
         if self.cells.dtype.kind == "M" and isinstance(self.cells.dtype, pd.ArrowDtype):
@@ -127,9 +131,13 @@ class _Column(FileColumn):
             dates = pd.to_datetime(self.cells.astype("str"), **options)
         except ValueError:  # The cells are of several time zones.
             return
+        keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
+        source = f"pd.to_datetime({self._as_text()}, {keywords})"
+        if (late := dates.dt.year > (last := last_year(self))).any():  # pandas takes 55 for 2055.
+            source += f".pipe(lambda d: d.mask(d.dt.year > {last}, d - pd.DateOffset(years=100)))"
+            dates = dates.mask(late, dates - pd.DateOffset(years=100))
         if self.agrees(dates.dt.tz_localize(None)):
-            keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-            yield f"pd.to_datetime({self._as_text()}, {keywords})", dates
+            yield source, dates
 
     def one_of_numbers(self, source: str, numbers: list[int]) -> str:
         return f"{source}.isin({numbers})"

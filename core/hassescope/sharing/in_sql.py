@@ -17,6 +17,7 @@ from hassescope.reading.types.cells import as_text, widened
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word, capitals
+from hassescope.sharing.written_dates import Place, last_period, last_year, places
 
 _BITS = {"true": "1", "false": "0"}
 _ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
@@ -134,6 +135,9 @@ class SqlColumn(FileColumn):
         if texts.str.match(r"\d{4}-\d\d-\d\d").any():
             for cut in cuts:
                 yield f"{self} {op} {self.dialect.text(cut)}", COMPARE[op](texts, cut) | is_mark
+        if last := last_period(self, condition):
+            passes = COMPARE[condition.op](texts, last) | is_mark
+            yield f"{self} {condition.op} {self.dialect.text(last)}", passes
         if iso := self._iso_date():
             yield (
                 f"{iso[0]} {op} {self.dialect.text(cuts[0])}",
@@ -141,7 +145,7 @@ class SqlColumn(FileColumn):
             )
 
     def _iso_date(self) -> tuple[str, Cells] | None:
-        """The day as ISO text, if each of its parts has a fixed place in the cells."""
+        """The day as ISO text, if the cells write it in digits."""
         parts = [self._written(each) for each in ("%Y", "%m", "%d")]
         (year, years), (month, months), (day, days) = parts
         iso = years + "-" + months + "-" + days
@@ -156,11 +160,33 @@ class SqlColumn(FileColumn):
         """The characters of a cell that this part of its date's format stands for."""
         form = self.column.date_format
         form = form if form and "%" in form else "%Y-%m-%d %H"
-        start, width = form.replace("%Y", "%Y..").find(directive), 2 + 2 * (directive == "%Y")
-        source = (
-            f"SUBSTR(CAST({self._on_own_clock} AS {self.dialect.text_type}), {start + 1}, {width})"
-        )
-        return source, self.cells.astype("str").str[start : start + width]
+        if directive == "%Y" and "%y" in form:
+            return self._with_century(*self._written("%y"))
+        whole = f"CAST({self._on_own_clock} AS {self.dialect.text_type})"
+        texts, text = self.cells.astype("str"), self.dialect.text
+        *narrow, widest = [*places(form, directive)] or [Place("", 0, 0)]
+
+        def at(place: Place) -> tuple[str, Cells]:
+            source = f"SUBSTR({whole}, {place.start + 1}, {place.width})"
+            digits = texts.str[place.start : place.start + place.width]
+            if place.width == 1:
+                return self.dialect.joined("'0'", source), "0" + digits
+            return source, digits
+
+        source, digits = at(widest)
+        if not texts.str.contains(r"(?:^|\D)\d(?:\D|$)").any() or not narrow:
+            return source, digits
+        for place in reversed(narrow):
+            pattern = re.escape(place.pattern).replace("_", ".").replace("%", ".*")
+            digits = digits.mask(texts.str.fullmatch(pattern), at(place)[1])
+        cases = " ".join(f"WHEN {whole} LIKE {text(p.pattern)} THEN {at(p)[0]}" for p in narrow)
+        return f"CASE {cases} ELSE {source} END", digits
+
+    def _with_century(self, source: str, digits: Cells) -> tuple[str, Cells]:
+        century, last = divmod(last_year(self), 100)
+        test = f"CASE WHEN {source} <= '{last:02}' THEN '{century}' ELSE '{century - 1}' END"
+        centuries = (digits <= f"{last:02}").map({True: str(century), False: str(century - 1)})
+        return self.dialect.joined(test, source), centuries.astype("str") + digits
 
     @property
     def _on_own_clock(self) -> str:

@@ -36,7 +36,7 @@ _TOWARDS_ISO = {
     r"^(\d{4}-W\d+)$": r"\1-1",
 }
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
-_LAST_YEAR = 2039
+LAST_YEAR = 2039
 """Of those written with two digits: dates before 1970 are commoner than later ones."""
 
 
@@ -190,13 +190,13 @@ def _with_centuries(texts: Texts, are_past: bool) -> tuple[Texts, list[str]]:
 
 def _last_year(years: NDArray[np.int64]) -> int:
     """Years that run on past the usual end stay together: around today, or else before it."""
-    near = years - _LAST_YEAR % 100
+    near = years - LAST_YEAR % 100
     gaps = np.diff(years, append=years[0] + 100)
     runs_on = (
         len(years) > 4 and ((near > -5) & (near <= 0)).any() and ((near > 0) & (near <= 5)).any()
     )
     if not runs_on or gaps.max() < 10:
-        return _LAST_YEAR
+        return LAST_YEAR
     end, today = int(years[gaps.argmax()]), datetime.date.today().year
     last = today + (end - today) % 100
     starts_soon = last - (100 - gaps.max()) <= today + 1
