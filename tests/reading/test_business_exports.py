@@ -11,6 +11,7 @@ import pytest
 import hassescope as hs
 from hassescope.base import limits
 from hassescope.reading import Upload, load_table, read_context
+from hassescope.reading.types.categories import natural_order
 
 RANDOM = np.random.default_rng(0)
 SALES = pd.DataFrame(
@@ -474,3 +475,10 @@ def test_the_same_rows_in_other_wrappings(lines):
 def test_a_file_of_crosses_needs_no_corner(rows):
     context = read_context(Upload("fruit.csv", f"sweet,yellow\n{rows}".encode()))
     assert context.to_frame().to_dict("list") == {"sweet": [True, True], "yellow": [False, False]}
+
+
+def test_numbered_labels_are_categories_with_an_order(column):
+    labels = ["1. < School", "2. School", "3. College", "10. Doctor"]
+    typed = column(labels * 2).columns["x"]
+    assert (typed.kind, typed.changes) == ("category", ())
+    assert natural_order(sorted(labels)) == tuple(labels)

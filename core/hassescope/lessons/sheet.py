@@ -18,6 +18,7 @@ from hassescope.drawing.labels import object_names
 from hassescope.lattice import Lattice, build_lattice, poset, stable_concepts
 from hassescope.model.context import Context
 from hassescope.reading import Source, Upload, load_table, read_context
+from hassescope.reading.formats.delimited import NAMES_TAKEN
 from hassescope.reading.samples import SAMPLES
 
 MOST_WHOLE = 600
@@ -73,7 +74,9 @@ class Sheet:
     @classmethod
     def typed(cls, text: str) -> Self:
         """Typed or pasted lines. The header may omit its corner, and a row its last blanks."""
-        return cls.read(Upload("The typed text", text.lstrip("\n").encode()))
+        sheet = cls.read(Upload("The typed text", text.lstrip("\n").encode()))
+        notices = tuple(each for each in sheet.whole.notices if each != NAMES_TAKEN)
+        return cls(replace(sheet.whole, notices=notices), sheet.has_class)
 
     @classmethod
     def blank(cls) -> Self:

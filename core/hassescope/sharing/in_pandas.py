@@ -109,11 +109,11 @@ class _Column(FileColumn):
         test, compare = f"{condition.op} {cut!r}", COMPARE[condition.op]
         if is_numeric(self.cells):
             yield from self.as_counts(self.cells, condition)
-        for source, dates in () if is_numeric(self.cells) else self._as_moments():
-            yield f"{source} {test}", compare(dates, cut)
         if last := last_period(self, condition):
             passes = compare(self.cells.astype("str"), last)
             yield f"{self._as_text()} {condition.op} {last!r}", passes
+        for source, dates in () if is_numeric(self.cells) else self._as_moments():
+            yield f"{source} {test}", compare(dates, cut)
 
     def _as_moments(self) -> Comparisons:
         if self.cells.dtype.kind == "M" and isinstance(self.cells.dtype, pd.ArrowDtype):

@@ -11,7 +11,7 @@ from hassescope.model.conditions import Condition
 from hassescope.reading.types.dates import LAST_YEAR
 from hassescope.sharing.file_column import Cells, FileColumn
 
-_MAY_LACK_A_ZERO = ("%d", "%m", "%H")
+_PATTERNS = {"%Y": ["____"]} | {part: ["_", "__"] for part in ("%d", "%m", "%H")}
 
 
 class Place(NamedTuple):
@@ -28,12 +28,7 @@ def places(form: str, directive: str) -> Iterator[Place]:
     if directive not in parts:
         return
     at = parts.index(directive)
-    ways = (
-        ("_", "__")
-        if part in _MAY_LACK_A_ZERO
-        else (re.sub("%.", "__", part.replace("%Y", "%y%y")),)
-        for part in parts[: at + 1]
-    )
+    ways = (_PATTERNS.get(part, [re.sub("%.", "__", part)]) for part in parts[: at + 1])
     ending = parts[at + 1] + "%" if parts[at + 1 :] else ""
     for *before, own in product(*ways):
         yield Place("".join([*before, own, ending]), len("".join(before)), len(own))
@@ -51,5 +46,5 @@ def last_period(column: FileColumn, condition: Condition) -> str | None:
     texts: Cells = column.cells.iloc[column.counted].astype("str")[dates.notna().to_numpy()]
     shapes = texts.str.replace(r"\d", "0", regex=True).unique()
     early = texts[(dates.dropna() <= pd.Timestamp(str(condition.value))).to_numpy()]
-    is_period = len(shapes) == 1 and re.fullmatch(r"0000\D+00?", shapes[0])
+    is_period = len(shapes) == 1 and re.fullmatch(r"0000([- ]?[A-Za-z]|[-/])00?", shapes[0])
     return str(early.max()) if is_period and len(early) else None

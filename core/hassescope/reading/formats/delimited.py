@@ -26,6 +26,7 @@ from hassescope.reading.layout.footers import TOTAL
 from hassescope.reading.layout.headers import TITLE_ROWS
 from hassescope.reading.types.categories import CROSSES, is_cross_or_blank
 
+NAMES_TAKEN = "The rows have one more cell than the header. The first was taken as the row's name."
 _HEAD_ROWS = 200
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
@@ -77,10 +78,7 @@ class Delimited:
         notices = []
         if has_no_corner or self._has_row_names(head, width):
             mended[0] = ["", *head[0]]
-            notices.append(
-                "The rows have one more cell than the header. The first was taken as the "
-                "row's name."
-            )
+            notices.append(NAMES_TAKEN)
         if mended:
             filled = [[*record, *[""] * width][:width] for record in mended.values()]
             grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])

@@ -160,7 +160,11 @@ def _ranks_of_ranges(words: list[str]) -> list[Any] | None:
 
 
 def _ranks_of_codes(words: list[str]) -> list[Any] | None:
-    """Letters from A on, with or without a digit, or the same words around a small number."""
+    """Letters from A on, with or without a digit; numbered labels such as "1. Poor"; or the same
+    words around a small number."""
+    numbers = [re.match(r"(\d\d?)(([.):]| ?[-=]) ?[^\d\s]|$)", word) for word in words]
+    if all(numbers):
+        return [int(each[1]) for each in numbers if each]
     if all(re.fullmatch(r"[a-z]\d?", word) for word in words):
         letters = "".join(sorted({word[0] for word in words}))
         if len(letters) == 1 or string.ascii_lowercase.startswith(letters):

@@ -52,7 +52,7 @@ from hassescope.reading.types.numbers import (
     without_flags,
 )
 
-_MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d|\d{4}\W*[^\W\d]")
+_MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d\d|\d{4}\W*[^\W\d]")
 _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(
     rf"\W{{0,4}}(({CURRENCY}|(?i:cr|dr))\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
@@ -63,6 +63,7 @@ _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
 _PLAIN_NUMBER = re.compile(r"[-+]?([\d.]+([eE][-+]?\d+)?|inf)")
 _PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]{5,15})?")
 _DOTTED_MONTH = re.compile(r"(0[1-9]|1[012])\.(19|20)\d\d")
+_NUMBERED_LABEL = re.compile(r"\d\d?[.):] \D")
 _NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
 _CODE = r"[A-Z]{2,5}|\.[a-z]|[\[(<]\D*[\])>]"
 """Among 0 and 1, such a cell says why there is no answer."""
@@ -249,7 +250,7 @@ def _parse(
         return parse_times(texts)
     if any(map(_LOOKS_LIKE_DURATION.fullmatch, sample)) and matches(few, DURATION).mean() > 0.5:
         return parse_durations(texts)
-    if not kind and 2 * numbers <= len(sample):
+    if not kind and (2 * numbers <= len(sample) or all(map(_NUMBERED_LABEL.match, sample))):
         return None
     if typed.any():
         return _numbers(*in_one_notation(texts, typed, conventions.decimal), kind)
