@@ -52,7 +52,7 @@ from hassescope.reading.types.numbers import (
     without_flags,
 )
 
-_MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d\d|\d{4}\W*[^\W\d]")
+_MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d\W*\d|\d{4}\W*[^\W\d]")
 _LOOKS_LIKE_DATE = re.compile(DATE)
 _LOOKS_LIKE_NUMBER = re.compile(
     rf"\W{{0,4}}(({CURRENCY}|(?i:cr|dr))\W*)?\d[\d\W]*([eE][-+]?\d+)?\D{{0,11}}|-?inf"
