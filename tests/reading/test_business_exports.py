@@ -482,3 +482,8 @@ def test_numbered_labels_are_categories_with_an_order(column):
     typed = column(labels * 2).columns["x"]
     assert (typed.kind, typed.changes) == ("category", ())
     assert natural_order(sorted(labels)) == tuple(labels)
+
+
+def test_half_precision_keeps_its_digits():
+    frame = pd.DataFrame({"x": np.array([0.1, 0.3, 0.7], np.float16)})
+    assert load_table(frame).frame["x"].tolist() == [0.1, 0.3, 0.7]

@@ -87,12 +87,12 @@ def type_table(
             raise InputError(f"There is no column {name!r}. {suggestion(name, names)}")
     history, usual = _history(raw), conventions_of(raw.frame, settings)
     settings = msgspec.structs.replace(settings, kinds=history.kinds | settings.kinds)
-    sources = dict(raw.frame.items())
+    sources = (cells for _, cells in raw.frame.items())
 
-    def type_one(name: str) -> tuple[Any, Column]:
+    def type_one(name: str, cells: "pd.Series[Any]") -> tuple[Any, Column]:
         own = conventions[name] if conventions else usual
         blank = Column(name, "text", header=raw.headers.get(name))
-        values, column = _type_column(sources[name], blank, history, settings, own)
+        values, column = _type_column(cells, blank, history, settings, own)
         leads = name == names[0] and len(names) > 2
         left_out = _why_left_out(column, values, leads, history, settings)
         return values, column if left_out == column.left_out else replace(column, left_out=left_out)
@@ -100,7 +100,7 @@ def type_table(
     values: dict[str, Any] = {}
     columns = {}
     with _column_map(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
-        for name, typed in zip(names, each(type_one, names), strict=True):
+        for name, typed in zip(names, each(type_one, names, sources), strict=True):
             progress("Typing the columns", len(values) / len(names))
             values[name], columns[name] = typed
     frame = pd.DataFrame(values, raw.frame.index, copy=False)

@@ -173,6 +173,7 @@ def _ranks_of_codes(words: list[str]) -> list[Any] | None:
     return [*map(_natural_key, words)] if len(shapes) == 1 else None
 
 
+@lru_cache(maxsize=1024)
 def _natural_key(label: str) -> tuple[float, str, str]:
     """Numbers by size, then words, with "item 2" before "item 10"."""
     number = float(label) if re.fullmatch(r"-?\d+(\.\d+)?", label) else np.inf

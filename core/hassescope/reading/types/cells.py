@@ -165,7 +165,9 @@ def even_sample(texts: Texts, most: int) -> Texts:
 
 def widened(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Single precision as double, by its digits: bit for bit, 0.1 would be 0.10000000149."""
-    if str(column.dtype).lower() != "float32":
+    if column.dtype == np.float16:
+        return column.map(lambda number: float(str(np.float16(number)))).astype(np.float64)
+    if column.dtype.kind != "f" or str(column.dtype).lower() != "float32":
         return column
     numbers = pc.cast(pc.cast(pa.array(column), pa.string()), pa.float64())
     return pd.Series(numbers.to_numpy(zero_copy_only=False), column.index)

@@ -92,8 +92,8 @@ def read_column(
     if kind in ("category", "ordered", "text") or (kind is None and declares):
         return _read_words(Cells.of(column), kind, marks, conventions, declared=declares)
     typed = (
-        _read_native(column)
-        or _read_plain(column, conventions)
+        _read_plain(column, conventions)
+        or _read_native(column)
         or _read_text(Cells.of(column), name, kind, marks, conventions)
     )
     if isinstance(typed.values, pd.Categorical):

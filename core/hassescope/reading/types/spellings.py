@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,8 @@ def merge_spellings(texts: list[str], counts: list[int]) -> tuple[dict[str, str]
     keys = [folded(text) for text in texts]
     if set(keys) <= {"", *ANSWERS}:
         keys = [ANSWERS.get(key, "") for key in keys]
+    elif len(set(keys)) == len(keys) and not {"true", "false"} & set(keys):
+        return {}, []
     elif symbols := _symbols_apart(texts, keys):
         notice = f"{listed(symbols)} differ only in case, and were kept apart."
         return {}, [notice]
@@ -50,6 +53,7 @@ def respelled(cells: "pd.Series[Any]", known: Sequence[str]) -> "pd.Series[str]"
     )
 
 
+@lru_cache(maxsize=1024)
 def folded(text: str) -> str:
     """The same for all spellings of one value."""
     plain = unicodedata.normalize("NFKC", tidy(text)).lower().replace("’", "'")
