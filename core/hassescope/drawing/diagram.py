@@ -30,6 +30,7 @@ from hassescope.drawing.layouts import Point, layout
 from hassescope.drawing.placement import place_labels
 from hassescope.drawing.text import box_of, printable
 from hassescope.lattice import Lattice
+from hassescope.model.conditions import Condition
 
 _MARKED_RADIUS = 11.0
 
@@ -162,12 +163,14 @@ def draw(
     keys: Sequence[Key] = (),
     highlight: Collection[int] = (),
     counts: Ints | None = None,
+    allows: Callable[[Condition], bool] | None = None,
 ) -> Diagram:
     """The diagram of a lattice, at `positions` or else at those of `layout`.
 
     `names` replace the reduced labels, and `figures` the objects. `sized` makes discs grow with the
     extent, and `marks` writes short texts into some of them. `keys` join the legend, to explain
-    those. `counts` says how many rows each object stands for.
+    those. `counts` says how many rows each object stands for. `allows` limits what the tooltips
+    of a diagram that is handed on may name.
     """
     limits.check(len(lattice), limits.DRAWN, "concepts in one diagram", "Draw the most stable.")
     if not len(lattice):
@@ -190,7 +193,7 @@ def draw(
         are_figures=bool(figures),
     )
     nodes = [
-        Node(x, y, disc, beside, tooltip(lattice.context, concept, size))
+        Node(x, y, disc, beside, tooltip(lattice.context, concept, size, allows))
         for (x, y), disc, beside, concept, size in zip(
             points.tolist(), discs, placed, lattice, extents.tolist(), strict=True
         )

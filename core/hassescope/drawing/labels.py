@@ -4,7 +4,7 @@ With reduced labels, a concept shows only the attributes that its parents lack, 
 objects that its children lack.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from hassescope.base.bits import Bits, Ints, sizes, unpack
 from hassescope.base.formatting import counted
 from hassescope.drawing.text import lines_of, paragraph, printable
 from hassescope.lattice import Concept, Intent, Lattice
+from hassescope.model.conditions import Condition
 from hassescope.model.context import Context
 
 Labelling = Literal["reduced", "full", "counts"]
@@ -64,13 +65,24 @@ def object_labels(
     return [paragraph(_objects(context, each, _MOST_NAMES[labelling], counts)) for each in shown]
 
 
-def tooltip(context: Context, concept: Concept, size: int | None = None) -> str:
-    """A concept in full: its objects, Δ and its attributes. `size` is that of `size_of`."""
+def tooltip(
+    context: Context,
+    concept: Concept,
+    size: int | None = None,
+    allows: Callable[[Condition], bool] | None = None,
+) -> str:
+    """A concept in full: its objects, Δ and its attributes. `size` is that of `size_of`.
+
+    With `allows`, it names only the conditions that pass, and no objects.
+    """
     objects = counted(concept.size if size is None else size, noun(context))
-    if 0 < concept.size <= _MOST_IN_TOOLTIP and noun(context) == "object":
+    intent = [*concept.intent]
+    if allows:
+        intent = [each for each in intent if all(map(allows, context.attributes[each].conditions))]
+    elif 0 < concept.size <= _MOST_IN_TOOLTIP and noun(context) == "object":
         names = _objects(context, context.extent(concept.intent), _MOST_IN_TOOLTIP)
         objects += f": {', '.join(names)}"
-    attributes = abridged(context.names(tightest(context, concept.intent)), _MOST_IN_TOOLTIP)
+    attributes = abridged(context.names(tightest(context, intent)), _MOST_IN_TOOLTIP)
     lines = [", ".join(attributes) or "no attribute", objects, f"Δ {concept.delta:,}"]
     return "\n".join(map(printable, lines))
 
