@@ -2,6 +2,8 @@
 
 import io
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -9,11 +11,13 @@ import pytest
 
 import hassescope as hs
 from hassescope.model.change import Periods, Sums, group_change
+from hassescope.model.conditions import select
 from hassescope.questions import ask
 from hassescope.questions.change.condensing import condensed
 from hassescope.questions.change.history import history
 from hassescope.reading import Upload, load_table
 from hassescope.sharing.in_pandas import pandas_expression
+from hassescope.sharing.in_sql import sql_where
 
 SHARES = {"search": 0.5, "social": 0.3, "email": 0.2, "video": 0.0}
 RATES = {"search": 0.3, "social": 0.08, "email": 0.4, "video": 0.02}
@@ -237,15 +241,17 @@ def test_a_column_that_tells_the_period_makes_no_rules():
     assert "'version' tells the period by itself, so it makes no rules." in found.notices
 
 
-def test_an_expression_selects_the_rows_of_both_periods():
-    frame = dated(months(rate=broken))
-    found = hs.discover(
-        frame, target="bought", period="day", before="2024-05-11..2024-05-31", after="2024-06"
-    )
-    [first] = found.subgroups
-    assert (
-        len(eval(pandas_expression(found, first.conditions), {"df": frame, "pd": pd})) == first.size
-    )
+@pytest.mark.parametrize("before", ["2017-07", "2016-08", "2017-06-20..2017-07-29"])
+def test_an_expression_selects_the_rows_of_both_periods(before):
+    path, rule = hs.sample_path("hotel"), [hs.Condition("children", ">", 0)]
+    found = hs.discover(path, target="price", period="arrival", before=before, after="2017-08")
+    frame, table = pd.read_csv(path), found.problem.table
+    rows = table.places[select(table, rule)].tolist()
+    code, where = pandas_expression(found, rule), sql_where(found, rule, "sqlite")
+    assert eval(code, {"df": frame, "pd": pd}).index.tolist() == rows and len(where) < 400
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("t", database, index_label="place")
+        assert [each for (each,) in database.execute(f"SELECT place FROM t {where}")] == rows
 
 
 def test_the_history_has_every_step():

@@ -23,6 +23,7 @@ from hassescope.model.cycles import IN_PANDAS, STEPS, run_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions import answering_rows
+from hassescope.questions.change.question import Change
 from hassescope.questions.scope import with_order
 from hassescope.reading import RawTable, read_alike
 from hassescope.reading.types.cells import as_text
@@ -92,10 +93,25 @@ class FileColumn(ABC):
             clauses.append(clause)
             used.add(name)
 
+        span = [each for each in question.row_conditions if each.op in (">", "<=", "month")]
         for name in question.columns if len(table) < len(table.cells) else ():
             own = [each for each in question.row_conditions if each.column == name]
-            if unfit := column(name).unfit(own, discovery.settings):
-                leave_out(name, *unfit)
+            if own != span or not span:
+                if unfit := column(name).unfit(own, discovery.settings):
+                    leave_out(name, *unfit)
+                continue
+            # Two periods are said by their ends. Only what lies between them must be listed.
+            whole = with_all_rows(table, discovery.settings)
+            every = cls(whole, name, *options)
+            clauses += [each for end in span for each in every.passing(end)]
+            strangers[whole.places[~select(whole, span)]] = False
+            used.add(column(name).name)
+            assert isinstance(question, Change)
+            periods = (each.conditions for each in question.periods)
+            between = np.zeros_like(strangers)
+            between[whole.places] = ~np.any([select(whole, each) for each in periods], axis=0)
+            if found := column(name).telling(strangers & between, lists=True):
+                leave_out(name, *found)
         if strangers[: len(table.cells)].any():
             raise InputError("No expression can tell the counted rows from those left out.")
         # A file's empty lines are not among its cells, but would pass "is missing".
