@@ -80,7 +80,7 @@ def outages(folder):
 
 
 def with_causes(metric, seed, customers=0):
-    kinds = {"rows": ["mix"], "total of sums": ["rate"]}.get(metric, ["mix", "rate"])
+    kinds = ["mix"] if metric == "rows" else ["rate"] if "total of" in metric else ["mix", "rate"]
     drawn = np.random.default_rng([seed, 1]).choice(kinds, 1 + seed % 3)
     return changing(metric, seed, tuple(drawn), customers=customers, rows=50_000)
 

@@ -21,6 +21,7 @@ METRICS: dict[str, dict[str, Any]] = {
     "rows": {},
     "ratio of sums": {"target": "y", "per": "visits"},
     "total of sums": {"target": "y", "total": True},
+    "total of orders by cell": {"target": "y", "total": True},
 }
 
 Rule = dict[str, str]
@@ -123,6 +124,9 @@ def _rows(random, metric, people, sizes, levels):
     if metric == "rate":
         return frame.assign(y=random.random(len(frame)) < levels)
     amounts = (200 * levels * random.lognormal(0, 0.8, len(frame))).round(2)
+    if metric.endswith("by cell"):  # A single order can make a small cell's sum.
+        amounts = (amounts * random.lognormal(0, 1, len(frame))).round(2)
+        return frame.assign(y=amounts).groupby([*SHARES])["y"].sum().reset_index()
     return frame if metric == "rows" else frame.assign(y=amounts)
 
 

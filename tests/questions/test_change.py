@@ -322,6 +322,17 @@ def test_cells_that_all_rose_alike_are_no_finding():
     assert sum(bool(hs.discover(each, **OUTAGE).subgroups) for each in tables) <= 1
 
 
+def test_one_large_order_in_a_cell_is_no_finding():
+    def revenue(seed):
+        frame = months().assign(zone=np.random.default_rng(seed).choice([*"abcdefgh"], 12_000))
+        amounts = np.random.default_rng(seed + 50).lognormal(3, 1.5, len(frame))
+        cells = [name for name in frame if name != "bought"]
+        return frame.assign(bought=amounts).groupby(cells).sum().reset_index()
+
+    found = [hs.discover(revenue(seed), **ASKED, total=True) for seed in range(8)]
+    assert "zone" in found[0].units and sum(bool(each.subgroups) for each in found) <= 1
+
+
 def test_a_total_departs_from_the_common_growth():
     frame = sums(0, lambda frame: np.where(frame["device"] == "b", 1.0, 2.0))
     found = hs.discover(frame, target="stalled", total=True, period="minute", before=-1, after=0)

@@ -235,7 +235,9 @@ class Accounting(Search):
 
     @cached_property
     def _conditions(self) -> Context:
-        finer, table = self._contexts.for_residuals(self._target.deviations[0]), self._table
+        finer, table = self._contexts.first, self._table
+        if not self._question.has_cells:  # The scores of single rows say little of cells.
+            finer = self._contexts.for_residuals(self._target.deviations[0])
         if self._rows is not None:
             finer, table = finer.select(self._rows), table.take(self._rows)
         return for_causes(finer, table, self._cuts, self._first, self._settings)

@@ -37,7 +37,7 @@ def columns_of_cells(table: Table, rows: Rows, others: Collection[str]) -> list[
     names = [name for name in table.columns if name not in others]
     kept: list[str] = []
     cells, paired = np.zeros(len(table), np.int64), 1.0
-    weights = np.sqrt(np.abs(rows.amounts) if np.ptp(rows.sizes) == 0 else rows.sizes)
+    weights = _weights(rows)
     for name in sorted(names, key=lambda each: table.columns[each].is_quantity):
         column, codes = table.columns[name], codes_of(table, name)
         finer = joint_codes([cells, codes])
@@ -46,12 +46,17 @@ def columns_of_cells(table: Table, rows: Rows, others: Collection[str]) -> list[
             if codes.max() > _MOST_VALUES and (column.is_quantity or is_named_like_a_unit(name)):
                 return []
             cells, paired, kept = finer, share, [*kept, *[name] * bool(np.ptp(codes))]
-    return kept if kept and are_full(cells, rows.is_later, weights) else []
+    return kept if kept and are_full(cells, rows) else []
 
 
-def are_full(cells: Ints, is_later: Bools, weights: Floats) -> bool:
+def _weights(rows: Rows) -> Floats:
+    """Tiny cells come and go, but one huge row must not decide either."""
+    return np.sqrt(rows.sizes if np.ptp(rows.sizes) else np.abs(rows.amounts))
+
+
+def are_full(cells: Ints, rows: Rows) -> bool:
     """Whether most cells have the same number of rows: one for each step of time."""
-    counts, masses = _counts(cells, is_later), np.bincount(cells, weights).astype(float)
+    counts, masses = _counts(cells, rows.is_later), np.bincount(cells, _weights(rows)).astype(float)
     steps = _steps(counts, masses)
     is_full = (counts == steps).all(axis=0)
     is_most = masses[is_full].sum() > masses.sum() / 2 and is_full.sum() >= _FEWEST_CELLS
@@ -123,8 +128,8 @@ class Cells:
         self.weights = _over(self.sizes.prod(axis=0), self.sizes.sum(axis=0))
         self._least = 0.0 if amounts.min() >= 0 else float(np.abs(self.levels).mean())
         are_counts = amounts.min() >= 0 and not (amounts % 1).any()
-        is_share = sizes is not None and (amounts <= sizes).all()
-        self._floor = are_counts * (1 - is_share * sums.sum() / self.sizes.sum())
+        self.are_shares = bool(are_counts and sizes is not None and (amounts <= sizes).all())
+        self._floor = are_counts * (1 - self.are_shares * sums.sum() / self.sizes.sum())
 
         own = np.ones(len(cells)) if sizes is None else sizes
         left = amounts - self.levels[is_later * 1, cells] * own

@@ -11,7 +11,7 @@ from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.settings import Direction
 from hassescope.model.target import Target
 from hassescope.questions.change.cells import Cells, Noise
-from hassescope.questions.change.rows import Rows
+from hassescope.questions.change.rows import ALIKE, Rows
 from hassescope.questions.units.errors import z_of_gap
 
 _COPIES = 4096
@@ -114,7 +114,8 @@ class OfCells(Comparison):
         self.rows, self.targets = places[cells.firsts[self._used]], []
         self._noises: dict[bytes, Noise | None] = {}
         self._by_factor = not is_level or cells.may_have_grown_alike(growth)
-        for each in [None] * is_level + [growth] * self._by_factor:
+        is_other = not is_level or abs(math.log(growth)) > ALIKE
+        for each in [None] * is_level + [growth] * (self._by_factor and is_other):
             excess, shown = (values[self._used] for values in cells.departures(each))
             if shown.any():
                 shown = shown.clip(shown.mean() / _COPIES)
@@ -132,6 +133,25 @@ class OfCells(Comparison):
             if not (shown[inside].any() and shown[outside].any()):
                 continue
             pulls = inside / shown[inside].sum() - outside / shown[outside].sum()
-            variance = pulls**2 @ cells.variances(growth or 1.0, self._noises[key], at_most)
-            at_most = False
-            yield sign * float(pulls @ excess) / math.sqrt(variance + 1e-300)
+            variances = cells.variances(growth or 1.0, self._noises[key], at_most)
+            terms, at_most = pulls**2 * variances, False
+            z = sign * float(pulls @ excess) / math.sqrt(terms.sum() + 1e-300)
+            if z > 0 and not cells.are_shares:
+                others = ~inside & (variances > 0)
+                left = excess - shown * excess[~inside].sum() / shown[~inside].sum()
+                z = _allowing_for_tails(z, left[others] ** 2 / variances[others], terms)
+            yield z
+
+
+def _allowing_for_tails(z: float, squares: Floats, terms: Floats) -> float:
+    """One large order can make a cell's sum. How often that happens shows in the other cells.
+
+    `squares` are their squared errors in standard units, and `terms` the parts of z's variance.
+    """
+    from scipy.special import ndtri, stdtr
+
+    if not squares.any() or not terms.any():
+        return z
+    z /= math.sqrt(max(squares.mean(), 1))
+    kurtosis = (np.mean(squares**2) / squares.mean() ** 2 - 3) * np.sum((terms / terms.sum()) ** 2)
+    return min(z, float(-ndtri(stdtr(4 + 6 / kurtosis, -z)))) if kurtosis > 0 else z

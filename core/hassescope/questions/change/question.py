@@ -25,21 +25,21 @@ from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import Target, choose_target, labelled_rows, numbers_of, read_target
 from hassescope.questions.change import periods
-from hassescope.questions.change.cells import Cells, columns_of_cells
+from hassescope.questions.change.cells import Cells, are_full, columns_of_cells
 from hassescope.questions.change.comparisons import Comparison, OfCells, OfRows
 from hassescope.questions.change.offer import OFFER
 from hassescope.questions.change.periods import Period
 from hassescope.questions.change.remarks import against_every_group, days_of, unequal_lengths
 from hassescope.questions.change.rows import Rows
+from hassescope.questions.change.steps import Steps
 from hassescope.questions.intervals import Z_95, Interval, Margins, student_reach
 from hassescope.questions.pictures import Timeline
 from hassescope.questions.question import Detail, Question
 from hassescope.questions.ratio import Ratio, denominators
 from hassescope.questions.units.finding import find_units
-from hassescope.questions.units.unit import Unit, codes_of, effective_units, joint_codes
+from hassescope.questions.units.unit import Unit, codes_of, joint_codes
 
 _FEWEST_DAYS = 5
-_MOST_STEPS_DRAWN = 120
 _A_SUM = "in a table of sums it is another sum, and describes no group"
 
 
@@ -118,8 +118,7 @@ class Change(Question):
     def find_units(self, table: Table, settings: Settings) -> tuple[Table, tuple[Unit, ...]]:
         """The cells of a table of sums; or else the usual units, and the days of the periods."""
         target = self.target
-        has_sums = settings.target and target.is_numeric and target.masses is None
-        if settings.unit is None and has_sums and target.values.any():
+        if settings.unit is None and self._may_be_sums:
             later = self.is_later
             unused = (name for name, column in table.columns.items() if column.left_out)
             others = [name for name in unused if periods.gives_the_period_away(table, name, later)]
@@ -140,6 +139,12 @@ class Change(Question):
         return table, (*(each for each in units if not each.days), *dated)
 
     @property
+    def _may_be_sums(self) -> bool:
+        target = self.target
+        is_plain = target.is_numeric and target.masses is None
+        return bool(self.settings.target and is_plain and target.values.any())
+
+    @property
     def unit_outcomes(self) -> dict[str, Target]:
         """The rows of one customer may also be alike in falling into the same period."""
         left = self.rows.departures(1.0) * np.where(self.is_later, *self._period_sizes[::-1])
@@ -149,22 +154,20 @@ class Change(Question):
 
     @property
     def outcomes(self) -> dict[str, Target]:
-        return {"the target": self.target} if self.settings.target and not self.units else {}
+        return super().outcomes if self.settings.target and not self.has_cells else {}
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         if self.is_later.all() or not self.is_later.any():
             raise InputError("One of the periods has no rows.")
-        fits: dict[str, Floats] = {}
-        names = table.features(self.target.column)
-        if self.target.units is not None and not self.units[0].days:
-            units = self.target.units[:, 0]
-            is_by_cell = {*names} <= {*self.units[0].columns} and self.target.masses is None
-            if is_by_cell and self.target.is_numeric and not self.units[0].are_copies:
-                fits["cells"] = units.astype(float)
+        fits, target = dict[str, Floats](), self.target
+        if target.units is not None and not (unit := self.units[0]).days:
+            names, numbers = table.features(target.column), target.units[:, 0]
+            is_by_cell = {*names} <= {*unit.columns} and not unit.are_copies
+            if is_by_cell and self._may_be_sums and are_full(numbers, self.rows):
+                fits["cells"] = numbers.astype(float)
             else:
-                fits["series"] = joint_codes([units, *(codes_of(table, n) for n in names)]).astype(
-                    float
-                )
+                series = joint_codes([numbers, *(codes_of(table, name) for name in names)])
+                fits["series"] = series.astype(float)
         remarks = [] if self.is_total else against_every_group(self.rows, table, self.metric)
         return replace(self, fits=fits, remarks=tuple(remarks))
 
@@ -259,7 +262,11 @@ class Change(Question):
             if self.is_total:
                 found += [OfCells(places, Cells(numbers, later, rows.amounts, None), True, False)]
             else:
-                levels = Cells(numbers, later, rows.amounts, rows.sizes)
+                levels = (
+                    self._all_cells
+                    if rest.all()
+                    else Cells(numbers, later, rows.amounts, rows.sizes)
+                )
                 mix, rate = np.multiply(levels.reaches(), rows.sums()[1].size / self.whole[1].size)
                 if mix > least:
                     found += [OfCells(places, Cells(numbers, later, rows.sizes, None), True, False)]
@@ -303,28 +310,18 @@ class Change(Question):
 
     def _errors(self, mask: Bools) -> list[tuple[float, float]]:
         """Standard errors of a part with their degrees of freedom: among rows, and among units."""
-        rows, later = self.rows, self.is_later
         if self.has_cells:
             return [(self._error_of_cells(mask, [mask]), math.inf)]
-        pulls = self._parts * mask
-        if not self.is_total:  # Each period is a sample of a given size.
-            for period, size in zip((~later, later), self._period_sizes, strict=True):
-                pulls -= period * self.sizes * (rows.masses @ (pulls * period) / size)
-        squares = rows.masses * rows.target.weights_of(self.target.all_rows) * pulls**2
-        of_rows = math.sqrt(squares.sum()), max(self.target.size(mask) - 1.0, 1.0)
-        errors = [] if rows.series is not None else [of_rows]
-        for numbers in () if rows.target.units is None else rows.target.units.T:
-            sums, count = np.bincount(numbers, rows.masses * pulls), effective_units(numbers[mask])
-            freedom = max(count - 1, 1.0)
-            errors.append((math.sqrt(sums @ sums * (1 + 1 / freedom)), freedom))
-        if rows.days is not None:
-            errors.append(rows.error_among_days(rows.masses * pulls))
-        return errors
+        return self.rows.errors(self._parts, mask, self.is_total)
+
+    @cached_property
+    def _all_cells(self) -> Cells:
+        sizes = None if self.is_total else self.sizes
+        return Cells(self._cells, self.is_later, self.rows.amounts, sizes)
 
     def _error_of_cells(self, mask: Bools, causes: Sequence[Bools]) -> float:
         """The noise is what is left once each cause has moved as one."""
-        sizes = None if self.is_total else self.sizes
-        cells = Cells(self._cells, self.is_later, self.rows.amounts, sizes)
+        cells = self._all_cells
         firsts = np.argmax([*(each[cells.firsts] for each in causes), cells.firsts >= 0], axis=0)
         noise = cells.noise_among(tuple(firsts == each for each in np.unique(firsts)))
         scale = cells.counts[1, 0] / cells.weights[0] if self.is_total else 1 / cells.weights.sum()
@@ -364,33 +361,25 @@ class Change(Question):
         )
 
     def picture(self, mask: Bools) -> Timeline:
-        is_date = self.clock is not None
-        times = np.floor(self.times) if is_date and np.ptp(self.times) > 3 else self.times
-        if len(steps := np.unique(times)) > _MOST_STEPS_DRAWN:
-            width = math.ceil(np.ptp(steps) / _MOST_STEPS_DRAWN / 7) * 7 if is_date else 0
-            width = width or np.ptp(steps) / _MOST_STEPS_DRAWN
-            starts = np.where(self.is_later, *(times[self.is_later == n].min() for n in (1, 0)))
-            times = starts + (times - starts) // width * width
-        steps, firsts, places = np.unique(times, return_index=True, return_inverse=True)
+        rows, steps = self.rows, Steps(self.times, self.is_later, self.clock is not None)
 
-        def along(rows: Bools, values: Floats) -> Floats:
-            return np.asarray(np.bincount(places, self.rows.masses * rows * values), np.float64)
+        def summed(some: Bools, values: Floats) -> Floats:
+            return steps.sums(rows.masses * some * values)
 
-        def levels(rows: Bools) -> Floats:
-            amounts, sizes = along(rows, self.rows.amounts), along(rows, self.sizes)
+        def levels(some: Bools) -> Floats:
+            amounts, sizes = summed(some, rows.amounts), summed(some, self.sizes)
             return amounts if self.is_total else amounts / np.where(sizes > 0, sizes, np.nan)
 
-        if len(steps) == 2 and not is_date:
-            labels = [self.period_names[int(each)] for each in self.is_later[firsts]]
-        elif is_date:
-            moments = pd.to_datetime(steps * 86_400, unit="s").round("s")
-            labels = [str(each).removesuffix(" 00:00:00") for each in moments]
-        else:
-            labels = [format_number(each).replace(",", "") for each in steps]
-        shares = along(mask, self.sizes) / along(self.target.all_rows, self.sizes).clip(1e-300)
         return Timeline(
-            *(labels, self.is_later[firsts], self.period_names, self.metric, self.is_share),
-            *(levels(mask), levels(~mask), f"Its share of {self.size_name}", shares),
+            steps=steps.labels(self.period_names),
+            is_later=steps.is_later,
+            periods=self.period_names,
+            metric=self.metric,
+            is_share=self.is_share,
+            inside=levels(mask),
+            rest=levels(~mask),
+            share_name=f"Its share of {self.size_name}",
+            shares=summed(mask, self.sizes) / summed(rows.target.all_rows, self.sizes).clip(1e-300),
         )
 
     # Its wording
@@ -470,12 +459,8 @@ class Change(Question):
         if abs(figure) < 1e-9 * max(abs(each.figure(self.is_total) or 0) for each in self.whole):
             figure = 0.0
         if self.is_share:
-            size = abs(self.overall or 0.0) * 100
-            return (
-                f"{figure * 100:+z.{1 if size >= 5 else 2 if size >= 0.2 else 3}f} points".replace(
-                    "-", "−"
-                )
-            )
+            digits = 1 + sum(abs(self.overall or 0.0) < each for each in (0.05, 0.002))
+            return f"{figure * 100:+z.{digits}f} points".replace("-", "−")
         return "+" * bool(figure > 0) + format_number(figure)
 
     def format_interval(self, interval: Interval | None) -> str:

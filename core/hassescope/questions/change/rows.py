@@ -1,5 +1,6 @@
 """The rows of two periods as plain arrays, and the ways in which all of them could change alike."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -8,8 +9,9 @@ import numpy as np
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.change import Periods, Sums
 from hassescope.model.target import Target
+from hassescope.questions.units.unit import effective_units
 
-_ALIKE = 0.05
+ALIKE = 0.05
 """Two ways of changing evenly count as one if their stretches differ by less."""
 
 
@@ -34,6 +36,21 @@ class Rows(NamedTuple):
         series, days = (None if each is None else each[rows] for each in (self.series, self.days))
         target = self.target.take(rows)
         return type(self)(target, self.sizes[rows], self.is_later[rows], series, days)
+
+    def errors(self, parts: Floats, mask: Bools, is_total: bool) -> list[tuple[float, float]]:
+        """Of the sum of some rows' parts, with degrees of freedom: among rows, units and days."""
+        target, masses, pulls = self.target, self.masses, parts * mask
+        if not is_total:  # Each period is a sample of a given size.
+            for period, sums in zip((~self.is_later, self.is_later), self.sums(), strict=True):
+                pulls -= period * self.sizes * (masses @ (pulls * period) / sums.size)
+        squares = masses * target.weights_of(target.all_rows) * pulls**2
+        of_rows = math.sqrt(squares.sum()), max(target.size(mask) - 1.0, 1.0)
+        errors = [of_rows] * (self.series is None)
+        for numbers in () if target.units is None else target.units.T:
+            by_unit = np.bincount(numbers, masses * pulls)
+            freedom = max(effective_units(numbers[mask]) - 1, 1.0)
+            errors.append((math.sqrt(by_unit @ by_unit * (1 + 1 / freedom)), freedom))
+        return errors if self.days is None else [*errors, self.error_among_days(masses * pulls)]
 
     def error_among_days(self, pulls: Floats) -> tuple[float, float]:
         """The standard error of their sum, and its degrees of freedom.
@@ -68,7 +85,7 @@ class Rows(NamedTuple):
         return [
             each
             for place, each in enumerate(found)
-            if not any(abs(np.log(each / other)) < _ALIKE for other in found[:place])
+            if not any(abs(np.log(each / other)) < ALIKE for other in found[:place])
         ]
 
     def departures(self, stretch: float) -> Floats:
