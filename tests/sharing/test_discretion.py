@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zipfile
 
 import numpy as np
@@ -193,3 +194,16 @@ def test_no_question_gives_away_a_row_s_name_or_an_unnamed_category(question):
         assert [
             each for each in ("secret name", *towns) if each in text and each not in str(named)
         ] == []
+
+
+@pytest.mark.parametrize("find", [hs.discover, hs.discover_each])
+def test_the_tooltips_of_a_report_name_no_rows_and_no_other_categories(find):
+    rows = np.arange(200)
+    frame = pd.DataFrame({"x": rows, "town": np.where(rows < 100, "secret", "other")})
+    frame = frame.assign(y=np.where(rows < 10, "rare", "usual"))
+    found = find(frame.set_axis([f"73100{row}" for row in rows]), target="y", unit=(), top=1)
+    tooltips = " ".join(
+        re.findall(r"<title>(.*?)</title>", hs.export(found, ".html").decode(), re.S)
+    )
+    assert "x ≤" in tooltips
+    assert found_in(tooltips) == []

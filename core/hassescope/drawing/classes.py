@@ -54,6 +54,7 @@ def draw_classes(results: Discoveries) -> Diagram:
         shading=drawn.shading,
         marks=drawn.marks,
         counts=results.first.problem.target.counts,
+        allows=lambda condition: any(one.discretion.allows(condition) for one in results.values()),
     )
 
 

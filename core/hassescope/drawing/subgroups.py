@@ -68,6 +68,7 @@ def draw_subgroups(
         shading=levels,
         marks=ranks(lattice, discovery.subgroups),
         counts=discovery.problem.target.counts,
+        allows=discovery.discretion.allows,
     )
 
 
