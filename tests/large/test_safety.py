@@ -105,7 +105,7 @@ def test_a_tables_name_stays_text(files):
     with pytest.raises(hs.InputError, match="There is no table 't; --'"):
         hs.read_table(files / "a.sqlite", table="t; --")
     with pytest.raises(hs.InputError, match="has the tables 't' and"):
-        hs.read_table(files / "a.sqlite")
+        hs.read_table(f"sqlite:///{files}/a.sqlite")
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ from hassescope.reading.formats.files import readable
 
 T = TypeVar("T")
 
+_FILE_URL = re.compile("(?:sqlite|duckdb):///(.+)")
+"""As SQLAlchemy writes them."""
 _SERVERS: dict[str, Callable[[Address], Engine]] = {
     "postgres": PostgreSQL,
     "mysql": MySQL,
@@ -57,6 +59,10 @@ class Place:
             return cls("table", None, lambda _: Spark(source))
         if isinstance(source, PathLike):  # A path makes one slash of two.
             source = re.sub(r"^([a-z+]{2,}):/(?!/)", r"\1://", str(Path(source)))
+        if isinstance(source, str) and (file := _FILE_URL.fullmatch(source)):
+            if not (place := cls.of(Path(file[1]))):
+                raise InputError(f"There is no database at {file[1]}.")
+            return place
         if isinstance(source, str) and is_url(source):
             at = Address.of(source, password)
             server = _SERVERS[SCHEMES[at.scheme]]
