@@ -39,7 +39,8 @@ def write_table(folder, rows):
     )
     columns = [f"{kinds[n % 3](n)} AS x{n}" for n in range(12)]
     columns += [f"chr((97 + hash(100 * i + {20 + n}) % {3 + n})::INT) AS c{n}" for n in range(6)]
-    columns += ["chr((97 + hash(100 * i + 30) % 5)::INT) || chr((97 + hash(100 * i + 31) % 19)::INT) AS country"]
+    letters = (f"chr((97 + hash(100 * i + {n}) % {most})::INT)" for n, most in ((30, 5), (31, 19)))
+    columns += [f"{' || '.join(letters)} AS country"]
     rates = {
         "y": f"CASE WHEN {' OR '.join(PLANTED['y'])} THEN 0.5 ELSE 0.15 END",
         "fraud": f"CASE WHEN {PLANTED['fraud'][0]} THEN 0.03 ELSE 0.001 END",
