@@ -62,6 +62,14 @@ def test_spells_are_found_in_a_date_and_in_a_count_of_days():
     assert [each.days for each in asked(counted)[1].units] == [spells.days, 1]
 
 
+@pytest.mark.parametrize(("step", "noun"), [("h", "hours"), ("min", "minutes")])
+def test_a_short_log_has_spells_of_hours_or_minutes(step, noun):
+    frame = days(count=150)
+    steps = frame["date"].rank(method="dense")
+    frame["date"] = pd.Timestamp("2024-05-06") + pd.to_timedelta(steps, step)
+    assert said(frame).endswith(f"spells of 7 {noun}")
+
+
 def test_a_year_a_month_and_a_day_are_a_date():
     frame = days()
     dated = asked(frame)[1]
@@ -83,7 +91,10 @@ def test_neither_tags_nor_counts_with_a_heap_at_zero_are_units():
 def test_a_date_along_which_rows_are_not_alike_is_no_unit():
     frame = days(spread=0)
     assert asked(frame)[1].units == ()
-    assert asked(frame.assign(y=frame["y"] + (frame["date"] > "2024-03")))[1].units == ()
+    shifted = frame.assign(y=frame["y"] + (frame["date"] > "2024-03"))
+    assert asked(shifted[["date", "y"]])[1].units == ()
+    # A slow column could seem to explain the shift, and is judged on long spells.
+    assert [each.is_trend for each in asked(shifted)[1].units] == [True]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from hassescope.reading.types.roles import words_of
 _COUNTS_TIME = re.compile(
     r"(day|date|t|time|period|week|month)([ _.]?(no|nr|num|number|index))?", re.I
 )
+PER_DAY = {"day": 1, "hour": 24, "minute": 1440}
 _DAYS_IN = {"week": 7, "month": 30}
 _OF_A_PERSON = re.compile(r"birth|born|dob|geburt|naissance", re.I)
 _A_PART = re.compile(r"(.*?) ?\b(?:(year|yr)|(month|mnth|mo)|(day of month|day))")
@@ -34,12 +35,12 @@ def calendars(table: Table, names: Sequence[str]) -> list[tuple[str, ...]]:
     return [*((name,) for name in names if _is_time(table, name)), *split]
 
 
-def days_of(table: Table, names: tuple[str, ...]) -> Floats:
-    """Whole days from any start; NaN where it is not known."""
+def days_of(table: Table, names: tuple[str, ...], per_day: int = 1) -> Floats:
+    """Whole days from any start, or whole such parts of a day; NaN where it is not known."""
     if not names[1:]:
         counted = table.columns[names[0]].kind == "number" and _COUNTS_TIME.fullmatch(names[0])
         step = _DAYS_IN.get(counted[1].lower(), 1) if counted else 1
-        return np.floor(table.numbers(names[0])) * step
+        return np.floor((table.numbers(names[0]) * per_day).round(6)) * step
     parts = {_place(name)[1]: table.numbers(name) for name in names}
     months = 12 * parts.get(0, 0.0) + parts[1]
     known = np.isfinite(months)

@@ -112,11 +112,12 @@ def _found(
         if not (candidates or unnamed or spells):
             unnamed = [unit for unit, _ in keys[:1]] or find_runs(sample, outcomes)
         candidates += [(each, each.numbers(table)) for each in unnamed]
-    kept = [(each, each.numbers(table)) for each in (Unit(time, 1.0) for time in times)]
+    kept = [(each, each.numbers(table)) for each in (*(Unit(time, 1.0) for time in times), *spells)]
+    dated = len(kept)
     for unit, numbers in candidates:
         if not any(_is_covered(unit, numbers, known) for _, known in kept):
             kept.append((unit, numbers))
-    kept = sorted(kept[len(times) :], key=lambda each: _dealing_order(each[1]))
+    kept = sorted(kept[dated:], key=lambda each: _dealing_order(each[1]))
     return [*(unit for unit, _ in kept[:_MOST_WAYS]), *spells]
 
 

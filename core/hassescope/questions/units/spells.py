@@ -7,28 +7,35 @@ import pandas as pd
 
 from hassescope.base.bits import Floats
 from hassescope.model.table import Table
-from hassescope.questions.units.calendar import days_of
+from hassescope.questions.units.calendar import PER_DAY, days_of
 from hassescope.questions.units.likeness import CLEAR_Z, likeness
 from hassescope.questions.units.unit import Unit
 
 _FEWEST_DATES = 8
 _FEWEST_SPELLS, _FEWEST_FOR_THE_DATE = 10, 16
+_SLOW = 0.3
+_MOST_ROWS, _MOST_COLUMNS = 5_000, 60
 _WEEK = 7
 
 
 def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) -> list[Unit]:
     """Nothing, if rows are not alike along this date. A shift or a trend alone is a finding."""
-    days = days_of(table, names)
-    known = np.isfinite(days)
-    dates, places = np.unique(days[known], return_inverse=True)
-    if len(dates) < _FEWEST_DATES:
+    # In a table of a few days, hours or minutes play the part of days.
+    for per_day in PER_DAY.values() if table.columns[names[0]].kind == "date" else [1]:
+        days = days_of(table, names, per_day)
+        known = np.isfinite(days)
+        dates, places = np.unique(days[known], return_inverse=True)
+        if len(dates) >= _FEWEST_DATES:
+            break
+    else:
         return []
+    period, fewest_periods = (_WEEK, 8) if per_day == 1 else (per_day, 3)
     dates, sizes = dates - dates[0], np.bincount(places).astype(float)
     are_alike, steady, drifting = False, 0.0, 0.0
     for values in (each[known] for each in outcomes):
-        if dates[-1] > 8 * _WEEK:  # Busy weekends are a finding, and make no units of days.
-            weekdays = (dates % _WEEK).astype(np.int64)[places]
-            values = values - pd.Series(values).groupby(weekdays).transform("mean").to_numpy()
+        if dates[-1] > fewest_periods * period:  # Busy weekends or evenings are a finding.
+            phases = (dates % period).astype(np.int64)[places]
+            values = values - pd.Series(values).groupby(phases).transform("mean").to_numpy()
         means = np.bincount(places, values).astype(float) / sizes
         level = _without_drift(dates, means, sizes)
         # What looks like one shift may be two spells, so then a hint of more is enough.
@@ -41,9 +48,21 @@ def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) 
         steady = max(steady, _length_of_spells(dates, level, sizes, least, longest))
         longest = span / _FEWEST_SPELLS
         drifting = max(drifting, _length_of_spells(dates, shifted, sizes, least, longest))
-    units = [Unit(names, steady)] if steady else []
-    units += [Unit(names, 1.0)] if are_alike else []
-    return units + ([Unit(names, drifting, is_trend=True)] if drifting > steady else [])
+        is_shifted = sizes @ (means - shifted - values.mean()) ** 2 > CLEAR_Z**2 * values.var()
+        if is_shifted and not drifting and _has_slow_column(table, names, days // longest):
+            drifting = float(math.ceil(longest))
+    units = [Unit(names, steady / per_day)] if steady else []
+    units += [Unit(names, 1 / per_day)] if are_alike else []
+    return units + ([Unit(names, drifting / per_day, is_trend=True)] if drifting > steady else [])
+
+
+def _has_slow_column(table: Table, names: tuple[str, ...], spells: Floats) -> bool:
+    """Whether another number moves with the spells, and so could seem to explain a shift."""
+    rows = slice(None, None, len(table) // _MOST_ROWS + 1)
+    others = [name for name in table.features(None, "number") if name not in names]
+    numbers = table.frame[others[:_MOST_COLUMNS]].iloc[rows].rank()
+    shares = numbers.groupby(spells[rows]).transform("mean").var() / numbers.var()
+    return bool((shares > _SLOW).any())
 
 
 def _without_drift(dates: Floats, means: Floats, sizes: Floats) -> Floats:

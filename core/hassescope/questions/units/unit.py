@@ -12,7 +12,7 @@ from hassescope.base.bits import Ints
 from hassescope.base.formatting import listed
 from hassescope.model.table import Table
 from hassescope.model.target import Target
-from hassescope.questions.units.calendar import days_of
+from hassescope.questions.units.calendar import PER_DAY, days_of
 from hassescope.reading.types.roles import words_of
 
 _NOUNS = (
@@ -45,8 +45,9 @@ class Unit(msgspec.Struct, frozen=True):
     def numbers(self, table: Table) -> Ints:
         """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
         if self.days:
-            days = days_of(table, self.columns)
-            keys: Any = (days - np.nanmin(days, initial=np.inf)) // self.days
+            length, step = self._length
+            times = days_of(table, self.columns, PER_DAY[step])
+            keys: Any = (times - np.nanmin(times, initial=np.inf)) // length
         elif self.columns[1:]:
             joint = joint_codes([codes_of(table, name) for name in self.columns])
             return np.cumsum(np.diff(joint, prepend=joint[:1]) != 0) if self.in_runs else joint
@@ -56,6 +57,12 @@ class Unit(msgspec.Struct, frozen=True):
         blank = np.flatnonzero(codes < 0)
         codes[blank] = codes.max() + 1 + np.arange(len(blank))
         return codes
+
+    @property
+    def _length(self) -> tuple[int, str]:
+        """In the longest of days, hours and minutes that it is a whole number of."""
+        lengths = {step: round(self.days * count, 6) for step, count in PER_DAY.items()}
+        return next((int(each), step) for step, each in lengths.items() if each.is_integer())
 
     @property
     def plural(self) -> str:
@@ -69,7 +76,9 @@ class Unit(msgspec.Struct, frozen=True):
         if self.are_copies:
             return f"distinct row{s}"
         if self.days:
-            return f"date{s}" if self.days == 1 else f"spell{s} of {self.days:,.0f} days"
+            length, step = self._length
+            single = "date" if step == "day" else step
+            return f"{single}{s}" if length == 1 else f"spell{s} of {length:,} {step}s"
         if self.columns[1:]:
             kind = f"run{s} of rows" if self.in_runs else f"unit{s}"
             return f"{kind} (alike in {listed(self.columns, 3)})"
