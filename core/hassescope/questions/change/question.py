@@ -132,7 +132,7 @@ class Change(Question):
         if settings.unit is not None:
             return table, units
         # Days differ by chance. But a drift over weeks is the very change, so there are no spells.
-        dated = [Unit(each.columns, 1.0) for each in units if each.days][:1]
+        dated = [Unit(each.columns, min(each.days, 1.0)) for each in units if each.days][:1]
         days = (len(np.unique(np.floor(self.times[self.is_later == each]))) for each in (0, 1))
         if self.clock and min(days) >= _FEWEST_DAYS:
             dated = [Unit((self.clock,), 1.0)]
