@@ -177,3 +177,17 @@ def test_decimals_and_names_that_differ_only_in_case(tmp_path):
     assert counted == [(found.subgroups[0].size,)]
     with pytest.raises(hs.InputError, match="only in case"):
         hs.sql_where(found, [condition])
+
+
+def test_the_total_below_each_large_csv_file_is_no_row(tmp_path):
+    random = np.random.default_rng(0)
+    for name in ("a", "b"):
+        rows = pd.DataFrame(
+            {"shop": random.choice([*"xyz"], 9000), "y": random.integers(40, 60, 9000)}
+        )
+        (tmp_path / f"{name}.csv").write_text(
+            f"{rows.to_csv(index=False)}Total,{rows['y'].sum()}\n"
+        )
+    whole, sampled = (hs.discover(tmp_path, target="y", sample_rows=n) for n in (None, 1000))
+    assert sampled.to_json()["rows"] == 18_000
+    assert sampled.to_json()["overall"] == pytest.approx(whole.to_json()["overall"])

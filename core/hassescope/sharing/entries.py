@@ -16,7 +16,7 @@ from hassescope.model.conditions import Condition, describe
 from hassescope.questions.change.question import Change
 from hassescope.search import Subgroup
 
-UNEARNED = "not a finding: noise could match it"
+UNEARNED = "not a finding"
 
 
 class Entry(NamedTuple):

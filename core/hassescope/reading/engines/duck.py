@@ -13,7 +13,7 @@ import pyarrow as pa
 from hassescope.base.errors import InputError, option
 from hassescope.model.settings import Settings
 from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Engine, Field, type_in_arrow
-from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder
+from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder, Head
 
 _FINITE = "CASE WHEN ISFINITE({0}) THEN CAST({0} AS TIMESTAMP) END"
 _DOUBLE = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
@@ -104,8 +104,13 @@ class DuckDBOnFiles(DuckDB):
             mixed = any(each != folder.schemas[0] for each in folder.schemas)
             files = f"read_parquet([{paths}], {hive}, union_by_name = {mixed})"
         else:
-            self._declared, (names, layout) = [], self._layout()
-            files = f"read_csv([{paths}], {hive}, {layout})"
+            self._declared, head = [], folder.head(self._settings)
+            names, files = head.names, f"read_csv([{paths}], {hive}, {self._layout(head)})"
+            totals = (
+                " AND ".join(f"COALESCE(#{n}, '') = {_text(cell)}" for n, cell in enumerate(row, 1))
+                for row in head.skipped
+            )
+            files += f" WHERE NOT ({' OR '.join(totals)})" if head.skipped else ""
         # By their places, since DuckDB takes names that differ in case for the same.
         own = {name: f"#{place}" for place, name in enumerate(names, 1) if name != ROW_LABELS}
         for name, values in folder.partitions.items():
@@ -116,15 +121,14 @@ class DuckDBOnFiles(DuckDB):
         columns = ", ".join(f"{each} AS c{place}" for place, each in enumerate(own.values()))
         return {folder.name: f"(SELECT {columns} FROM {files})"}
 
-    def _layout(self) -> tuple[list[str], str]:
-        head = self._folder.head(self._settings)
+    def _layout(self, head: Head) -> str:
         if not (encoding := _ENCODINGS.get(codecs.lookup(head.encoding).name)):
             raise InputError(
                 f"{self._folder.name} seems to be written in {head.encoding}, and CSV this large "
                 f"must be in UTF-8 or Latin-1. Convert it, or set {option('encoding')}."
             )
         columns = ", ".join(f"' {place}': 'VARCHAR'" for place in range(len(head.names)))
-        return head.names, (
+        return (
             f"auto_detect = false, header = false, skip = {head.lines}, columns = {{{columns}}}, "
             f"""delim = {_text(head.separator)}, quote = '"', escape = '"', """
             f"encoding = {_text(encoding)}"

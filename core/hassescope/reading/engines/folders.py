@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 from urllib.parse import unquote
 
 import numpy as np
@@ -33,6 +34,7 @@ ROW_LABELS = "__index_level_0__"
 _PARQUET = (".parquet", ".pq")
 _CSV = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _HEAD_LINES, _LINE_BYTES = 500, 1 << 20
+_TAIL_BYTES = 1 << 16
 _PACKING = 5
 """About how many times larger a packed CSV file becomes."""
 
@@ -45,6 +47,8 @@ class Head(NamedTuple):
     """Those above its first row of data."""
     separator: str
     encoding: str
+    skipped: list[list[str]]
+    """The cells of totals and the like, as far as its first and last lines show them."""
 
 
 def is_scannable(file: Path) -> bool:
@@ -200,7 +204,8 @@ class Folder:
                     f"{self.label(file)} has another order of columns, separator or header row "
                     f"than {self.label(self.files[0])}. Files this large must be written alike."
                 )
-        return next((each for each in heads if each.encoding != "utf-8"), heads[0])
+        head = next((each for each in heads if each.encoding != "utf-8"), heads[0])
+        return head._replace(skipped=[row for each in heads for row in each.skipped])
 
     def _head(self, path: Path, settings: Settings) -> Head:
         opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
@@ -209,6 +214,7 @@ class Folder:
             # A cell in quotes may go on in the next line.
             for _ in range(100):
                 data += stream.readline(_LINE_BYTES) if data.count(b'"') % 2 else b""
+            data += _tail(stream, path.stat().st_size) if opener is open else b""
         file = Upload(self.label(path).removesuffix(".gz"), data)
         file, encoding, _ = as_utf8(file, settings.encoding)
         text = Delimited.of(file, settings)
@@ -216,9 +222,18 @@ class Folder:
         names = [name or f"column_{n}" for n, name in enumerate(layout.body.columns, 1)]
         if len(set(names)) < len(names):
             raise InputError(f"{file.name} has two columns of one name. Rename one of them.")
-        return Head(
-            names, 0 if layout.header is None else layout.header + 1, text.separator, encoding
-        )
+        lines = 0 if layout.header is None else layout.header + 1
+        skipped = layout.skipped.fillna("").to_numpy().tolist()
+        return Head(names, lines, text.separator, encoding, skipped)
+
+
+def _tail(stream: BinaryIO, size: int) -> bytes:
+    """The last lines that are not yet read, after any that may be part of a cell in quotes."""
+    start = stream.tell()
+    is_cut = stream.seek(max(start, size - _TAIL_BYTES)) > start
+    lines = stream.readlines()[is_cut:]
+    whole = takewhile(lambda line: not line.count(b'"') % 2, reversed(lines))
+    return b"".join(reversed([*whole]))
 
 
 def _is_aside(part: str) -> bool:
