@@ -212,6 +212,13 @@ def test_a_broken_context_is_refused_with_its_cause(name, text, cause):
         read(text, name)
 
 
+def test_xml_in_a_code_page_is_decoded_once():
+    body = CEX[CEX.index("<Conc") :].replace("<Name>", "<Name><!-- a note -->é")
+    data = f'<?xml version="1.0" encoding="windows-1252"?>{body}'.encode("cp1252")
+    context = hs.read_context(Upload("a.cex", data), encoding="cp1252")
+    assert {name[0] for name in context.objects} == {"é"}
+
+
 SPLICES = st.tuples(
     st.floats(0, 1),
     st.integers(0, 12),

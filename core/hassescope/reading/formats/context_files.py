@@ -12,7 +12,7 @@ import pandas as pd
 from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.model.settings import Settings
-from hassescope.reading.formats.files import Upload, count_lines, reading_as
+from hassescope.reading.formats.files import Upload, count_lines, parse_xml, reading_as
 from hassescope.reading.formats.lists import advice, check_context, cross_frame, named
 from hassescope.reading.raw import RawTable
 from hassescope.reading.types.cells import one_line
@@ -109,10 +109,8 @@ def _from_marks(
 
 def _conexp(file: Upload) -> pd.DataFrame:
     """The first context of a ConExp document."""
-    from defusedxml import ElementTree
-
     with reading_as(file, "ConExp XML"):
-        context = ElementTree.fromstring(file.data.decode().lstrip()).find("Contexts/Context")
+        context = parse_xml(file.data, "utf-8").find("Contexts/Context")
     if context is None:
         raise InputError(f"{file.name} holds no ConExp context.")
     attributes, objects = context.findall("Attributes/Attribute"), context.findall("Objects/Object")

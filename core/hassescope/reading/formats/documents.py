@@ -11,7 +11,7 @@ import pandas as pd
 
 from hassescope.base import limits
 from hassescope.base.errors import InputError
-from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
+from hassescope.reading.formats.files import Upload, check_shape, count_lines, parse_xml, reading_as
 
 _JSON = re.compile(rb'\[?\s*\{\s*"')
 _MARKUP = re.compile(
@@ -119,10 +119,8 @@ def _html_grids(data: bytes) -> list[pd.DataFrame]:
 
 
 def _excel_grids(data: bytes) -> list[pd.DataFrame]:
-    from defusedxml.ElementTree import fromstring
-
     grids = []
-    for table in fromstring(data.decode().lstrip()).iter(f"{_EXCEL}Table"):
+    for table in parse_xml(data, "utf-8").iter(f"{_EXCEL}Table"):
         rows: dict[int, dict[int, Any]] = {}
         number = 0
         for row in table.iter(f"{_EXCEL}Row"):

@@ -161,6 +161,19 @@ def reading_as(file: Upload, form: str) -> Iterator[None]:
         raise InputError(f"{file.name} cannot be read as {form}: {cause}.") from None
 
 
+def parse_xml(data: bytes, encoding: str | None = None) -> Any:
+    """The root element. `encoding` overrules the one that the text declares."""
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    root = etree.fromstring(data.lstrip(), parser)
+    if (declared := root.getroottree().docinfo.internalDTD) is not None and declared.entities():
+        raise ValueError("Entities of its own are not allowed")
+    return root
+
+
 def _fetch(path: Path) -> Upload:
     try:
         path = path.expanduser()

@@ -15,7 +15,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from hassescope.base import limits
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.formatting import counted, listed
-from hassescope.reading.formats.files import Upload, blocks, check_shape, reading_as
+from hassescope.reading.formats.files import Upload, blocks, check_shape, parse_xml, reading_as
 
 _EXCEL_ROW = re.compile(rb'row r="(\d+)"[^>/]*>(?:<c [^>]*/>)*<c [^>/]*>')
 _EXCEL_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>/]*>')
@@ -92,11 +92,9 @@ def _on_hidden_cells(file: Upload, sheet: int, height: int) -> list[str]:
 
 
 def _sheet_path(archive: zipfile.ZipFile, sheet: int) -> str:
-    from defusedxml.ElementTree import fromstring
-
-    entry = fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[sheet]
+    entry = parse_xml(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[sheet]
     link = next(value for key, value in entry.items() if key.endswith("}id"))
-    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    links = parse_xml(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(each.get("Target") for each in links if each.get("Id") == link)
     return str(posixpath.normpath(posixpath.join("/xl", target))).lstrip("/")
 
