@@ -13,8 +13,8 @@ from hassescope.discovery.trials import RuleCheck, Trial
 from hassescope.large.sums import level_and_error, sums_of_sample, usual_level
 from hassescope.model.conditions import select
 from hassescope.questions import Margins, Question
-from hassescope.questions.intervals import Z_95, Interval
-from hassescope.questions.rate import Rate, without_surplus
+from hassescope.questions.intervals import Z_95, Interval, around_rate
+from hassescope.questions.rate import Rate, ends_without_surplus, without_surplus
 from hassescope.questions.units.errors import p_among_units, widened_for_units
 from hassescope.reading.engines.lots import rows_below
 from hassescope.reading.engines.relation import Relation
@@ -44,10 +44,7 @@ def interval_of(question: Question, sums: "pd.Series[float]", mask: Bools) -> In
     (level, error), z = found, widened_for_units(Margins(), question.scored, mask).above
     if not isinstance(question, Rate):
         return level - z * error, level + z * error
-    rows = float(sums["size"] ** 2 / sums["xx"])  # Wilson's.
-    reach = z * math.sqrt(max(rows * level * (1 - level), 0) + z * z / 4)
-    low, high = ((rows * level + z * z / 2 + each) / (rows + z * z) for each in (-reach, reach))
-    return max(low, 0.0), min(high, 1.0)
+    return around_rate(level, float(sums["size"] ** 2 / sums["xx"]), Margins(z, z))
 
 
 def tried_by_sums(
@@ -112,8 +109,7 @@ def _checked(
         check,
         level=without_surplus(own[0], left),
         rest=without_surplus(others[0], left),
-        interval=interval
-        and (without_surplus(interval[0], left), without_surplus(interval[1], left)),
+        interval=ends_without_surplus(interval, left),
         p_value=p_value,
     )
 

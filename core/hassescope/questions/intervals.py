@@ -41,9 +41,11 @@ def student_interval(numbers: Target, mask: Bools, margins: Margins) -> Interval
 
 def wilson_interval(marks: Target, mask: Bools, margins: Margins) -> Interval | None:
     """Wilson's score interval holds up for few rows, and for rates near 0 or 1."""
-    if (rate := marks.mean(mask)) is None:
-        return None
-    rows = marks.effective_size(mask)
+    rate = marks.mean(mask)
+    return None if rate is None else around_rate(rate, marks.effective_size(mask), margins)
+
+
+def around_rate(rate: float, rows: float, margins: Margins) -> Interval:
     low, high = _wilson(rate, rows, -margins.below), _wilson(rate, rows, margins.above)
     return low if rate > 0 else 0.0, high if rate < 1 else 1.0
 

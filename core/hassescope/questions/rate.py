@@ -17,6 +17,10 @@ def without_surplus(rate: float, surplus: float) -> float:
     return rate if surplus == 1 else rate / (rate + (1 - rate) * surplus)
 
 
+def ends_without_surplus(ends: Interval | None, surplus: float) -> Interval | None:
+    return ends and (without_surplus(ends[0], surplus), without_surplus(ends[1], surplus))
+
+
 @dataclass(frozen=True, eq=False)
 class Rate(Question):
     surplus: float = field(default=1.0, kw_only=True)
@@ -36,11 +40,7 @@ class Rate(Question):
         return rate and without_surplus(rate, self.surplus)
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
-        ends = wilson_interval(self.scored, mask, margins)
-        return ends and (
-            without_surplus(ends[0], self.surplus),
-            without_surplus(ends[1], self.surplus),
-        )
+        return ends_without_surplus(wilson_interval(self.scored, mask, margins), self.surplus)
 
     @property
     def figure_name(self) -> str:
