@@ -14,6 +14,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.cycles import IN_PANDAS
 from hassescope.model.parts import AROUND_TAGS, BETWEEN_TAGS
+from hassescope.sharing.clauses import clauses_of
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word
 from hassescope.sharing.written_dates import last_period, last_year
@@ -24,10 +25,10 @@ _TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
 
 def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> str:
     """For `df` as pandas reads the file, unless a comment says to keep some cells as they are."""
-    clauses, columns = _Column.clauses(discovery, conditions)
+    clauses, columns = clauses_of(discovery, conditions, _Column)
     comment = ""
     if any(each.is_spoiled for each in columns):
-        clauses, kept = _KeptColumn.clauses(discovery, conditions)
+        clauses, kept = clauses_of(discovery, conditions, _KeptColumn)
         types = ", ".join(f"{each.header!r}: object" for each in kept if _is_text(each.cells))
         options = f"dtype={{{types}}}, keep_default_na=False, na_values=['']"
         comment = f"# Read the file with {options}\n"

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import chain, count
 
 import numpy as np
@@ -14,6 +14,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.table import Table
 from hassescope.reading.types.cells import as_text, widened
+from hassescope.sharing.clauses import clauses_of
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word, capitals
@@ -31,7 +32,7 @@ def sql_where(
     The dialect is standard, postgres, mysql (also for MariaDB), sqlite, duckdb or spark.
     """
     chosen = dialect_named(dialect)
-    clauses, columns = SqlColumn.clauses(discovery, conditions, chosen)
+    clauses, columns = clauses_of(discovery, conditions, partial(SqlColumn, dialect=chosen))
     if chosen.guard and (twins := [each.header for each in columns if each.is_later_twin]):
         raise InputError(
             f"Another column's name differs from {twins[0]!r} only in case, which databases "
