@@ -48,6 +48,11 @@ def run_between(cycle: str, ends: tuple[str, ...]) -> list[int]:
     return [(first + step) % len(names) for step in range(length)]
 
 
+def numbers_between(cycle: str, ends: tuple[str, ...]) -> list[int]:
+    """The run as SQL counts it: hours from 0, and months and weekdays from 1."""
+    return [place + (cycle != "hour") for place in run_between(cycle, ends)]
+
+
 def phrase(cycle: str, ends: tuple[str, ...]) -> str:
     first, last = ends
     if cycle == "hour":

@@ -17,7 +17,7 @@ import pandas as pd
 from hassescope.base.bits import Bools
 from hassescope.base.errors import InputError
 from hassescope.model.conditions import PARTS, Condition, format_value, select
-from hassescope.model.cycles import IN_PANDAS, STEPS, run_between
+from hassescope.model.cycles import IN_PANDAS, STEPS, numbers_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, read_alike
@@ -119,9 +119,9 @@ class FileColumn(ABC):
         if condition.op in PARTS:
             yield from self.as_parts(condition, condition.op.startswith("has"))
         elif condition.op in STEPS and isinstance(condition.value, tuple):
-            run = np.array(run_between(condition.op, condition.value)) + (condition.op != "hour")
+            run = numbers_between(condition.op, condition.value)
             for source, steps in self._steps(condition.op):
-                yield self.one_of_numbers(source, run.tolist()), steps.isin(run)
+                yield self.one_of_numbers(source, run), steps.isin(run)
         elif condition.op in COMPARE and self.kind in ("number", "date"):
             yield from (self.as_numbers if self.kind == "number" else self.as_dates)(condition)
 
@@ -129,9 +129,9 @@ class FileColumn(ABC):
         """Ways to get a cell's hour from 0, or its month or weekday from 1, with their values."""
         if self.kind == "date":
             yield from self.as_steps(cycle)
-        elif is_numeric(numbers := pd.to_numeric(self.cells, errors="coerce")) and self.agrees(
-            numbers
-        ):
+            return
+        numbers = pd.to_numeric(self.cells, errors="coerce")
+        if is_numeric(numbers) and self.agrees(numbers):
             yield str(self), numbers
 
     def steps_in(self, dates: Cells, cycle: str) -> Cells:
@@ -175,10 +175,8 @@ class FileColumn(ABC):
     def agrees(self, values: Cells) -> bool:
         """Whether these readings of `cells` are the typed numbers or dates, where there are any."""
         typed = self.typed.frame[self.name]
-        ours, theirs = (
-            typed.dropna().to_numpy(),
-            values.iloc[self.counted].to_numpy()[typed.notna()],
-        )
+        ours = typed.dropna().to_numpy()
+        theirs = values.iloc[self.counted].to_numpy()[typed.notna()]
         if self.kind == "date":
             return bool((ours == theirs).all())
         return bool(np.allclose(ours, theirs.astype(float), rtol=1e-12, atol=0))

@@ -14,7 +14,7 @@ import pandas as pd
 from hassescope.base import limits
 from hassescope.base.errors import InputError
 from hassescope.model.conditions import PARTS, Condition
-from hassescope.model.cycles import STEPS, run_between
+from hassescope.model.cycles import STEPS, numbers_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, read_alike
@@ -116,9 +116,9 @@ class EngineRules:
         return f"({' AND '.join(self._typed(name, cells, False).passing(condition))})"
 
 
-def bit(test: str, value: int = 1) -> str:
+def bit(test: str) -> str:
     """A test of a missing cell is neither true nor false, and here it fails."""
-    return f"CASE WHEN {test} THEN {value} ELSE 0 END"
+    return f"CASE WHEN {test} THEN 1 ELSE 0 END"
 
 
 class _Column(SqlColumn):
@@ -157,12 +157,8 @@ class _Column(SqlColumn):
         if op == "missing":
             return [f"{value} IS NULL"]
         if op in STEPS and isinstance(own, tuple):
-            run = [step + (op != "hour") for step in run_between(op, own)]
-            return [
-                self.one_of_numbers(
-                    self._engine.steps[op].format(value) if is_moment else value, run
-                )
-            ]
+            steps = self._engine.steps[op].format(value) if is_moment else value
+            return [self.one_of_numbers(steps, numbers_between(op, own))]
         written = self._moment if is_moment else self._bound
         if isinstance(own, tuple):
             return [f"{value} {op.upper()} ({', '.join(map(written, own))})"]

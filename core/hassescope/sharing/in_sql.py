@@ -114,8 +114,11 @@ class SqlColumn(FileColumn):
 
     def converted(self, text: str, words: Cells) -> str:
         """As a number, but for the cells that are these words."""
-        guarded = f"CASE WHEN {self.outside(words)} THEN {text} END" if len(words) else text
-        return self.dialect.number(guarded)
+        return self.dialect.number(self._unless_among(words, text))
+
+    def _unless_among(self, marks: Cells, source: str) -> str:
+        """A mark such as ? would make the database refuse the whole query."""
+        return f"CASE WHEN {self.outside(marks)} THEN {source} END" if len(marks) else source
 
     def as_dates(self, condition: Condition) -> Comparisons:
         """Dates as ISO text, which sorts as they do and suits a column of dates too."""
@@ -151,9 +154,8 @@ class SqlColumn(FileColumn):
         (year, years), (month, months), (day, days) = parts
         iso = years + "-" + months + "-" + days
         typed = self.typed.frame[self.name]
-        if (iso.iloc[self.counted].to_numpy() != typed.dt.strftime("%Y-%m-%d"))[
-            typed.notna()
-        ].any():
+        differs = iso.iloc[self.counted].to_numpy() != typed.dt.strftime("%Y-%m-%d")
+        if differs[typed.notna()].any():
             return None
         return self.dialect.joined(year, "'-'", month, "'-'", day), iso
 
@@ -218,17 +220,13 @@ class SqlColumn(FileColumn):
             )
 
     def _where_dated(self, source: str) -> str:
-        """A mark such as ? would make the database refuse the whole query."""
         marks = self.cells[~self.cells.astype("str").str.contains(r"\d")].dropna()
-        return f"CASE WHEN {self.outside(marks)} THEN {source} END" if len(marks) else source
+        return self._unless_among(marks, source)
 
     def as_parts(self, condition: Condition, has: bool) -> Comparisons:
         """Whatever stands beside the part becomes one mark, which LIKE can look for."""
-        part, text, texts = (
-            str(condition.value).lower(),
-            self.dialect.text,
-            self.cells.astype("str"),
-        )
+        part, text = str(condition.value).lower(), self.dialect.text
+        texts = self.cells.astype("str")
         if PARTS[condition.op] == "word":
             borders = borders_of_word(part, texts.dropna())
             mark = "" if borders is None else " "
