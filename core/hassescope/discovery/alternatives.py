@@ -39,7 +39,7 @@ class Rephraser:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._table = problem, problem.for_rules
         table, target = self._table, problem.target
-        self._counts = np.ones(len(table)) if target.counts is None else target.counts * 1.0
+        self._counts = target.row_counts * 1.0
         self._quantities = table.features(target.column, "number", "date")
         self._categories = table.features(target.column, "category", "ordered")
         self._numbers = cache(table.numbers)

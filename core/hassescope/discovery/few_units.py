@@ -27,7 +27,7 @@ def too_few_units(problem: Problem, found: Sequence[Bools]) -> tuple[str, ...]:
     regression = Regression(deviations, scored.masses)
     for each in found:
         regression.add(each)
-    both, masses = np.array([deviations, regression.residuals]), scored.masses_of(scored.all_rows)
+    both, masses = np.array([deviations, regression.residuals]), scored.row_masses
     weighted = both * masses / np.sqrt(np.average(both**2, 1, masses) + 1e-300)[:, None]
 
     def z(attribute: int) -> float:

@@ -97,6 +97,16 @@ class Target:
             return self.weights
         return np.asarray(self.counts * (1.0 if self.weights is None else self.weights))
 
+    @property
+    def row_masses(self) -> Floats:
+        """`masses`, with 1 for each row if there are none."""
+        return self.masses_of(self.all_rows)
+
+    @property
+    def row_counts(self) -> Ints:
+        """`counts`, with 1 for each row if there are none."""
+        return np.ones(len(self.values), np.int64) if self.counts is None else self.counts
+
     @cached_property
     def deviations(self) -> tuple[Floats, int]:
         """From the mean, over the power of two that brings the largest near 1; and its exponent."""

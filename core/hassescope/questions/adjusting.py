@@ -55,7 +55,7 @@ class Adjustment:
         doing: str,
     ) -> None:
         target = question.target
-        self._dose, self._masses = dose, target.masses_of(target.all_rows)
+        self._dose, self._masses = dose, target.row_masses
         units = {
             " and ".join(unit.columns): Grouping(target.units[:, place], target)
             for place, unit in enumerate(question.units)

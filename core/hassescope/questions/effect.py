@@ -132,8 +132,8 @@ class Effect(Adjusted):
         if np.ptp(chances) or model.groupings:
             # Otherwise the trees could credit the treatment with the level of a group that is
             # nearly all treated.
-            pulls = (arms - chances) * target.masses_of(target.all_rows) * overlap
-            pulls -= target.masses_of(target.all_rows) * pulls.sum() / target.size()
+            pulls = (arms - chances) * target.row_masses * overlap
+            pulls -= target.row_masses * pulls.sum() / target.size()
             guess = float(pulls @ model.within(outcomes) / (pulls @ model.within(arms)))
             common, left = model.take_out(outcomes, guess, "Modelling the outcome")
         without, given = model.trees.predict_in_each_arm(left, arms, "Modelling the outcome")

@@ -104,7 +104,7 @@ def _axis(table: Table, given: Given, values: Target, masses: Floats) -> _Axis:
     steps, places = np.unique(numbers[is_known], return_inverse=True)
     if len(steps) < 2:
         return _Axis(is_known.astype(np.int64), is_known.astype(np.int64))
-    rows = np.bincount(places, None if values.counts is None else values.counts[is_known])
+    rows = np.bincount(places, values.row_counts[is_known])
     # From the median, so that a huge value leaves the others their digits.
     steps = steps / 2 - steps[rows.cumsum().searchsorted(rows.sum() / 2)] / 2
     steps /= np.abs(steps).max()

@@ -23,7 +23,7 @@ class Grouping:
         self.codes: Ints = np.unique(codes, return_inverse=True)[1]
         self.is_alone: Bools = np.bincount(self.codes, weighing.counts)[self.codes] == 1
         self._weighing = weighing
-        self._masses = weighing.masses_of(weighing.all_rows)
+        self._masses = weighing.row_masses
         self._weights = weighing.weights_of(weighing.all_rows)
         self._totals = np.bincount(self.codes, self._masses)[self.codes]
 

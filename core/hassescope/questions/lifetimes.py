@@ -51,8 +51,7 @@ class Lifetimes:
             errors = np.sqrt((squared / (at_risk * left)).cumsum()) / -np.log(shares)
             errors = np.nan_to_num(errors, posinf=0.0)
             low, high = (shares ** np.exp(z * errors) for z in (margins.below, -margins.above))
-        counts = self._weighing.counts
-        rows = self._from_then_on(mask, None if counts is None else counts[mask])
+        rows = self._from_then_on(mask, self._weighing.row_counts[mask])
         starts = (0.0, 1.0, 1.0, 1.0, rows[0])
         return Curve(*map(np.append, starts, (self.times[steps], shares, low, high, rows[steps])))
 
@@ -106,13 +105,11 @@ class Lifetimes:
         from scipy.special import expit
 
         inside, rest, weighing = self._risks(mask), self._risks(~mask), self._weighing
-        copies = self._events if weighing.counts is None else self._events * weighing.counts
-        ties = np.bincount(self._places, copies)
+        ties = np.bincount(self._places, self._events * weighing.row_counts)
         steps = ties.clip(max=_MOST_TIES).astype(np.int64)
         at = np.repeat(np.arange(len(steps)), steps)
-        gone = (np.arange(len(at)) - (steps.cumsum() - steps)[at] + 0.5) / steps[at] - 0.5 / ties[
-            at
-        ]
+        turns = np.arange(len(at)) - (steps.cumsum() - steps)[at]
+        gone = (turns + 0.5) / steps[at] - 0.5 / ties[at]
         masses = (inside.events + rest.events)[at] / steps[at]
         with np.errstate(divide="ignore"):
             own, other = (
@@ -139,17 +136,17 @@ class Lifetimes:
             math.exp(min(log_ratio + width, 700)),
         )
 
-    def _from_then_on(self, mask: Bools, amounts: Ints | Floats | None) -> Floats:
+    def _from_then_on(self, mask: Bools, amounts: Ints | Floats) -> Floats:
         """For each time, the sum over those of these rows that were followed at least so long."""
-        leaving = np.bincount(self._places[mask], amounts, len(self.times)).astype(float)
-        return leaving[::-1].cumsum()[::-1]
+        return self._by_time(mask, amounts)[::-1].cumsum()[::-1]
+
+    def _by_time(self, mask: Bools, amounts: Ints | Floats) -> Floats:
+        return np.bincount(self._places[mask], amounts, len(self.times)).astype(float)
 
     def _risks(self, mask: Bools) -> Risks:
         masses, events = self._weighing.masses_of(mask), self._events[mask]
-        ended, squared = (
-            np.bincount(self._places[mask], each, len(self.times)).astype(float)
-            for each in (masses * events, masses * events * self._weighing.weights_of(mask))
-        )
+        ended = self._by_time(mask, masses * events)
+        squared = self._by_time(mask, masses * events * self._weighing.weights_of(mask))
         return Risks(self._from_then_on(mask, masses), ended, squared)
 
 

@@ -46,7 +46,7 @@ class Mean(Question):
 
     def _outliers(self) -> tuple[str, ...]:
         target = self.target
-        squares, copies = target.deviations[0] ** 2, target.masses_of(target.all_rows)
+        squares, copies = target.deviations[0] ** 2, target.row_masses
         order = np.argsort(-squares)[:_FEW_ROWS]
         shares = (squares * copies)[order].cumsum() / (squares @ copies)
         outliers = np.isin(np.arange(len(squares)), order[: shares.searchsorted(_MOST) + 1])

@@ -113,8 +113,7 @@ class Slope(Adjusted):
                 continue
             masses = np.bincount(groups, target.masses)
             x, y = (
-                values
-                - (np.bincount(groups, values * target.masses_of(target.all_rows)) / masses)[groups]
+                values - (np.bincount(groups, values * target.row_masses) / masses)[groups]
                 for values in (self.along, target.values)
             )
             within = fit_line(x, y, target, target.all_rows)

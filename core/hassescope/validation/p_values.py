@@ -29,7 +29,7 @@ def p_value(scored: Target, mask: Bools, direction: Direction) -> float:
         sought = scored.values == (direction == "high")
         hits = scored.size(mask & sought)
         return float(hypergeom.sf(hits - 1, scored.size(), scored.size(sought), scored.size(mask)))
-    counts = np.ones(len(mask), np.int64) if scored.counts is None else scored.counts
+    counts = scored.row_counts
     scores = scored.deviations[0] * (1 if direction == "high" else -1)
     if scored.weights is not None:
         # Plain means of these are the weighted means, and their plain errors the survey's.

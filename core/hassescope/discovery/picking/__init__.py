@@ -29,7 +29,7 @@ class Picker(Protocol):
 
 
 def pickers(table: Table, scored: Target) -> Iterator[Picker]:
-    masses = scored.masses_of(scored.all_rows)
+    masses = scored.row_masses
     for name, column in table.columns.items():
         if name == scored.column or column.left_out not in (None, FREE_TEXT, NAMES_UNITS):
             continue

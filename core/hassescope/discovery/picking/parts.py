@@ -29,7 +29,7 @@ class Parts:
         cells = table.frame[name]
         self.name, self.part, self._index = name, part, index_of(cells.cat.categories, part)
         self._codes, self._count = cells.cat.codes.to_numpy(np.int64) + 1, len(cells.cat.categories)
-        self._masses = scored.masses_of(scored.all_rows)
+        self._masses = scored.row_masses
         self._sizes = self._sums(self._by_cell(self._masses))
         rows = self._by_cell(scored.counts)
         self._is_common = self._sums(rows) >= (FEWEST_ROWS if part == "word" else FEWEST_TEXTS / 2)
