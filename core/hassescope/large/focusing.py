@@ -43,11 +43,9 @@ def ask_of_sample(
     assert plain
     if place is None:
         asked = ask(table, settings, progress)
-        return (
-            asked
-            if _suits(plain, asked[1])
-            else ask(_plain_part(table, settings), settings, progress)
-        )
+        if _suits(plain, asked[1]):
+            return asked
+        return ask(_plain_part(table, settings), settings, progress)
     if settings.target:
         table.column(settings.target)
     if settings.period:  # Another sample must not settle on other periods.
@@ -98,7 +96,7 @@ def _plan(
     size, rows, within = plan.share * plan.rows, plan.rows, ""
     if narrowing := _narrowing(settings):
         within = in_scope(sql, table, settings)
-        rows = _count(relation, within)
+        rows = relation.count(within)
         if rows * _WORTHWHILE < plan.rows:
             plan = changed(plan, within=narrowing, within_share=min(size / max(rows, 1), 1.0))
     if not (rare := _rare_class(relation, table, settings, bool(within))):
@@ -130,12 +128,6 @@ def in_scope(sql: EngineRules, table: Table, settings: Settings) -> str:
         return test
     both = (read_period(table, settings.period, str(e)) for e in (settings.before, settings.after))
     return f"{test} AND ({' OR '.join(sql.rule(each.conditions) for each in both)})"
-
-
-def _count(relation: Relation, where: str) -> int:
-    return int(
-        relation.figures("Counting the rows", f"SELECT COUNT(*) FROM {ROWS} WHERE {where}")[0][0]
-    )
 
 
 def _rare_class(

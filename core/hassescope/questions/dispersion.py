@@ -22,9 +22,8 @@ def dispersions(table: Table, names: list[str], amounts: Floats, sizes: Floats) 
     from scipy.optimize import nnls
 
     rows = np.flatnonzero(sizes > 0)
-    rows = (
-        np.random.default_rng(0).permutation(rows)[:_MOST_ROWS] if len(rows) > _MOST_ROWS else rows
-    )
+    if len(rows) > _MOST_ROWS:
+        rows = np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
     usual = sizes * amounts.sum() / sizes.sum()
     design, seen, plain = _design(table, names, rows), amounts[rows], usual[rows]
     # Whole numbers vary at least as counts do. Other amounts have no natural scale.

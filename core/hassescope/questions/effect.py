@@ -91,11 +91,8 @@ class Effect(Adjusted):
 
     @property
     def row_conditions(self) -> tuple[Condition, ...]:
-        column, treated, control = (
-            self.settings.treatment,
-            self.settings.treated,
-            self.settings.control,
-        )
+        settings = self.settings
+        column, treated, control = settings.treatment, settings.treated, settings.control
         if not (column and treated and control and self.has_other_arms):
             return super().row_conditions
         return (*super().row_conditions, Condition(column, "in", (treated, control)))
@@ -289,9 +286,8 @@ def _chances(model: Adjustment, arms: Bools, target: Target) -> Floats:
     from scipy.special import logit
     from sklearn.linear_model import LogisticRegression
 
-    signs = [logit(model.expected.clip(1e-6, 1 - 1e-6))] * beats_chance(
-        model.expected, arms, target
-    )
+    is_foreseen = beats_chance(model.expected, arms, target)
+    signs = [logit(model.expected.clip(1e-6, 1 - 1e-6))] if is_foreseen else []
     share = np.average(arms, weights=target.masses)
     signs += [
         logit(share + each.lean_of_others(arms, _DOUBT))
@@ -300,8 +296,6 @@ def _chances(model: Adjustment, arms: Bools, target: Target) -> Floats:
     ]
     if not signs:
         return np.full(len(arms), share)
-    odds, calibration = (
-        np.column_stack(signs),
-        LogisticRegression(solver="newton-cholesky", tol=1e-10),
-    )
+    odds = np.column_stack(signs)
+    calibration = LogisticRegression(solver="newton-cholesky", tol=1e-10)
     return np.asarray(calibration.fit(odds, arms, target.masses).predict_proba(odds)[:, 1])

@@ -117,11 +117,9 @@ class Survival(Question):
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
         _, low, high = self._figures(self._lifetimes.curve(mask, margins))
         # Before any event the band has no width, which would claim too much.
-        return (
-            None
-            if low is None or high is None or (self.horizon is not None and low == 1)
-            else (low, high)
-        )
+        if low is None or high is None or (self.horizon is not None and low == 1):
+            return None
+        return low, high
 
     def is_beyond_rest(self, mask: Bools) -> bool | None:
         """A median that is not reached is longer than any that is."""

@@ -47,10 +47,8 @@ class SurvivalEffect(Effect):
 
     @classmethod
     def read(cls, table: Table, target: Target, settings: Settings) -> Self:
-        question, (events, _) = (
-            super().read(table, target, settings),
-            read_events(table, target, settings),
-        )
+        question = super().read(table, target, settings)
+        events, _ = read_events(table, target, settings)
         lifetimes, arms = Lifetimes(target, events), question.arms
         horizon = min(late_time(lifetimes.curve(rows)) for rows in (arms, ~arms))
         if not (events & (target.values < horizon)).any():

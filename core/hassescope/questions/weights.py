@@ -109,9 +109,8 @@ def _amounts(table: Table, name: str, what: str) -> Floats:
     for fault, rows in faults.items():
         if rows.any():
             value = format_value(float(amounts[rows][0]))
-            advice = f" For a survey's weights, give it as {option('weight')}." * (
-                fault == "fractional"
-            )
+            hint = f" For a survey's weights, give it as {option('weight')}."
+            advice = hint if fault == "fractional" else ""
             raise InputError(f"The {what} {name!r} holds a {fault} value, {value}.{advice}")
     return amounts
 

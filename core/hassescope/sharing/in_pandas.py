@@ -125,9 +125,8 @@ class _Column(FileColumn):
             yield str(self), self.cells
             return
         options: dict[str, Any] = {"format": self.column.date_format or "mixed", "errors": "coerce"}
-        options |= (
-            {"dayfirst": True} if self.column.day_first and not self.column.date_format else {}
-        )
+        if self.column.day_first and not self.column.date_format:
+            options["dayfirst"] = True
         try:
             dates = pd.to_datetime(self.cells.astype("str"), **options)
         except ValueError:  # The cells are of several time zones.

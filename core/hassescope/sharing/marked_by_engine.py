@@ -40,10 +40,8 @@ def write_by_engine(
     ]
     for place, field in enumerate(relation.fields):
         if field.type == "decimal" and not engine.keeps_types:  # As text it keeps its digits.
-            cells[place], fields[place] = (
-                engine.casts["text"].format(f"o{place}"),
-                Field(field.name, "text"),
-            )
+            cells[place] = engine.casts["text"].format(f"o{place}")
+            fields[place] = Field(field.name, "text")
     named = (f"{each} AS w{place}" for place, each in enumerate([*cells, *marks.values()]))
     select = relation.sql(f"SELECT {', '.join(named)} FROM {ROWS}", own=True)
     names = [each.name for each in fields]

@@ -99,14 +99,12 @@ class Relation:
     def first_rows(self, most: int) -> pd.DataFrame:
         rows = self.fetch("Reading the rows", f"SELECT * FROM {ROWS} LIMIT {most:d}")
         if rows is None:
-            raise self.emptiness()
+            raise InputError(f"There are no rows in {self.name}.")
         return self.cells(rows)
 
-    def count(self) -> int:
-        return int(self.figures("Counting the rows", f"SELECT COUNT(*) FROM {ROWS}")[0][0])
-
-    def emptiness(self) -> InputError:
-        return InputError(f"There are no rows in {self.name}.")
+    def count(self, where: str = "") -> int:
+        select = f"SELECT COUNT(*) FROM {ROWS}" + (f" WHERE {where}" if where else "")
+        return int(self.figures("Counting the rows", select)[0][0])
 
     def raw(self, cells: pd.DataFrame) -> RawTable:
         is_typed = not self.engine.is_all_text
