@@ -1,4 +1,4 @@
-"""The examples of the README and the manual run, and their links lead somewhere."""
+"""The examples of the README and the manual run, their links hold, and no name is missing."""
 
 import re
 import shlex
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import hassescope as hs
 from hassescope.reading.samples import SAMPLES
 from hassescope_explorer.cli import main
 
@@ -44,9 +45,36 @@ def test_commands_print_what_is_shown(example, among_the_samples):
     assert set(shown) <= set(result.output.splitlines())
 
 
+def anchors(page):
+    """Those of its headings, as GitHub makes them."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+    headings = re.findall(r"^#+ (.+)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
     page = PAGES[name]
+
+    def leads_somewhere(link):
+        file, _, anchor = link.partition("#")
+        goal = page.parent / file if file else page
+        return goal.exists() and (not anchor or anchor in anchors(goal))
+
     prose = re.sub(r"(`+).*?\1", "", page.read_text("utf-8"), flags=re.S)
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", prose)
+    assert [link for link in links if not leads_somewhere(link)] == []
+
+
+def names_in(name):
+    code = re.findall(r"`([^`\n]+)`", PAGES[name].read_text("utf-8"))
+    return set(re.findall(r"[\w-]+", " ".join(code)))
+
+
+def test_the_reference_names_every_option_of_discover():
+    shown = CliRunner().invoke(main, ["discover", "--help"]).output
+    assert set(re.findall(r"--[a-z][a-z-]+", shown)) - names_in("command-line.md") == set()
+
+
+def test_the_reference_names_every_public_name_and_setting():
+    assert {*hs.__all__, *hs.Settings.__struct_fields__} - names_in("python.md") == set()
