@@ -12,17 +12,15 @@ from hassescope.base.formatting import counted, listed, percent
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.choosing import with_search_option
 from hassescope.discovery.matching import findings_of
-from hassescope.discovery.problem import prepare
-from hassescope.discovery.result import Discovery, Provenance
-from hassescope.discovery.solving import file_name, solve
+from hassescope.discovery.result import Discovery
 from hassescope.discretization.classes import MOST_CODES
 from hassescope.model.conditions import select
-from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.model.target import class_labels
 from hassescope.questions import answering_rows, offer_of
 from hassescope.questions.scope import read_scope, settled
-from hassescope.reading import Source, load_table
+from hassescope.reading import Source
 
 
 class Discoveries(Displayed, dict[str, Discovery]):
@@ -78,27 +76,6 @@ class Discoveries(Displayed, dict[str, Discovery]):
 
     def __repr__(self) -> str:
         return "\n\n".join([self.answer, *map(repr, self.values())])
-
-
-def discover_each(
-    source: Source,
-    settings: Settings | None = None,
-    *,
-    progress: Progress = silent,
-    **options: Any,
-) -> Discoveries:
-    """What `discover` finds for each class of the target, against all the others.
-
-    The level of `evidence` holds for all classes together, so each is tested at a share of it.
-    """
-    settings = merge_settings(settings, options)
-    table = load_table(source, settings, progress)
-
-    def search(own: Settings, report: Progress) -> Discovery:
-        provenance = Provenance(file=file_name(source))
-        return solve(prepare(table, own, report), own, report, provenance=provenance)
-
-    return search_each(table, settings, search, progress)
 
 
 def search_each(

@@ -9,12 +9,15 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from hassescope.base.bits import Floats
-from hassescope.discovery.each_class import Discoveries, discover_each
+from hassescope.base.progress import Progress, silent
+from hassescope.discovery.each_class import search_each
 from hassescope.discovery.matching import findings_of
+from hassescope.discovery.problem import prepare
 from hassescope.discovery.result import Discovery
-from hassescope.discovery.solving import discover
+from hassescope.discovery.solving import solve
 from hassescope.discretization.classes import MOST_CODES
 from hassescope.model.settings import Settings, merge_settings
+from hassescope.reading import load_table
 
 # ruff: noqa: N803, N806 (scikit-learn's callers may pass X by name)
 # mypy: allow-subclassing-any
@@ -59,8 +62,12 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):
         settings = merge_settings(chosen.pop("settings", None), chosen | {"target": target})
         has_classes = type_of_target(y, raise_unknown=True) == "multiclass"
         is_each = has_classes and len(np.unique(y)) <= MOST_CODES and settings.positive is None
-        search = discover_each if is_each else discover
-        self.result_: Discovery | Discoveries = search(frame.assign(**{target: y}), settings)
+        table = load_table(frame.assign(**{target: y}), settings)
+
+        def search(own: Settings, progress: Progress = silent) -> Discovery:
+            return solve(prepare(table, own, progress), own, progress)
+
+        self.result_ = search_each(table, settings, search) if is_each else search(settings)
         results = [self.result_] if isinstance(self.result_, Discovery) else self.result_.values()
         self.rules_ = [*dict.fromkeys(s.rule for each in results for s in findings_of(each))]
         return self

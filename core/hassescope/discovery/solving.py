@@ -1,4 +1,4 @@
-"""From a table and the settings to a `Discovery`."""
+"""From a problem and the settings to a `Discovery`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,35 +15,16 @@ from hassescope.discovery.alternatives import Rephraser
 from hassescope.discovery.few_units import too_few_units
 from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
-from hassescope.discovery.problem import Problem, prepare, start_search
+from hassescope.discovery.problem import Problem, start_search
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.selection import margins_after_search
 from hassescope.model.conditions import describe
-from hassescope.model.settings import Settings, merge_settings
+from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions.change.question import Change
-from hassescope.reading import Source, Upload, load_table
+from hassescope.reading import Source, Upload
 from hassescope.reading.formats.files import readable
 from hassescope.search import Findings, Subgroup, Watch, least_rows
-
-
-def discover(
-    source: Source,
-    settings: Settings | None = None,
-    *,
-    progress: Progress = silent,
-    watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
-    **options: Any,
-) -> Discovery:
-    """The groups of rows in which the target is most unusual, in a table that is loaded whole.
-
-    `source` is a DataFrame or a file's path, and `options` are fields of `Settings`.
-    """
-    settings = merge_settings(settings, options)
-    table = load_table(source, settings, progress)
-    provenance = Provenance(file=file_name(source))
-    return solve(prepare(table, settings, progress), settings, progress, watch, on_rule, provenance)
 
 
 def file_name(source: Source) -> str | None:
