@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, pairwise, takewhile
 from typing import Any, Self
 
@@ -22,13 +21,13 @@ from hassescope.base.progress import Progress
 from hassescope.model.settings import Settings
 from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
 from hassescope.reading.formats.lists import advice
+from hassescope.reading.formats.mending import unboxed, with_standard_quotes, without_padding
 from hassescope.reading.layout.footers import TOTAL
 from hassescope.reading.layout.headers import TITLE_ROWS
 from hassescope.reading.types.categories import CROSSES, is_cross_or_blank
 
 NAMES_TAKEN = "The rows have one more cell than the header. The first was taken as the row's name."
 _HEAD_ROWS = 200
-_HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 21
 _BYTES_PER_COLUMN = 5_000
 """Each block gives each column a chunk of its own, which costs time."""
@@ -45,9 +44,9 @@ class Delimited:
     def of(cls, file: Upload, settings: Settings) -> Self:
         limits.check(count_lines(file.data) - 1, limits.ROWS, "rows")
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
-        file = _unboxed(file)
+        file = unboxed(file)
         separator = _checked(settings.separator or _separator(file))
-        data = _without_padding(_with_standard_quotes(file.data, separator), separator)
+        data = without_padding(with_standard_quotes(file.data, separator), separator)
         text = cls(Upload(file.name, data), separator)
         if data.startswith(b'"') and text._has_quoted_rows():
             lines = "\n".join("".join(record) for record in text.records())
@@ -220,13 +219,6 @@ def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8")
 
 
-def _unboxed(file: Upload) -> Upload:
-    """Consoles draw a box around a table. Its bars are those of any other ruled list."""
-    if not file.data.startswith(tuple(corner.encode() for corner in "┌╭┏╔")):
-        return file
-    return Upload(file.name, re.sub("[│┃║┆]", "|", file.data.decode()).encode())
-
-
 def _lacks_corner(records: list[list[str]]) -> bool:
     """Names of attributes, above rows of a name and crosses. A row may omit its last blanks."""
     header, *rows = [records[0], *filter(None, records[1:])] if records else [[]]
@@ -265,48 +257,6 @@ def _checked(separator: str) -> str:
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f"The separator must be one plain character, not {separator!r}.")
     return separator
-
-
-def _with_standard_quotes(data: bytes, separator: str) -> bytes:
-    """MySQL writes \\" for a quotation mark, and some exports ="a, b" for a cell.
-
-    A path may end in a backslash too, so the text is changed only if its rows then split evenly.
-    """
-
-    def misfits(text: bytes) -> float:
-        lines = io.StringIO(text.decode(errors="replace"), newline="")
-        try:
-            lengths = Counter(map(len, csv.reader(lines, delimiter=separator, strict=True)))
-        except csv.Error:
-            return np.inf
-        return lengths.total() - max(lengths.values())
-
-    cell_start = rb"(?<![^%s\r\n])" % re.escape(separator.encode())
-    rewritings: dict[bytes, Any] = {
-        b'\\"': partial(re.sub, rb'\\(["\\])', lambda found: found[1].replace(b'"', b'""')),
-        b'="': partial(re.sub, cell_start + b'="', b'"'),
-    }
-    for sign, standard in rewritings.items():
-        if sign[:1] in data and (first := data.find(sign)) >= 0:
-            start, end = (
-                data.rfind(b"\n", 0, max(first - 20_000, 0)),
-                data.find(b"\n", first + 20_000),
-            )
-            part = data[start + 1 : end if end > 0 else None]
-            data = standard(data) if misfits(standard(part)) < misfits(part) else data
-    return data
-
-
-def _without_padding(data: bytes, separator: str) -> bytes:
-    """Spaces that align columns, or hide an opening quote from the parser. Quoted ones stay."""
-    mark = re.escape(separator.encode())
-    if separator == " ":
-        padding = rb"^ +| +(?= |\r|$)"
-    elif separator.encode() + b' "' in data[:_HEAD_BYTES]:
-        padding = rb'(?<=%s) +(?=")' % mark
-    else:
-        return data
-    return re.sub(rb'(?m)((?<![^%s \r\n])"(?:[^"]|"")*+")|%s' % (mark, padding), rb"\1", data)
 
 
 def _first_full(records: list[list[str]], skipped: int) -> tuple[int, int]:

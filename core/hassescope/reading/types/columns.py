@@ -47,10 +47,10 @@ from hassescope.reading.types.numbers import (
     CURRENCY,
     in_one_notation,
     parse_numbers,
-    plain_numbers,
     without_bounds,
     without_flags,
 )
+from hassescope.reading.types.plain import DOTTED_MONTH, read_plain
 
 _MAY_BE_A_MOMENT = re.compile(r"\d\D+\d+\D+\d|\d[^\d.,]+\d|[^\W\d]\W*\d\W*\d|\d{4}\W*[^\W\d]")
 _LOOKS_LIKE_DATE = re.compile(DATE)
@@ -60,11 +60,7 @@ _LOOKS_LIKE_NUMBER = re.compile(
 _LOOKS_LIKE_DURATION = re.compile(COMPOUND_DURATION)
 _LOOKS_LIKE_TIME = re.compile(CLOCK)
 _LOOKS_LIKE_SERIAL = re.compile(SERIAL)
-_PLAIN_NUMBER = re.compile(r"[-+]?([\d.]+([eE][-+]?\d+)?|inf)")
-_PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]{5,15})?")
-_DOTTED_MONTH = re.compile(r"(0[1-9]|1[012])\.(19|20)\d\d")
 _NUMBERED_LABEL = re.compile(r"\d\d?[.):] \D")
-_NO_FIGURE = pa.array(["", *NO_FIGURE], pa.large_string())
 _CODE = r"[A-Z]{2,5}|\.[a-z]|[\[(<]\D*[\])>]"
 """Among 0 and 1, such a cell says why there is no answer."""
 _FEW_VALUES = 20
@@ -92,7 +88,7 @@ def read_column(
     if kind in ("category", "ordered", "text") or (kind is None and declares):
         return _read_words(Cells.of(column), kind, marks, conventions, declared=declares)
     typed = (
-        _read_plain(column, conventions)
+        read_plain(column, conventions.decimal)
         or _read_native(column)
         or _read_text(Cells.of(column), name, kind, marks, conventions)
     )
@@ -127,58 +123,6 @@ def _holds_decimals(column: "pd.Series[Any]") -> bool:
     if isinstance(column.dtype, pd.ArrowDtype):
         return bool(pa.types.is_decimal(column.dtype.pyarrow_dtype))
     return pd.api.types.infer_dtype(column) == "decimal"
-
-
-def _read_plain(column: "pd.Series[Any]", conventions: Conventions) -> Typed | None:
-    """A short cut to what `_read_text` makes of numbers and dates as programs write them."""
-    if not isinstance(column.dtype, pd.StringDtype):
-        return None
-    texts = pa.array(column.array)
-    first = texts.slice(0, _FEW_VALUES).to_pylist()
-    filled = [cell for cell in first if cell and cell not in NO_FIGURE]
-    if filled and all(map(_PLAIN_DATE.fullmatch, filled)):
-        return _read_plain_dates(texts)
-    if filled and all(map(_DOTTED_MONTH.fullmatch, filled)):
-        return None
-    if conventions.decimal == "," or not all(map(_PLAIN_NUMBER.fullmatch, filled)):
-        return None
-    # A column is cast sooner than its blanks are found, but a cast that fails is slow.
-    seems_full = filled == first and not (
-        len(texts) > 1000 and _has_blanks(even_sample(texts, 1000))
-    )
-    numbers = plain_numbers(texts) if seems_full else None
-    if numbers is None and (numbers := plain_numbers(_without_blanks(texts))) is None:
-        return None
-    missing = np.isnan(numbers)
-    if missing.all():
-        return None
-    present = (texts.filter(~missing), numbers[~missing]) if missing.any() else (texts, numbers)
-    has_points = not roles.are_whole(present[1])
-    if (has_points and not conventions.decimal) or roles.are_codes(str(column.name), *present):
-        return None
-    return Typed(numbers, [], _marks(texts, missing), "." if has_points else None)
-
-
-def _read_plain_dates(texts: Texts) -> Typed | None:
-    try:
-        dates = pc.cast(_without_blanks(texts), pa.timestamp("us")).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
-    return Typed(dates, [], _marks(texts, np.isnat(dates)), date_format="ISO8601")
-
-
-def _has_blanks(texts: Texts) -> bool:
-    return bool(pc.any(pc.is_in(texts, _NO_FIGURE)).as_py())
-
-
-def _without_blanks(texts: Texts) -> Texts:
-    blank = pc.is_in(texts, _NO_FIGURE)
-    return pc.if_else(blank, None, texts) if pc.any(blank).as_py() else texts
-
-
-def _marks(texts: Texts, missing: Bools) -> tuple[str, ...]:
-    cells = texts.filter(missing).unique().to_pylist() if missing.any() else ()
-    return tuple(sorted(filter(None, cells)))
 
 
 def _read_text(
@@ -228,7 +172,7 @@ def _parse(
     few = even_sample(texts, 20)
     sample = few.to_pylist()
     is_padded = any(text[:1] == "0" for text in sample)  # No number is written 01.2024.
-    if kind != "number" and is_padded and all(map(_DOTTED_MONTH.fullmatch, sample)):
+    if kind != "number" and is_padded and all(map(DOTTED_MONTH.fullmatch, sample)):
         return parse_dates(pc.replace_substring(texts, ".", "/"), conventions.day_first)
     serials, numbers = (
         sum(bool(looks.fullmatch(text)) for text in sample)
