@@ -46,16 +46,9 @@ class _Values(NamedTuple):
 
 
 def scale_column(
-    table: Table,
-    column: str,
-    scale: ScaleLike,
-    cuts: Sequence[float] | None = None,
-    split: int | None = None,
+    table: Table, column: str, scale: ScaleLike, cuts: Sequence[float] | None = None
 ) -> ColumnScale:
-    """Scale one column. With `cuts`, the values of a number or date column are its bins.
-
-    A biordinal scale has `split` values on its low side, or else half of them.
-    """
+    """Scale one column. With `cuts`, the values of a number or date column are its bins."""
     values = _values(table, column, cuts)
     if isinstance(scale, str):
         is_unordered = table.column(column).kind == "category" and len(values.labels) > 2
@@ -64,7 +57,7 @@ def scale_column(
                 f"The {scale} scale needs an order, and the values of {column!r} have none. "
                 "Give their order first."
             )
-        attributes, cells = _standard(scale, column, values, split)
+        attributes, cells = _standard(scale, column, values)
     else:
         own = scale if isinstance(scale, Context) else Context.from_frame(scale)
         attributes, cells = _own(own, column, values)
@@ -132,9 +125,7 @@ def _compared(column: str, op: Op, values: Sequence[float | str]) -> list[Attrib
     return [Attribute.of(Condition(column, op, value)) for value in values]
 
 
-def _standard(
-    name: str, column: str, values: _Values, split: int | None
-) -> tuple[list[Attribute], Bools]:
+def _standard(name: str, column: str, values: _Values) -> tuple[list[Attribute], Bools]:
     """The attributes that every value has are left out, since they say nothing."""
     count = len(values.labels)
     at_most = np.arange(count)[:, None] <= np.arange(count - 1)
@@ -150,7 +141,7 @@ def _standard(
         return values.at_most + values.above, np.hstack([at_most, ~at_most])
     if name != "biordinal":
         raise InputError(f"There is no scale {name!r}. {suggestion(name, SCALES)}")
-    low = count // 2 if split is None else split
+    low = count // 2
     if not 0 < low < count:
         raise InputError(
             f"A biordinal scale needs values on both sides, and {column!r} would have {low} of "
