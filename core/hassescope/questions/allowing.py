@@ -152,10 +152,7 @@ class Allowing(Question):
     def is_beyond_rest(self, mask: Bools) -> bool | None:
         if self.plain.scale:
             return super().is_beyond_rest(mask)
-        inside, rest = self.scored.mean(mask), self.scored.mean(~mask)
-        if inside is None or rest is None:
-            return None
-        return inside >= rest if self.direction == "high" else inside <= rest
+        return self._is_beyond(self.scored.mean(mask), self.scored.mean(~mask))
 
     def details(self, mask: Bools) -> tuple[Detail, ...]:
         plain, name = self.plain, f"expected from {self._names}"

@@ -207,7 +207,9 @@ class Question(ABC):
 
     def is_beyond_rest(self, mask: Bools) -> bool | None:
         """False if the figure lies on the wrong side of the rest's; None if either is unknown."""
-        inside, rest = self.estimate(mask), self.estimate(~mask)
+        return self._is_beyond(self.estimate(mask), self.estimate(~mask))
+
+    def _is_beyond(self, inside: float | None, rest: float | None) -> bool | None:
         if inside is None or rest is None:
             return None
         return inside >= rest if self.direction == "high" else inside <= rest

@@ -57,7 +57,7 @@ def halves(
 ) -> tuple[Asked, Asked]:
     """Two halves that are alike in their answers. Each has models of its own rows alone."""
     target = question.target
-    counts = np.ones(len(table), np.int64) if target.counts is None else target.counts
+    counts = target.row_counts
     if isinstance(question, Change) and question.has_cells:
         held = counts * question.steps_to_hold_out()
     elif target.units is not None:

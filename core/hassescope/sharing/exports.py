@@ -12,7 +12,8 @@ from hassescope.discovery.inspection import Reading, read_rule
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Trial, chance
 from hassescope.model.change import GroupChange
-from hassescope.model.conditions import Condition, describe
+from hassescope.model.conditions import describe
+from hassescope.model.rule_text import Rule
 from hassescope.questions.change.question import Change
 from hassescope.sharing import analysis
 from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
@@ -22,7 +23,6 @@ from hassescope.sharing.report import report
 SUFFIXES = (".csv", ".xlsx", ".json", ".html", analysis.SUFFIX)
 ONE_CLASS = "A saved analysis holds the search for one class. Save each class by itself."
 
-Rule = tuple[Condition, ...]
 Columns = dict[str, list[Any]]
 
 

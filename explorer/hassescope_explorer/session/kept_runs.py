@@ -10,12 +10,12 @@ from hassescope.discovery.editing import concept_around
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
 from hassescope.model.context import Context
+from hassescope.model.rule_text import Rule
 from hassescope.model.settings import Settings
 from hassescope_explorer.session.run import Run
 from hassescope_explorer.session.store import Kept, Store
 
 Selection = tuple[tuple[int, ...], ...]
-Rule = tuple[Condition, ...]
 Stages = dict[str, Kept]
 
 

@@ -30,7 +30,7 @@ class Rows(NamedTuple):
 
     @property
     def masses(self) -> Floats:
-        return self.target.masses_of(self.target.all_rows)
+        return self.target.row_masses
 
     def take(self, rows: Bools | Ints) -> Self:
         series, days = (None if each is None else each[rows] for each in (self.series, self.days))
