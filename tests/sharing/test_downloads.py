@@ -148,7 +148,7 @@ def test_some_rows_are_read_as_the_whole_file_was():
 
 def test_text_too_long_for_a_sheet_is_refused_and_not_cut():
     frame = pd.DataFrame({"essay": ["a" * 32_768, "b"]})
-    assert has_overlong_text(load_table(frame)) and not has_overlong_text(load_table(frame[1:]))
+    assert has_overlong_text(frame) and not has_overlong_text(frame[1:])
     with pytest.raises(hs.LimitError, match=r"'essay'.*CSV"):
         xlsx_bytes(frame)
 

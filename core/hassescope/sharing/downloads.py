@@ -79,9 +79,9 @@ def fits_sheet(rows: int, columns: int) -> bool:
     )
 
 
-def has_overlong_text(table: Table) -> bool:
-    """Whether a cell of the source is too long for a workbook."""
-    texts = (cells.astype("str") for _, cells in table.cells.items() if cells.dtype.kind in "OU")
+def has_overlong_text(frame: pd.DataFrame) -> bool:
+    """Whether a cell is too long for a workbook."""
+    texts = (cells.astype("str") for _, cells in frame.items() if cells.dtype.kind in "OU")
     return any(each.str.len().max() > LONGEST_TEXT for each in texts)
 
 

@@ -339,3 +339,17 @@ def test_a_striking_group_of_too_few_units_is_named_beside_the_answer(explorer):
     app = searched(explorer, frame, target="sales", unit=["shop"])
     for page in ("explore", "search"):
         assert app.go_to(page).words.count("So few may differ that much by chance") == 1
+
+
+def test_new_rows_with_a_cell_too_long_for_a_workbook_are_offered_as_csv(explorer, monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        handing_on, "download", lambda *given: offered.update({given[1]: given[3:]})
+    )
+    frame = hs.load_sample("titanic")[["survived", "sex"]]
+    app = searched(explorer, frame, target="survived")
+    rows = f"sex,note\nfemale,{'x' * 40_000}\nmale,short\n"
+    app.workspace.shown.page_state(handing_on.NewRows).file = Upload("new.csv", rows.encode())
+    unfold(app, "Hand on")
+    assert offered["new-marked.xlsx"] == ("A cell is too long for a workbook: take the CSV.", True)
+    assert offered["new-marked.csv"] == ("Its 2 rows, with their marks.",)

@@ -57,7 +57,7 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
     workspace, table = state.current(), discovery.problem.table
     stem, marks = Path(table.name).stem, len(discovery.subgroups) + len(discovery.edited_rules)
     is_overlong = workspace.stage(
-        "overlong", (table,), lambda _: downloads.has_overlong_text(table)
+        "overlong", (table,), lambda _: downloads.has_overlong_text(table.cells)
     )
 
     def whole(label: str, filename: str, line: str) -> None:
@@ -65,14 +65,8 @@ def _show_downloads(discovery: Discovery, reading: Reading) -> None:
         download(label, filename, make, line)
 
     def rows(ending: str, frame: Callable[[], pd.DataFrame], size: int, line: str) -> None:
-        download("CSV", f"{stem}-{ending}.csv", lambda: downloads.csv_bytes(frame()), line)
-        off = "A cell is too long for a workbook: take the CSV." * is_overlong
-        if not downloads.fits_sheet(size, len(table.columns) + marks):
-            off = "Too large for a workbook: take the CSV."
-        name = f"{stem}-{ending}.xlsx"
-        download(
-            "xlsx", name, lambda: downloads.xlsx_bytes(frame(), discovery), off or line, bool(off)
-        )
+        shape = size, len(table.columns) + marks
+        _offer_rows(f"{stem}-{ending}", frame, shape, is_overlong, line, discovery)
 
     with _line("Everything"):
         whole("Report", f"{stem}-report.html", "One page with findings, tests and the diagram.")
@@ -140,18 +134,33 @@ def _offer_to_mark(discovery: Discovery) -> None:
             frame, notices = run.stage(
                 "marked", about, lambda on: marked(discovery, file, progress=on)
             )
-            stem, line = (
-                f"{Path(file.name).stem}-marked",
-                f"Its {len(frame):,} rows, with their marks.",
-            )
-            download("CSV", f"{stem}.csv", partial(downloads.csv_bytes, frame), line)
-            off = "Too large for a workbook: take the CSV." * (
-                not downloads.fits_sheet(*frame.shape)
-            )
-            download(
-                "xlsx", f"{stem}.xlsx", partial(downloads.xlsx_bytes, frame), off or line, bool(off)
-            )
+            is_overlong = run.stage("overlong", about, lambda _: downloads.has_overlong_text(frame))
+            line = f"Its {len(frame):,} rows, with their marks."
+            stem = f"{Path(file.name).stem}-marked"
+            _offer_rows(stem, lambda: frame, frame.shape, is_overlong, line)
             show_notices(notices)
+
+
+def _offer_rows(
+    stem: str,
+    frame: Callable[[], pd.DataFrame],
+    shape: tuple[int, int],
+    is_overlong: bool,
+    line: str,
+    discovery: Discovery | None = None,
+) -> None:
+    """As CSV, and as a workbook if they fit one."""
+    download("CSV", f"{stem}.csv", lambda: downloads.csv_bytes(frame()), line)
+    off = "A cell is too long for a workbook: take the CSV." * is_overlong
+    if not downloads.fits_sheet(*shape):
+        off = "Too large for a workbook: take the CSV."
+    download(
+        "xlsx",
+        f"{stem}.xlsx",
+        lambda: downloads.xlsx_bytes(frame(), discovery),
+        off or line,
+        bool(off),
+    )
 
 
 def _offer_analysis(discovery: Discovery, filename: str) -> None:
