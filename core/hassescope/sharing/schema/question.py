@@ -69,6 +69,9 @@ class Settings(_Parts, forbid_unknown_fields=True, kw_only=True):  # type: ignor
 class Unit(Struct):
     columns: Texts
     days: float
+    is_trend: bool = False
+    are_copies: bool = False
+    in_runs: bool = False
 
 
 class Question(Struct):
