@@ -19,7 +19,7 @@ from hassescope.discovery.standing import against_chance
 from hassescope.discovery.trials import p_phrase
 from hassescope.model.conditions import phrases
 from hassescope.sharing.entries import UNEARNED
-from hassescope.sharing.report import Ruler
+from hassescope.sharing.ruler import Ruler
 from hassescope_explorer.components.browser import component
 from hassescope_explorer.components.diagram import Selection, fluid
 from hassescope_explorer.session import state
@@ -77,11 +77,9 @@ def show_class_ranking(
         if told := st.session_state["class-ranking"].get("select"):
             on_pick(rows[told["row"]])
 
-    html, selected = (
-        _template("classes").render(results=results, most=_MOST_OF_A_CLASS),
-        [picked] if picked in rows else [],
-    )
-    data = {"html": html, "selected": [*map(rows.index, selected)], "height": fluid(height)}
+    html = _template("classes").render(results=results, most=_MOST_OF_A_CLASS)
+    selected = [rows.index(picked)] if picked in rows else []
+    data = {"html": html, "selected": selected, "height": fluid(height)}
     component("ranking")(key="class-ranking", data=data, on_select_change=clicked)
 
 
