@@ -36,7 +36,7 @@ def contributions(problem: Problem, conditions: Sequence[Condition]) -> list[Con
     found = []
     for number, condition in enumerate(conditions):
         others = [*masks[:number], *masks[number + 1 :]]
-        without = reduce(np.logical_and, others, np.ones(len(problem.table), np.bool_))
+        without = reduce(np.logical_and, others, question.target.all_rows)
         removed = without & ~masks[number]
         found.append(
             Contribution(

@@ -47,8 +47,7 @@ def _overlaps(one: Discovery, other: Discovery) -> Floats:
     _, own_rows, other_rows = np.intersect1d(
         one.problem.table.places, other.problem.table.places, True, return_indices=True
     )
-    counted = one.problem.target.counts
-    counts = np.ones_like(own_rows) if counted is None else counted[own_rows]
+    counts = one.problem.target.row_counts[own_rows]
     others = _masks(other, other_rows)
     for number, mask in enumerate(_masks(one, own_rows)):
         overlaps[number] = [

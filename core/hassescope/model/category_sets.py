@@ -64,10 +64,8 @@ class _Column(NamedTuple):
         chance. So it must lie a good part of the way from the removed rows to the other ones."""
         masses, others = self.masses, chosen[:-1]
         low = (sums.sum() - sums[chosen].sum()) / (masses.sum() - masses[chosen].sum())
-        high, last = (
-            sums[others].sum() / masses[others].sum(),
-            sums[chosen[-1]] / masses[chosen[-1]],
-        )
+        high = sums[others].sum() / masses[others].sum()
+        last = sums[chosen[-1]] / masses[chosen[-1]]
         return bool(last >= low + _PART_OF_THE_WAY * (high - low))
 
 

@@ -24,7 +24,8 @@ from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.solving import with_figures
 from hassescope.discovery.trials import Shuffles, Trial
 from hassescope.discretization import Cuts
-from hassescope.model.conditions import Attribute, Condition, describe, select, worded
+from hassescope.model.conditions import Attribute, describe, select, worded
+from hassescope.model.rule_text import Rule
 from hassescope.model.scaling import context_from
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
@@ -43,7 +44,6 @@ SUFFIX = ".hassescope"
 _MANIFEST, _CELLS, _VALUES = "analysis.json", "cells.parquet", "values.parquet"
 _COUNT, _WEIGHT, _FIT = "count", "weight", "fit:"
 
-_Rule = tuple[Condition, ...]
 Positions = dict[str, list[tuple[float, float]]]
 """For each diagram, by its fingerprint, where the user has put its nodes."""
 
@@ -185,7 +185,7 @@ def _read_manifest(text: bytes, head: schema.Head, filename: str) -> schema.Mani
 
 def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) -> Discovery:
     settings = Settings().replace(**msgspec.structs.asdict(manifest.settings))
-    rules = [worded(table, rule) for rule in _as(list[_Rule], manifest.attributes)]
+    rules = [worded(table, rule) for rule in _as(list[Rule], manifest.attributes)]
     findings = _as(Findings, manifest.findings)
     subgroups, front = (_worded(table, each) for each in (findings.subgroups, findings.front))
     subgroups = tuple(
@@ -208,7 +208,7 @@ def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) ->
         shuffles=_as(Shuffles | None, manifest.shuffles),
         held_out=_trial(table, manifest.held_out),
         second_file=_trial(table, manifest.second_file),
-    ).with_edited(*_as(list[_Rule | None], [*manifest.earlier_edited, manifest.edited]))
+    ).with_edited(*_as(list[Rule | None], [*manifest.earlier_edited, manifest.edited]))
     _check(found)
     return found
 

@@ -34,10 +34,8 @@ def apply_rules(
     If it cannot answer the question, as when it lacks the target, only their rows are counted.
     """
     first, question = discovery.problem.table, discovery.problem.question
-    rules, asked = (
-        [rule for _, rule in numbered_rules(discovery)],
-        [*question.needs, *question.adjusts_for(first)],
-    )
+    rules = [rule for _, rule in numbered_rules(discovery)]
+    asked = [*question.needs, *question.adjusts_for(first)]
     table = read_for_rules(
         source, first, discovery.settings, rules, asked, sheet=sheet, progress=progress
     )
