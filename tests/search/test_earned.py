@@ -27,6 +27,8 @@ def slow_surprise(kept, removed, is_class):
         or both.std() < 1e-9
     ):
         return -1
+    if not is_class and min(len(kept), len(removed)) == 1:
+        return 0
     gap, shares = kept.mean() - removed.mean(), 1 / len(kept) + 1 / len(removed)
     errors = [both.var() * shares]
     errors += [] if is_class else [kept.var() / len(kept) + removed.var() / len(removed)]
@@ -290,3 +292,11 @@ def test_the_price_of_sets_keeps_the_best_set_of_noise_to_the_level(categories):
     attributes = [*map(Attribute.of, conditions)]
     [needed], _ = prices.needed_evidence(attributes, np.zeros(len(attributes)), {}, 0.1, 1)
     assert 0.01 < np.mean((-stats.norm.logsf(z) >= needed[categories - 1 :]).any(axis=1)) < 0.055
+
+
+def test_one_outlier_among_gains_and_losses_is_no_finding():
+    random = np.random.default_rng(0)
+    profit, article = random.normal(size=2000), random.integers(20, size=2000).astype(str)
+    profit[:3], article[0] = (20, -20, -15), "x"
+    frame = pd.DataFrame({"profit": profit, "article": np.char.add("a", article)})
+    assert not any(each.earned for each in hs.discover(frame, target="profit").subgroups)

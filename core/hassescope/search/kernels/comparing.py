@@ -16,6 +16,8 @@ from hassescope.base.compiling import subkernel
 
 _CONTINUITY = 0.25
 """The part of a row that the G-test gives away, since counts move in whole steps."""
+_SEVERAL = 1.5
+"""One row has no variance of its own, so nothing would tell an outlier from a group."""
 
 
 class Moments(NamedTuple):
@@ -45,6 +47,8 @@ def surprise(whole: Moments, kept: Moments, is_class: bool) -> float:
     n_outside = mass * mass / (whole.squared_mass - kept.squared_mass)
     error = variance * (1 / n_inside + 1 / n_outside)
     if not is_class:
+        if min(n_inside, n_outside) < _SEVERAL:
+            return 0.0
         own = (kept.second / kept.mass - inside * inside) / n_inside
         error = max(
             error, own + ((whole.second - kept.second) / mass - outside * outside) / n_outside
