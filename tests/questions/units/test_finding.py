@@ -17,16 +17,20 @@ def asked(frame, target="y", **options):
 
 def said(frame, **options):
     question = asked(frame, **options)[1]
-    return sentence(question.units, question.target).split(". Those")[0]
+    return sentence(question.units, question.target).split("; the test")[0]
 
 
 @pytest.mark.parametrize(
     ("name", "noun"),
-    [("customer_id", "customers"), ("PersonID", "people"), ("nr", "values of 'nr'")],
+    [
+        ("customer_id", "of 150 customers"),
+        ("PersonID", "of 150 people"),
+        ("nr", "with 150 values of 'nr'"),
+    ],
 )
 def test_an_id_is_the_unit_and_makes_no_ordinary_rule(name, noun):
     frame = visits(name=name)
-    assert said(frame) == f"These are 1,200 rows of 150 {noun}"
+    assert said(frame) == f"These are 1,200 rows {noun}"
     assert name not in asked(frame)[0].features("y")
 
 
@@ -166,7 +170,7 @@ def test_a_dozen_units_are_known_by_the_columns_that_describe_them():
 
 def test_a_panel_without_an_id_is_known_by_its_runs_but_a_sorted_table_has_none():
     frame, _ = offsets(200, 7, sex=2, region=4, grade=5)
-    assert said(frame).startswith("These are 1,400 rows of 19")
+    assert said(frame).startswith("These are 1,400 rows in 19")
     flat = frame.assign(y=frame["x"] + frame["region"] % 2)
     assert asked(flat.sort_values(["sex", "region", "grade"]))[1].units == ()
     grid = pd.MultiIndex.from_product([range(4)] * 5, names=[*"abcde"]).to_frame(index=False)

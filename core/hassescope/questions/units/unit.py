@@ -71,6 +71,17 @@ class Unit(msgspec.Struct, frozen=True):
     def counted(self, count: int) -> str:
         return f"{count:,} {self._noun('s' * (count != 1))}"
 
+    def phrase(self, count: int) -> str:
+        """As it follows "1,200 rows"."""
+        if self.days:
+            return f"over {self.counted(count)}"
+        if self.are_copies:
+            return f"of {self.counted(count)}"
+        if self.columns[1:]:
+            return f"in {self.counted(count)}"
+        is_thing = _NAMES_A_THING.fullmatch(words_of(self.columns[0]))
+        return f"{'of' if is_thing else 'with'} {self.counted(count)}"
+
     def _noun(self, s: str) -> str:
         name = self.columns[0]
         if self.are_copies:
@@ -101,16 +112,13 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
         return ""
     # Of a date's days and spells, the first that is listed says enough.
     firsts = {unit.columns: place for place, unit in reversed([*enumerate(units)])}
-    nouns = " and ".join(
-        units[place].counted(len(pd.unique(target.units[:, place])))
+    ways = ", ".join(
+        units[place].phrase(len(pd.unique(target.units[:, place])))
         for place in sorted(firsts.values())
     )
     if units[0].are_copies:
-        return f"These {target.size():,} rows are copies of {nouns}, so each of those counts once."
-    return (
-        f"These are {target.size():,} rows of {nouns}. "
-        "Those may differ from one another, so evidence is counted in them."
-    )
+        return f"These {target.size():,} rows are copies {ways}, so each of those counts once."
+    return f"These are {target.size():,} rows {ways}; the test against chance allows for that."
 
 
 def says_id(name: str) -> bool:
