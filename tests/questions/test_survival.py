@@ -110,5 +110,6 @@ def test_a_treatments_effect_on_survival_is_the_time_that_it_gains(random):
     found = hs.discover(frame, target="y", event="e", treatment="t")
     [first], horizon = found.subgroups, found.problem.question.horizon
     without, given = ((m * (1 - np.exp(-horizon / m)))[helped].mean() for m in (usual, 3 * usual))
+    assert (frame["y"][~treated] >= horizon).mean() == pytest.approx(0.1, abs=0.005)
     assert first.rule == "helped = true" and abs(first.rest) < 1
     assert first.interval[0] < given - without < first.interval[1]

@@ -162,9 +162,9 @@ def hazard_ratio(times: Target, events: Bools, mask: Bools, name: str = "hazard 
     return Detail(name, ratio, interval, f"{format_number(ratio)} ({low} to {high})")
 
 
-def late_time(curve: Curve) -> float:
-    """The last at which a quarter of the rows are still followed."""
-    return float(curve.times[curve.at_risk >= curve.at_risk[0] / 4][-1])
+def late_time(curve: Curve, one_in: int = 4) -> float:
+    """The last at which one in so many rows is still followed."""
+    return float(curve.times[curve.at_risk >= curve.at_risk[0] / one_in][-1])
 
 
 def median_time(times: Floats, shares: Floats) -> float | None:

@@ -25,6 +25,8 @@ from hassescope.questions.lifetimes import Lifetimes, hazard_ratio, late_time
 from hassescope.questions.median import percentiles
 from hassescope.questions.question import Detail
 
+_STILL_FOLLOWED = 10
+"""One row in so many of each arm. Time that is gained after the horizon goes unseen."""
 _MOST_STRATA = 5
 _ROWS_A_STRATUM = 100
 
@@ -50,7 +52,7 @@ class SurvivalEffect(Effect):
         question = super().read(table, target, settings)
         events, _ = read_events(table, target, settings)
         lifetimes, arms = Lifetimes(target, events), question.arms
-        horizon = min(late_time(lifetimes.curve(rows)) for rows in (arms, ~arms))
+        horizon = min(late_time(lifetimes.curve(rows), _STILL_FOLLOWED) for rows in (arms, ~arms))
         if not (events & (target.values < horizon)).any():
             raise InputError("No row had the event while both arms were still followed.")
         return replace(question, events=events, horizon=horizon)
@@ -64,7 +66,7 @@ class SurvivalEffect(Effect):
         fitted = Effect.fitted(replace(self, fits={"outcomes": lived}), table, progress)
         meaning = (
             f"The effect is how much longer a row lasts on average, counting {self.target} up to "
-            f"{format_number(self.horizon)}, to which a quarter of each arm was followed."
+            f"{format_number(self.horizon)}, to which a tenth of each arm was followed."
         )
         fits = fitted.fits | {"outcomes": lived}
         return replace(self, fits=fits, remarks=(remark, meaning, *fitted.remarks))
