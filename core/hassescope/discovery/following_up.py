@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from hassescope.discovery.choosing import with_search_option
-from hassescope.discovery.each_class import share_of
 from hassescope.discovery.editing import rule_columns
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition, describe
-from hassescope.model.settings import EVIDENCE, Settings
+from hassescope.model.settings import Settings
 
 
 def inside(found: Discovery, rule: Sequence[Condition]) -> Settings:
@@ -32,10 +30,3 @@ def free_columns(found: Discovery) -> list[str]:
     """Those that could still be given, or be the only ones in rules."""
     names = rule_columns(found.problem.table, found.settings.target)
     return [name for name in names if name not in found.settings.given]
-
-
-def for_every_class(settings: Settings, classes: int) -> Settings:
-    """One class's share of the usual level is not shared out a second time."""
-    if settings.evidence == share_of(EVIDENCE, classes):
-        settings = settings.replace(**with_search_option(settings, evidence=EVIDENCE))
-    return settings.replace(positive=None)

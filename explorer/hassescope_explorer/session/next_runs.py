@@ -7,8 +7,7 @@ from functools import partial
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
-from hassescope.discovery.each_class import Discoveries, classes_of, search_each
-from hassescope.discovery.following_up import for_every_class
+from hassescope.discovery.each_class import Discoveries, classes_of, search_each, share_of
 from hassescope.discovery.result import Discovery
 from hassescope.large.discovering import search_table
 from hassescope.model.settings import Settings
@@ -39,7 +38,10 @@ def ask(workspace: Workspace, settings: Settings) -> None:
 
 
 def ask_every_class(workspace: Workspace, run: KeptRun) -> None:
-    settings = for_every_class(run.settings, len(classes(workspace, run)))
+    settings = workspace.work.with_own_level(run.settings).replace(positive=None)
+    if settings.tests_evidence:
+        level = settings.evidence_level
+        workspace.work.own_levels[share_of(level, len(classes(workspace, run)))] = level
     _note_turn(workspace, shows_all_classes=True)
     source = workspace.source
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hassescope.discovery.choosing import Changes, unchosen_columns
+from hassescope.discovery.choosing import Changes, unchosen_columns, with_search_option
 from hassescope.model.column_settings import retyped_columns, without_cuts
 from hassescope.model.settings import Kind, Settings
 from hassescope.questions import offer_of
@@ -38,6 +38,8 @@ class TableWork:
     """The cuts that a column had under an earlier type. None is the type that was found."""
     leaks: tuple[str, ...] = ()
     """The columns that are left out because they give the present target away."""
+    own_levels: dict[float | None, float] = field(default_factory=dict)
+    """By the stricter level of evidence at which every class was searched, the user's own."""
     chosen_offer: Offer = PLAIN
     """The kind of question that was chosen, which the settings ask once it has its columns."""
     questions: dict[str, Changes] = field(default_factory=dict)
@@ -94,9 +96,18 @@ class TableWork:
         offer, before = self.offer, self.settings
         after, about_cuts = self._with_cuts_of_its_types(before.replace(**changes))
         after, about_leaks = self._with_leaks_back(after)
+        if after.evidence == before.evidence and after.replace(positive=before.positive) != before:
+            after = self.with_own_level(after)
         self.take(after)
         self.chosen_offer = offer
         return about_leaks or about_cuts
+
+    def with_own_level(self, settings: Settings) -> Settings:
+        """One class's share of the level of evidence is for the search of every class alone."""
+        level = self.own_levels.get(settings.evidence, settings.evidence)
+        if level == settings.evidence:
+            return settings
+        return settings.replace(**with_search_option(settings, evidence=level))
 
     def _with_cuts_of_its_types(self, after: Settings) -> tuple[Settings, str | None]:
         """Cuts mean nothing under another type, and come back with their own."""
@@ -130,6 +141,7 @@ class TableWork:
             self,
             runs=self.runs.duplicate(),
             kept={},
+            own_levels=dict(self.own_levels),
             questions=dict(self.questions),
             cuts_by_kind=dict(self.cuts_by_kind),
         )

@@ -99,6 +99,10 @@ def test_every_class_is_a_run_and_all_share_one_diagram(explorer):
     assert app.workspace.result.problem.target.positive == "Gentoo"
     app.button("every-class").click().run()
     assert "tested at 1.6%" in app.words and len(app.workspace.work.runs.all) == 4
+    app.selectbox("positive").select("Chinstrap").run()
+    assert app.workspace.result.settings.evidence == 0.016
+    app.selectbox("target").select("island").run()
+    assert app.workspace.settings.evidence is None
 
 
 def test_a_file_that_lacks_a_column_of_the_rules_is_not_marked(app):
