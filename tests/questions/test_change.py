@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import hassescope as hs
+from hassescope.discovery.accounts import waterfall
 from hassescope.model.change import Periods, Sums, group_change
 from hassescope.model.conditions import select
 from hassescope.questions import ask
@@ -225,7 +226,7 @@ def test_the_periods_are_read_or_found(cells, options, expected):
         (days("2024-06-30"), {"before": "2024", "after": "2024-06"}, "rows in common"),
         (days("2024-06-30"), {"after": "2023-06"}, "No row is of the period"),
         (days("2024-06-30"), {"after": "05/06/2024"}, "write a period as a month"),
-        (days("2024-06-30"), {"given": "y > 1"}, "remove the very cause"),
+        (days("2024-06-30"), {"given": "y > 1"}, "hide its very cause"),
     ],
 )
 def test_unclear_periods_are_refused(cells, options, message):
@@ -338,3 +339,15 @@ def test_a_total_departs_from_the_common_growth():
     found = hs.discover(frame, target="stalled", total=True, period="minute", before=-1, after=0)
     assert rules(found) == [{"device = b"}]
     assert any("No rule names 'viewers'" in each for each in found.notices)
+
+
+def test_a_change_without_a_finding_claims_no_tested_rule():
+    found = hs.discover(months(), **ASKED, within="plan = free")
+    assert found.verdict.startswith("No rule passed") and "plan = free, the rate" in found.answer
+
+
+def test_the_waterfall_of_a_look_inside_names_only_the_new_conditions():
+    frame = months(rate=lambda frame, usual: usual * np.where(frame["device"] == "mobile", 0.1, 1))
+    found = hs.discover(frame, **ASKED, within="plan = free")
+    steps = waterfall(found.problem.question, found.change, found.subgroups)
+    assert steps[1].label == "1. device = mobile"

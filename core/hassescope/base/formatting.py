@@ -73,3 +73,9 @@ def _significant(value: float, digits: int) -> str:
         return f"{value:.{digits}g}"
     decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
     return f"{value:,.{0 if value == round(value) else decimals}f}"
+
+
+def continuing(sentence: str) -> str:
+    """As it stands after a comma. It may begin with a user's name, which keeps its capital."""
+    first, space, rest = sentence.partition(" ")
+    return first.lower() + space + rest if first in ("The", "Nothing", "Of", "In") else sentence

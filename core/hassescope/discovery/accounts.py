@@ -5,14 +5,11 @@ from typing import Literal, NamedTuple
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.model.change import GroupChange, Role, WholeChange, roles
+from hassescope.model.conditions import describe
 from hassescope.model.context import Context
 from hassescope.questions.change.question import Change
 from hassescope.search import Findings, Subgroup
 
-VERDICT = (
-    "Each rule was sought among the rows that the earlier ones leave, and passed the test of "
-    "evidence, but is not proven best. θ and the front are of the groups with the largest parts."
-)
 _SLIGHT = 0.1
 """Of a part, what is not worth calling a rise or a fall."""
 
@@ -42,6 +39,15 @@ def answer(question: Change, whole: WholeChange, findings: Findings, context: Co
         _account(question, whole, findings, is_clear),
     )
     return " ".join([opening, *question.remarks * is_clear, account])
+
+
+def verdict(findings: Findings) -> str:
+    if not parts(findings.subgroups):
+        return "No rule passed the test of evidence. That does not prove that there is none."
+    return (
+        "Each rule was sought among the rows that the earlier ones leave, and passed the test of "
+        "evidence, but is not proven best."
+    )
 
 
 def _opening(question: Change, whole: WholeChange, is_clear: bool) -> str:
@@ -111,6 +117,7 @@ def story(question: Change, change: GroupChange) -> list[str]:
         format_number(each, percent=True) for each in (change.share_before, change.share_after)
     )
     name, size = question.level_name, question.size_name
+    went = f"stayed at {was}" if was == now else f"went from {was} to {now}"
     if not change.share_before or not change.share_after:
         if not (change.share_before or change.share_after):
             return []
@@ -120,9 +127,9 @@ def story(question: Change, change: GroupChange) -> list[str]:
         had = "have" if change.share_after else "had"
         return [f"they {how}: they {had} {share} of {size}, and a {name} of {level}"]
     if question.settings.target is None:
-        return [f"their number went from {was} to {now} ({before} to {after} of all)"]
+        return [f"their number {went} ({before} to {after} of all)"]
     if question.is_total and question.has_cells:  # Its rows are steps of time, and no more.
-        return [f"their {name} went from {was} to {now}"]
+        return [f"their {name} {went}"]
     grew = change.share_after > change.share_before
     if question.is_total:
         grew = change.mix * ((change.before or 0.0) + (change.after or 0.0)) > 0
@@ -139,12 +146,12 @@ def story(question: Change, change: GroupChange) -> list[str]:
             "rate": (change.rate, f"their {name} {moved} from {was} to {now}"),
         }
     largest = max(abs(change.mix), abs(change.rate))
-    lines = [f"their {name} went from {was} to {now}"] * question.is_total
+    lines = [f"their {name} {went}"] * question.is_total
     for kind, (amount, reason) in sorted(reasons.items(), key=lambda each: -abs(each[1][0])):
         if abs(amount) > _SLIGHT * largest:
             lines.append(f"{reason} ({kind} effect {question.format(amount)})")
         elif kind == "rate" and not question.is_total:
-            lines.append(f"their {name} went from {was} to {now}")
+            lines.append(f"their {name} {went}")
     return lines
 
 
@@ -154,7 +161,8 @@ def waterfall(question: Change, whole: WholeChange, subgroups: Sequence[Subgroup
     steps = [Step(first, "level", None, level, question.format_level(level, whole.after))]
     for number, each in enumerate(subgroups, 1):
         if (own := each.change) and each.earned is not False:
-            label, text = f"{number}. {each.rule}", question.format(own.part)
+            rule = describe([c for c in each.conditions if c not in question.within])
+            label, text = f"{number}. {rule}", question.format(own.part)
             steps.append(Step(label, "part", level, level + own.part, text, own.mix))
             level += own.part
     others = "The other rows" if steps[1:] else "All rows"

@@ -5,7 +5,7 @@ these very rows, which holds for noise too.
 """
 
 from hassescope.base import limits
-from hassescope.base.formatting import counted, format_number, percent
+from hassescope.base.formatting import continuing, counted, format_number, percent
 from hassescope.discovery import figures
 from hassescope.discovery.editing import rule_columns
 from hassescope.discovery.problem import Problem
@@ -27,8 +27,8 @@ def answer(findings: Findings, problem: Problem, explained: float) -> str:
         rows = problem.context.mask(small.generator)
         opening = opening.replace("Nothing stands out", "Of the groups sought, none stands out")
         opening += " A small group stands out the other way. "
-        opening += "In the sample: " * bool(problem.table.sampling)
-        opening += figures.sentence(small.rule, question, figures.measure(question, rows))
+        said = figures.sentence(small.rule, question, figures.measure(question, rows))
+        opening += f"In the sample, {continuing(said)}" if problem.table.sampling else said
     return f"{opening} {sentence(question.units, question.target)}".strip()
 
 

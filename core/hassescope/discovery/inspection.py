@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Bools, Floats, Ints, pack, sizes, unpack
-from hassescope.base.formatting import round_numbers
+from hassescope.base.formatting import continuing, round_numbers
 from hassescope.discovery.figures import Figures, measure, sentence
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
@@ -64,7 +64,7 @@ def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
         )
     words = sentence(describe(conditions), question, figures)
     if problem.table.sampling and not is_counted:
-        words = f"In the sample: {words}"
+        words = f"In the sample, {continuing(words)}"
     return Reading(tuple(conditions), mask, figures, score, words, found)
 
 

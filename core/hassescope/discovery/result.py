@@ -11,7 +11,7 @@ import pandas as pd
 
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import counted, format_number, listed
+from hassescope.base.formatting import continuing, counted, format_number, listed
 from hassescope.discovery import accounts, claims
 from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.census import about_the_sample
@@ -238,12 +238,12 @@ class Discovery(Displayed):
             units = "" if question.has_cells else sentence(question.units, question.target)
             said = accounts.answer(question, whole, self.findings, self.problem.context)
             said = f"{said} {units}".strip()
-            said = f"In the searched half: {said}" if self.is_half else said
+            said = f"In the searched half, {continuing(said)}" if self.is_half else said
         else:
             said = claims.answer(self.findings, self.problem, self.explained)
         if question.within:
             rows = counted(self.problem.rows, "row")
-            said = f"Within the {rows} where {describe(question.within)}: {said}"
+            said = f"Within the {rows} where {describe(question.within)}, {continuing(said)}"
         if only := self.settings.only:
             said += f" Rules were made of {listed(only, 8)} alone."
         if about := self.about_the_sample:
@@ -259,7 +259,7 @@ class Discovery(Displayed):
     def verdict(self) -> str:
         """What is proven of these rows, and what a larger L could add."""
         if self.change and self.settings.tests_evidence and not self.findings.stopped:
-            return accounts.VERDICT
+            return accounts.verdict(self.findings)
         return claims.verdict(self.findings, self.settings, self.problem.target.size())
 
     @property

@@ -118,6 +118,8 @@ def lettering(
     said = (question.format(None if np.isnan(level) else level) for level in levels.values)
     figures = [*map("{} · {}".format, said, rows)]
     keys = [Key("Conditions add up downwards"), Key(f"Below a disc: {question.figure_name} · rows")]
+    if any(each.change and each.added != each.size for each in discovery.subgroups):
+        keys.append(Key("Unlike the list, a disc counts rows of earlier rules too"))
     on_front = {lattice.find(each.intent): each.delta for each in discovery.front}
     for node, delta in on_front.items():
         if node is not None:
@@ -213,7 +215,8 @@ def target_shadings(lattice: Lattice, problem: Problem, settings: Settings) -> l
         qualities[node] = scorer.quality(extent)
         levels[node] = question.estimate(unpack(extent, context.n_objects))
     title = question.figure_label[:1].upper() + question.figure_label[1:]
+    usual = 0.0 if settings.period else question.overall or 0.0  # A small part is no news.
     return [
-        Shading(title, levels, question.overall or 0.0, question.format),
+        Shading(title, levels, usual, question.format),
         Shading("Quality", qualities),
     ]

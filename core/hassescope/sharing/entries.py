@@ -47,7 +47,7 @@ def entries(discovery: Discovery) -> list[Entry]:
             each,
             checks.get(number),
             without_each(discovery.problem, each.conditions),
-            story(question, each.change)
+            [*story(question, each.change), *_taken_earlier(each)]
             if isinstance(question, Change) and each.change
             else details(discovery.problem, each.conditions),
             other_ways(each.alternatives, discovery.also_shared(each)),
@@ -59,6 +59,12 @@ def entries(discovery: Discovery) -> list[Entry]:
         )
         for number, each in enumerate(discovery.subgroups, 1)
     ]
+
+
+def _taken_earlier(subgroup: Subgroup) -> list[str]:
+    if subgroup.added in (None, subgroup.size):
+        return []
+    return [f"that is of the {counted(subgroup.added or 0, 'row')} that no earlier rule takes"]
 
 
 def without_each(problem: Problem, conditions: Sequence[Condition]) -> list[str]:

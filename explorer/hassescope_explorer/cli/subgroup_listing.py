@@ -58,7 +58,7 @@ def _entry(entry: Entry, question: Question) -> Iterator[str]:
     quality = f"quality {format_number(each.quality)}, Δ = {each.delta:,}"
     yield from _line(
         [
-            *[f"adds {counted(each.added or 0, 'row')}"] * (entry.number > 1),
+            *[f"adds {counted(each.added or 0, 'row')}"] * (entry.number > 1 and not each.change),
             *[f"{percent(each.covered)} covered so far"] * (each.covered is not None),
             f"{quality}, {entry.proof}" if entry.proof else quality,
         ]

@@ -23,7 +23,8 @@ def test_the_metric_and_the_periods_are_chosen_and_kept(explorer):
 
 def test_a_group_is_shown_over_time_and_looked_inside(explorer):
     app = explorer("explore", "bookings").search()
-    assert "They are new: they have 17.7% of the rows" in app.words
+    assert "They are new: they have 17.7% of the rows" in app.words and "** make " in app.words
+    assert "a disc counts rows of earlier rules too" in str(app.sent("diagram"))
     assert "The mean price, over time" in unfold(app, "Inspect").words
     app.workspace.selection = (app.workspace.result.subgroups[1].intent,)
     app.run().button("look-inside").click().run()

@@ -63,8 +63,8 @@ class Change(Question):
     def answering_rows(cls, table: Table, settings: Settings) -> tuple[Table, Settings]:
         if settings.given:
             raise InputError(
-                f"To allow for a column could remove the very cause of a change, so it cannot "
-                f"have {option('given')}. Use {option('within')} to leave a group aside."
+                f"A change cannot be asked with {option('given')}, which could hide its very "
+                f"cause. Use {option('within')} to leave a group aside."
             )
         if settings.per and (settings.total or settings.target is None):
             raise InputError(f"{option('per')} needs a target, and cannot go with a total.")

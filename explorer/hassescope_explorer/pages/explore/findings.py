@@ -55,7 +55,8 @@ def show_findings(run: KeptRun) -> None:
         with st.container(gap="xxsmall"):
             parts = reading.sentence.partition(f" {describe(reading.conditions)}")
             before, rule, after = map(literal, parts)
-            st.markdown(f"{before} **{rule}**{after}" if rule else before)
+            gap = " " * parts[2].startswith(" ")
+            st.markdown(f"{before} **{rule}**{gap}{after}" if rule else before)
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 if reading.conditions:
                     words, reason, holds = (

@@ -59,6 +59,8 @@ def show() -> None:
             _show_controls(workspace, problem, watching)
             if result:
                 _offer_to_explore()
+        if result:
+            show_leaks()
         show_runs(workspace)
     with st.container():
         if isinstance(problem.question, Change) and not watching:
@@ -74,7 +76,7 @@ def show() -> None:
     if watching:
         return
     if result:
-        _show_outcome(problem, result)
+        _show_outcome(result)
     else:
         if run and run.job.error and run.settings == workspace.settings:
             show_error(run.job.error)
@@ -139,7 +141,7 @@ def _offer_to_explore() -> None:
         st.switch_page(page("explore"), query_params=st.query_params.to_dict())
 
 
-def _show_outcome(problem: Problem, result: Discovery) -> None:
+def _show_outcome(result: Discovery) -> None:
     from hassescope_explorer.components import subgroups  # Slow to import.
     from hassescope_explorer.pages.explore.asking_next import show_actions
 
@@ -160,7 +162,6 @@ def _show_outcome(problem: Problem, result: Discovery) -> None:
         if not findings.stopped and not result.change:
             _offer_smaller_limit(result)
         _offer_shorter_rules(result)
-    show_leaks()
     show_own_notices(result)
     subgroups.show_best_subgroups(result)
     if (run := state.current().shown) and run.selection:
