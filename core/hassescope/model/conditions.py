@@ -1,6 +1,7 @@
 """Conditions on one column, the attributes made of them, and their wording."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Literal, NamedTuple, cast, get_args
@@ -33,6 +34,7 @@ PARTS: dict[str, Part] = {
 }
 _NEGATIVE = ("!=", "not in", "lacks tag", "lacks word")
 _SIGNS = tuple("<>=≤≥≠")
+_BAND = re.compile(r"[\d.,]+ ?(to|-|–) ?\d[^-]*")
 _IN_WORDS = {"=": "is", "!=": "is not", "<=": "up to", ">": "above"}
 _COMPARISONS = {"=": np.equal, "!=": np.not_equal, "<=": np.less_equal, ">": np.greater}
 
@@ -69,7 +71,7 @@ class Condition(msgspec.Struct, frozen=True):
         if op in PARTS:
             part = f'the word "{value}"' if PARTS[op] == "word" else value
             return f"{column} {'lacks' if op in _NEGATIVE else 'contains'} {part}"
-        if _is_a_range(value):
+        if _is_a_range(op, value):
             return f'{column} {_IN_WORDS[op]} "{value}"'
         return f"{column} {_SYMBOLS[op]} {format_value(value)}"
 
@@ -106,9 +108,11 @@ class _NotMissing(Condition, frozen=True):
         return repr(Condition(*astuple(self)))
 
 
-def _is_a_range(value: Value) -> bool:
-    """A category such as <=20, beside which a sign would be hard to read."""
-    return isinstance(value, str) and value.startswith(_SIGNS)
+def _is_a_range(op: Op, value: Value) -> bool:
+    """A category such as <=20, beside which a sign would be hard to read; or 30-35 as a bound."""
+    return isinstance(value, str) and (
+        value.startswith(_SIGNS) or (op in ("<=", ">") and bool(_BAND.fullmatch(value)))
+    )
 
 
 def _checked(op: Op, value: object) -> Value:
@@ -236,7 +240,7 @@ def describe(conditions: Sequence[Condition]) -> str:
 
 
 def phrases(conditions: Sequence[Condition]) -> list[str]:
-    ends = [each for each in conditions if not _is_a_range(each.value)]
+    ends = [each for each in conditions if not _is_a_range(each.op, each.value)]
     lower = {each.column: each for each in ends if each.op == ">"}
     upper = {each.column: each for each in ends if each.op == "<="}
     return [

@@ -40,12 +40,13 @@ def dispersions(table: Table, names: list[str], amounts: Floats, sizes: Floats) 
         step = inverse @ (design.T @ (weights * (seen / expected - 1)) - terms)
         # Each square counts by its own precision, which is poor where events are few.
         scale = weights / expected**2 / np.sqrt(2 + 1 / weights)
-        base, growth = nnls(
-            np.column_stack([expected, expected**2]) * scale[:, None], squares * scale
-        )[0]
+        powers = np.column_stack([expected, expected**2]) * scale[:, None]
+        base, growth = nnls(powers, squares * scale)[0]
         base, terms = max(base, least), terms + step.clip(-1, 1)
     # From few rows it is only roughly known, which Student's t would allow for.
     doubt = 1 + _TYPICAL_Z_SQUARED / 2 / max(len(rows) - design.shape[1], 1)
+    # The growth shows only in the few largest rows, and so is taken half a standard error higher.
+    growth += 0.5 / np.sqrt((1 - leverages).clip(0.05) @ powers[:, 1] ** 2)
     return np.asarray(doubt * (base + growth * usual))
 
 
