@@ -90,7 +90,7 @@ def test_a_shift_of_mix_and_a_fall_of_rate_are_told_apart_and_add_up():
 @pytest.mark.parametrize("rate", [lambda _, usual: usual * 0.6, lambda _, usual: usual + 0.15])
 def test_an_even_change_is_an_answer(rate):
     found = hs.discover(months(rate=rate), **ASKED)
-    assert found.subgroups == [] and "more than chance. It is spread evenly" in found.answer
+    assert found.subgroups == [] and "more than chance. It looks spread evenly" in found.answer
 
 
 def test_an_unchanged_table_could_be_chance():
@@ -351,3 +351,17 @@ def test_the_waterfall_of_a_look_inside_names_only_the_new_conditions():
     found = hs.discover(frame, **ASKED, within="plan = free")
     steps = waterfall(found.problem.question, found.change, found.subgroups)
     assert steps[1].label == "1. device = mobile"
+
+
+def test_a_second_file_shares_its_days_and_not_its_seconds():
+    dropping = {"rate": lambda frame, usual: usual * np.where(frame["device"] == "mobile", 0.1, 1)}
+    frame = dated(months(**dropping)).assign(number=np.arange(12_000))
+    first, second = frame.iloc[::2], frame.iloc[1::2].copy()
+    second.loc[1, "day"] = first.loc[0, "day"]
+    found = hs.discover(first, target="bought", period="day")
+    assert hs.apply_rules(found, second).repeated == 0
+    rule = found.subgroups[0]
+    assert sql_where(found, rule) == sql_where(found, rule.conditions)
+    assert pandas_expression(found, rule) == pandas_expression(found, rule.conditions)
+    days = hs.discover(frame, target="bought", period="day", before="2024-05-02", after="2024-06")
+    assert " on 2024-05-02 to " in days.answer

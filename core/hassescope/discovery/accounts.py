@@ -1,5 +1,6 @@
 """What is said of a change: the answer, each group's story, and the steps of the waterfall."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from hassescope.model.context import Context
 from hassescope.questions.change.question import Change
 from hassescope.search import Findings, Subgroup
 
+_A_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SLIGHT = 0.1
 """Of a part, what is not worth calling a rise or a fall."""
 
@@ -57,9 +59,7 @@ def _opening(question: Change, whole: WholeChange, is_clear: bool) -> str:
     was, now = question.format_level(before, after), question.format_level(after, before)
     if was == now:
         return f"{metric} stayed at {was} {question.span}."
-    first, second = (
-        each if each in ("before", "after") else f"in {each}" for each in (first, second)
-    )
+    first, second = _when(first), _when(second)
     size = question.format(after - before)
     if not question.is_share and before * after > 0:
         size += f" ({'+' if after / before > 1 else '−'}{percent(abs(after / before - 1))})"
@@ -70,13 +70,19 @@ def _opening(question: Change, whole: WholeChange, is_clear: bool) -> str:
     )
 
 
+def _when(period: str) -> str:
+    if period in ("before", "after"):
+        return period
+    return f"{'on' if _A_DAY.fullmatch(period) else 'in'} {period}"
+
+
 def _account(question: Change, whole: WholeChange, findings: Findings, is_clear: bool) -> str:
     change, listed = whole.after - whole.before, parts(findings.subgroups)
     if not listed:
         if findings.stopped:
             return "The search was stopped before it found anything."
         if is_clear:
-            return "It is spread evenly: no group changed otherwise than the rest."
+            return "It looks spread evenly: no group clearly changed otherwise than the rest."
         return "No group stands out from chance either."
     cast = [*zip(listed, roles(listed, whole, question.is_total), strict=True)]
     along, lagging, against = ([e.part for e, own in cast if own == role] for role in Role)

@@ -14,19 +14,23 @@ from hassescope.model.table import Table
 from hassescope.questions import answering_rows
 from hassescope.questions.change.question import Change
 from hassescope.questions.scope import with_order
+from hassescope.search import Subgroup
 from hassescope.sharing.file_column import FileColumn
 
 Column = TypeVar("Column", bound=FileColumn)
 
 
 def clauses_of(
-    discovery: Discovery, conditions: Sequence[Condition], kind: Callable[[Table, str], Column]
+    discovery: Discovery,
+    conditions: Subgroup | Sequence[Condition],
+    kind: Callable[[Table, str], Column],
 ) -> tuple[list[str], list[Column]]:
     """What a counted row must pass, and the columns that this takes."""
     if discovery.is_half:
         raise InputError("A hold-out test counts a random half, which no expression selects.")
     table, question = _rows_around(discovery), discovery.problem.question
-    conditions = discovery.problem.whole(conditions)
+    own = conditions.conditions if isinstance(conditions, Subgroup) else conditions
+    conditions = discovery.problem.whole(own)
     columns: dict[str, Column] = {}
 
     def column(name: str) -> Column:

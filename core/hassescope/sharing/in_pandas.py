@@ -14,6 +14,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.cycles import IN_PANDAS
 from hassescope.model.parts import AROUND_TAGS, BETWEEN_TAGS
+from hassescope.search import Subgroup
 from hassescope.sharing.clauses import clauses_of
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word
@@ -23,7 +24,7 @@ _TYPED_LABEL = re.compile(r"[-\d.: ]+|true|false")
 """What a date, a fraction or a Boolean looks like as a column's name."""
 
 
-def pandas_expression(discovery: Discovery, conditions: Sequence[Condition]) -> str:
+def pandas_expression(discovery: Discovery, conditions: Subgroup | Sequence[Condition]) -> str:
     """For `df` as pandas reads the file, unless a comment says to keep some cells as they are."""
     clauses, columns = clauses_of(discovery, conditions, _Column)
     comment = ""

@@ -14,6 +14,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import PARTS, Condition, format_value
 from hassescope.model.table import Table
 from hassescope.reading.types.cells import as_text, widened
+from hassescope.search import Subgroup
 from hassescope.sharing.clauses import clauses_of
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
@@ -25,7 +26,7 @@ _ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
 
 
 def sql_where(
-    discovery: Discovery, conditions: Sequence[Condition], dialect: str = "standard"
+    discovery: Discovery, conditions: Subgroup | Sequence[Condition], dialect: str = "standard"
 ) -> str:
     """For a table whose columns of plain numbers are numeric, and whose empty cells are NULL.
 

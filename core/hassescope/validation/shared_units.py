@@ -28,7 +28,10 @@ class SharedUnits:
         for place, unit in enumerate(() if "cells" in question.fits else question.units):
             is_known_again = unit.days <= 1 and not (unit.are_copies or unit.in_runs)
             if is_known_again and {*unit.columns} <= {*second.frame}:
-                old, new = (row_keys(dict.fromkeys(unit.columns, t)) for t in (first, second))
+                old, new = (
+                    unit.times(each) if unit.days else row_keys(dict.fromkeys(unit.columns, each))
+                    for each in (first, second)
+                )
                 self._rows[place] = np.asarray(pd.Series(new).isin(old))
         self.dropped: Bools = np.zeros(len(second), np.bool_)
         """The rows to leave out, which is done if most are of new units."""

@@ -111,6 +111,7 @@ def test_a_file_that_lacks_a_column_of_the_rules_is_not_marked(app):
     assert "The rules need the column 'sex'" in app.errors[0]
 
 
+@pytest.mark.browser
 def test_a_disc_of_the_diagram_is_looked_into_and_new_rows_are_marked(tab):
     page = tab.page
     tab.search(skip=True)
@@ -136,6 +137,7 @@ def test_a_disc_of_the_diagram_is_looked_into_and_new_rows_are_marked(tab):
     assert written["subgroup_1"].tolist() == [1, 0, 0]
 
     tab.button("All rows").click()
+    tab.wait()
     expect(page.get_by_role("combobox", name="Run")).to_have_value("Run 1")
 
 

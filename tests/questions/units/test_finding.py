@@ -17,7 +17,7 @@ def asked(frame, target="y", **options):
 
 def said(frame, **options):
     question = asked(frame, **options)[1]
-    return sentence(question.units, question.target).split("; the test")[0]
+    return sentence(question.units, question.target).split("; tests")[0]
 
 
 @pytest.mark.parametrize(

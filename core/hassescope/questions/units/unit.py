@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from hassescope.base.bits import Ints
+from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import listed
 from hassescope.model.table import Table
 from hassescope.model.target import Target
@@ -45,9 +45,8 @@ class Unit(msgspec.Struct, frozen=True):
     def numbers(self, table: Table) -> Ints:
         """Each row's unit, from 0; in order of time, for spells. A blank ID joins no other row."""
         if self.days:
-            length, step = self._length
-            times = days_of(table, self.columns, PER_DAY[step])
-            keys: Any = (times - np.nanmin(times, initial=np.inf)) // length
+            times = self.times(table)
+            keys: Any = (times - np.nanmin(times, initial=np.inf)) // self._length[0]
         elif self.columns[1:]:
             joint = joint_codes([codes_of(table, name) for name in self.columns])
             return np.cumsum(np.diff(joint, prepend=joint[:1]) != 0) if self.in_runs else joint
@@ -57,6 +56,10 @@ class Unit(msgspec.Struct, frozen=True):
         blank = np.flatnonzero(codes < 0)
         codes[blank] = codes.max() + 1 + np.arange(len(blank))
         return codes
+
+    def times(self, table: Table) -> Floats:
+        """For a date, each row's whole day, hour or minute: alike in any table."""
+        return days_of(table, self.columns, PER_DAY[self._length[1]])
 
     @property
     def _length(self) -> tuple[int, str]:
@@ -118,7 +121,7 @@ def sentence(units: Sequence[Unit], target: Target) -> str:
     )
     if units[0].are_copies:
         return f"These {target.size():,} rows are copies {ways}, so each of those counts once."
-    return f"These are {target.size():,} rows {ways}; the test against chance allows for that."
+    return f"These are {target.size():,} rows {ways}; tests and intervals allow for that."
 
 
 def says_id(name: str) -> bool:
