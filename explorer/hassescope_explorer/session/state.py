@@ -54,6 +54,11 @@ class Widget:
             self.value = st.session_state[identity]
             self.on_change(self.value)
 
+    def hand_on_if_new(self, identity: str) -> None:
+        """On the way to another page, Streamlit may report a widget that no one has touched."""
+        if identity == self.identity and st.session_state[identity] != self.value:
+            self.hand_on(identity)
+
 
 @dataclass
 class Screen:
@@ -158,7 +163,7 @@ def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> d
         widget.value = value
         widget.renewals += 1
     st.session_state[widget.identity] = value
-    return {"key": widget.identity, "on_change": partial(widget.hand_on, widget.identity)}
+    return {"key": widget.identity, "on_change": partial(widget.hand_on_if_new, widget.identity)}
 
 
 def bound(setting: str) -> dict[str, Any]:
