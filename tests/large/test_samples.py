@@ -13,6 +13,7 @@ from hassescope.discovery.contributions import contributions
 from hassescope.discovery.problem import prepare
 from hassescope.model.conditions import select
 from hassescope.reading import load_table
+from hassescope.reading.sources import read_or_sample
 from hassescope_explorer.cli import main
 
 ROWS = 20_000
@@ -193,3 +194,9 @@ def test_files_with_differing_columns_are_named(visits, tmp_path, suffix, monkey
         monkeypatch.setattr(limits, "LOADED_CSV_BYTES", most)
         with pytest.raises(hs.InputError, match=f"b.{suffix} lacks 'a' and also has 'days'"):
             hs.discover(tmp_path, target="y")
+
+
+def test_a_sample_is_not_taken_for_a_whole_period(file, visits):
+    sample = read_or_sample(file, hs.Settings(sample_rows=1000))
+    with pytest.raises(hs.InputError, match="Only a sample of visits"):
+        hs.two_periods(sample, visits)

@@ -23,6 +23,12 @@ def two_periods(
     """
     settings = merge_settings(settings, options)
     first, second = (read_raw(each, settings) for each in (before, after))
+    for each in (first, second):
+        if each.sampling:
+            raise InputError(
+                f"Only a sample of {each.name} is loaded, which cannot be set against all rows of "
+                "another table. Put both periods in one folder or query, with a column for them."
+            )
     second = second.spelled_as([*first.frame.columns])
     shared = [name for name in first.frame if name in second.frame]
     if not shared:
