@@ -15,10 +15,9 @@ from hassescope.base.formatting import continuing, counted, format_number, liste
 from hassescope.discovery import accounts, claims
 from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.census import about_the_sample
-from hassescope.discovery.contributions import contributions
 from hassescope.discovery.discretion import Discretion
-from hassescope.discovery.figures import measure
 from hassescope.discovery.members import marks, read_for_rules
+from hassescope.discovery.plain_values import as_json, of_rule, of_sample, of_subgroup, particulars
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.change import WholeChange, whole_change
@@ -288,10 +287,14 @@ class Discovery(Displayed):
     def to_json(self) -> dict[str, Any]:
         """The result as plain values."""
         problem, shown = self.problem, self.without_cells()
-        edited = [self._plain_rule(each) for each in self.edited_rules]
+        edited = [of_rule(problem, each) for each in self.edited_rules]
         return {
             "rows": problem.rows,
-            **({"sample": self._sample()} if problem.table.sampling else {}),
+            **(
+                {"sample": of_sample(problem, self.settings.sample_seed)}
+                if problem.table.sampling
+                else {}
+            ),
             "attributes": problem.context.n_attributes,
             "target": self.settings.target and problem.target.column,
             "positive": problem.target.positive,
@@ -299,11 +302,11 @@ class Discovery(Displayed):
             "question": problem.question.title,
             "figure": problem.question.figure_name,
             "overall": problem.overall,
-            **({"change": _as_json(self.change)} if self.change else {}),
+            **({"change": as_json(self.change)} if self.change else {}),
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
             "units": self.units,
-            "within": _as_json(problem.question.within),
+            "within": as_json(problem.question.within),
             "given": list(problem.question.settings.given),
             "only": list(self.settings.only),
             "answer": self.answer,
@@ -314,56 +317,21 @@ class Discovery(Displayed):
             "notices": list(shown.notices),
             "cuts": problem.cuts.to_json()["cuts"],
             "subgroups": [
-                self._plain(each)
-                | self._particulars(each.conditions)
+                of_subgroup(each, self.discretion)
+                | particulars(problem, each.conditions)
                 | {"also_shared": [*map(str, self.also_shared(each))]}
                 for each in self.subgroups
             ],
-            "front": [self._plain(each) for each in self.front],
-            **({"opposite": self._plain(small)} if (small := self.findings.opposite) else {}),
-            "validation": _as_json(shown.validation) if shown.validation else "not tested",
+            "front": [of_subgroup(each, self.discretion) for each in self.front],
+            **(
+                {"opposite": of_subgroup(small, self.discretion)}
+                if (small := self.findings.opposite)
+                else {}
+            ),
+            "validation": as_json(shown.validation) if shown.validation else "not tested",
             **({"held_out": shown.held_out.to_json()} if shown.held_out else {}),
             **({"applied": shown.second_file.to_json()} if shown.second_file else {}),
             **({"edited": edited[-1], "edited_rules": edited} if edited else {}),
-        }
-
-    def _sample(self) -> dict[str, Any]:
-        table, census = self.problem.table, self.problem.census
-        assert table.sampling
-        return {
-            "rows": len(table),
-            "table_rows": table.sampling.rows,
-            "seed": self.settings.sample_seed,
-            "whole_units": list(table.sampling.unit),
-            "has_more_of_rare_class": bool(table.sampling.rare),
-            "exact_sizes": census is not None,
-            "exact_figures": bool(census and census.has_levels),
-            "about": self.about_the_sample,
-        }
-
-    def _plain_rule(self, conditions: Sequence[Condition]) -> dict[str, Any]:
-        figures = measure(self.problem.question, select(self.problem.table, conditions))
-        fields = {"rule": describe(conditions), "conditions": conditions, "size": figures.size}
-        levels = {"estimate": figures.level, "interval": figures.interval, "rest": figures.rest}
-        return {**_as_json(fields | levels), **self._particulars(conditions)}
-
-    def _particulars(self, conditions: Sequence[Condition]) -> dict[str, Any]:
-        problem = self.problem
-        details = problem.details(conditions)
-        return {
-            "details": _as_json([each._asdict() for each in details]),
-            "contributions": _as_json([c._asdict() for c in contributions(problem, conditions)]),
-        }
-
-    def _plain(self, subgroup: Subgroup) -> dict[str, Any]:
-        fields = _as_json(subgroup)
-        fields["intent"] = self.discretion.intent(subgroup.intent)
-        del fields["generator"]
-        optional = ("positives", "mean", "p_value", "added", "covered", "change")
-        return {
-            name: value
-            for name, value in fields.items()
-            if value is not None or name not in optional
         }
 
     def __repr__(self) -> str:
@@ -375,8 +343,3 @@ class Discovery(Displayed):
         )
         lines = (self.answer, self.problem.question.title, table, self.ending, self.verdict, *tests)
         return "\n".join(filter(None, lines))
-
-
-def _as_json(value: object) -> Any:
-    """With lists for tuples, and None for a number that is not finite."""
-    return msgspec.json.decode(msgspec.json.encode(value))
