@@ -4,7 +4,8 @@ Its rows are no sample: a cell is there whatever happens, and one cell may be th
 each cell is set against its own past, and chance is what the cells do from step to step.
 """
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -115,6 +116,7 @@ class Cells:
 
     def __init__(self, numbers: Ints, is_later: Bools, amounts: Floats, sizes: Floats | None):
         """Without `sizes`, a level is the amount in one step, and a row that is absent is 0."""
+        self._is_total = sizes is None
         self.firsts, cells = np.unique(numbers, return_index=True, return_inverse=True)[1:]
         self.counts, sums = _counts(cells, is_later), _counts(cells, is_later, amounts)
         if sizes is None:
@@ -189,6 +191,13 @@ class Cells:
                 amounts[side] = self._row_amounts(self._usual(growth)).mean(axis=0)[side]
             fits.append((float(np.sqrt(_over(left, amounts)) @ freedom), amounts, left, freedom))
         return fit_noise(self._floor, *min(fits, key=lambda each: each[0])[1:])
+
+    def error(self, mask: Bools, causes: Sequence[Bools]) -> float:
+        """Of these rows' part. The noise is what is left once each cause has moved as one."""
+        firsts = np.argmax([*(each[self.firsts] for each in causes), self.firsts >= 0], axis=0)
+        noise = self.noise_among(tuple(firsts == each for each in np.unique(firsts)))
+        scale = self.counts[1, 0] / self.weights[0] if self._is_total else 1 / self.weights.sum()
+        return float(scale * math.sqrt(self.variances(1.0, noise) @ mask[self.firsts]))
 
     def _spreads(self, growth: float) -> Floats:
         """The variance of a cell's departure, for a variance of 1 in each row of a period."""

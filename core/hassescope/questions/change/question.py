@@ -311,7 +311,7 @@ class Change(Question):
     def _errors(self, mask: Bools) -> list[tuple[float, float]]:
         """Standard errors of a part with their degrees of freedom: among rows, and among units."""
         if self.has_cells:
-            return [(self._error_of_cells(mask, [mask]), math.inf)]
+            return [(self._all_cells.error(mask, [mask]), math.inf)]
         return self.rows.errors(self._parts, mask, self.is_total)
 
     @cached_property
@@ -319,19 +319,11 @@ class Change(Question):
         sizes = None if self.is_total else self.sizes
         return Cells(self._cells, self.is_later, self.rows.amounts, sizes)
 
-    def _error_of_cells(self, mask: Bools, causes: Sequence[Bools]) -> float:
-        """The noise is what is left once each cause has moved as one."""
-        cells = self._all_cells
-        firsts = np.argmax([*(each[cells.firsts] for each in causes), cells.firsts >= 0], axis=0)
-        noise = cells.noise_among(tuple(firsts == each for each in np.unique(firsts)))
-        scale = cells.counts[1, 0] / cells.weights[0] if self.is_total else 1 / cells.weights.sum()
-        return float(scale * math.sqrt(cells.variances(1.0, noise) @ mask[cells.firsts]))
-
     def is_more_than_chance(self, causes: Sequence[Bools] = ()) -> bool:
         """Whether the whole change is, at the level of 5%."""
         rows = self.target.all_rows
         if self.has_cells:
-            return abs(self.overall or 0.0) > Z_95 * self._error_of_cells(rows, causes)
+            return abs(self.overall or 0.0) > Z_95 * self._all_cells.error(rows, causes)
         low, high = self.interval(rows) or (0.0, 0.0)
         return low > 0 or high < 0
 
