@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 
 def parts(subgroups: Sequence[Subgroup]) -> list[GroupChange]:
-    return [each.change for each in subgroups if each.change and each.earned is not False]
+    return [each.change for each in subgroups if each.change and each.is_finding]
 
 
 def answer(question: Change, whole: WholeChange, findings: Findings, context: Context) -> str:
@@ -166,7 +166,7 @@ def waterfall(question: Change, whole: WholeChange, subgroups: Sequence[Subgroup
     (first, second), level = question.period_names, whole.before
     steps = [Step(first, "level", None, level, question.format_level(level, whole.after))]
     for number, each in enumerate(subgroups, 1):
-        if (own := each.change) and each.earned is not False:
+        if (own := each.change) and each.is_finding:
             rule = describe([c for c in each.conditions if c not in question.within])
             label, text = f"{number}. {rule}", question.format(own.part)
             steps.append(Step(label, "part", level, level + own.part, text, own.mix))

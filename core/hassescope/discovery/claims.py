@@ -34,7 +34,7 @@ def answer(findings: Findings, problem: Problem, explained: float) -> str:
 
 def _findings(findings: Findings, problem: Problem, explained: float) -> str:
     question = problem.question
-    listed = [each for each in findings.subgroups if each.earned is not False]
+    listed = [each for each in findings.subgroups if each.is_finding]
     if not listed:
         if findings.stopped:
             return "The search was stopped before it found anything."
@@ -77,7 +77,7 @@ def verdict(findings: Findings, settings: Settings, rows: int) -> str:
             "The listed rules are on finer cuts."
         )
     sought, front = rivals(settings, rows), findings.front
-    first = next((each for each in findings.subgroups if each.earned is not False), None)
+    first = next((each for each in findings.subgroups if each.is_finding), None)
     none = f"there is no {sought}" + " that scores above 0" * (not settings.tests_evidence)
     if findings.proves_first:
         complete = "The search was complete (θ = 1)"

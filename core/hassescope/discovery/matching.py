@@ -36,7 +36,7 @@ def matches(one: Discovery, other: Discovery) -> list[Match]:
 
 def findings_of(result: Discovery) -> list[Subgroup]:
     """The list without the best of noise, which it shows if nothing stands out."""
-    return [each for each in result.subgroups if each.earned is not False]
+    return [each for each in result.subgroups if each.is_finding]
 
 
 def _overlaps(one: Discovery, other: Discovery) -> Floats:

@@ -130,7 +130,7 @@ class Discovery(Displayed):
 
     def also_shared(self, subgroup: Subgroup) -> tuple[Condition, ...]:
         """What else all its rows have, but for categories that no rule names."""
-        if subgroup.earned is False or self.problem.table.sampling:
+        if not subgroup.is_finding or self.problem.table.sampling:
             return ()
         shared = also_shared(self.problem, subgroup.conditions, subgroup.alternatives)
         return tuple(filter(self.discretion.allows, shared))
@@ -225,7 +225,7 @@ class Discovery(Displayed):
         scored = self.problem.question.scored
         regression = Regression(scored.deviations[0], scored.masses)
         for each in self.subgroups:
-            if each.earned is not False:
+            if each.is_finding:
                 regression.add(self.problem.context.mask(each.generator))
         return regression.explained
 

@@ -54,9 +54,7 @@ def solve(
     def discovery() -> Discovery:
         grown = replace(problem, context=search.context, census=None)
         findings = search.findings()
-        masks = [
-            grown.context.mask(s.generator) for s in findings.subgroups if s.earned is not False
-        ]
+        masks = [grown.context.mask(s.generator) for s in findings.subgroups if s.is_finding]
         if not provenance.split:  # Both halves are read at the same time.
             grown = replace(grown, question=problem.question.with_figures_for(masks))
         unproven = (
@@ -79,7 +77,7 @@ def with_alternatives(problem: Problem, findings: Findings) -> Findings:
     other_ways = Rephraser(problem).alternatives
     listed = (
         each
-        if each.earned is False
+        if not each.is_finding
         else msgspec.structs.replace(each, alternatives=other_ways(each.conditions))
         for each in findings.subgroups
     )

@@ -21,7 +21,7 @@ def against_chance(discovery: Discovery, found: Subgroup | None) -> Standing:
     """`found` is None for a rule that the search did not give."""
     if found is None:
         return Standing("Not tested", "It was chosen by hand, with these rows in view.", None)
-    if found.earned is False:
+    if not found.is_finding:
         return Standing("Could be chance", "It did not pass the test of evidence.", False)
     if found.p_value is not None:
         words = chance(found.p_value, discovery.validation).capitalize()
@@ -49,7 +49,7 @@ def edited_against_chance(discovery: Discovery, conditions: Sequence[Condition])
 
 def proof(discovery: Discovery, found: Subgroup | None) -> str:
     """What the search has proven of this rule, in agreement with the verdict; or nothing."""
-    if found is None or found.earned is False or discovery.findings.stopped:
+    if found is None or not found.is_finding or discovery.findings.stopped:
         return ""
     if found == discovery.findings.opposite or (discovery.change and found.earned):
         return ""

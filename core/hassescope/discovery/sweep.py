@@ -38,7 +38,7 @@ def sweep(
 
 def _measure(problem: Problem, settings: Settings, progress: Progress) -> SweepPoint:
     found = start_search(problem, settings, progress).finish()
-    best = next((each.quality for each in found.subgroups if each.earned is not False), 0.0)
+    best = next((each.quality for each in found.subgroups if each.is_finding), 0.0)
     stable = found.front[0].quality if found.front else 0.0
     certified = best if best and found.subgroups[0].certified else stable
     return SweepPoint(

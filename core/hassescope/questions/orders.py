@@ -37,20 +37,21 @@ def _has_trend(steps: Ints, scored: Target) -> bool:
 
     A few codes at one end that differ from all others show no order, and are easily named.
     """
-    deviations, masses = scored.deviations[0], scored.masses_of(scored.all_rows)
+    deviations, masses = scored.deviations[0], scored.row_masses
     sizes, sums = (np.bincount(steps + 1, each)[1:] for each in (masses, masses * deviations))
     sizes, means = sizes[sizes > 0], sums[sizes > 0] / sizes[sizes > 0]
     means -= np.average(means, weights=sizes)
     noise = float(np.average(deviations**2, weights=masses))
-    if sizes @ means**2 <= _CLEAR_Z**2 * noise:
+    beyond_noise = float(sizes @ means**2) - (len(sizes) - 2) * noise
+    below = sizes.cumsum()[:-1]
+    by_step = (sizes * means).cumsum()[:-1] ** 2 / (below * (1 - below / sizes.sum()))
+    # The best single step tells much of any steady rise. scipy.optimize is slow to load.
+    if by_step.max(initial=0.0) <= max(beyond_noise, _CLEAR_Z**2 * noise) / 3:
         return False
     from scipy.optimize import isotonic_regression
 
     fits = (isotonic_regression(means, weights=sizes, increasing=up).x for up in (True, False))
     steady = max(float(sizes @ each**2) for each in fits)
-    beyond_noise = float(sizes @ means**2) - (len(sizes) - 2) * noise
-    below = sizes.cumsum()[:-1]
-    by_step = (sizes * means).cumsum()[:-1] ** 2 / (below * (1 - below / sizes.sum()))
     at_an_end = np.append(by_step[:_FEW], by_step[-_FEW:]).max()
     return bool(
         steady > max(_STEADY * beyond_noise, _CLEAR_Z**2 * noise) and at_an_end < _STEADY * steady

@@ -70,6 +70,11 @@ class Subgroup(msgspec.Struct, frozen=True, kw_only=True):
     """The rule, as attributes of the context."""
     intent: tuple[int, ...]
 
+    @property
+    def is_finding(self) -> bool:
+        """Whether it passed the test of evidence, or there was none."""
+        return self.earned is not False
+
 
 class Findings(msgspec.Struct, frozen=True, kw_only=True):
     """The outcome of a search. θ, the front and the trace are those of its first round."""

@@ -45,7 +45,7 @@ def class_listing(results: Discoveries) -> Iterator[str]:
 def _entry(entry: Entry, question: Question) -> Iterator[str]:
     each = entry.subgroup
     yield from _rule(entry.number, each.conditions)
-    if each.earned is False:
+    if not each.is_finding:
         yield from _line([UNEARNED])
     if entry.held_out:
         yield from _check(entry.held_out, question, "held out: ")

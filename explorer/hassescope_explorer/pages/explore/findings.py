@@ -102,7 +102,7 @@ def _show_story(run: KeptRun, reading: Reading) -> None:
 def _show_other_ways(run: KeptRun, reading: Reading) -> None:
     """The page has the rows, so it may name any category that they share."""
     problem, found, rule = run.result.problem, reading.found, reading.conditions
-    if found and found.earned is not False:
+    if found and found.is_finding:
         others = found.alternatives
         shared = run.stage("shared", (rule,), lambda _: also_shared(problem, rule, others))
         if lines := other_ways(others, shared):

@@ -93,7 +93,7 @@ def _previous(workspace: Workspace, watched: Run | None) -> Discovery | None:
 def _with_best_of_list(findings: Findings) -> Sequence[Moment]:
     """The trace is that of the first round, and a second one may have found a better rule."""
     trace, first = findings.trace, findings.subgroups[:1]
-    if not (trace and first) or first[0].earned is False:
+    if not (trace and first) or not first[0].is_finding:
         return trace
     return (*trace, msgspec.structs.replace(trace[-1], best=first[0].quality))
 
