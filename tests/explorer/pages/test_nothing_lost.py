@@ -33,7 +33,9 @@ def make_own_scale(tab):
     tab.choose("Scale", "Own")
     cell = tab.page.get_by_role("checkbox", name="small: kind 1")
     cell.click()
+    tab.wait()  # The scale had as many concepts before the click.
     expect(tab.page.locator(".viewer .caption")).to_have_text("All 5 concepts")
+    tab.wait()
     return cell
 
 
