@@ -21,6 +21,8 @@ SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
 LATER_CAP = 5
 """The further ones for the later rounds, in which Δ plays no part."""
+_STRICTER = 5
+"""On many rows, further cuts need α to this power. Noise passes α, and slows the search."""
 QUANTILES = 5
 FINE_QUANTILES = 20
 MOST_ROWS_CUT_FINELY = 10_000
@@ -63,6 +65,8 @@ def subgroup_cuts(
     rows = sampled_rows(table, settings, target.counts, values)
     if settings.mode == "quantile" and target.counts is None:
         rows = slice(None)
+    if is_later and target.size() > MOST_ROWS_CUT_FINELY:
+        settings = settings.replace(alpha=settings.alpha**_STRICTER)
     cutter = _Cutter(table, settings, progress, rows, first)
     may_add = settings.add_quantiles is not False
     adds_quantiles, favoured = settings.add_quantiles or (is_later and may_add), cutter.free

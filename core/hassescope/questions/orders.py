@@ -25,8 +25,9 @@ def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table
         order = None if name in settings.kinds else natural_order(cells.cat.categories)
         if order and len(order) >= _FEWEST_STEPS:
             # Even as mere names they are best listed in this order: {Thu, Fri, Sat}.
-            frame[name] = cells = cells.cat.reorder_categories(pd.Index(order, dtype="str"))
-            if _has_trend(np.asarray(cells.cat.codes, np.int64), scored):
+            if order != tuple(cells.cat.categories):
+                frame[name] = cells = cells.cat.reorder_categories(pd.Index(order, dtype="str"))
+            if _has_trend(np.asarray(cells.cat.codes + 1, np.int64), scored):
                 frame[name] = cells.cat.as_ordered()
                 columns[name] = replace(columns[name], kind="ordered")
     return replace(table, frame=frame, columns=columns)
@@ -35,13 +36,15 @@ def with_plain_orders(table: Table, scored: Target, settings: Settings) -> Table
 def _has_trend(steps: Ints, scored: Target) -> bool:
     """Whether means that only rise, or only fall, tell nearly all that the steps' own means do.
 
-    A few codes at one end that differ from all others show no order, and are easily named.
+    The steps count from 1, with 0 for a blank cell. A few codes at one end that differ from all
+    others show no order, and are easily named.
     """
-    deviations, masses = scored.deviations[0], scored.row_masses
-    sizes, sums = (np.bincount(steps + 1, each)[1:] for each in (masses, masses * deviations))
+    deviations, masses = scored.deviations[0], scored.masses
+    weighted = deviations if masses is None else masses * deviations
+    sizes, sums = (np.bincount(steps, each)[1:] for each in (masses, weighted))
     sizes, means = sizes[sizes > 0], sums[sizes > 0] / sizes[sizes > 0]
     means -= np.average(means, weights=sizes)
-    noise = float(np.average(deviations**2, weights=masses))
+    noise = float(weighted @ deviations / (len(steps) if masses is None else masses.sum()))
     beyond_noise = float(sizes @ means**2) - (len(sizes) - 2) * noise
     below = sizes.cumsum()[:-1]
     by_step = (sizes * means).cumsum()[:-1] ** 2 / (below * (1 - below / sizes.sum()))

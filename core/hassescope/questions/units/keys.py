@@ -17,6 +17,7 @@ FEW, MANY_TRAITS = 7, 3
 """But so few are units too, if so many other columns describe them."""
 
 _MOST_ROWS = 20_000
+"""So a code fits into 16 bits."""
 _MOST_COLUMNS, _MOST_CELLS = 200, 1_200_000
 _MOST_SEEDS = 6
 _MOST_ALONE = 0.1
@@ -35,6 +36,7 @@ class Sample:
         self.table, self.names = table, names[: min(_MOST_COLUMNS, _MOST_CELLS // len(self.rows))]
         self._codes: dict[str, Ints] = {}
         self.codes = np.array([self.codes_of(name) for name in self.names], np.int64)
+        self._short = self.codes.astype(np.int16)  # Several times quicker to gather.
         self.chance = np.array([1 / effective_units(each) for each in self.codes])
         """For each column, how often two rows agree in it."""
 
@@ -53,7 +55,7 @@ class Sample:
         for column in np.argsort(-chances):
             codes, by_chance = self.codes[column], pairs * chances[column]
             if by_chance >= MANY and codes.max() >= sizes.max() - 1:
-                twice = len(groups) - joint_codes([groups, codes]).max() - 1
+                twice = np.count_nonzero(np.diff(np.sort(groups * (codes.max() + 1) + codes)) == 0)
                 if twice < 0.05 * min(by_chance, len(groups)):
                     return self.names[int(column)]
         return None
@@ -68,7 +70,7 @@ class Sample:
 
     def fixed_within(self, groups: Ints) -> Floats:
         """For each column, how far its cells agree within the groups: 0 by chance, 1 always."""
-        order = np.argsort(groups, kind="stable")
+        order = _order(groups)
         together = groups[order[1:]] == groups[order[:-1]]
         if not together.any():
             return np.zeros(len(self.names))
@@ -87,14 +89,15 @@ class Sample:
 
     def derived(self, codes: Ints) -> Bools:
         """For each column, whether it may be a band or another spelling of these values."""
-        order = np.argsort(codes, kind="stable")
-        steps = np.diff(self.codes[:, order[codes[order] > 0]])
+        order = _order(codes)
+        steps = np.diff(self._short.take(order[codes[order] > 0], axis=1))
         runs = np.count_nonzero(steps, axis=1)
-        is_banded = (runs <= self.codes.max(axis=1)) & (runs < codes.max() / 2)
+        is_banded = (runs <= self._short.max(axis=1)) & (runs < codes.max() / 2)
         return np.asarray((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1) | is_banded)
 
     def _agreement(self, first: Ints, second: Ints) -> Floats:
-        return np.asarray((self.codes[:, first] == self.codes[:, second]).mean(axis=1))
+        agree = self._short.take(first, axis=1) == self._short.take(second, axis=1)
+        return np.array([*map(np.count_nonzero, agree)]) / len(first)
 
     def partners(self, seed: int) -> tuple[list[int], int]:
         """The columns that agree when this one is equal, but not when it is merely close; and how
@@ -102,7 +105,7 @@ class Sample:
 
         Close values of a measurement make alike rows too. Those of a customer's income do not.
         """
-        order = np.argsort(self.codes[seed], kind="stable")
+        order = _order(self.codes[seed])
         order = order[self.codes[seed, order] > 0]
         same, close = _neighbours(self.codes[seed, order])
         if min(len(same[0]), len(close[0])) < MANY:
@@ -198,6 +201,11 @@ def has_copies(sample: Sample, outcomes: list[Floats]) -> bool:
         return False
     merged = max(len(sizes) - len(pd.unique(whole - each)) for each in terms)
     return bool(10 * merged < min(len(whole) - len(sizes), len(sizes)))
+
+
+def _order(codes: Ints) -> Ints:
+    """Of the sample's codes, which are short enough for numpy's radix sort."""
+    return np.argsort(codes.astype(np.int16), kind="stable")
 
 
 def _neighbours(groups: Ints) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints]]:
