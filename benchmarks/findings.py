@@ -117,6 +117,9 @@ if __name__ == "__main__":
             planted("4,000 rows, raised by 12 points", rows=4_000, rise=0.12),
         ],
     )
-    on_fresh_rows({name: fresh_rows.load(data, name, y) for name, y in fresh_rows.TABLES.items()})
+    ten = {name: fresh_rows.load(data, name, y) for name, y in fresh_rows.TABLES.items()}
+    on_fresh_rows(ten)
+    deltas = [hs.discover(each, target="y").subgroups[0].delta for each in ten.values()]
+    print_table([*ten, "Median Δ of the first rule"], [(*deltas, np.median(deltas))])
     untuned = fresh_rows.UNTUNED.items()
     on_fresh_rows({key[1]: fresh_rows.load_untuned(*key, y) for key, y in untuned})

@@ -87,6 +87,12 @@ def search(tab):
     tab.go_to("explore")
 
 
+def search_and_hand_on(tab):
+    search(tab)
+    tab.page.get_by_text("Hand on", exact=True).click()
+    tab.wait()
+
+
 def open_whole_lattice(tab):
     tab.go_to("explore")
     tab.choose("View", "Whole")
@@ -107,8 +113,8 @@ def rows(browser, folder):
     cube.write_text(hs.write_cxt(hs.Context.from_frame(pd.DataFrame(np.eye(8) == 0))))
     yield "A click among 256 concepts", clicks(browser, [cube], open_whole_lattice)
     write(large, long_table, 1_000_000)
-    waited = clicks(browser, [large, "--target", "y"], search)
-    yield "A click on a million rows", waited
+    for name, prepare in (("", search), (", with Hand on open", search_and_hand_on)):
+        yield f"A click on a million rows{name}", clicks(browser, [large, "--target", "y"], prepare)
 
 
 if __name__ == "__main__":
