@@ -91,6 +91,7 @@ def search_and_hand_on(tab):
     search(tab)
     tab.page.get_by_text("Hand on", exact=True).click()
     tab.wait()
+    tab.page.get_by_role("heading").first.scroll_into_view_if_needed()
 
 
 def open_whole_lattice(tab):

@@ -1,6 +1,6 @@
 """The decorators of all compiled kernels, and their cache on disk.
 
-This is the one file that reaches into numba's internals; pyproject.toml bounds its version.
+This file and references.py reach into numba's internals; pyproject.toml bounds its version.
 """
 
 import hashlib
