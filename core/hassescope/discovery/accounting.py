@@ -28,6 +28,7 @@ from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions.change.comparisons import Comparison
 from hassescope.questions.change.condensing import condensed
+from hassescope.questions.change.departures import comparisons, departure
 from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import z_of_gap
 from hassescope.search import Search, Watch
@@ -106,7 +107,7 @@ class Accounting(Search):
         least = max([self._least, *(_LEAST_PART * abs(each.departure) for each in known)])
         found = [
             self._side_that_moved(cause, rest)
-            for comparison in (question.comparisons(rest, least) if known else self._first)
+            for comparison in (comparisons(question, rest, least) if known else self._first)
             for sign in (1, -1)
             if (cause := self._cause(comparison, sign, rest, least))
         ]
@@ -126,8 +127,8 @@ class Accounting(Search):
                 break
             mask = self._conditions.mask(rule) & rest
             if self._matters(mask, rest, is_of_size):
-                departure = question.departure(mask, rest, is_of_size)
-                return Cause(rule, is_of_size, sign, seeker.z(rule), departure)
+                beyond = departure(question, mask, rest, is_of_size)
+                return Cause(rule, is_of_size, sign, seeker.z(rule), beyond)
             left = left & ~mask
             if not (is_of_size and (again := self._comparison(left, is_of_size))):
                 break
@@ -171,7 +172,7 @@ class Accounting(Search):
         )
 
         def movement(rows: Bools) -> float:
-            before, after = question.sums(rows)
+            before, after = question.rows.sums(rows)
             if not cause.is_of_size:
                 return abs((after.level or 0.0) - (before.level or 0.0))
             was, now = (each.amount if question.is_total else each.size for each in (before, after))
@@ -188,7 +189,7 @@ class Accounting(Search):
         return rest
 
     def _comparison(self, rest: Bools, is_of_size: bool) -> Comparison | None:
-        found = self._question.comparisons(rest)
+        found = comparisons(self._question, rest)
         return next((each for each in found if each.is_of_size == is_of_size), None)
 
     # The search for one
@@ -199,8 +200,8 @@ class Accounting(Search):
 
         def is_large_enough(rule: Rule) -> bool:
             mask = context.mask(rule)
-            departure = question.departure(mask & rest, rest, comparison.is_of_size)
-            return question.target.size(mask) >= fewest and abs(departure) > least
+            beyond = departure(question, mask & rest, rest, comparison.is_of_size)
+            return question.target.size(mask) >= fewest and abs(beyond) > least
 
         return Seeker(
             context.select(comparison.rows),
@@ -231,7 +232,7 @@ class Accounting(Search):
 
     @cached_property
     def _first(self) -> list[Comparison]:
-        return self._question.comparisons(self._question.target.all_rows, self._least)
+        return comparisons(self._question, self._question.target.all_rows, self._least)
 
     @cached_property
     def _conditions(self) -> Context:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from hassescope.base.formatting import counted, format_number, percent
+from hassescope.base.formatting import counted, percent
 from hassescope.model.change import GroupChange, Role, WholeChange, roles
 from hassescope.model.conditions import describe
 from hassescope.model.context import Context
@@ -53,15 +53,15 @@ def verdict(findings: Findings) -> str:
 
 
 def _opening(question: Change, whole: WholeChange, is_clear: bool) -> str:
-    before, after, (first, second) = whole.before, whole.after, question.period_names
-    metric = question.metric + question.weighting
+    before, after, wording = whole.before, whole.after, question.wording
+    metric = wording.metric + question.weighting
     metric = metric[0].upper() + metric[1:] if metric.startswith("the ") else metric
-    was, now = question.format_level(before, after), question.format_level(after, before)
+    was, now = wording.format_level(before, after), wording.format_level(after, before)
     if was == now:
-        return f"{metric} stayed at {was} {question.span}."
-    first, second = _when(first), _when(second)
+        return f"{metric} stayed at {was} {wording.span}."
+    first, second = map(_when, wording.period_names)
     size = question.format(after - before)
-    if not question.is_share and before * after > 0:
+    if not wording.is_share and before * after > 0:
         size += f" ({'+' if after / before > 1 else '−'}{percent(abs(after / before - 1))})"
     chance = "is more than chance" if is_clear else "could be chance"
     return (
@@ -115,14 +115,11 @@ def _account(question: Change, whole: WholeChange, findings: Findings, is_clear:
 
 def story(question: Change, change: GroupChange) -> list[str]:
     """Why some rows have their part, as one or two clauses. The larger comes first."""
-    was, now = (
-        question.format_level(*pair)
-        for pair in ((change.before, change.after), (change.after, change.before))
-    )
-    before, after = (
-        format_number(each, percent=True) for each in (change.share_before, change.share_after)
-    )
-    name, size = question.level_name, question.size_name
+    wording = question.wording
+    was = wording.format_level(change.before, change.after)
+    now = wording.format_level(change.after, change.before)
+    before, after = percent(change.share_before), percent(change.share_after)
+    name, size = wording.level_name, wording.size_name
     went = f"stayed at {was}" if was == now else f"went from {was} to {now}"
     if not change.share_before or not change.share_after:
         if not (change.share_before or change.share_after):
@@ -163,8 +160,9 @@ def story(question: Change, change: GroupChange) -> list[str]:
 
 def waterfall(question: Change, whole: WholeChange, subgroups: Sequence[Subgroup]) -> list[Step]:
     """From the earlier level to the later, by each rule's part and the remainder."""
-    (first, second), level = question.period_names, whole.before
-    steps = [Step(first, "level", None, level, question.format_level(level, whole.after))]
+    (first, second), level = question.wording.period_names, whole.before
+    shown = question.wording.format_level
+    steps = [Step(first, "level", None, level, shown(level, whole.after))]
     for number, each in enumerate(subgroups, 1):
         if (own := each.change) and each.is_finding:
             rule = describe([c for c in each.conditions if c not in question.within])
@@ -175,5 +173,5 @@ def waterfall(question: Change, whole: WholeChange, subgroups: Sequence[Subgroup
     return [
         *steps,
         Step(others, "remainder", level, whole.after, question.format(whole.remainder)),
-        Step(second, "level", None, whole.after, question.format_level(whole.after, whole.before)),
+        Step(second, "level", None, whole.after, shown(whole.after, whole.before)),
     ]

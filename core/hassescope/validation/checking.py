@@ -13,6 +13,7 @@ from hassescope.discovery.trials import RuleCheck
 from hassescope.model.conditions import Condition, describe, select
 from hassescope.model.table import Table
 from hassescope.questions import Question
+from hassescope.questions.change.departures import p_elsewhere
 from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import p_among_units
 from hassescope.search import quality
@@ -75,7 +76,7 @@ def _checked(
         p, why = 1.0, f"{'Every' if mask.any() else 'No'} row here passes it."
     elif not why and isinstance(question, Change) and isinstance(first.question, Change):
         here, there = (_beside_earlier(check, discovery, each) for each in (first.table, table))
-        p = first.question.p_elsewhere(here, question, there)
+        p = p_elsewhere(first.question, here, question, there)
     elif not why:
         p, why = _p_value(question, mask)
     return msgspec.structs.replace(

@@ -46,7 +46,7 @@ def show_periods(workspace: Workspace, question: Change) -> None:
         workspace.search_with(before=before, after=after)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{literal(capitalized(question.metric))}**", width="stretch")
+        st.markdown(f"**{literal(capitalized(question.wording.metric))}**", width="stretch")
         if step:
             st.selectbox(
                 "Step",
@@ -72,7 +72,7 @@ def show_periods(workspace: Workspace, question: Change) -> None:
 
 def _bars(steps: History, question: Change) -> go.Figure:
     sides = np.where(steps.in_after, "after", np.where(steps.in_before, "before", ""))
-    said = [question.format_level(each) for each in steps.levels.tolist()]
+    said = [question.wording.format_level(each) for each in steps.levels.tolist()]
     places = np.arange(len(said))
     shown = places[:: len(places) // 8 + 1]
     figure = go.Figure(
@@ -98,7 +98,7 @@ def _bars(steps: History, question: Change) -> go.Figure:
     )
     names = [clipped_chart_text(steps.names[n].partition("..")[0], 16) for n in shown]
     figure.update_xaxes(tickvals=shown, ticktext=names, showgrid=False)
-    return figure.update_yaxes(tickformat="~%" if question.is_share else None)
+    return figure.update_yaxes(tickformat="~%" if question.wording.is_share else None)
 
 
 def show_waterfall(discovery: Discovery) -> None:
@@ -117,7 +117,7 @@ def _waterfall(steps: list[Step], question: Change) -> go.Figure:
     ends = [each.end for each in steps]
     low, room = min(ends), max(ends) - min(ends) or abs(ends[0]) or 1.0
     figure.update_xaxes(range=[low - 0.03 * room, low + 1.5 * room], showgrid=False)
-    figure.update_xaxes(tickformat=".4~%" if question.is_share else None)
+    figure.update_xaxes(tickformat=".4~%" if question.wording.is_share else None)
     for place, step in enumerate(steps):
         start, words = step.end if step.start is None else step.start, step.text
         if step.kind == "part" and question.settings.target:

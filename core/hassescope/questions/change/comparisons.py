@@ -44,7 +44,7 @@ class Comparison(ABC):
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:
         target = self.targets[0]
-        masses = target.masses_of(target.all_rows)
+        masses = target.row_masses
         return masses * target.deviations[0], masses / masses.sum()
 
     def sums(self, rows: Bools | Ints) -> tuple[float, float]:
@@ -91,7 +91,7 @@ class OfRows(Comparison):
         """Lowered, as far as the gap varies more from day to day than its rows account for."""
         from scipy.special import ndtri, stdtr
 
-        masses, pulls, gap = target.masses_of(target.all_rows), np.zeros(len(kept)), 0.0
+        masses, pulls, gap = target.row_masses, np.zeros(len(kept)), 0.0
         for side, sign in ((kept, 1), (removed, -1)):
             mean = target.mean(side) or 0.0
             pulls += sign * side * masses * (target.values - mean) / (masses @ side)
@@ -107,14 +107,14 @@ class OfRows(Comparison):
 class OfCells(Comparison):
     is_sample = False
 
-    def __init__(self, places: Ints, cells: Cells, is_of_size: bool, is_level: bool) -> None:
-        self._cells, self.is_of_size, self._is_level = cells, is_of_size, is_level
-        self._growth = growth = cells.growth(cells.weights > 0)
+    def __init__(self, places: Ints, cells: Cells, is_of_size: bool) -> None:
+        self._cells, self.is_of_size = cells, is_of_size
+        is_level, growth = not is_of_size, cells.growth(cells.weights > 0)
         self._used = cells.departures(None if is_level else growth)[1] > 0
         self.rows, self.targets = places[cells.firsts[self._used]], []
         self._noises: dict[bytes, Noise | None] = {}
-        self._by_factor = not is_level or cells.may_have_grown_alike(growth)
-        is_other = not is_level or abs(math.log(growth)) > ALIKE
+        self._by_factor = is_of_size or cells.may_have_grown_alike(growth)
+        is_other = is_of_size or abs(math.log(growth)) > ALIKE
         for each in [None] * is_level + [growth] * (self._by_factor and is_other):
             excess, shown = (values[self._used] for values in cells.departures(each))
             if shown.any():
@@ -128,7 +128,8 @@ class OfCells(Comparison):
         if (key := kept.tobytes()) not in self._noises:
             self._noises[key] = cells.noise_among((inside, ~inside))
         at_most = True
-        for growth in [None] * self._is_level + [cells.growth(inside | outside)] * self._by_factor:
+        by_step = [None] * (not self.is_of_size)
+        for growth in by_step + [cells.growth(inside | outside)] * self._by_factor:
             excess, shown = cells.departures(growth)
             if not (shown[inside].any() and shown[outside].any()):
                 continue

@@ -5,11 +5,9 @@ of an even change: a group is a finding only if it changed otherwise than the re
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -26,12 +24,16 @@ from hassescope.model.table import Table
 from hassescope.model.target import Target, choose_target, labelled_rows, numbers_of, read_target
 from hassescope.questions.change import periods
 from hassescope.questions.change.cells import Cells, are_full, columns_of_cells
-from hassescope.questions.change.comparisons import Comparison, OfCells, OfRows
 from hassescope.questions.change.offer import OFFER
 from hassescope.questions.change.periods import Period
-from hassescope.questions.change.remarks import against_every_group, days_of, unequal_lengths
+from hassescope.questions.change.remarks import (
+    against_every_group,
+    lengths_in_days,
+    unequal_lengths,
+)
 from hassescope.questions.change.rows import Rows
 from hassescope.questions.change.steps import Steps
+from hassescope.questions.change.wording import Wording
 from hassescope.questions.intervals import Z_95, Interval, Margins, student_reach
 from hassescope.questions.pictures import Timeline
 from hassescope.questions.question import Detail, Question
@@ -46,6 +48,7 @@ _A_SUM = "in a table of sums it is another sum, and describes no group"
 @dataclass(frozen=True, eq=False)
 class Change(Question):
     offer = OFFER
+    has_lift = False
 
     sizes: Floats
     is_later: Bools
@@ -168,7 +171,8 @@ class Change(Question):
             else:
                 series = joint_codes([numbers, *(codes_of(table, name) for name in names)])
                 fits["series"] = series.astype(float)
-        remarks = [] if self.is_total else against_every_group(self.rows, table, self.metric)
+        metric = self.wording.metric
+        remarks = [] if self.is_total else against_every_group(self.rows, table, metric)
         return replace(self, fits=fits, remarks=tuple(remarks))
 
     @property
@@ -186,7 +190,7 @@ class Change(Question):
         return "cells" in self.fits
 
     @cached_property
-    def _cells(self) -> Ints:
+    def cell_numbers(self) -> Ints:
         return self.fits["cells"].astype(np.int64)
 
     @cached_property
@@ -199,19 +203,16 @@ class Change(Question):
         target = replace(self.target, weights=self.weights, units=ways)
         return Rows(target, self.sizes, self.is_later, series, days)
 
-    def sums(self, mask: Bools | None = None) -> Periods:
-        return self.rows.sums(mask)
-
     @cached_property
     def whole(self) -> Periods:
-        return self.sums()
+        return self.rows.sums()
 
     @property
     def _period_sizes(self) -> tuple[float, float]:
         return self.whole.before.size, self.whole.after.size
 
     def change_in(self, mask: Bools) -> GroupChange:
-        return group_change(self.sums(mask), self.whole, self.is_total)
+        return group_change(self.rows.sums(mask), self.whole, self.is_total)
 
     @cached_property
     def _parts(self) -> Floats:
@@ -225,18 +226,6 @@ class Change(Question):
 
     # What is searched
 
-    def departure(self, group: Bools, rest: Bools, is_of_size: bool) -> float:
-        """How much of the change is due to the group's size, or to its level, having changed
-        otherwise than that of all `rest` did."""
-        if self.is_total:
-            rows = self.rows.take(rest)
-            return float((rows.masses * rows.growths()) @ group[rest])
-        own, both = self.sums(group), self.sums(rest)
-        change, usual = (group_change(each, both, is_total=False) for each in (own, both))
-        share = (change.share_before + change.share_after) / 2
-        beyond = change.mix if is_of_size else change.rate - usual.rate * share
-        return beyond * both.after.size / self.whole.after.size
-
     @cached_property
     def scored(self) -> Target:
         """The way of the change is the one that is sought, whatever the settings' direction."""
@@ -245,61 +234,13 @@ class Change(Question):
         scores = rows.growths() if self.is_total else rows.departures(1.0)
         return self.target.with_scores(scores * sign * rows.masses.sum())
 
-    def comparisons(self, rest: Bools, least: float = 0.0) -> list[Comparison]:
-        """How these rows can differ in their change, if they still have both periods.
-
-        A way in which they cannot make more than `least` of it may be left out.
-        """
-        places, rows = np.flatnonzero(rest), self.rows.take(rest)
-        if not (len(places) and all(each.size for each in rows.sums())):
-            return []
-        found: list[Comparison] = []
-        if not self.has_cells:
-            found += [OfRows(places, rows, is_of_size=True)]
-            found += [OfRows(places, rows, is_of_size=False)] * bool(self.settings.target)
-        else:
-            numbers, later = self._cells[rest], rows.is_later
-            if self.is_total:
-                found += [OfCells(places, Cells(numbers, later, rows.amounts, None), True, False)]
-            else:
-                levels = (
-                    self._all_cells
-                    if rest.all()
-                    else Cells(numbers, later, rows.amounts, rows.sizes)
-                )
-                mix, rate = np.multiply(levels.reaches(), rows.sums()[1].size / self.whole[1].size)
-                if mix > least:
-                    found += [OfCells(places, Cells(numbers, later, rows.sizes, None), True, False)]
-                if rate > least:
-                    found += [OfCells(places, levels, False, True)]
-        return [each for each in found if each.targets and each.targets[0].varies]
-
-    def p_elsewhere(
-        self, rows: tuple[Bools, Bools], other: "Change", again: tuple[Bools, Bools]
-    ) -> float:
-        """That a group departs in the other question's rows in the way in which it does here.
-
-        Each pair is the group's rows, and those of all that no earlier rule has taken.
-        """
-
-        def gaps(question: Change, group: Bools, rest: Bools) -> dict[tuple[bool, int], float]:
-            return {
-                (each.is_of_size, sign): each.z(group[each.rows], ~group[each.rows], sign)
-                for each in question.comparisons(rest)
-                for sign in (1, -1)
-            }
-
-        here = gaps(self, *rows)
-        claim = max(here, key=here.__getitem__, default=(False, 1))
-        return NormalDist().cdf(-gaps(other, *again).get(claim, 0.0))
-
     # What is shown
 
     def estimate(self, mask: Bools) -> float | None:
         return float((self.rows.masses * mask) @ self._parts) if mask.any() else None
 
     def interval(self, mask: Bools, margins: Margins = Margins()) -> Interval | None:  # noqa: B008
-        return self._interval(mask, margins)
+        return self._interval(mask, margins)  # Its errors allow for the units already.
 
     def _interval(self, mask: Bools, margins: Margins) -> Interval | None:
         if (part := self.estimate(mask)) is None:
@@ -311,102 +252,52 @@ class Change(Question):
     def _errors(self, mask: Bools) -> list[tuple[float, float]]:
         """Standard errors of a part with their degrees of freedom: among rows, and among units."""
         if self.has_cells:
-            return [(self._all_cells.error(mask, [mask]), math.inf)]
+            return [(self.all_cells.error(mask, [mask]), math.inf)]
         return self.rows.errors(self._parts, mask, self.is_total)
 
     @cached_property
-    def _all_cells(self) -> Cells:
+    def all_cells(self) -> Cells:
         sizes = None if self.is_total else self.sizes
-        return Cells(self._cells, self.is_later, self.rows.amounts, sizes)
+        return Cells(self.cell_numbers, self.is_later, self.rows.amounts, sizes)
 
     def is_more_than_chance(self, causes: Sequence[Bools] = ()) -> bool:
         """Whether the whole change is, at the level of 5%."""
         rows = self.target.all_rows
         if self.has_cells:
-            return abs(self.overall or 0.0) > Z_95 * self._all_cells.error(rows, causes)
+            return abs(self.overall or 0.0) > Z_95 * self.all_cells.error(rows, causes)
         low, high = self.interval(rows) or (0.0, 0.0)
         return low > 0 or high < 0
 
     def steps_to_hold_out(self) -> Bools:
         """Of a table of sums, every second row of each cell: a cause may be a single cell."""
         order = np.argsort(self.times, kind="stable")
-        places = pd.Series(order).groupby(2 * self._cells[order] + self.is_later[order]).cumcount()
+        series = 2 * self.cell_numbers + self.is_later
+        places = pd.Series(order).groupby(series[order]).cumcount()
         held = np.empty(len(order), np.bool_)
         held[order] = places.to_numpy() % 2 == 1
         if held[self.is_later].mean() < 1 / 4 or held[~self.is_later].mean() < 1 / 4:
             raise InputError("A table of sums needs several rows for each cell in each period.")
         return held
 
-    @cached_property
-    def has_lift(self) -> bool:
-        return False
-
     def details(self, mask: Bools) -> tuple[Detail, ...]:
         if not mask.any():
             return ()
-        own = self.change_in(mask)
-        levels = zip(self.period_names, (own.before, own.after), strict=True)
+        own, wording = self.change_in(mask), self.wording
+        levels = zip(wording.period_names, (own.before, own.after), strict=True)
         return (
-            *(Detail(name, value, None, self.format_level(value)) for name, value in levels),
+            *(Detail(name, value, None, wording.format_level(value)) for name, value in levels),
             Detail("mix", own.mix, None, self.format(own.mix)),
             Detail("rate", own.rate, None, self.format(own.rate)),
         )
 
     def picture(self, mask: Bools) -> Timeline:
-        rows, steps = self.rows, Steps(self.times, self.is_later, self.clock is not None)
-
-        def summed(some: Bools, values: Floats) -> Floats:
-            return steps.sums(rows.masses * some * values)
-
-        def levels(some: Bools) -> Floats:
-            amounts, sizes = summed(some, rows.amounts), summed(some, self.sizes)
-            return amounts if self.is_total else amounts / np.where(sizes > 0, sizes, np.nan)
-
-        return Timeline(
-            steps=steps.labels(self.period_names),
-            is_later=steps.is_later,
-            periods=self.period_names,
-            metric=self.metric,
-            is_share=self.is_share,
-            inside=levels(mask),
-            rest=levels(~mask),
-            share_name=f"Its share of {self.size_name}",
-            shares=summed(mask, self.sizes) / summed(rows.target.all_rows, self.sizes).clip(1e-300),
-        )
+        return Steps(self.times, self.rows, self.clock is not None).timeline(mask, self.wording)
 
     # Its wording
 
-    @property
-    def period_names(self) -> tuple[str, str]:
-        """A mere code is said with its column, as in "week 12"."""
-        before, after = (each.words for each in self.periods)
-        if re.fullmatch(r"-?\d{1,3}|true|false|yes|no|\w", after):
-            return f"{self.settings.period} {before}", f"{self.settings.period} {after}"
-        return before, after
-
-    @property
-    def is_share(self) -> bool:
-        return not (self.target.is_numeric or self.is_total or self.settings.per)
-
-    @property
-    def level_name(self) -> str:
-        if self.is_total:
-            return "total" if self.settings.target and self.target.is_numeric else "number"
-        return "ratio" if self.settings.per else "mean" if self.target.is_numeric else "rate"
-
-    @property
-    def size_name(self) -> str:
-        return self.settings.per or "the rows"
-
-    @property
-    def metric(self) -> str:
-        if self.settings.target is None:
-            return "the number of rows"
-        if self.settings.per:
-            return f"{self.target} per {self.settings.per}"
-        if self.target.is_numeric:
-            return f"the {self.level_name} {self.target}"
-        return f"the {self.level_name} of {'rows with ' * self.is_total}{self.target}"
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.settings, self.target, self.is_total, self.periods)
 
     @property
     def figure_name(self) -> str:
@@ -414,18 +305,11 @@ class Change(Question):
 
     @property
     def subject(self) -> str:
-        return f"the change in {self.metric}"
+        return f"the change in {self.wording.metric}"
 
     @property
     def title(self) -> str:
-        return f"Why did {self.metric} change {self.span}?"
-
-    @property
-    def span(self) -> str:
-        before, after = self.period_names
-        if (before, after) == ("before", "after"):
-            return "between the two periods"
-        return f"from {before} to {after}"
+        return f"Why did {self.wording.metric} change {self.wording.span}?"
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -433,24 +317,24 @@ class Change(Question):
         usual = (each for each in super().notices if each not in self.remarks)
         if not self.is_total:
             return (*usual,)
-        sides, noun = (~self.is_later, self.is_later), "day" if self.clock else "step"
         if self.clock:
-            lengths = [days_of(p, self.times[s]) for p, s in zip(self.periods, sides, strict=True)]
-        elif self.has_cells:
-            lengths = [int(np.bincount(self._cells[each]).max()) for each in sides]
+            noun, lengths = "day", lengths_in_days(self.periods, self.times, self.is_later)
         else:
-            lengths = [len(np.unique(self.times[each])) for each in sides]
-        return (*usual, *unequal_lengths(self.rows, lengths, noun, self.metric))
+            sides = (~self.is_later, self.is_later)
+            noun, lengths = "step", [self._steps_in(each) for each in sides]
+        return (*usual, *unequal_lengths(self.rows, lengths, noun, self.wording.metric))
 
-    def format_level(self, level: float | None, *beside: float | None) -> str:
-        return format_number(level, *beside, percent=self.is_share)
+    def _steps_in(self, period: Bools) -> int:
+        if self.has_cells:
+            return int(np.bincount(self.cell_numbers[period]).max())
+        return len(np.unique(self.times[period]))
 
     def format(self, figure: float | None, *beside: float | None) -> str:
         if figure is None:
             return "–"
         if abs(figure) < 1e-9 * max(abs(each.figure(self.is_total) or 0) for each in self.whole):
             figure = 0.0
-        if self.is_share:
+        if self.wording.is_share:
             digits = 1 + sum(abs(self.overall or 0.0) < each for each in (0.05, 0.002))
             return f"{figure * 100:+z.{digits}f} points".replace("-", "−")
         return "+" * bool(figure > 0) + format_number(figure)

@@ -1,8 +1,10 @@
 """What a reader should know of a change, whatever rules are found."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from hassescope.base.bits import Floats
+from hassescope.base.bits import Bools, Floats
 from hassescope.base.formatting import counted, format_number
 from hassescope.model.table import Table
 from hassescope.questions.change.periods import Period
@@ -14,10 +16,13 @@ _SPARSE = 3
 """If fewer days than one in so many have rows, the rows do not show where a period ends."""
 
 
-def days_of(period: Period, times: Floats) -> int:
+def lengths_in_days(periods: Sequence[Period], times: Floats, is_later: Bools) -> list[int]:
     """A month in which the table ends is only as long as its rows reach."""
-    days, named = np.unique(np.floor(times)), period.days or 0.0
-    return round(np.ptp(days) + 1 if len(days) * _SPARSE > named else named)
+    lengths = []
+    for period, rows in zip(periods, (~is_later, is_later), strict=True):
+        days, named = np.unique(np.floor(times[rows])), period.days or 0.0
+        lengths.append(round(np.ptp(days) + 1 if len(days) * _SPARSE > named else named))
+    return lengths
 
 
 def unequal_lengths(rows: Rows, lengths: list[int], noun: str, metric: str) -> list[str]:
