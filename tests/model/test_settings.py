@@ -30,3 +30,12 @@ def test_a_target_in_the_place_of_the_settings_is_refused():
 def test_every_setting_is_read_by_one_stage():
     declared = [field for fields in READ_BY.values() for field in fields]
     assert sorted(declared) == sorted(hs.Settings.__struct_fields__)
+
+
+def test_a_misspelt_setting_gets_the_nearest_name():
+    with pytest.raises(hs.InputError, match=r"no setting 'ignor'. Did you mean 'ignore'"):
+        hs.discover(UNNAMED, target=2, ignor=1)
+
+
+def test_settings_print_only_what_was_chosen():
+    assert repr(hs.Settings(target="y", top=3)) == "Settings(target='y', top=3)"

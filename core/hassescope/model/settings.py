@@ -1,13 +1,13 @@
 """Every choice that shapes a result, with the defaults that all interfaces share."""
 
 import json
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_type_hints
 
 import msgspec
 
 from hassescope.base import limits
-from hassescope.base.errors import InputError
+from hassescope.base.errors import InputError, suggestion
+from hassescope.model.loose_values import plain, rule_texts, spelled_out
 
 Kind = Literal["number", "date", "category", "ordered", "text"]
 Direction = Literal["high", "low"]
@@ -192,8 +192,8 @@ class Settings(
     order: Order = "estimate"
 
     def __post_init__(self) -> None:
-        for field, rules in _as_texts({"within": self.within, "given": self.given}).items():
-            msgspec.structs.force_setattr(self, field, rules)
+        for field in ("within", "given"):
+            msgspec.structs.force_setattr(self, field, rule_texts(getattr(self, field)))
         at_least = {
             "The memory limit L": (self.memory_limit, 1),
             "The number of subgroups": (self.top, 1),
@@ -232,11 +232,14 @@ class Settings(
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed."""
+        for name in changes.keys() - self.__struct_fields__:
+            hint = suggestion(name, self.__struct_fields__)
+            raise InputError(f"There is no setting {name!r}. {hint}")
         # The fields at their defaults are left out, and need no check.
-        fields = msgspec.to_builtins(self, enc_hook=_plain) | msgspec.to_builtins(
-            _as_texts(changes), enc_hook=_plain
-        )
-        fields = {field: _spelled_out(field, value) for field, value in fields.items()}
+        fields = {
+            field: spelled_out(field, PARTS[field].names if field in PARTS else None, value)
+            for field, value in (plain(self) | changes).items()
+        }
         try:
             return msgspec.convert(fields, type(self))
         except msgspec.ValidationError as error:
@@ -253,10 +256,13 @@ class Settings(
         }
         return Settings(**{field: meant.get(field, getattr(self, field)) for field in kept})
 
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{k}={v!r}' for k, v in self.changed().items())})"
+
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults, as plain values."""
-        plain, usual = msgspec.to_builtins(self), type(self)()
-        return {name: plain[name] for name in plain if getattr(self, name) != getattr(usual, name)}
+        given, usual = plain(self), type(self)()
+        return {name: given[name] for name in given if getattr(self, name) != getattr(usual, name)}
 
     def to_json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self.changed()).decode())
@@ -320,55 +326,6 @@ def merge_settings(settings: Settings | None, options: dict[str, Any]) -> Settin
         raise InputError("Give options by name, as in target='class', or as one Settings object.")
     # Only a copy is checked: the constructor takes values of any type.
     return (settings or Settings()).replace(**options)
-
-
-def _as_texts(fields: dict[str, Any]) -> dict[str, Any]:
-    """Each rule as it is printed. The class of conditions is not imported, as it needs pandas."""
-
-    def text(rule: Any) -> str:
-        if isinstance(rule, list | tuple):
-            return " and ".join(map(text, rule))
-        return str(getattr(rule, "rule", rule))
-
-    def texts(rules: Any) -> tuple[str, ...]:
-        is_several = isinstance(rules, Iterable) and not isinstance(rules, str)
-        return tuple(filter(None, map(text, rules if is_several else [rules])))
-
-    return {
-        field: texts(() if value is None else value) if field in ("within", "given") else value
-        for field, value in fields.items()
-    }
-
-
-def _spelled_out(field: str, value: Any) -> Any:
-    """Names and cells as text, since a DataFrame's may be numbers, and one item as a list."""
-
-    def items(given: Any) -> list[Any]:
-        return list(given) if isinstance(given, list | tuple) else [given]
-
-    names = PARTS[field].names if field in PARTS else None
-    if field in ("before", "after") and value is not None:
-        return "..".join(str(each).replace("T00:00:00", "") for each in items(value))
-    if names in ("column", "value") and isinstance(value, int | float):
-        return str(value)
-    if field in ("ignore", "locked") and value is not None:
-        return [*map(str, items(value))]
-    if names == "columns" and value is not None:
-        return [str(each) for each in items(value) if each != ""]
-    if field in ("missing", "orders") and isinstance(value, dict):
-        return {str(name): [*map(str, items(cells))] for name, cells in value.items()}
-    if field == "own_cuts" and isinstance(value, dict):
-        return {str(name): items(cuts) for name, cuts in value.items()}
-    return value
-
-
-def _plain(value: Any) -> Any:
-    """numpy and pandas values, as notebooks pass them."""
-    if hasattr(value, "start_time") or hasattr(value, "to_pydatetime"):  # A period, or a moment.
-        return str(value).removesuffix(" 00:00:00").replace("/", "..")
-    if not hasattr(value, "tolist"):
-        raise InputError(f"{value!r} cannot be a setting.")
-    return value.tolist()
 
 
 def _unwrapped(error: Exception) -> InputError:
