@@ -7,21 +7,11 @@ from hassescope.base.escaping import shell_command
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Shuffles, Trial
 from hassescope.model.conditions import format_value
+from hassescope.model.options import option_against, option_for
 from hassescope.model.settings import Settings
 from hassescope.validation import REPEATS
 
 SETTINGS_FILE = "settings.json"
-
-_OPPOSITES = {"day_first": "--month-first", "sharp": "--large"}
-_OPTIONS = {
-    "memory_limit": "-L",
-    "own_cuts": "--cut",
-    "locked": "--lock",
-    "scales": "--column-scale",
-    "kinds": "--type",
-    "orders": "--ordered",
-}
-"""Any other option is named as its setting is."""
 
 
 def caveat(discovery: Discovery) -> str | None:
@@ -115,9 +105,9 @@ def _options(settings: Settings) -> list[str]:
 
 
 def _option(name: str, value: Any) -> Iterator[str]:
-    option = _OPTIONS.get(name, f"--{name.replace('_', '-')}")
+    option = option_for(name)
     if isinstance(value, bool):
-        yield option if value else _OPPOSITES.get(name, f"--no-{option[2:]}")
+        yield option if value else option_against(name)
     elif isinstance(value, dict):
         for column, own in value.items():
             for each in [",".join(own)] if name == "orders" else _items(own):

@@ -43,25 +43,19 @@ def explore_attributes(
     if kept := save or resume:
         hs.save_exploration(state, kept)
     state = _dialogue(state, kept)
-
-    def show(_is_written: bool) -> None:
-        if as_json:
-            found = listings.implications_json(state.implications)
-            result = {"finished": state.finished, "implications": found}
-            terminal.print_json(result | listings.context_json(state.context))
-            return
-        cells = listings.crosses(state.context).mask(state.unknown, "?")
-        outcome = "Finished" if state.finished else "Not finished"
-        terminal.print_lines(
-            [
-                *listings.cross_table(cells),
-                *listings.implications(state.implications),
-                f"{outcome}, with {counted(len(state.implications), 'implication')}.",
-            ]
-        )
-
+    document = None
+    if as_json:
+        found = listings.implications_json(state.implications)
+        document = {"finished": state.finished, "implications": found}
+        document |= listings.context_json(state.context)
+    outcome = "Finished" if state.finished else "Not finished"
+    lines = [
+        *listings.crosses(state.context, state.unknown),
+        *listings.implications(state.implications),
+        f"{outcome}, with {counted(len(state.implications), 'implication')}.",
+    ]
     content = contexts.context_file(state.context, output.suffix) if output else b""
-    contexts.deliver(output, content, show)
+    contexts.deliver(output, content, document, (), lines)
 
 
 def _start(

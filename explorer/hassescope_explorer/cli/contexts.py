@@ -1,16 +1,16 @@
 """What the commands of formal concept analysis share: a context comes in, and a file goes out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress
-from hassescope.base.writing import WriteError, write_file
+from hassescope.base.writing import write_file
 from hassescope.model.settings import Settings
 from hassescope_explorer.cli import terminal
 
@@ -75,12 +75,23 @@ def context_file(context: "Context", suffix: str) -> bytes:
     return write_cxt(context).encode() if suffix.lower() == ".cxt" else cross_csv_bytes(context)
 
 
-def deliver(output: Path | None, content: bytes, show: Callable[[bool], None]) -> None:
-    """Write the file, if one was asked for, and print. `show` is told whether it was written."""
+def deliver(
+    output: Path | None,
+    content: bytes,
+    document: dict[str, Any] | None,
+    listing: Iterable[str],
+    closing: Iterable[str],
+) -> None:
+    """Write the file, if one was asked for. Then print the JSON document, or else the lines.
+
+    The file takes the place of the listing, unless it cannot be written.
+    """
     try:
         if output:
             write_file(output, content)
-    except WriteError:
-        show(False)
-        raise
-    show(output is not None)
+            listing = ()
+    finally:
+        if document is None:
+            terminal.print_lines([*listing, *closing])
+        else:
+            terminal.print_json(document, compact=True)

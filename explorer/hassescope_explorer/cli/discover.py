@@ -1,7 +1,7 @@
 """The command that lists subgroups."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,10 +12,6 @@ from hassescope.base.writing import write_file
 from hassescope.model.settings import Settings
 from hassescope_explorer.cli import options, terminal
 from hassescope_explorer.cli.options import OUTPUT, SOURCE, given, require_target, settings_options
-
-if TYPE_CHECKING:
-    from hassescope.discovery.each_class import Discoveries
-    from hassescope.discovery.result import Discovery
 
 
 @click.command()
@@ -88,13 +84,13 @@ def discover(
     is_analysis = output is not None and output.suffix.lower() == ".hassescope"
     if drop_left_out and not is_analysis:
         raise InputError("--drop-left-out needs --output with a name that ends in .hassescope.")
-    found: Discovery | Discoveries | None = None
+    found: hs.Discovery | hs.Discoveries | None = None
 
-    def keep(so_far: "Discovery") -> None:
+    def keep(so_far: "hs.Discovery") -> None:
         nonlocal found
         found = so_far.as_stopped()
 
-    def tested(result: "Discovery", progress: Progress) -> "Discovery":
+    def tested(result: "hs.Discovery", progress: Progress) -> "hs.Discovery":
         result = _tested(result, set(methods), progress, given(test))
         if not second:
             return result
@@ -151,7 +147,7 @@ def _check_outputs(output: Path | None, mark_output: Path | None, each_class: bo
             raise InputError("--output and --mark-output name the same file.")
 
 
-def _save(found: "Discovery", output: Path, drop_left_out: bool) -> None:
+def _save(found: "hs.Discovery", output: Path, drop_left_out: bool) -> None:
     from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
 
     found = without_left_out(found) if drop_left_out else found
@@ -161,8 +157,8 @@ def _save(found: "Discovery", output: Path, drop_left_out: bool) -> None:
 
 
 def _tested(
-    found: "Discovery", methods: set[str], progress: Progress, test: dict[str, Any]
-) -> "Discovery":
+    found: "hs.Discovery", methods: set[str], progress: Progress, test: dict[str, Any]
+) -> "hs.Discovery":
     """A hold-out alone lists the searched half. Beside shuffles, it follows the whole list."""
     if "permutation" in methods:
         found = hs.validate(found, "permutation", progress=progress, **test)
@@ -172,7 +168,7 @@ def _tested(
     return found
 
 
-def _print(found: "Discovery | Discoveries", as_json: bool) -> None:
+def _print(found: "hs.Discovery | hs.Discoveries", as_json: bool) -> None:
     results = [*found.values()] if isinstance(found, dict) else [found]
     trials = filter(None, (each.second_file for each in results))
     of_second = (f"Second file: {notice}" for trial in trials for notice in trial.notices)

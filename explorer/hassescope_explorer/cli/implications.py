@@ -14,7 +14,6 @@ from hassescope_explorer.cli import contexts, options, terminal
 from hassescope_explorer.cli.options import OUTPUT, settings_options
 
 if TYPE_CHECKING:
-    from hassescope.lattice import Implications, Rules
     from hassescope.lattice.rules import Measure
 
 
@@ -68,13 +67,17 @@ def implications(
             raise InputError(
                 "To test an implication, give --if and --then, and no options of a list."
             )
-        return _test(file, settings, column_scales, premise, conclusion, as_json)
+        with contexts.working_on(file, settings, column_scales) as (context, progress):
+            answer = hs.follows(contexts.with_shown_names(context), premise, conclusion, progress)
+        if as_json:
+            return terminal.print_json(listings.entailment_json(answer))
+        return terminal.print_lines(answer.lines())
     if sort and not wants_rules:
         raise InputError("--sort orders association rules. Ask for them with --min-confidence.")
     if output:
         terminal.check_output(output, (".csv", ".xlsx", ".json"))
 
-    listed: Implications | Rules
+    listed: hs.Implications | hs.Rules
     with contexts.working_on(file, settings, column_scales) as (context, progress):
         if wants_rules:
             confidence = MIN_CONFIDENCE if min_confidence is None else min_confidence
@@ -83,45 +86,17 @@ def implications(
         else:
             listed, noun = hs.canonical_basis(context, progress, min_support), "implication"
         progress("Writing the list", None)
-        content = _file(listed, noun, output.suffix.lower()) if output else b""
-
-    def show(is_written: bool) -> None:
-        if as_json:
-            terminal.print_json(_document(listed, noun), compact=True)
-        else:
-            rows = [] if is_written else listings.implications(listed)
-            terminal.print_lines([*rows, f"{counted(len(listed), noun)}."])
-
-    return contexts.deliver(output, content, show)
+        suffix = output.suffix.lower() if output else ""
+        is_needed = as_json or suffix == ".json"
+        document = {f"{noun}s": listings.implications_json(listed)} if is_needed else None
+        content = _file(listed, document, suffix) if output else b""
+    rows, count = listings.implications(listed), f"{counted(len(listed), noun)}."
+    return contexts.deliver(output, content, document if as_json else None, rows, [count])
 
 
-def _document(listed: "Implications | Rules", noun: str) -> dict[str, object]:
-    from hassescope_explorer.cli import lattice_listings as listings
-
-    return {f"{noun}s": listings.implications_json(listed)}
-
-
-def _file(listed: "Implications | Rules", noun: str, suffix: str) -> bytes:
+def _file(listed: "hs.Implications | hs.Rules", document: object, suffix: str) -> bytes:
     from hassescope.sharing.downloads import csv_bytes, xlsx_bytes
 
     if suffix == ".json":
-        return msgspec.json.encode(_document(listed, noun))
+        return msgspec.json.encode(document)
     return csv_bytes(listed.to_frame()) if suffix == ".csv" else xlsx_bytes(listed.to_frame())
-
-
-def _test(
-    file: Path,
-    settings: Settings,
-    column_scales: contexts.ColumnScales,
-    premise: tuple[str, ...],
-    conclusion: tuple[str, ...],
-    as_json: bool,
-) -> None:
-    from hassescope_explorer.cli import lattice_listings as listings
-
-    with contexts.working_on(file, settings, column_scales) as (context, progress):
-        answer = hs.follows(contexts.with_shown_names(context), premise, conclusion, progress)
-    if as_json:
-        terminal.print_json(listings.entailment_json(answer))
-    else:
-        terminal.print_lines(answer.lines())

@@ -1,7 +1,7 @@
 """The commands of formal concept analysis. Those on concepts and on the context itself are here."""
 
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,9 +13,6 @@ from hassescope_explorer.cli import contexts, options, terminal
 from hassescope_explorer.cli.attribute_exploration import explore_attributes
 from hassescope_explorer.cli.implications import implications
 from hassescope_explorer.cli.options import OUTPUT, settings_options
-
-if TYPE_CHECKING:
-    from hassescope.lattice import Lattice
 
 
 @click.command()
@@ -72,9 +69,12 @@ def lattice(
     suffix = output.suffix.lower() if output else ""
     if (outer or inner) and not (outer and suffix in drawing.FORMATS):
         raise InputError("A nested diagram needs --outer, and a diagram as --output.")
-    if output and suffix in contexts.CONTEXT_SUFFIXES and not as_json:
-        return _write_context(file, settings, column_scales, output)
-
+    if suffix in contexts.CONTEXT_SUFFIXES and not as_json:  # Its lattice may be too large to find.
+        with contexts.working_on(file, settings, column_scales) as work:
+            context = contexts.with_shown_names(work.context)
+            content = contexts.context_file(context, suffix)
+        rows = listings.crosses(context)
+        return contexts.deliver(output, content, None, rows, [f"{_size(context)}."])
     with contexts.working_on(file, settings, column_scales) as work:
         nested = drawing.draw_nested(work.context, outer, inner or None) if outer else None
         concepts = nested.lattice if nested else _chosen(work, stable, min_support, aoc)
@@ -87,20 +87,15 @@ def lattice(
         elif output:
             content = contexts.context_file(contexts.with_shown_names(work.context), suffix)
     places = places if layout else None
-
-    def show(is_written: bool) -> None:
-        if as_json:
-            terminal.print_json(listings.lattice_json(concepts, places, objects), compact=True)
-        else:
-            rows = [] if is_written else listings.lattice(concepts, places, objects)
-            terminal.print_lines([*rows, listings.summary(concepts, stable, min_support, aoc)])
-
-    return contexts.deliver(output, content, show)
+    document = listings.lattice_json(concepts, places, objects) if as_json else None
+    rows = listings.lattice(concepts, places, objects)
+    summary = listings.summary(concepts, stable, min_support, aoc)
+    return contexts.deliver(output, content, document, rows, [summary])
 
 
 def _chosen(
     work: contexts.Work, stable: int | None, min_support: float | None, aoc: bool
-) -> "Lattice":
+) -> "hs.Lattice":
     from hassescope.lattice import order
 
     context, progress = work
@@ -114,23 +109,6 @@ def _chosen(
         return hs.build_lattice(context, progress=progress)
     except hs.LimitError as error:
         raise InputError(f"{error} For example: --stable 1000") from None
-
-
-def _write_context(
-    file: Path, settings: Settings, column_scales: contexts.ColumnScales, output: Path
-) -> None:
-    """Without the lattice, which may be too large to find."""
-    from hassescope_explorer.cli import lattice_listings as listings
-
-    with contexts.working_on(file, settings, column_scales) as work:
-        context = contexts.with_shown_names(work.context)
-        content = contexts.context_file(context, output.suffix)
-
-    def show(is_written: bool) -> None:
-        rows = [] if is_written else listings.cross_table(listings.crosses(context))
-        terminal.print_lines([*rows, f"{_size(context)}."])
-
-    contexts.deliver(output, content, show)
 
 
 @click.command()
@@ -160,16 +138,13 @@ def reduce(
         smaller = hs.clarify(whole) if clarify else hs.reduce(whole, work.progress)
         found = hs.arrows(whole, work.progress) if arrows else None
         content = contexts.context_file(smaller, output.suffix) if output else b""
-
-    def show(is_written: bool) -> None:
-        if as_json:
-            terminal.print_json(listings.reduction_json(smaller, found), compact=True)
-            return
-        cells = found.to_frame() if found else listings.crosses(smaller)
-        rows = [] if is_written and not found else listings.cross_table(cells)
-        terminal.print_lines([*rows, f"{_size(smaller)} are left of {_size(whole)}."])
-
-    contexts.deliver(output, content, show)
+    document = listings.reduction_json(smaller, found) if as_json else None
+    summary = [f"{_size(smaller)} are left of {_size(whole)}."]
+    if found:  # The file has no arrows.
+        lines = chain(listings.cross_table(found.to_frame()), summary)
+        contexts.deliver(output, content, document, (), lines)
+    else:
+        contexts.deliver(output, content, document, listings.crosses(smaller), summary)
 
 
 def _size(context: "hs.Context") -> str:

@@ -101,9 +101,10 @@ def entailment_json(answer: Entailment) -> dict[str, Any]:
     }
 
 
-def crosses(context: Context) -> pd.DataFrame:
+def crosses(context: Context, unknown: Bools | None = None) -> Iterator[str]:
     frame = context.to_frame()
-    return pd.DataFrame(np.where(frame, "×", ""), frame.index, frame.columns)
+    cells = pd.DataFrame(np.where(frame, "×", ""), frame.index, frame.columns)
+    yield from cross_table(cells if unknown is None else cells.mask(unknown, "?"))
 
 
 def cross_table(cells: pd.DataFrame) -> Iterator[str]:

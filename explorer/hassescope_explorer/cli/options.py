@@ -5,22 +5,14 @@ import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import click
 
 from hassescope.base.errors import InputError
-from hassescope.model.settings import (
-    PARTS,
-    READ_BY,
-    Form,
-    Kind,
-    Mode,
-    Order,
-    Quality,
-    Scale,
-    Settings,
-)
+from hassescope.model.options import option_against, option_for
+from hassescope.model.settings import PARTS, READ_BY, Settings
 from hassescope_explorer.session.wording import HELP
 
 Command = Callable[..., None]
@@ -45,14 +37,6 @@ seed = click.option("--seed", type=int, metavar="N", help="The seed of all rando
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
-def _one_of(values: object) -> "click.Choice[str]":
-    return click.Choice(get_args(values), case_sensitive=False)
-
-
-def _per_column(kind: object, metavar: str) -> dict[str, Any]:
-    return {"type": (str, kind), "multiple": True, "metavar": f"COLUMN {metavar}"}
-
-
 def share(text: str) -> float:
     """0.9 or 90%."""
     return float(f"{text[:-1]}e-2" if text.endswith("%") else text)
@@ -71,66 +55,26 @@ def support(text: str) -> float:
     return min(share(text), 1 - 1e-12) if text.endswith("%") else share(text)
 
 
-_COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
-_COLUMNS = {"multiple": True, "metavar": "COLUMN"}
-_RULES = {"multiple": True, "metavar": "RULE"}
-_COUNT = {"type": int, "metavar": "N"}
-
-
-def _part(field: str) -> tuple[str, dict[str, Any]]:
-    """The option for a part of the question."""
-    name, hint = field.replace("_", "-"), get_type_hints(Settings)[field]
-    if hint is bool:
-        return f"--{name}/--no-{name}", {}
-    if values := [each for each in (hint, *get_args(hint)) if get_origin(each) is Literal]:
-        return f"--{name}", {"type": _one_of(values[0])}
-    shapes = {"column": _COLUMN, "columns": _COLUMNS, "rules": _RULES}
-    return f"--{name}", shapes.get(str(PARTS[field].names), {"metavar": "VALUE"})
-
-
-_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    **{field: _part(field) for field in PARTS},
-    "evidence": ("--evidence", {"type": float, "metavar": "LEVEL"}),
-    "group_categories": ("--group-categories/--no-group-categories", {}),
-    "memory_limit": ("-L --memory-limit", _COUNT),
-    "top": ("--top", _COUNT),
-    "diverse": ("--diverse/--no-diverse", {}),
-    "quality": ("--quality", {"type": _one_of(Quality)}),
-    "sharp": ("--sharp/--large", {}),
-    "min_size": ("--min-size", {"type": count_or_share, "metavar": "N"}),
-    "max_conditions": ("--max-conditions", _COUNT),
-    "textbook": ("--textbook/--fast", {}),
-    "order": ("--order", {"type": _one_of(Order)}),
-    "mode": ("--mode", {"type": _one_of(Mode)}),
-    "alpha": ("--alpha", {"type": float, "metavar": "LEVEL"}),
-    "max_cuts": ("--max-cuts", _COUNT),
-    "quantiles": ("--quantiles", _COUNT),
-    "add_quantiles": ("--add-quantiles/--no-add-quantiles", {}),
-    "own_cuts": ("--cut", _per_column(str, "VALUE")),
-    "locked": ("--lock", _COLUMNS),
-    "scale": ("--scale", {"type": _one_of(Scale)}),
-    "scales": ("--column-scale", _per_column(_one_of(Scale), "SCALE")),
-    "negations": ("--negations/--no-negations", {}),
-    "ignore": ("--ignore", _COLUMNS),
-    "sheet": ("--sheet", {"metavar": "NAME"}),
-    "table": ("--table", {"metavar": "NAME"}),
-    "query": ("--query", {"metavar": "SQL"}),
-    "sample_rows": ("--sample-rows", _COUNT),
-    "sample_seed": ("--sample-seed", _COUNT),
-    "encoding": ("--encoding", {"metavar": "NAME"}),
-    "separator": ("--separator", {"metavar": "CHARACTER"}),
-    "header_row": ("--header-row", _COUNT),
-    "read_as": ("--read-as", {"type": _one_of(Form)}),
-    "decimal": ("--decimal", {"type": click.Choice([".", ","])}),
-    "day_first": ("--day-first/--month-first", {}),
-    "kinds": ("--type", _per_column(_one_of(Kind), "TYPE")),
-    "missing": ("--missing", _per_column(str, "MARK")),
-    "orders": ("--ordered", _per_column(str, "A,B,C")),
+_HINTS = get_type_hints(Settings)
+_METAVARS = {
+    **dict.fromkeys(("sheet", "table", "encoding"), "NAME"),
+    **dict.fromkeys(("evidence", "alpha"), "LEVEL"),
+    **dict.fromkeys(("ignore", "locked"), "COLUMN"),
+    **{"query": "SQL", "separator": "CHARACTER", "own_cuts": "COLUMN VALUE"},
+    **{"scales": "COLUMN SCALE", "kinds": "COLUMN TYPE"},
+    **{"missing": "COLUMN MARK", "orders": "COLUMN A,B,C"},
 }
+_NAMED = {"column": "COLUMN", "columns": "COLUMN", "rules": "RULE", "value": "VALUE"}
 
-NAMES = {field: re.split("[ /]", names)[0] for field, (names, _) in _OPTIONS.items()}
+NAMES = {field: option_for(field) for field in _HINTS}
 """As messages call the settings."""
-EVERYTHING = tuple(_OPTIONS)
+
+EVERYTHING = tuple(
+    field
+    for stage in ("target", "search", "cuts", "context", "table", "file")
+    for field in READ_BY[stage]
+)
+"""In the order of the help."""
 READING = (*READ_BY["file"], *READ_BY["table"])
 CUTTING = ("target", "alpha", "max_cuts", "quantiles", "own_cuts", "locked", *READING)
 SCALING = ("mode", "scale", "scales", "negations", *CUTTING)
@@ -151,7 +95,7 @@ def settings_options(*fields: str) -> Callable[[Command], Command]:
             }
             command(settings=base.replace(**changes), **arguments)
 
-        for field in reversed(_OPTIONS):
+        for field in reversed(EVERYTHING):
             if field in fields:
                 _option(field)(with_settings)
         help_text = "Settings as the explorer exports them. Other options overrule them."
@@ -161,12 +105,36 @@ def settings_options(*fields: str) -> Callable[[Command], Command]:
 
 
 def _option(field: str) -> Callable[[Command], Command]:
-    names, keywords = _OPTIONS[field]
-    default = getattr(Settings(), field)
-    if isinstance(default, bool):
-        default = names.split("/")[not default]
+    """It takes what the setting's type says."""
+    hint, default, names = _HINTS[field], getattr(Settings(), field), [option_for(field)]
+    if get_origin(hint) in (Union, UnionType):
+        hint = get_args(hint)[0]  # The other is None.
+    shape = {} if hint is bool else _shape(field, hint)
+    if hint is bool:
+        both = option_for(field), option_against(field)
+        names, default = ["/".join(both)], None if default is None else both[not default]
+    elif field == "memory_limit":
+        names.append("--memory-limit")
     help_text = f"{HELP[field]}  [default: {default}]" if default else HELP[field]
-    return click.option(*names.split(), field, default=None, help=help_text, **keywords)
+    return click.option(*names, field, default=None, help=help_text, **shape)
+
+
+def _shape(field: str, hint: Any) -> dict[str, Any]:
+    if get_origin(hint) is Literal:
+        return {"type": _choice_or_text(hint)}
+    if hint in (int, float):
+        number = count_or_share if field == "min_size" else hint
+        return {"type": number, "metavar": _METAVARS.get(field, "N")}
+    return {
+        "type": (str, _choice_or_text(get_args(hint)[1])) if get_origin(hint) is dict else str,
+        "metavar": _NAMED[str(PARTS[field].names)] if field in PARTS else _METAVARS[field],
+        "multiple": hint is not str,
+    }
+
+
+def _choice_or_text(hint: Any) -> Any:
+    is_choice = get_origin(hint) is Literal
+    return click.Choice(get_args(hint), case_sensitive=False) if is_choice else str
 
 
 def _merged(field: str, saved: Any, passed: Any) -> Any:
