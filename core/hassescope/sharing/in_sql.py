@@ -19,7 +19,8 @@ from hassescope.sharing.clauses import clauses_of
 from hassescope.sharing.dialects import Dialect, dialect_named
 from hassescope.sharing.file_column import COMPARE, Cells, Comparisons, FileColumn, is_numeric
 from hassescope.sharing.parts import borders_of_tags, borders_of_word, capitals
-from hassescope.sharing.written_dates import Place, last_period, last_year, places
+from hassescope.sharing.sql_dates import WrittenDates
+from hassescope.sharing.written_dates import last_period
 
 _BITS = {"true": "1", "false": "0"}
 _ZONE = r":\d\d(?:\.\d+)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))$"
@@ -57,10 +58,10 @@ class SqlColumn(FileColumn):
         return (self.dialect.seconds or "{}").format(name) if self.has_durations else name
 
     def loaded(self, cells: Cells) -> Cells:
+        self._zone = getattr(cells.dtype, "tz", None)
         self.has_durations = cells.dtype.kind == "m"
         dates = cells[:0] if is_numeric(cells) or cells.dtype == "str" else cells.dropna()
         self.typed_dates = {as_text(cell) for cell in dates if isinstance(cell, datetime.date)}
-        self.zone = getattr(cells.dtype, "tz", None)
         self.is_single = str(cells.dtype).lower() == "float32"
         if self.has_durations and self.dialect.seconds:
             return cells.dt.total_seconds()
@@ -143,77 +144,25 @@ class SqlColumn(FileColumn):
         if last := last_period(self, condition):
             passes = COMPARE[condition.op](texts, last) | is_mark
             yield f"{self} {condition.op} {self.dialect.text(last)}", passes
-        if iso := self._iso_date():
+        if iso := WrittenDates(self, self.dialect, self._zone).iso_date():
             yield (
                 f"{iso[0]} {op} {self.dialect.text(cuts[0])}",
                 COMPARE[op](iso[1], cuts[0]) | is_mark,
             )
-
-    def _iso_date(self) -> tuple[str, Cells] | None:
-        """The day as ISO text, if the cells write it in digits."""
-        parts = [self._written(each) for each in ("%Y", "%m", "%d")]
-        (year, years), (month, months), (day, days) = parts
-        iso = years + "-" + months + "-" + days
-        typed = self.typed.frame[self.name]
-        differs = iso.iloc[self.counted].to_numpy() != typed.dt.strftime("%Y-%m-%d")
-        if differs[typed.notna()].any():
-            return None
-        return self.dialect.joined(year, "'-'", month, "'-'", day), iso
-
-    def _written(self, directive: str) -> tuple[str, Cells]:
-        """The characters of a cell that this part of its date's format stands for."""
-        form = self.column.date_format
-        form = form if form and "%" in form else "%Y-%m-%d %H"
-        if directive == "%Y" and "%y" in form:
-            return self._with_century(*self._written("%y"))
-        whole = f"CAST({self._on_own_clock} AS {self.dialect.text_type})"
-        texts, text = self.cells.astype("str"), self.dialect.text
-        *narrow, widest = [*places(form, directive)] or [Place("", 0, 0)]
-
-        def at(place: Place) -> tuple[str, Cells]:
-            source = f"SUBSTR({whole}, {place.start + 1}, {place.width})"
-            digits = texts.str[place.start : place.start + place.width]
-            if place.width == 1:
-                return self.dialect.joined("'0'", source), "0" + digits
-            return source, digits
-
-        source, digits = at(widest)
-        if not texts.str.contains(r"(?:^|\D)\d(?:\D|$)").any() or not narrow:
-            return source, digits
-        for place in reversed(narrow):
-            pattern = re.escape(place.pattern).replace("_", ".").replace("%", ".*")
-            digits = digits.mask(texts.str.fullmatch(pattern), at(place)[1])
-        cases = " ".join(f"WHEN {whole} LIKE {text(p.pattern)} THEN {at(p)[0]}" for p in narrow)
-        return f"CASE {cases} ELSE {source} END", digits
-
-    def _with_century(self, source: str, digits: Cells) -> tuple[str, Cells]:
-        century, last = divmod(last_year(self), 100)
-        test = f"CASE WHEN {source} <= '{last:02}' THEN '{century}' ELSE '{century - 1}' END"
-        centuries = (digits <= f"{last:02}").map({True: str(century), False: str(century - 1)})
-        return self.dialect.joined(test, source), centuries.astype("str") + digits
-
-    @property
-    def _on_own_clock(self) -> str:
-        """A zone without a name is an offset, whose sign databases read in opposite ways."""
-        if not (self.zone and self.dialect.in_zone):
-            return str(self)
-        offset = self.zone.utcoffset(None)
-        name = self.dialect.text(str(self.zone) if offset is None else "UTC")
-        clock = self.dialect.in_zone.format(self, name)
-        return f"({clock}) + INTERVAL '{offset.total_seconds():.0f}' SECOND" if offset else clock
 
     def one_of_numbers(self, source: str, numbers: list[int]) -> str:
         return f"{source} IN ({', '.join(map(str, numbers))})"
 
     def as_steps(self, cycle: str) -> Comparisons:
         """From the text, since a time zone could move a time that the database converts."""
+        written = WrittenDates(self, self.dialect, self._zone)
         if cycle != "weekday":
-            source, digits = self._written("%m" if cycle == "month" else "%H")
+            source, digits = written.part("%m" if cycle == "month" else "%H")
             # Midnight may be written as the day alone.
             source = self.dialect.joined("'0'", source) if cycle == "hour" else source
             number = self.dialect.number(self._where_dated(source))
             yield number, pd.to_numeric("0" + digits, errors="coerce")
-        elif iso := self._iso_date():
+        elif iso := written.iso_date():
             dates = pd.to_datetime(iso[1], format="%Y-%m-%d", errors="coerce")
             yield (
                 self.dialect.weekday.format(self._where_dated(iso[0])),
