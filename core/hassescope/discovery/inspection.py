@@ -70,7 +70,7 @@ def read_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Reading:
 
 def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, ...]:
     """A concept's rule: the listed one, if the search found that concept."""
-    for each in _found(discovery):
+    for each in discovery.all_found:
         if each.intent == intent:
             return each.conditions
     context = discovery.problem.context
@@ -79,11 +79,7 @@ def rule_of(discovery: Discovery, intent: tuple[int, ...]) -> tuple[Condition, .
 
 def found_with_rule(discovery: Discovery, conditions: Sequence[Condition]) -> Subgroup | None:
     """The subgroup of the list or the front that has this rule."""
-    return next((each for each in _found(discovery) if {*each.conditions} == {*conditions}), None)
-
-
-def _found(discovery: Discovery) -> list[Subgroup]:
-    return [*filter(None, (*discovery.subgroups, *discovery.front, discovery.findings.opposite))]
+    return next((each for each in discovery.all_found if {*each.conditions} == {*conditions}), None)
 
 
 def contrasts(problem: Problem, reading: Reading, most: int = 8) -> pd.DataFrame:
@@ -134,15 +130,10 @@ def _counted(
 
 def condition_distributions(problem: Problem, reading: Reading) -> dict[str, Distribution]:
     """For each column of the rule, by its phrase: the rows that pass that part, and the others."""
-    table, found = problem.table, {}
+    table, counts, found = problem.table, problem.target.counts, {}
     for topic in dict.fromkeys(each.topic for each in reading.conditions):
         own = [each for each in reading.conditions if each.topic == topic]
-        name, op, passing, counts = (
-            own[0].column,
-            own[0].op,
-            select(table, own),
-            problem.target.counts,
-        )
+        name, op, passing = own[0].column, own[0].op, select(table, own)
         if op in STEPS:
             labels, bars = [*STEPS[op]], steps_of(table, name, op)
             found[describe(own)] = _counted(labels, bars, bars < 0, passing, counts, op == "hour")

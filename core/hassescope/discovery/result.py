@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import msgspec
-import numpy as np
 import pandas as pd
 
 from hassescope.base.display import Displayed
@@ -17,14 +16,20 @@ from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.census import about_the_sample
 from hassescope.discovery.discretion import Discretion
 from hassescope.discovery.members import marks, read_for_rules
-from hassescope.discovery.plain_values import as_json, of_rule, of_sample, of_subgroup, particulars
+from hassescope.discovery.plain_values import (
+    as_frame,
+    as_json,
+    of_problem,
+    of_rule,
+    of_subgroup,
+    particulars,
+)
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.change import WholeChange, whole_change
 from hassescope.model.conditions import Condition, describe, select, worded
 from hassescope.model.settings import Quality, Settings
 from hassescope.questions.change.question import Change
-from hassescope.questions.offer import PLAIN
 from hassescope.questions.units.unit import columns_of, sentence
 from hassescope.reading import Source
 from hassescope.search import Findings, Subgroup, measure_for
@@ -122,8 +127,7 @@ class Discovery(Displayed):
     def discretion(self) -> Discretion:
         trials = filter(None, (self.held_out, self.second_file))
         tried = (each.conditions for trial in trials for each in trial.checks)
-        found = filter(None, (*self.subgroups, *self.front, self.findings.opposite))
-        rules = [each.conditions for each in found]
+        rules = [each.conditions for each in self.all_found]
         rules += [each.conditions for one in self.subgroups for each in one.alternatives]
         within = self.problem.question.within
         return Discretion(self.problem, [*rules, *tried, *self.edited_rules, within])
@@ -192,6 +196,11 @@ class Discovery(Displayed):
     def front(self) -> list[Subgroup]:
         """For every d ≥ θ the best subgroup with Δ ≥ d, by rising Δ."""
         return list(self.findings.front)
+
+    @property
+    def all_found(self) -> list[Subgroup]:
+        """The list, the front, and any small group that stands out the other way."""
+        return [*filter(None, (*self.subgroups, *self.front, self.findings.opposite))]
 
     @property
     def units(self) -> list[str]:
@@ -268,40 +277,15 @@ class Discovery(Displayed):
 
     def to_frame(self) -> pd.DataFrame:
         """The subgroups, one a row, indexed by rank."""
-        fields = ["rule", "size"]
-        if self.problem.question.offer is PLAIN:
-            fields.append("mean" if self.problem.target.is_numeric else "positives")
-        fields += ["estimate", "interval", "rest", "earned", "added"]
-        fields += ["quality", "delta", "certified", *["p_value"] * (self.validation is not None)]
-        rows = [[getattr(each, field) for field in fields] for each in self.subgroups]
-        frame = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), fields)
-        for place, name in enumerate(
-            ("before", "after", "part", "mix", "rate") * bool(self.change)
-        ):
-            frame.insert(2 + place, name, [getattr(each.change, name) for each in self.subgroups])
-        if self.is_half and self.held_out:
-            levels = np.array([each.level for each in self.held_out.checks], np.float64)
-            frame.insert(1, "held_out", levels)
-        return frame
+        held_out = self.held_out if self.is_half else None
+        return as_frame(self.problem, self.subgroups, self.validation is not None, held_out)
 
     def to_json(self) -> dict[str, Any]:
         """The result as plain values."""
-        problem, shown = self.problem, self.without_cells()
+        problem, shown, small = self.problem, self.without_cells(), self.findings.opposite
         edited = [of_rule(problem, each) for each in self.edited_rules]
         return {
-            "rows": problem.rows,
-            **(
-                {"sample": of_sample(problem, self.settings.sample_seed)}
-                if problem.table.sampling
-                else {}
-            ),
-            "attributes": problem.context.n_attributes,
-            "target": self.settings.target and problem.target.column,
-            "positive": problem.target.positive,
-            "kind": problem.question.offer.name,
-            "question": problem.question.title,
-            "figure": problem.question.figure_name,
-            "overall": problem.overall,
+            **of_problem(problem, self.settings),
             **({"change": as_json(self.change)} if self.change else {}),
             "measure": self.measure,
             "evidence": self.settings.evidence_level,
@@ -323,11 +307,7 @@ class Discovery(Displayed):
                 for each in self.subgroups
             ],
             "front": [of_subgroup(each, self.discretion) for each in self.front],
-            **(
-                {"opposite": of_subgroup(small, self.discretion)}
-                if (small := self.findings.opposite)
-                else {}
-            ),
+            **({"opposite": of_subgroup(small, self.discretion)} if small else {}),
             "validation": as_json(shown.validation) if shown.validation else "not tested",
             **({"held_out": shown.held_out.to_json()} if shown.held_out else {}),
             **({"applied": shown.second_file.to_json()} if shown.second_file else {}),

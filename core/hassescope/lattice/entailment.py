@@ -10,7 +10,7 @@ from hassescope.base.errors import LimitError
 from hassescope.base.formatting import with_commas
 from hassescope.base.progress import Progress, silent
 from hassescope.lattice.implications import canonical_basis
-from hassescope.lattice.rules import Implication, ImplicationLike, Implications, arrow
+from hassescope.lattice.rules import Implication, ImplicationLike, Implications, arrow, sides_of
 from hassescope.model.context import AttributesLike, Context, Names, as_list
 
 _MOST_PRINTED = 5
@@ -78,14 +78,8 @@ def follows(
     contexts = (each.premise.context for each in implications if isinstance(each, Implication))
     context = source.context if isinstance(source, Implications) else next(contexts, None)
     names = context.names if context else as_list
-    sides = [
-        (each.premise.names, each.conclusion.names)
-        if isinstance(each, Implication)
-        else (Names(as_list(each[0])), Names(as_list(each[1])))
-        for each in implications
-    ]
     given, wanted = names(premise), names(conclusion)
-    reached, steps = _closure(sides, given)
+    reached, steps = _closure([*map(sides_of, implications)], given)
     if missing := Names(name for name in wanted if name not in reached):
         breaking = _counterexamples(context, given, wanted) if context else Names()
         return Entailment((), reached, missing, breaking)

@@ -20,7 +20,7 @@ from hassescope.base.progress import Progress, silent
 from hassescope.lattice.concepts import Intent, pack_intents
 from hassescope.lattice.enumeration import count_concepts
 from hassescope.lattice.implications import implication_in
-from hassescope.lattice.rules import Implication, ImplicationLike, Implications
+from hassescope.lattice.rules import Implication, ImplicationLike, Implications, sides_of
 from hassescope.lattice.theory import Theory
 from hassescope.model.context import AttributesLike, Context, Names, as_list
 
@@ -77,7 +77,7 @@ class Exploration:
         """From attributes' names or from a context. The background is taken without asking."""
         origin = source if isinstance(source, Context) else _without_objects(as_list(source))
         _check_origin(origin)
-        known = tuple(_restated(origin, each) for each in background)
+        known = tuple(implication_in(origin, *sides_of(each)) for each in background)
         theory = Theory.empty(origin.n_attributes)
         for implication in known:
             theory = theory.plus(implication.premise, implication.conclusion)
@@ -239,11 +239,8 @@ class Exploration:
     def _completed(self) -> Examples:
         """The latest description of each object, with the cells that follow filled in."""
         names, certain, possible = self.given
-        certain, possible, is_latest = (
-            certain.copy(),
-            possible.copy(),
-            np.ones(len(names), np.bool_),
-        )
+        certain, possible = certain.copy(), possible.copy()
+        is_latest = np.ones(len(names), np.bool_)
         for row in self._open_rows():
             certain[row], possible[row] = self._completed_row(certain[row], possible[row])
             is_latest[row] = names[row] not in names[row + 1 :]
@@ -304,13 +301,6 @@ def _check_origin(origin: Context) -> None:
             f"The lattice has more than {limits.EXPLORED_CONCEPTS:,} concepts, which is the "
             "limit for an exploration to start from. Leave out some attributes."
         )
-
-
-def _restated(context: Context, implication: ImplicationLike) -> Implication:
-    """An implication of another context goes by its names, since its numbers may differ."""
-    if isinstance(implication, Implication):
-        return implication_in(context, implication.premise.names, implication.conclusion.names)
-    return implication_in(context, *implication)
 
 
 def _numbers(mask: Bools) -> Intent:

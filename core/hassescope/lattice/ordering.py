@@ -80,7 +80,7 @@ def iceberg_lattice(context: Context, min_support: float, progress: Progress = s
 
 def poset(context: Context, intents: Iterable[AttributesLike]) -> Lattice:
     """The concepts that these sets of attributes generate, each once, in their order."""
-    return _ordered(context, {concept_of(context, intent) for intent in intents})
+    return order_part(Concepts.of(context, (concept_of(context, each) for each in intents)))
 
 
 def around(context: Context, generators: Iterable[AttributesLike], most: int = 60) -> Lattice:
@@ -96,7 +96,7 @@ def around(context: Context, generators: Iterable[AttributesLike], most: int = 6
         if len(shown) >= most:
             break
         shown.add(landmark)
-    return _ordered(context, shown)
+    return order_part(Concepts.of(context, shown))
 
 
 def _landmarks(
@@ -105,10 +105,6 @@ def _landmarks(
     for rank, rule in enumerate(rules):
         yield from (concept_of(context, [attribute]) for attribute in rule)
         yield from (join(context, chosen[rank].intent, other.intent) for other in chosen[:rank])
-
-
-def _ordered(context: Context, concepts: set[Concept]) -> Lattice:
-    return order_part(Concepts.of(context, concepts))
 
 
 def order_part(concepts: Concepts, progress: Progress = silent) -> Lattice:

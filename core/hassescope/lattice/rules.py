@@ -11,7 +11,7 @@ from hassescope.base.bits import Bits, Bools, Floats, Ints
 from hassescope.base.errors import InputError
 from hassescope.lattice.concepts import equal_sets, pack_intent, unpack_intents
 from hassescope.lattice.enumeration import least_size
-from hassescope.model.context import AttributesLike, Context, NamedIntent
+from hassescope.model.context import AttributesLike, Context, NamedIntent, Names, as_list
 
 Measure = Literal["support", "confidence", "lift"]
 
@@ -34,6 +34,13 @@ class Implication(NamedTuple):
 
 ImplicationLike = Implication | tuple[AttributesLike, AttributesLike]
 """An implication, or just its premise and its conclusion."""
+
+
+def sides_of(implication: ImplicationLike) -> tuple[Names, Names]:
+    """An `Implication` goes by its names, since its numbers may differ in another context."""
+    if isinstance(implication, Implication):
+        return implication.premise.names, implication.conclusion.names
+    return Names(as_list(implication[0])), Names(as_list(implication[1]))
 
 
 class Rule(NamedTuple):
@@ -156,12 +163,12 @@ class Rules(_Packed[Rule]):
         kept = super().filter(min_support, premise=premise, conclusion=conclusion)
         return kept[(kept.confidences >= min_confidence) & (kept.lifts >= min_lift)]
 
-    def sort_by(self, measure: Measure, descending: bool = True) -> "Rules":
-        """Rules that tie keep their order."""
+    def sort_by(self, measure: Measure) -> "Rules":
+        """The highest first. Rules that tie keep their order."""
         figures = {"support": self.supports, "confidence": self.confidences, "lift": self.lifts}
         if measure not in figures:
             raise InputError(f"Sort by one of {', '.join(get_args(Measure))}, not {measure!r}.")
-        return self[np.argsort(figures[measure] * (-1 if descending else 1), kind="stable")]
+        return self[np.argsort(-figures[measure], kind="stable")]
 
 
 def check_confidence(min_confidence: float) -> None:

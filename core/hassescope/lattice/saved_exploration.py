@@ -14,7 +14,7 @@ import numpy as np
 from hassescope.base.errors import InputError
 from hassescope.base.writing import write_file
 from hassescope.lattice.exploration import Exploration
-from hassescope.lattice.rules import Implication, arrow
+from hassescope.lattice.rules import arrow, sides_of
 from hassescope.model.context import Context, check_size
 
 VERSION = 1
@@ -61,9 +61,9 @@ def save_exploration(exploration: Exploration, path: str | os.PathLike[str] | No
         VERSION,
         names.tolist(),
         objects[: origin.n_objects],
-        [_Implication(*_sides(each)) for each in exploration.background],
+        [_Implication(*sides_of(each)) for each in exploration.background],
         [
-            _Answer(*_sides(question), None if name is None else next(counterexamples))
+            _Answer(*sides_of(question), None if name is None else next(counterexamples))
             for question, name in exploration.answers
         ],
     )
@@ -81,7 +81,7 @@ def open_exploration(source: bytes | str | os.PathLike[str]) -> Exploration:
     )
     for number, answer in enumerate(file.answers, 1):
         question, example = exploration.question, answer.counterexample
-        if question is None or _sides(question) != (answer.premise, answer.conclusion):
+        if question is None or sides_of(question) != (answer.premise, answer.conclusion):
             raise InputError(
                 f"Answer {number} of the file is to {arrow(answer.premise, answer.conclusion)}, "
                 "which is not the question at that point."
@@ -112,7 +112,3 @@ def _origin(file: _File) -> Context:
             raise InputError(f"Only a counterexample may have unknown cells, not {each.name!r}.")
         row[blank.numbers(each.attributes)] = True
     return Context.from_cells(cells, names, file.attributes)
-
-
-def _sides(implication: Implication) -> tuple[list[str], list[str]]:
-    return list(implication.premise.names), list(implication.conclusion.names)

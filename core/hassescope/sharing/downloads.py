@@ -1,6 +1,6 @@
 """Tables to take away. Rows keep the user's own cells, and no text becomes a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -45,13 +45,19 @@ def named_rules(discovery: Discovery, prefix: str = "") -> dict[str, Rule]:
 
 def with_marks(table: Table, masks: Mapping[str, Bools]) -> pd.DataFrame:
     """The table's source, with a column for each mask, under names that it does not have yet."""
-    names = [*masks]
-    while not {*table.cells.columns}.isdisjoint(names):
-        names = [f"new_{name}" for name in names]
+    names = free_names(masks, table.cells.columns)
     marks = np.full((len(table.cells), len(names)), np.nan, np.float32)
     for number, mask in enumerate(masks.values()):
         marks[table.places, number] = mask
     return pd.concat([table.cells, pd.DataFrame(marks, table.cells.index, names, "Int8")], axis=1)
+
+
+def free_names(wanted: Iterable[str], taken: Iterable[Hashable]) -> list[str]:
+    """For a set of new columns, all with the same prefix if one needs it."""
+    names, taken = [*wanted], {*taken}
+    while not taken.isdisjoint(names):
+        names = [f"new_{name}" for name in names]
+    return names
 
 
 def discretized_table(study: Study) -> pd.DataFrame:
@@ -61,12 +67,12 @@ def discretized_table(study: Study) -> pd.DataFrame:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a byte order mark, without which Excel would garble ≤."""
-    safe = frame.set_axis([*map(_csv_cell, frame.columns)], axis="columns")
+    safe = frame.set_axis([*map(csv_cell, frame.columns)], axis="columns")
     for number, (_, cells) in enumerate(frame.items()):
         if cells.dtype.kind == "f":
             safe.isetitem(number, cells.astype("str").str.removesuffix(".0").array)
         elif cells.dtype.kind not in "biuMm" and not _is_harmless_text(cells):
-            safe.isetitem(number, cells.map(_csv_cell, na_action="ignore").array)
+            safe.isetitem(number, cells.map(csv_cell, na_action="ignore").array)
     # With these line ends, a cell that holds either of the two characters is put in quotes.
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
@@ -94,7 +100,7 @@ def xlsx_bytes(frame: pd.DataFrame, discovery: Discovery | None = None) -> bytes
     return workbook(frame, None if frame.empty else load_table(frame))
 
 
-def _csv_cell(cell: Any) -> str:
+def csv_cell(cell: Any) -> str:
     """A cell that came with its apostrophe gets no second one."""
     return spreadsheet_text(from_spreadsheet_text(as_text(cell)))
 

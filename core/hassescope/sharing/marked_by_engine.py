@@ -10,13 +10,13 @@ from pyarrow.csv import CSVWriter
 from pyarrow.parquet import ParquetWriter
 
 from hassescope.base.errors import InputError
-from hassescope.base.escaping import from_spreadsheet_text, spreadsheet_text
 from hassescope.base.writing import replacing
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
 from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Field
 from hassescope.reading.engines.relation import ROWS, Relation, as_declared
 from hassescope.reading.engines.spark import Spark
+from hassescope.sharing.downloads import csv_cell, free_names
 from hassescope.sharing.in_engine import EngineRules, bit
 
 Rules = Mapping[str, Sequence[Condition]]
@@ -28,10 +28,8 @@ def write_by_engine(
     """As CSV or Parquet. Spark writes a folder of that name, where its cluster sees the path."""
     engine, is_csv = relation.engine, path.suffix.lower() == ".csv"
     marks = _marks(relation, results)
-    own = [each.name for each in relation.fields]
-    while not {*own}.isdisjoint(marks):
-        marks = {f"new_{name}": mark for name, mark in marks.items()}
-    fields = [*relation.fields, *(Field(name, "integer") for name in marks)]
+    of_marks = free_names(marks, (each.name for each in relation.fields))
+    fields = [*relation.fields, *(Field(name, "integer") for name in of_marks)]
     cells = [
         f"c{place}"
         if (is_csv and field.type in ("text", "list", "duration")) or not engine.keeps_types
@@ -88,15 +86,12 @@ def _write(batches: Iterable[Batch], file: BinaryIO, is_csv: bool) -> None:
 def _for_spreadsheets(rows: Batch) -> Batch:
     """No text becomes a formula."""
 
-    def harmless(text: str) -> str:
-        return spreadsheet_text(from_spreadsheet_text(text))
-
     def column(cells: Any) -> Any:
         if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
             return cells
         cells = cells.combine_chunks()
         odd = pc.fill_null(pc.match_substring_regex(cells, r"^[\s'=@+-]|^\p{Z}"), False)
-        safe = pa.array([*map(harmless, cells.filter(odd).to_pylist())], cells.type)
+        safe = pa.array([*map(csv_cell, cells.filter(odd).to_pylist())], cells.type)
         return pc.replace_with_mask(cells, odd, safe)
 
-    return pa.table([*map(column, rows.columns)], [*map(harmless, rows.column_names)])
+    return pa.table([*map(column, rows.columns)], [*map(csv_cell, rows.column_names)])
