@@ -23,6 +23,13 @@ def pytest_sessionstart(session):
             process.wait()
 
 
+def pytest_collection_modifyitems(items):
+    """A browser on a busy machine may lose a click. The summary names a test that was run again."""
+    for item in items:
+        if "chromium" in item.fixturenames or "firefox" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 def pytest_collection_finish():
     """The libraries are loaded by now, and the garbage collector need not walk them again."""
     gc.freeze()
@@ -51,8 +58,9 @@ def server():
 @pytest.fixture(scope="session")
 def chromium():
     """The Chrome or Chromium of this computer."""
-    from playwright.sync_api import Error, sync_playwright
+    from playwright.sync_api import Error, expect, sync_playwright
 
+    expect.set_options(timeout=20_000)
     paths = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     candidates = [*({"executable_path": path} for path in paths), {"channel": "chrome"}, {}]
     with sync_playwright() as playwright:

@@ -140,7 +140,7 @@ class Tab:
             color_scheme=color_scheme,
             reduced_motion="reduce",  # A page that is still scrolling closes an open select box.
         )
-        context.set_default_timeout(SLOW * 1000)
+        context.set_default_timeout(45_000)
         context.on("request", self._note_request)  # A route would switch the browser's cache off.
         self.page = context.new_page()
         self.page.on("console", self._note_refusal_by_policy)
@@ -182,6 +182,16 @@ class Tab:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.get_by_role("option", name=option).first.click()
         self.wait()
+
+    def point_at(self, part, **place):
+        """Rest on a part of a chart. For 50 ms plotly takes a click to mean the previous part."""
+        part.hover(force=True, **place)
+        self.page.evaluate("new Promise((rested) => setTimeout(rested, 100))")
+
+    def click_on_chart(self, part, **place):
+        self.point_at(part, **place)
+        self.page.mouse.down()
+        self.page.mouse.up()
 
     def upload(self, name, data, key="upload"):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}

@@ -1,5 +1,7 @@
 """Asking why something changed, in the explorer."""
 
+import pytest
+
 import hassescope as hs
 from explorer.pages.test_findings import unfold
 from explorer.pages.test_search import finish
@@ -32,11 +34,12 @@ def test_a_group_is_shown_over_time_and_looked_inside(explorer):
     assert answer.startswith("Within the 242 rows where children > 0") and "fell from 230" in answer
 
 
+@pytest.mark.browser
 def test_a_click_chooses_the_periods_and_a_second_file_is_the_later_one(tab):
     tab.choose("Question", "Why did it change?")
     tab.button("Try it on a sample").click()
     tab.page.locator(".st-key-waterfall .bars").first.wait_for()
-    tab.page.locator(".st-key-periods .bars .point").nth(1).click(force=True)
+    tab.click_on_chart(tab.page.locator(".st-key-periods .bars .point").nth(1))
     tab.page.get_by_text("rose from 158 in July 2016 to 190 in August 2016").wait_for()
     tab.assert_fits()
 

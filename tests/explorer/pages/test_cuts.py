@@ -134,7 +134,7 @@ def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit
     expect(tab.page.get_by_role("radio", name="Locked")).to_be_checked()
     expect(typed).to_have_value("1, 1.02, 1.04, 2")
     handle = tab.page.locator(".st-key-cuts-histogram .scatterlayer .point").nth(1)
-    handle.hover(force=True)
+    tab.point_at(handle)
     handle.dblclick(force=True, delay=160)
     tab.page.wait_for_timeout(600)
     tab.wait()
@@ -161,16 +161,16 @@ def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
         page.locator(".st-key-cuts-histogram"),
         page.locator(".st-key-cuts-values textarea").first,
     )
-    page.locator(".st-key-cuts-overview .draglayer .x2y2 .nsewdrag").click(force=True)
+    tab.click_on_chart(page.locator(".st-key-cuts-overview .draglayer .x2y2 .nsewdrag"))
     expect(chart.locator(".xtitle")).to_have_text(column)
     expect(typed).to_have_value(re.compile(r"^12\."))
     before = typed.input_value()
-    chart.locator(".scatterlayer .point").first.click(force=True)
+    tab.click_on_chart(chart.locator(".scatterlayer .point").first)
     expect(typed).not_to_have_value(before)
     tab.wait()
     fewer = typed.input_value()
     assert fewer.count(",") == before.count(",") - 1
-    chart.locator(".barlayer .point").first.click(force=True)
+    tab.click_on_chart(chart.locator(".barlayer .point").first)
     expect(typed).to_have_value(f"10.8, {fewer}")
     tab.button("Download").click()
     with page.expect_download() as download:

@@ -290,7 +290,7 @@ def test_every_panel_fits_charts_select_and_the_report_asks_for_nothing(tab, tmp
     unfold("Compare")
     squares = page.locator(".st-key-overlaps .nsewdrag")
     squares.scroll_into_view_if_needed()
-    squares.click(position={"x": 10, "y": squares.bounding_box()["height"] - 6}, force=True)
+    tab.click_on_chart(squares, position={"x": 10, "y": squares.bounding_box()["height"] - 6})
     panel.get_by_text(first).wait_for(state="detached")
     unfold("Test")
     panel.get_by_text("A second file").click()
