@@ -14,10 +14,11 @@ from hassescope.questions import Question
 
 _FEWEST_ROWS = 30
 """In a smaller table some column matches the target by chance."""
-_MOST_ROWS = 50_000
+_MOST_ROWS = 20_000
 _TELLING = 0.85
 _UNLIKELY = 1e-9
 _OFTEN_COPIED = 0.3
+_ADVICE = "If it is only known afterwards, leave it out."
 
 
 class Leak(NamedTuple):
@@ -58,10 +59,14 @@ def find_leaks(table: Table, question: Question, cuts: Cuts) -> list[Leak]:
 
 def leak_notices(leaks: Sequence[Leak]) -> list[str]:
     return [
-        f"{leak.column!r} nearly gives {leak.outcome} away: {leak.reason}. "
-        "If it is only known afterwards, leave it out."
+        f"{leak.column!r} nearly gives {leak.outcome} away: {leak.reason}. {_ADVICE}"
         for leak in leaks
     ]
+
+
+def tells_of_leak(notice: str) -> bool:
+    """Such a notice puts the whole list in doubt, and so stands above it."""
+    return notice.endswith(_ADVICE)
 
 
 def _groups(table: Table, name: str, cuts: Sequence[float]) -> Ints:
