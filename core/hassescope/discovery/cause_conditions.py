@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hassescope.discretization import Cuts, subgroup_cuts
-from hassescope.discretization.cutting import FINE_QUANTILES
+from hassescope.discretization import Cuts
+from hassescope.discretization.cutting import FINE_QUANTILES, later_cuts
 from hassescope.model.conditions import Attribute, Condition
 from hassescope.model.context import Context
 from hassescope.model.scaling import cut_attributes, extended
@@ -37,7 +37,7 @@ def for_causes(
     fine = settings.replace(quantiles=settings.quantiles or FINE_QUANTILES)
     for each in compared if numbers else ():
         asked = fine if len(numbers) <= _FEW_NUMBERS else settings
-        own = subgroup_cuts(rest.take(each.rows), each.targets[0], asked, first=cuts)
+        own = later_cuts(rest.take(each.rows), each.targets[0], asked, cuts)
         more += cut_attributes(table, own, settings)
     context = extended(context, table, dict.fromkeys(more))
 

@@ -8,7 +8,7 @@ from hassescope.base.bits import Floats, sizes
 from hassescope.discovery.picking import pickers
 from hassescope.discovery.picking.parts import Parts
 from hassescope.discretization import Cuts
-from hassescope.discretization.cutting import sampled_rows, subgroup_cuts
+from hassescope.discretization.cutting import later_cuts, sampled_rows
 from hassescope.model.category_sets import CategorySets
 from hassescope.model.conditions import Attribute, worded
 from hassescope.model.context import Context
@@ -61,7 +61,7 @@ class Contexts:
     @cached_property
     def _finer(self) -> Context:
         table, settings = self._table, self._settings
-        cuts = subgroup_cuts(table, self._question.scored, settings, first=self._cuts)
+        cuts = later_cuts(table, self._question.scored, settings, self._cuts)
         return extended(self._whole, table, cut_attributes(table, cuts, settings))
 
     def _without_trifles(self, context: Context) -> Context:

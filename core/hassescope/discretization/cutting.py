@@ -6,6 +6,7 @@ import numpy as np
 
 from hassescope.base.bits import Floats, Ints
 from hassescope.base.progress import Progress, silent
+from hassescope.base.threads import map_columns
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.classes import target_classes
 from hassescope.discretization.cuts import Cut, Cuts, Origin, Step
@@ -15,14 +16,14 @@ from hassescope.discretization.modes import GRIDS
 from hassescope.discretization.profile import Profile
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
-from hassescope.model.target import Target
+from hassescope.model.target import RARE, Target
 
 SUBGROUP_CAP = 3
 """The χ² cuts a column gets for a search, unless `max_cuts` is set. Every cut lowers Δ."""
 LATER_CAP = 5
 """The further ones for the later rounds, in which Δ plays no part."""
 _STRICTER = 5
-"""On many rows, further cuts need α to this power. Noise passes α, and slows the search."""
+"""On many rows, a tested search needs α to this power. Noise passes α, lowers Δ and costs time."""
 QUANTILES = 5
 FINE_QUANTILES = 20
 MOST_ROWS_CUT_FINELY = 10_000
@@ -30,7 +31,6 @@ QUANTILE_COLUMNS = 32
 """The most columns that get quantile cuts beside their χ² cuts; twice as many under a test."""
 SAMPLE_VALUES = 3_000_000
 """Cuts for a search are chosen on a sample of rows if the columns hold more values than this."""
-_RARE = 0.05
 _LATER_VALUES = 400_000
 """The same for the further cuts, unless a class is rare. The first have fixed what is sharp."""
 
@@ -48,39 +48,46 @@ def class_cuts(
 
 
 def subgroup_cuts(
-    table: Table,
-    target: Target,
-    settings: Settings,
-    progress: Progress = silent,
-    *,
-    first: Cuts | None = None,
+    table: Table, target: Target, settings: Settings, progress: Progress = silent
 ) -> Cuts:
-    """The cuts for a search: a few a column by the mode.
+    """The cuts for a search's first round: a few a column by the mode."""
+    cutter = _Cutter(table, settings, progress, _rows_to_cut(table, target, settings))
+    return _for_search(cutter, target, SUBGROUP_CAP, bool(settings.add_quantiles))
 
-    Later rounds get more beside the `first`, and quantiles.
-    """
-    is_later, share = first is not None, 1.0 if target.is_numeric else float(target.values.mean())
-    is_rare = not target.is_numeric and not _RARE < share < 1 - _RARE
-    values = _LATER_VALUES if is_later and not is_rare else np.inf
-    rows = sampled_rows(table, settings, target.counts, values)
-    if settings.mode == "quantile" and target.counts is None:
-        rows = slice(None)
-    if is_later and target.size() > MOST_ROWS_CUT_FINELY:
-        settings = settings.replace(alpha=settings.alpha**_STRICTER)
-    cutter = _Cutter(table, settings, progress, rows, first)
-    may_add = settings.add_quantiles is not False
-    adds_quantiles, favoured = settings.add_quantiles or (is_later and may_add), cutter.free
+
+def later_cuts(table: Table, target: Target, settings: Settings, first: Cuts) -> Cuts:
+    """The first cuts, more by the mode, and quantiles."""
+    is_rare = not target.is_numeric and not RARE < target.values.mean() < 1 - RARE
+    rows = _rows_to_cut(table, target, settings, SAMPLE_VALUES if is_rare else _LATER_VALUES)
+    cutter = _Cutter(table, settings, silent, rows, first)
+    return _for_search(cutter, target, LATER_CAP, settings.add_quantiles is not False)
+
+
+def _for_search(cutter: "_Cutter", target: Target, cap: int, adds_quantiles: bool) -> Cuts:
+    settings, favoured = cutter.settings, cutter.free
+    is_large = target.size() > MOST_ROWS_CUT_FINELY
+    if is_large and settings.tests_evidence:
+        cutter.alpha **= _STRICTER
     if cutter.free and settings.mode != "quantile":
-        sample = target if isinstance(rows, slice) else target.take(rows)
+        sample = target if isinstance(cutter.rows, slice) else target.take(cutter.rows)
         work = cutter.line_up(target_classes(sample).labels, target.size())
         favoured = cutter.most_telling(work) if adds_quantiles else []
-        if settings.tests_evidence and may_add:
+        if settings.tests_evidence and settings.add_quantiles is not False:
             cutter.draw_profiles(work, sample)
-        cutter.add_chi_squared(work, LATER_CAP if is_later else SUBGROUP_CAP)
+        cutter.add_chi_squared(work, cap)
         cutter.add_alone()
-    is_fine = settings.tests_evidence and adds_quantiles
-    cutter.add_quantiles(favoured, _fine_quantiles(target.size()) if is_fine else 0)
+    # A cut that must be earned can afford to be fine. On many rows the χ² cuts are exact.
+    is_fine = settings.tests_evidence and adds_quantiles and not is_large
+    cutter.add_quantiles(favoured, FINE_QUANTILES if is_fine else QUANTILES)
     return cutter.cuts()
+
+
+def _rows_to_cut(
+    table: Table, target: Target, settings: Settings, values: float = np.inf
+) -> Ints | slice:
+    if settings.mode == "quantile" and target.counts is None:
+        return slice(None)
+    return sampled_rows(table, settings, target.counts, values)
 
 
 def sampled_rows(
@@ -103,11 +110,6 @@ def sampled_rows(
     return rows if counts is None else counts.cumsum().searchsorted(rows, "right")
 
 
-def _fine_quantiles(rows: int) -> int:
-    """A cut that must be earned can afford to be fine. On many rows the χ² cuts are exact."""
-    return FINE_QUANTILES if rows <= MOST_ROWS_CUT_FINELY else QUANTILES
-
-
 class _Cutter:
     """The cuts of one table while they are being made. Columns go by their numbers."""
 
@@ -120,6 +122,7 @@ class _Cutter:
         first: Cuts | None = None,
     ) -> None:
         self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
+        self.alpha = settings.alpha
         self.names = table.features(settings.target, "number", "date")
         self.made: list[dict[float, Origin]] = [
             dict.fromkeys(first[name], "own")
@@ -151,15 +154,10 @@ class _Cutter:
         return Cuts(by_column, mode, tuple(self.steps), self.reason, tuple(self.notices))
 
     def line_up(self, labels: Ints, rows: int) -> Work:
-        def keep_axis(column: int) -> tuple[Floats, Axis]:
-            numbers, axis = self._sort(column)
-            self.axes.append(axis)
-            return numbers, axis
-
         if len(labels) < rows:
             self.notices.append(f"The cuts were chosen on a sample of {len(labels):,} rows.")
-        count = len(self.names)
-        return line_up(map(keep_axis, range(count)), count, labels, self.settings.alpha)
+        work, self.axes = line_up(self._sort, len(self.names), labels, self.alpha)
+        return work
 
     def add_chi_squared(self, work: Work, default_cap: float = np.inf) -> None:
         """The paper's loop: make the best proposal's cut, until there is no proposal."""
@@ -186,13 +184,13 @@ class _Cutter:
             room[best.column] -= 1
             if not room[best.column]:
                 grid.close(best.column)
-        self.reason = _reason(grid, len(self.free), self.settings.alpha)
+        self.reason = _reason(grid, len(self.free), self.alpha)
 
-    def add_quantiles(self, columns: Iterable[int], fine: int = 0) -> None:
-        """`fine` is the default number of bins in the columns that are scaled in ranges."""
+    def add_quantiles(self, columns: Iterable[int], in_ranges: int = QUANTILES) -> None:
+        """`in_ranges` is the default number of bins in the columns that are scaled in ranges."""
         for column in columns:
             in_bins = self.settings.scales.get(self.names[column], self.settings.scale) == "bins"
-            bins = self.settings.quantiles or (QUANTILES if in_bins or not fine else fine)
+            bins = self.settings.quantiles or (QUANTILES if in_bins else in_ranges)
             axis = self.axes[column] if self.axes else self._sort(column)[1]
             room = int(min(self._room(column), len(axis.values)))
             for rank in axis.quantile_gaps(min(bins, room + 1)):
@@ -215,9 +213,12 @@ class _Cutter:
     def draw_profiles(self, work: Work, target: Target) -> None:
         """From then on, each cut is as round as the evidence allows."""
         deviations = target.deviations[0] * target.weights_of(target.all_rows)
-        for column in self.free:
+
+        def draw(column: int) -> tuple[int, Profile]:
             rows = work.lines[column, : len(self.axes[column].values)] >> ROW_SHIFT & ROW_MASK
-            self.profiles[column] = Profile(self.axes[column], deviations[rows])
+            return column, Profile(self.axes[column], deviations[rows])
+
+        self.profiles = dict(map_columns(draw, self.free, rows=len(deviations)))
 
     def add_alone(self) -> None:
         """In a wide table, the local modes' cells are soon too small to show a telling column."""

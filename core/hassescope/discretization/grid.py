@@ -1,14 +1,13 @@
 """The grid of the cuts made so far, whose cells are the paper's meet-irreducible concepts."""
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Floats, Ints
+from hassescope.base.threads import THREADS, map_columns
 from hassescope.discretization import kernels
 from hassescope.discretization.axis import Axis
 from hassescope.discretization.kernels import (
@@ -25,7 +24,8 @@ _ENTRIES_A_CALL = 16_000_000
 """Entries times classes in one compiled call; the work can be stopped between two calls."""
 _ENTRIES_FOR_THREADS = 1_000_000
 """A smaller pass ends within milliseconds, and is often one of many folds or shuffles at once."""
-_THREADS = min(os.cpu_count() or 1, 4)
+_THREADS = min(THREADS, 4)
+"""Each needs a `Room`."""
 
 
 class Room(NamedTuple):
@@ -148,8 +148,7 @@ class Grid:
         """Each thread takes some columns. As with one thread, a tie goes to the earlier column."""
         shares = np.array_split(columns, len(self._rooms))
         copies = [cells.copy() for _ in shares]
-        with ThreadPoolExecutor(len(shares)) as threads:
-            list(threads.map(run, copies, shares, self._rooms))
+        map_columns(run, copies, shares, self._rooms, rows=_ENTRIES_FOR_THREADS)
         for copy in copies:
             better = copy["gain"] > cells["gain"]
             cells[better] = copy[better]
@@ -176,20 +175,25 @@ def propose_stretch(work: Work, column: int, start: int, stop: int) -> Proposal 
 
 
 def line_up(
-    columns: Iterable[tuple[Floats, Axis]], n_columns: int, labels: Ints, alpha: float
-) -> Work:
-    """The kernels' arrays, with all rows in one cell."""
+    sort: Callable[[int], tuple[Floats, Axis]], n_columns: int, labels: Ints, alpha: float
+) -> tuple[Work, list[Axis]]:
+    """The kernels' arrays, with all rows in one cell. `sort` gives a column's numbers and axis."""
     n_rows, n_classes = len(labels), int(labels.max()) + 1
     limits.check(n_classes, limits.CLASSES, "classes", "Choose another target.")
     lines = np.empty((n_columns, n_rows), np.int64)
     tags = np.arange(n_rows) << kernels.ROW_SHIFT | labels
-    for line, (numbers, axis) in zip(lines, columns, strict=True):
+
+    def fill(column: int, line: Ints) -> Axis:
+        numbers, axis = sort(column)
         ends = np.concatenate(([-1], axis.gaps(), [len(axis.values) - 1]))
         line[: len(axis.values)] = np.repeat(ends[1:], ends[1:] - ends[:-1])
         line[len(axis.values) :] = MISSING
         line <<= RANK_SHIFT
         line |= tags[numbers.argsort()]
-    return Work(lines, critical_values(alpha, n_classes), Room.of(n_rows, n_classes))
+        return axis
+
+    axes = map_columns(fill, range(n_columns), lines, rows=n_rows)
+    return Work(lines, critical_values(alpha, n_classes), Room.of(n_rows, n_classes)), axes
 
 
 def critical_values(alpha: float, n_classes: int) -> Floats:

@@ -184,7 +184,7 @@ def with_all_rows(table: Table, settings: Settings) -> Table:
 def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
     """The χ² of every cut of these values. A long curve is thinned, and keeps its peak."""
     axis = Axis.of(numbers)
-    work = line_up([(numbers, axis)], 1, labels, alpha)
+    work, _ = line_up(lambda _: (numbers, axis), 1, labels, alpha)
     propose_stretch(work, 0, 0, len(labels))
     gaps = axis.gaps()
     gains = work.room.gains[: len(gaps)]

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bits, Floats, Ints, pack, sizes
+from hassescope.base.threads import map_columns
 from hassescope.model.conditions import Attribute, Condition
 from hassescope.model.context import Context, check_size
 from hassescope.model.settings import Direction
@@ -79,13 +80,17 @@ class CategorySets:
         for place, (first, *_) in enumerate(each.conditions for each in context.attributes):
             if first.op == "=" and table.columns[first.column].kind in ("category", "text"):
                 by_column[first.column][str(first.value)] = place
-        self._table, self._masses, self._columns = table, target.masses, []
-        for name, places in by_column.items():
-            if len(places) > 2:
-                codes, rows = _codes(table, name, list(places)), context.columns[[*places.values()]]
-                masses = np.bincount(codes, self._masses, len(places) + 2)
-                self._columns.append(_Column(name, tuple(places), rows, codes, masses))
-        self._by_target = [*self._ranked(target.deviations[0] * (1 if direction == "high" else -1))]
+        self._table, self._masses = table, target.masses
+
+        def column(name: str) -> _Column:
+            places = by_column[name]
+            codes, rows = _codes(table, name, list(places)), context.columns[[*places.values()]]
+            masses = np.bincount(codes, self._masses, len(places) + 2)
+            return _Column(name, tuple(places), rows, codes, masses)
+
+        names = [name for name, places in by_column.items() if len(places) > 2]
+        self._columns = map_columns(column, names, rows=len(table))
+        self._by_target = self._ranked(target.deviations[0] * (1 if direction == "high" else -1))
 
     def for_target(self, context: Context) -> Context:
         return self._with_sets(context, self._by_target)
@@ -105,18 +110,21 @@ class CategorySets:
             orders.append((order[is_taken[order]][: len(order) // 2], sums, z))
         return self._with_sets(context, orders)
 
-    def _ranked(self, deviations: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
+    def _ranked(self, deviations: Floats) -> list[tuple[Ints, Floats, Floats]]:
         """For each column its categories from the highest down, their sums, and their z."""
         if not self._columns:
-            return
+            return []
         weighted = deviations if self._masses is None else deviations * self._masses
         spread = np.sqrt(np.average(deviations**2, weights=self._masses))
-        for column in self._columns:
+
+        def rank(column: _Column) -> tuple[Ints, Floats, Floats]:
             count = len(column.values)
             sums, masses = np.bincount(column.codes, weighted, count + 2), column.masses[:count]
             order = np.argsort(-(sums[:count] / (masses + _PRIOR_ROWS)).round(12), kind="stable")
             errors = np.maximum(spread * np.sqrt(masses), np.finfo(float).tiny)
-            yield order, sums.astype(float), sums[:count] / errors
+            return order, sums.astype(float), sums[:count] / errors
+
+        return map_columns(rank, self._columns, rows=len(deviations))
 
     def _with_sets(self, context: Context, orders: list[tuple[Ints, Floats, Floats]]) -> Context:
         columns, attributes = [context.columns], []
@@ -138,4 +146,4 @@ def _codes(table: Table, name: str, values: list[str]) -> Ints:
     cells = pd.Categorical(table.frame[name].array)
     places = {value: place for place, value in enumerate(values)}
     of_category = [places.get(each, len(values)) for each in cells.categories.tolist()]
-    return np.asarray(np.array([*of_category, len(values) + 1], np.uint8)[cells.codes])
+    return np.asarray(np.array([*of_category, len(values) + 1], np.uint8).take(cells.codes))

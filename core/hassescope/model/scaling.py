@@ -1,13 +1,15 @@
 """Conceptual scaling: a table and its cuts become a formal context."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial, reduce
-from itertools import pairwise
+from functools import cache, partial, reduce
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import pack, words_for
+from hassescope.base.threads import map_columns
 from hassescope.model.conditions import Attribute, Condition, Tester
 from hassescope.model.context import Context, check_size
 from hassescope.model.settings import Scale, Settings
@@ -25,21 +27,28 @@ def scale(
     """The context of the table's features. Cuts are on the axis of `Table.numbers`."""
     for name in settings.scales:
         table.column(name)  # Refuses a name that is none.
-    attributes = [
-        attribute
-        for name in table.features(settings.target)
-        for attribute in _attributes(table, name, cuts.get(name, ()), settings, default)
-    ]
-    return context_from(table, attributes)
+    by_column = map_columns(
+        lambda name: [*_attributes(table, name, cuts.get(name, ()), settings, default)],
+        table.features(settings.target),
+        rows=len(table),
+    )
+    return context_from(table, [*chain.from_iterable(by_column)])
 
 
 def context_from(table: Table, attributes: Sequence[Attribute]) -> Context:
     check_size(len(table), len(attributes))
     columns = np.empty((len(attributes), words_for(len(table))), np.uint64)
-    tester = lru_cache(maxsize=1)(partial(Tester, table))
+
+    def fill(numbered: list[tuple[int, Attribute]]) -> None:
+        tester = cache(partial(Tester, table))
+        for number, attribute in numbered:
+            passing = (tester(each.column).passing(each) for each in attribute.conditions)
+            columns[number] = pack(reduce(np.logical_and, passing))
+
+    by_column = defaultdict(list)
     for number, attribute in enumerate(attributes):
-        passing = (tester(each.column).passing(each) for each in attribute.conditions)
-        columns[number] = pack(reduce(np.logical_and, passing))
+        by_column[attribute.conditions[0].column].append((number, attribute))
+    map_columns(fill, by_column.values(), rows=len(table))
     return Context(columns, table.frame.index, attributes)
 
 

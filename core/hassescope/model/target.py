@@ -20,7 +20,9 @@ _AFFIRMATIVE = (*YES, "t", "positive", "pos", "ja", "oui", "sí", "sì", "sim", 
 FEWEST_IN_AN_ARM = 10
 _MOST_CLASSES_OFFERED = 200
 _MOST_NUMBERS_AS_CLASSES = 30
-_RARE = 1e-3
+RARE = 0.05
+"""A class of a smaller share of the rows is rare."""
+_EVENT_SHARE = 1e-3
 """Events are tested as a class this rare, which is as good as Poisson's distribution."""
 _LEAST_EXPECTED = 0.05
 
@@ -77,7 +79,7 @@ class Target:
         if self.noise is not None:
             left = sign * deviations if residuals is None else residuals
             least = _LEAST_EXPECTED * np.average(self.values, weights=self.masses)
-            trials = np.maximum(self.values - sign * np.ldexp(left, exponent), least) / _RARE
+            trials = np.maximum(self.values - sign * np.ldexp(left, exponent), least) / _EVENT_SHARE
             shares = self.values / trials
             return Scores((sign < 0) + sign * shares, weights * trials, weights * self.noise, True)
         if residuals is None and not self.is_numeric:

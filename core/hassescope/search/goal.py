@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hassescope.base.bits import Bools, Floats
 from hassescope.base.errors import InputError
 from hassescope.model.settings import Direction, Quality, Settings
-from hassescope.model.target import Target
+from hassescope.model.target import RARE, Target
 from hassescope.questions import offer_of
 from hassescope.search.kernels import measures
 from hassescope.search.kernels.measures import ANY_LENGTH, Goal
@@ -21,7 +21,6 @@ EARNED_CONDITIONS = 4
 """The default limit on the conditions of a rule that is tested, or follows the first."""
 MOST_EARNED_CONDITIONS = 8
 
-RARE = 0.05
 _FOR_LARGE_GROUPS = ("wracc", "mean-shift", "median-shift")
 _OF_A_CLASS: dict[Quality, int] = {
     "wracc": measures.WRACC,

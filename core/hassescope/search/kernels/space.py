@@ -6,6 +6,8 @@ into narrow *bands*, whose weight is rounded in the group's favour, so the count
 from above. A row that counts 5 times stands in a word of single rows and in one of fourfold rows.
 """
 
+import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from hassescope.base.bits import Bits, Bools, Floats, Ints, lowest_bit, pack, po
 from hassescope.base.compiling import kernel, subkernel
 from hassescope.base.references import by_reference
 from hassescope.base.sets import ONE
+from hassescope.base.threads import map_columns
 from hassescope.model.context import Context
 from hassescope.search.kernels.measures import Goal, score, score_of_sum
 
@@ -29,6 +32,8 @@ _WIDEST_BAND = 0.05
 _FEW_WORDS = 96
 """Up to here, counting vectorises across attributes; beyond, along each attribute."""
 _RUN = 32
+_ACROSS = 32
+"""The words of each attribute in one tile of `_regroup`."""
 _GAP = np.full(64, -1)
 
 
@@ -66,17 +71,18 @@ def arrange(scores: Bools | Floats, counts: Ints | None) -> Arrangement:
     numbers = scores.astype(np.float64, copy=False)
     bands = _bands(numbers - 0.5 if scores.dtype == np.bool_ else numbers, counts)
     if counts is None:
-        places, rows = _in_whole_words(bands)
+        rows = _in_whole_words(bands)
         copies = np.ones(len(rows) // 64, np.int64)
     else:
         parts, powers = np.nonzero(counts[:, None] >> np.arange(int(counts.max()).bit_length()) & 1)
-        places, rows = _in_whole_words(bands[parts].astype(np.int64) * ROW_BITS + powers)
-        copies = 1 << powers[rows[::64]]
-        rows[places] = parts[rows[places]]
-    summed = np.bincount(bands, scores if counts is None else scores * counts)
-    highest, band = np.full(len(summed), -np.inf), bands[rows[::64]]
+        items = _in_whole_words(bands[parts].astype(np.int64) * ROW_BITS + powers)
+        rows, copies = np.append(parts, -1)[items], 1 << powers[items[::64]]
+    bands = bands.astype(np.int64)  # As narrow numbers they sort faster, but index slower.
+    highest, band = np.full(bands.max() + 1, -np.inf), bands[rows[::64]]
     np.maximum.at(highest, bands, numbers)
-    return Arrangement(rows, copies, summed[band] / np.bincount(bands, counts)[band], highest[band])
+    summed = np.bincount(bands, numbers if counts is None else numbers * counts)
+    sizes = np.bincount(band, np.bitwise_count(pack(rows >= 0)) * copies)
+    return Arrangement(rows, copies, summed[band] / sizes[band], highest[band])
 
 
 def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arrangement) -> Space:
@@ -89,8 +95,12 @@ def lay_out(context: Context, goal: Goal, scores: Bools | Floats, arranged: Arra
     attributes, words = context.n_attributes, len(copies)
     columns, mirrors = np.empty((attributes, words), np.uint64), find_mirrors(context)
     everything, own = pack(rows >= 0), np.flatnonzero(~mirrors)
-    by_word = np.ascontiguousarray(context.columns[own].T)
-    _regroup(by_word, own, rows, np.empty(len(own), np.uint64), columns)
+
+    def regroup(first: int) -> None:
+        tiles = np.empty((2 + context.columns.shape[1] // _ACROSS, 64 * _ACROSS), np.uint64)
+        _regroup(context.columns, own[first : first + 64], rows, tiles, columns)
+
+    map_columns(regroup, range(0, len(own), 64), rows=len(rows))
     for mirror in np.flatnonzero(mirrors):
         np.bitwise_xor(columns[mirror - 1], everything, out=columns[mirror])
     lacking = vector_rows(words * (words <= _FEW_WORDS), attributes)
@@ -118,35 +128,60 @@ def _bands(deviations: Floats, counts: Ints | None) -> Ints:
     """From the highest down. They narrow as fast as a standard error does, which they blur."""
     rows = len(deviations) if counts is None else int(counts.sum())
     magnitudes = np.abs(deviations)
-    width = min(_WIDEST_BAND, max(2 / np.sqrt(rows), 0.002))
-    steps = np.log1p(magnitudes / np.average(magnitudes, weights=counts)) / width
-    signed = (steps.astype(np.int16) + 1) * np.where(deviations > 0, np.int16(-1), np.int16(1))
+    width = min(_WIDEST_BAND, max(2 / math.sqrt(rows), 0.002))
+    steps = np.log1p(magnitudes / np.average(magnitudes, weights=counts), dtype=np.float32) / width
+    signed = (steps.astype(np.int16) + 1) * (1 - 2 * (deviations > 0).view(np.int8))
     return np.asarray(signed - signed.min())
 
 
-def _in_whole_words(groups: Ints) -> tuple[Ints, Ints]:
-    """The items by rising group, each group in words of its own: where they stand, and which."""
-    sizes = np.bincount(groups)
-    gaps = -sizes % 64
-    places = np.arange(len(groups)) + np.repeat(gaps.cumsum() - gaps, sizes)
-    items = np.full(len(groups) + gaps.sum(), -1)
-    items[places] = np.argsort(groups, kind="stable")
-    return places, items
+def _in_whole_words(groups: Ints) -> Ints:
+    """The items by rising group. Each group has words of its own, filled up with −1."""
+    gaps = -np.bincount(groups) % 64
+    fillers = np.arange(len(gaps), dtype=groups.dtype).repeat(gaps)
+    items = np.argsort(np.append(groups, fillers), kind="stable")
+    items[items >= len(groups)] = -1
+    return items
 
 
-@kernel
-def _regroup(by_word: Bits, attributes: Ints, rows: Ints, gathered: Bits, columns: Bits) -> None:
-    for word in range(columns.shape[1]):
-        for place in range(len(gathered)):
-            gathered[place] = 0
-        for bit in range(64):
-            row = rows[64 * word + bit]
-            if row >= 0:
-                source, down, up = by_word[row >> 6], np.uint64(row & 63), np.uint64(bit)
-                for place in range(len(source)):
-                    gathered[place] |= (source[place] >> down & ONE) << up
-        for place in range(len(gathered)):
-            columns[attributes[place], word] = gathered[place]
+@partial(kernel, allocates=False)
+def _regroup(source: Bits, attributes: Ints, rows: Ints, tiles: Bits, columns: Bits) -> None:
+    """Up to 64 attributes at once: transposed, a row is one word, and can be moved as one."""
+    for first in range(0, source.shape[1], _ACROSS):
+        tile = tiles[first // _ACROSS]
+        for place in range(len(attributes)):
+            for word in range(min(_ACROSS, source.shape[1] - first)):
+                tile[place * _ACROSS + word] = source[attributes[place], first + word]
+        _transpose(tile)
+    tile = tiles[-1]
+    for first in range(0, columns.shape[1], _ACROSS):
+        words = min(_ACROSS, columns.shape[1] - first)
+        for word in range(words):
+            for bit in range(64):
+                row, moved = rows[np.uint64(64 * (first + word) + bit)], np.uint64(0)
+                if row >= 0:
+                    inside = (row & 63) * _ACROSS + (row >> 6) % _ACROSS
+                    moved = tiles[np.uint64((row >> 6) // _ACROSS), np.uint64(inside)]
+                tile[np.uint64(bit * _ACROSS + word)] = moved
+        _transpose(tile)
+        for place in range(len(attributes)):
+            for word in range(words):
+                columns[attributes[place], first + word] = tile[place * _ACROSS + word]
+
+
+@subkernel
+def _transpose(tile: Bits) -> None:
+    """Some squares of 64 × 64 bits, side by side: swap ever smaller blocks across the diagonal."""
+    width, mask = np.uint64(32), np.uint64(2**32 - 1)
+    while width:
+        gap = np.int64(width) * _ACROSS
+        for start in range(0, len(tile), 2 * gap):
+            upper, lower = tile[start : start + gap], tile[start + gap :]
+            for place in range(len(upper)):
+                differing = (upper[place] >> width ^ lower[place]) & mask
+                upper[place] ^= differing << width
+                lower[place] ^= differing
+        width >>= ONE
+        mask ^= mask << width
 
 
 def gains(space: Space, sets: Bits) -> Ints:
