@@ -64,7 +64,7 @@ class Condition(msgspec.Struct, frozen=True):
         if self.op == "missing":
             return f"{self.column} is missing"
         column, op, value = self.column, self.op, self.value
-        if value is True:
+        if value is True and op == "=":
             return column
         if op in cycles.STEPS and isinstance(value, tuple):
             return f"{column} {cycles.phrase(op, value)}"
@@ -191,6 +191,8 @@ class Tester:
         if self._is_quantity:
             return self._table.to_number(condition.column, value)
         category = format_value(value)
+        if isinstance(value, bool):  # Files have true, True and TRUE.
+            category = next((c for c in self._categories if c.title() == category), category)
         place = self._categories.get_loc(category) if category in self._categories else -1
         is_ordered = self._table.columns[condition.column].kind == "ordered"
         if condition.op in ("<=", ">") and (not is_ordered or place == -1):
