@@ -30,7 +30,7 @@ def to_html(diagram: Diagram) -> str:
         svg=svg,
         script=source(".js"),
         style=source(".css"),
-        data=selecting(picture(diagram), diagram),
+        data=selecting(picture(diagram, may_lack_typeface=True), diagram),
     )
 
 
@@ -40,11 +40,12 @@ def selecting(drawn: dict[str, Any], diagram: Diagram) -> dict[str, Any]:
     return drawn | {"selected": diagram.selected, "lights": lights}
 
 
-def picture(diagram: Diagram) -> dict[str, Any]:
+def picture(diagram: Diagram, may_lack_typeface: bool = False) -> dict[str, Any]:
     """What the viewer draws, as JSON values."""
     page, concepts = for_screen(diagram.selecting(())), len(diagram.lattice)
+    style = {"printed": False, "may_lack_typeface": may_lack_typeface}
     return {
-        "svg": render("diagram.svg.jinja", **page._asdict(), printed=False),
+        "svg": render("diagram.svg.jinja", **page._asdict(), **style),
         "legend": render("legend.html.jinja", legend=diagram.legend),
         "nodes": [
             {
