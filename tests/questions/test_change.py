@@ -93,6 +93,20 @@ def test_an_even_change_is_an_answer(rate):
     assert found.subgroups == [] and "more than chance. It looks spread evenly" in found.answer
 
 
+def test_a_clear_cause_is_not_doubted_for_the_noise_in_its_part():
+    found = hs.discover(hs.load_sample("bookings"), target="price", period="arrival")
+    new = next(each for each in found.subgroups if each.rule == "segment = groups")
+    assert new.interval[1] < 0 and "could be zero" not in hs.export(found, ".html").decode()
+
+
+def test_a_group_that_stayed_behind_says_why_its_part_may_be_zero():
+    frame = months(rate=lambda frame, usual: usual + 0.3 * (frame["device"] != "tablet"))
+    found = hs.discover(frame, **ASKED)
+    low, high = found.subgroups[0].interval
+    assert rules(found) == [{"device = tablet"}] and low < 0 < high
+    assert "their part could be zero" in hs.export(found, ".html").decode()
+
+
 def test_an_unchanged_table_could_be_chance():
     assert "could be chance. No group stands out" in hs.discover(months(), **ASKED).answer
 

@@ -11,14 +11,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace as changed
 
 from hassescope.base.bits import Bools, Floats, pack, sizes
 from hassescope.base.progress import Progress
 from hassescope.discovery.cause import CLEAR_Z, Rule, Seeker
 from hassescope.discovery.cause_conditions import for_causes
 from hassescope.discovery.contexts import Contexts
+from hassescope.discovery.selection import margins_for
 from hassescope.discretization import Cuts
 from hassescope.model.change import roles, whole_change
 from hassescope.model.context import Context
@@ -31,7 +32,7 @@ from hassescope.questions.change.condensing import condensed
 from hassescope.questions.change.departures import comparisons, departure
 from hassescope.questions.change.question import Change
 from hassescope.questions.units.errors import z_of_gap
-from hassescope.search import Search, Watch
+from hassescope.search import Findings, Search, Watch
 from hassescope.search.effort import efforts
 from hassescope.search.goal import deviations_towards, later_objective, least_rows, most_conditions
 from hassescope.search.kernels.front import pareto_places
@@ -79,6 +80,7 @@ class Accounting(Search):
         self._rows, self._question = condensed(table, question)
         self._least = 0.0 if question.is_total else _LEAST_PART * abs(question.overall or 0.0)
         self._level = settings.evidence_level / _WAYS
+        self._listed: list[Cause] = []
 
     def rounds(self) -> Iterator[None]:
         """The first round only draws the front of the scores."""
@@ -180,7 +182,7 @@ class Accounting(Search):
 
         if not len(alike) or movement(others) <= movement(mask & rest):
             return cause
-        return cause._replace(rule=(int(alike[0]),), sign=-cause.sign)
+        return cause._replace(rule=(int(alike[0]),), sign=-cause.sign, departure=-cause.departure)
 
     def _left_by(self, causes: Sequence[Cause]) -> Bools:
         rest = self._question.target.all_rows
@@ -261,7 +263,7 @@ class Accounting(Search):
         own_roles = roles(own, whole, question.is_total)
         ranks = [(role, -abs(each.part)) for role, each in zip(own_roles, own, strict=True)]
         waiting, self._subgroups = sorted(range(len(causes)), key=ranks.__getitem__), []
-        size = question.target.size
+        size, self._listed = question.target.size, []
         while waiting:
             place = next(
                 n
@@ -274,5 +276,14 @@ class Accounting(Search):
             rule = [self._conditions.attributes[each] for each in causes[place].rule]
             source = context_from(self._table, rule)
             self._add(source, range(len(rule)), certified=False, earned=True)
-            quality = abs(causes[place].departure)
-            self._subgroups[-1] = msgspec.structs.replace(self._subgroups[-1], quality=quality)
+            self._listed.append(causes[place])
+
+    def findings(self) -> Findings:
+        """A cause was picked for its departure, so that is the way in which luck moved its part."""
+        found, subgroups = super().findings(), []
+        for place, (each, cause) in enumerate(zip(found.subgroups, self._listed, strict=True)):
+            own = self._conditions.mask(cause.rule) & self._left_by(self._listed[:place])
+            margins = margins_for(self._conditions, cause.rule, cause.z, cause.departure > 0)
+            interval = self._question.interval(own, margins)
+            subgroups.append(changed(each, quality=abs(cause.departure), interval=interval))
+        return changed(found, subgroups=tuple(subgroups))

@@ -9,11 +9,13 @@ from hassescope.model.change import GroupChange, Role, WholeChange, roles
 from hassescope.model.conditions import describe
 from hassescope.model.context import Context
 from hassescope.questions.change.question import Change
+from hassescope.questions.intervals import Interval
 from hassescope.search import Findings, Subgroup
 
 _A_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SLIGHT = 0.1
 """Of a part, what is not worth calling a rise or a fall."""
+_MAY_BE_ZERO = "their part could be zero: they are listed for changing otherwise than the rest"
 
 
 class Step(NamedTuple):
@@ -113,7 +115,13 @@ def _account(question: Change, whole: WholeChange, findings: Findings, is_clear:
     return f"{' '.join(said)} The other rows make {question.format(whole.remainder)}.{untested}"
 
 
-def story(question: Change, change: GroupChange) -> list[str]:
+def story(question: Change, change: GroupChange, interval: Interval | None = None) -> list[str]:
+    """With a found group's `interval`, it also says why that may include zero."""
+    may_be_zero = bool(interval and interval[0] <= 0 <= interval[1])
+    return _reasons(question, change) + [_MAY_BE_ZERO] * may_be_zero
+
+
+def _reasons(question: Change, change: GroupChange) -> list[str]:
     """Why some rows have their part, as one or two clauses. The larger comes first."""
     wording = question.wording
     was = wording.format_level(change.before, change.after)

@@ -5,7 +5,7 @@ import msgspec
 from hassescope.base.bits import Bools
 from hassescope.base.formatting import counted, percent
 from hassescope.model.conditions import describe
-from hassescope.questions import Margins, Question
+from hassescope.questions import Question
 
 
 class Figures(msgspec.Struct, frozen=True, kw_only=True):
@@ -22,7 +22,7 @@ class Figures(msgspec.Struct, frozen=True, kw_only=True):
     """For the level, at 95%."""
 
 
-def measure(question: Question, mask: Bools, margins: Margins = Margins()) -> Figures:  # noqa: B008
+def measure(question: Question, mask: Bools) -> Figures:
     level, overall, size = question.estimate(mask), question.overall, question.target.size(mask)
     return Figures(
         size=size,
@@ -30,7 +30,7 @@ def measure(question: Question, mask: Bools, margins: Margins = Margins()) -> Fi
         level=level,
         rest=question.estimate(~mask),
         lift=level / overall if question.has_lift and overall and level is not None else None,
-        interval=question.interval(mask, margins),
+        interval=question.interval(mask),
     )
 
 

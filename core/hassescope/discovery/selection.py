@@ -7,26 +7,29 @@ reach falls with the cube of the weakest condition's z, which keeps the coverage
 planted tables (benchmarks/findings.py).
 """
 
+from collections.abc import Sequence
+
 from hassescope.base.bits import Bools
-from hassescope.discovery.problem import Problem
-from hassescope.questions import Margins
-from hassescope.questions.change.question import Change
+from hassescope.model.context import Context
+from hassescope.questions import Margins, Question
 from hassescope.questions.units.errors import z_of_gap
-from hassescope.search import Subgroup
 from hassescope.search.prices import widest_z
 
 
-def margins_after_search(problem: Problem, subgroup: Subgroup, mask: Bools) -> Margins:
-    context, rule, usual = problem.context, subgroup.generator, Margins().below
+def margins_after_search(
+    question: Question, context: Context, rule: Sequence[int], mask: Bools
+) -> Margins:
+    """For a rule that was picked for the question's scores."""
     without = (context.mask(set(rule) - {each}) & ~mask for each in rule)
-    question, direction = problem.question, problem.question.direction
-    if isinstance(question, Change):  # A part may be listed for its rise or for its fall.
-        low, high = question.interval(mask) or (0.0, 0.0)
-        weakest = usual * abs(low + high) / (high - low or 1.0)
-        direction = "high" if low + high > 0 else "low"
-    else:
-        gaps = (z_of_gap(question.scored, direction, mask, each) for each in without)
-        weakest = min(gaps, default=0.0)
-    widest = widest_z(context.attributes, rule, 0.025)
-    reach = usual + (widest - usual) * (widest / max(weakest, widest)) ** 3
-    return Margins(below=reach) if direction == "high" else Margins(above=reach)
+    gaps = (z_of_gap(question.scored, question.direction, mask, each) for each in without)
+    is_high = question.direction == "high"
+    if question.settings.period:  # Its scores go the way of the change.
+        is_high = (question.overall or 0.0) >= 0
+    return margins_for(context, rule, min(gaps, default=0.0), is_high)
+
+
+def margins_for(context: Context, rule: Sequence[int], z: float, is_high: bool) -> Margins:
+    """For a rule that was picked with this z, for a figure above the others' or below."""
+    usual, widest = Margins().below, widest_z(context.attributes, rule, 0.025)
+    reach = usual + (widest - usual) * (widest / max(z, widest)) ** 3
+    return Margins(below=reach) if is_high else Margins(above=reach)

@@ -13,7 +13,6 @@ from hassescope.base.bits import Bools
 from hassescope.base.progress import Progress, silent
 from hassescope.discovery.alternatives import Rephraser
 from hassescope.discovery.few_units import too_few_units
-from hassescope.discovery.figures import measure
 from hassescope.discovery.leaks import leak_notices
 from hassescope.discovery.problem import Problem, start_search
 from hassescope.discovery.result import Discovery, Provenance
@@ -95,7 +94,9 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
         rows = mask
         if isinstance(question, Change) and own is not None:
             rows, more["change"] = own, question.change_in(own)
-        figures = measure(question, rows, margins_after_search(problem, subgroup, rows))
+        interval = subgroup.interval or question.interval(
+            rows, margins_after_search(question, problem.context, subgroup.generator, rows)
+        )
         conditions = problem.whole(subgroup.conditions)
         return msgspec.structs.replace(
             subgroup,
@@ -103,9 +104,9 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
             conditions=conditions,
             positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
             mean=target.mean(mask) if target.is_numeric else None,
-            estimate=figures.level,
-            interval=figures.interval,
-            rest=figures.rest,
+            estimate=question.estimate(rows),
+            interval=interval,
+            rest=question.estimate(~rows),
             **more,
         )
 

@@ -47,7 +47,7 @@ def entries(discovery: Discovery) -> list[Entry]:
             each,
             checks.get(number),
             without_each(discovery.problem, each.conditions),
-            [*story(question, each.change), *_taken_earlier(each)]
+            [*story(question, each.change, each.interval), *_taken_earlier(each)]
             if isinstance(question, Change) and each.change
             else details(discovery.problem, each.conditions),
             other_ways(each.alternatives, discovery.also_shared(each)),

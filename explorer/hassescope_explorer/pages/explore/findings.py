@@ -93,7 +93,8 @@ def _show_story(run: KeptRun, reading: Reading) -> None:
     question, found = run.result.problem.question, reading.found
     if isinstance(question, Change) and reading.conditions:
         own = found.change if found and found.change else question.change_in(reading.mask)
-        lines = [f"{capitalized(each)}." for each in story(question, own)]
+        said = story(question, own, found.interval if found and found.change else None)
+        lines = [f"{capitalized(each)}." for each in said]
         if found and found.added not in (None, found.size):
             lines.append(f"That is of the {found.added:,} rows that no earlier rule takes.")
         st.markdown(literal(" ".join(lines)))
