@@ -10,6 +10,7 @@ from hassescope.model.conditions import describe
 from hassescope.model.context import Context
 from hassescope.questions.change.question import Change
 from hassescope.questions.intervals import Interval
+from hassescope.questions.units.unit import sentence
 from hassescope.search import Findings, Subgroup
 
 _A_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -38,11 +39,10 @@ def answer(question: Change, whole: WholeChange, findings: Findings, context: Co
     """First the change and whether it is more than chance, and then who accounts for it."""
     groups = [context.mask(each.generator) for each in findings.subgroups if each.earned]
     is_clear = question.is_more_than_chance(groups)
-    opening, account = (
-        _opening(question, whole, is_clear),
-        _account(question, whole, findings, is_clear),
-    )
-    return " ".join([opening, *question.remarks * is_clear, account])
+    opening = _opening(question, whole, is_clear)
+    account = _account(question, whole, findings, is_clear)
+    units = "" if question.has_cells else sentence(question.units, question.target)
+    return " ".join([opening, *question.remarks * is_clear, account, units]).strip()
 
 
 def verdict(findings: Findings) -> str:

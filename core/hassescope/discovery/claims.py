@@ -5,10 +5,12 @@ these very rows, which holds for noise too.
 """
 
 from hassescope.base import limits
-from hassescope.base.formatting import continuing, counted, format_number, percent
+from hassescope.base.formatting import continuing, counted, format_number, listed, percent
 from hassescope.discovery import figures
+from hassescope.discovery.census import about_the_sample
 from hassescope.discovery.editing import rule_columns
 from hassescope.discovery.problem import Problem
+from hassescope.model.conditions import describe
 from hassescope.model.settings import Settings
 from hassescope.questions.units.unit import sentence
 from hassescope.search import Findings, least_rows, most_conditions
@@ -32,25 +34,37 @@ def answer(findings: Findings, problem: Problem, explained: float) -> str:
     return f"{opening} {sentence(question.units, question.target)}".strip()
 
 
+def with_scope(said: str, problem: Problem, settings: Settings) -> str:
+    """An answer, with the rows and the columns that it is of, unless that is all."""
+    if within := problem.question.within:
+        rows = counted(problem.rows, "row")
+        said = f"Within the {rows} where {describe(within)}, {continuing(said)}"
+    if settings.only:
+        said += f" Rules were made of {listed(settings.only, 8)} alone."
+    if about := about_the_sample(problem.table, problem.question, problem.census):
+        said = f"{said.replace('. These are ', '. The sample has ')} {about}"
+    return said
+
+
 def _findings(findings: Findings, problem: Problem, explained: float) -> str:
     question = problem.question
-    listed = [each for each in findings.subgroups if each.is_finding]
-    if not listed:
+    found = [each for each in findings.subgroups if each.is_finding]
+    if not found:
         if findings.stopped:
             return "The search was stopped before it found anything."
         shown = " Below is the best that it saw, which noise could match." * bool(
             findings.subgroups and not findings.opposite
         )
         return f"Nothing stands out from chance in this search.{shown}"
-    several, count = len(listed) > 1, len(listed)
-    if listed[0].earned:
+    several, count = len(found) > 1, len(found)
+    if found[0].earned:
         opening = f"{counted(count, 'finding')} stand{'s' * (not several)} out from chance."
     else:
         opening = f"{counted(count, 'subgroup')}, without the test of evidence: any may be chance."
-    rows = percent(sum(each.added or 0 for each in listed) / problem.rows)
+    rows = percent(sum(each.added or 0 for each in found) / problem.rows)
     extent = f"{opening} {'Together they take' if several else 'It takes'} in {rows} of the rows"
-    if listed[-1].covered is not None:
-        account = f"{percent(listed[-1].covered)} of {question.positives_name}"
+    if found[-1].covered is not None:
+        account = f"{percent(found[-1].covered)} of {question.positives_name}"
     elif question.fits:  # A single row's effect or slope is mostly noise, which no rule explains.
         return f"{extent}."
     else:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError
-from hassescope.base.formatting import continuing, counted, format_number, listed
+from hassescope.base.formatting import continuing, format_number
 from hassescope.discovery import accounts, claims
 from hassescope.discovery.alternatives import also_shared
 from hassescope.discovery.census import about_the_sample
@@ -27,10 +27,10 @@ from hassescope.discovery.plain_values import (
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.trials import Shuffles, Trial, Validation
 from hassescope.model.change import WholeChange, whole_change
-from hassescope.model.conditions import Condition, describe, select, worded
+from hassescope.model.conditions import Condition, select, worded
 from hassescope.model.settings import Quality, Settings
 from hassescope.questions.change.question import Change
-from hassescope.questions.units.unit import columns_of, sentence
+from hassescope.questions.units.unit import columns_of
 from hassescope.reading import Source
 from hassescope.search import Findings, Subgroup, measure_for
 from hassescope.search.residuals import Regression
@@ -243,20 +243,11 @@ class Discovery(Displayed):
         """How many findings there are and what they account for, or that nothing stands out."""
         question, whole = self.problem.question, self.change
         if isinstance(question, Change) and whole:
-            units = "" if question.has_cells else sentence(question.units, question.target)
             said = accounts.answer(question, whole, self.findings, self.problem.context)
-            said = f"{said} {units}".strip()
             said = f"In the searched half, {continuing(said)}" if self.is_half else said
         else:
             said = claims.answer(self.findings, self.problem, self.explained)
-        if question.within:
-            rows = counted(self.problem.rows, "row")
-            said = f"Within the {rows} where {describe(question.within)}, {continuing(said)}"
-        if only := self.settings.only:
-            said += f" Rules were made of {listed(only, 8)} alone."
-        if about := self.about_the_sample:
-            said = f"{said.replace('. These are ', '. The sample has ')} {about}"
-        return said
+        return claims.with_scope(said, self.problem, self.settings)
 
     @property
     def ending(self) -> str:
