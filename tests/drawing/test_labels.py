@@ -49,6 +49,15 @@ def test_a_partial_diagram_leaves_out_conditions_that_follow_from_the_others():
     assert texts(draw(lattice)) == [["all rows"], context.names([0])]
 
 
+def test_the_tightest_bound_is_found_wherever_it_stands():
+    """A search adds the finer cuts of its later rules at the end."""
+    context = context_of(pd.DataFrame({"x": range(100)}), scale="ranges")
+    backwards = context.select(attributes=np.arange(context.n_attributes)[::-1])
+    for name in context.attribute_names:
+        intent = backwards.numbers(backwards.intent(backwards.extent([name])))
+        assert backwards.names(tightest(backwards, intent)) == [name]
+
+
 @pytest.mark.parametrize("labels", ["reduced", "full", "counts"])
 @pytest.mark.parametrize("limit", [20, 120])
 def test_no_label_covers_another_or_a_disc_at_any_zoom(labels, limit):

@@ -112,14 +112,17 @@ def own_objects(context: Context, intent: Intent) -> Bits:
 
 
 def tightest(context: Context, attributes: Iterable[int]) -> list[int]:
-    """The attributes without `x ≤ 5` where there is `x ≤ 3`. Cuts rise in a context."""
+    """The attributes without `x ≤ 5` where there is `x ≤ 3`, which has fewer objects."""
     kept: dict[object, int] = {}
+    supports = context.supports
     for attribute in sorted(attributes):
         first, *others = context.attributes[attribute].conditions
-        if others or first.op not in ("<=", ">"):
-            kept[attribute] = attribute
-        elif first.op == ">" or (first.column, first.op) not in kept:
-            kept[first.column, first.op] = attribute
+        is_bound = not others and first.op in ("<=", ">")
+        side = (first.column, first.op) if is_bound else attribute
+        rival = kept.setdefault(side, attribute)
+        # Of bounds with the same objects, the later one is taken to be the higher.
+        if supports[attribute] < supports[rival] + (first.op == ">"):
+            kept[side] = attribute
     return sorted(kept.values())
 
 

@@ -76,6 +76,11 @@ class Context(Displayed):
         return pack(np.ones(self.n_objects, np.bool_))
 
     @cached_property
+    def supports(self) -> Ints:
+        """For each attribute, how many objects have it."""
+        return sizes(self.columns)
+
+    @cached_property
     def mirrors(self) -> Bools:
         """Whether each attribute is the opposite of the one before it, as x > 3 is of x ≤ 3."""
         opposed = (np.array_equal(a ^ b, self.everything) for a, b in pairwise(self.columns))
