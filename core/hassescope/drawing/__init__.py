@@ -1,25 +1,17 @@
 """Hasse diagrams: a lattice is laid out, labelled, and written in one of several formats."""
 
-from hassescope.drawing.diagram import Diagram, Key, Shading, draw, fingerprint
-from hassescope.drawing.formats import FORMATS, export, to_graphml, to_pdf, to_png, to_svg, to_tikz
-from hassescope.drawing.layouts import layout
-from hassescope.drawing.nested import draw_nested
-from hassescope.drawing.subgroups import draw_subgroups
-
-__all__ = [
-    "FORMATS",
-    "Diagram",
-    "Key",
-    "Shading",
-    "draw",
-    "draw_nested",
-    "draw_subgroups",
-    "export",
-    "fingerprint",
-    "layout",
-    "to_graphml",
-    "to_pdf",
-    "to_png",
-    "to_svg",
-    "to_tikz",
-]
+from hassescope.drawing.diagram import Diagram as Diagram
+from hassescope.drawing.diagram import Key as Key
+from hassescope.drawing.diagram import Shading as Shading
+from hassescope.drawing.diagram import draw as draw
+from hassescope.drawing.diagram import fingerprint as fingerprint
+from hassescope.drawing.formats import FORMATS as FORMATS
+from hassescope.drawing.formats import export as export
+from hassescope.drawing.formats import to_graphml as to_graphml
+from hassescope.drawing.formats import to_pdf as to_pdf
+from hassescope.drawing.formats import to_png as to_png
+from hassescope.drawing.formats import to_svg as to_svg
+from hassescope.drawing.formats import to_tikz as to_tikz
+from hassescope.drawing.layouts import layout as layout
+from hassescope.drawing.nested import draw_nested as draw_nested
+from hassescope.drawing.subgroups import draw_subgroups as draw_subgroups

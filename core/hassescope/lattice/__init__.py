@@ -1,81 +1,46 @@
 """Formal concept analysis: concepts and their order, implications, rules and exploration."""
 
-from hassescope.lattice.association import association_rules
-from hassescope.lattice.concepts import Concept, Concepts, Intent, concept_of
-from hassescope.lattice.entailment import Entailment, Step, follows
-from hassescope.lattice.enumeration import (
-    all_concepts,
-    count_concepts,
-    frequent_concepts,
-    stable_concepts,
-)
-from hassescope.lattice.exploration import Answer, Exploration, RefusedError, explore_attributes
-from hassescope.lattice.implications import canonical_basis, implication_in
-from hassescope.lattice.neighbours import join, lower_neighbours, meet, upper_neighbours
-from hassescope.lattice.ordering import (
-    Lattice,
-    around,
-    build_lattice,
-    iceberg_lattice,
-    order,
-    poset,
-)
-from hassescope.lattice.reduction import (
-    Arrows,
-    aoc_poset,
-    arrows,
-    clarify,
-    irreducible_concepts,
-    irreducibles,
-    reduce,
-)
-from hassescope.lattice.rules import Implication, Implications, Rule, Rules, arrow
-from hassescope.lattice.saved_exploration import open_exploration, save_exploration
-from hassescope.lattice.stability import exact_stability, stability_bounds
-
-__all__ = [
-    "Answer",
-    "Arrows",
-    "Concept",
-    "Concepts",
-    "Entailment",
-    "Exploration",
-    "Implication",
-    "Implications",
-    "Intent",
-    "Lattice",
-    "RefusedError",
-    "Rule",
-    "Rules",
-    "Step",
-    "all_concepts",
-    "aoc_poset",
-    "around",
-    "arrow",
-    "arrows",
-    "association_rules",
-    "build_lattice",
-    "canonical_basis",
-    "clarify",
-    "concept_of",
-    "count_concepts",
-    "exact_stability",
-    "explore_attributes",
-    "follows",
-    "frequent_concepts",
-    "iceberg_lattice",
-    "implication_in",
-    "irreducible_concepts",
-    "irreducibles",
-    "join",
-    "lower_neighbours",
-    "meet",
-    "open_exploration",
-    "order",
-    "poset",
-    "reduce",
-    "save_exploration",
-    "stability_bounds",
-    "stable_concepts",
-    "upper_neighbours",
-]
+from hassescope.lattice.association import association_rules as association_rules
+from hassescope.lattice.concepts import Concept as Concept
+from hassescope.lattice.concepts import Concepts as Concepts
+from hassescope.lattice.concepts import Intent as Intent
+from hassescope.lattice.concepts import concept_of as concept_of
+from hassescope.lattice.entailment import Entailment as Entailment
+from hassescope.lattice.entailment import Step as Step
+from hassescope.lattice.entailment import follows as follows
+from hassescope.lattice.enumeration import all_concepts as all_concepts
+from hassescope.lattice.enumeration import count_concepts as count_concepts
+from hassescope.lattice.enumeration import frequent_concepts as frequent_concepts
+from hassescope.lattice.enumeration import stable_concepts as stable_concepts
+from hassescope.lattice.exploration import Answer as Answer
+from hassescope.lattice.exploration import Exploration as Exploration
+from hassescope.lattice.exploration import RefusedError as RefusedError
+from hassescope.lattice.exploration import explore_attributes as explore_attributes
+from hassescope.lattice.implications import canonical_basis as canonical_basis
+from hassescope.lattice.implications import implication_in as implication_in
+from hassescope.lattice.neighbours import join as join
+from hassescope.lattice.neighbours import lower_neighbours as lower_neighbours
+from hassescope.lattice.neighbours import meet as meet
+from hassescope.lattice.neighbours import upper_neighbours as upper_neighbours
+from hassescope.lattice.ordering import Lattice as Lattice
+from hassescope.lattice.ordering import around as around
+from hassescope.lattice.ordering import build_lattice as build_lattice
+from hassescope.lattice.ordering import iceberg_lattice as iceberg_lattice
+from hassescope.lattice.ordering import order as order
+from hassescope.lattice.ordering import poset as poset
+from hassescope.lattice.reduction import Arrows as Arrows
+from hassescope.lattice.reduction import aoc_poset as aoc_poset
+from hassescope.lattice.reduction import arrows as arrows
+from hassescope.lattice.reduction import clarify as clarify
+from hassescope.lattice.reduction import irreducible_concepts as irreducible_concepts
+from hassescope.lattice.reduction import irreducibles as irreducibles
+from hassescope.lattice.reduction import reduce as reduce
+from hassescope.lattice.rules import Implication as Implication
+from hassescope.lattice.rules import Implications as Implications
+from hassescope.lattice.rules import Rule as Rule
+from hassescope.lattice.rules import Rules as Rules
+from hassescope.lattice.rules import arrow as arrow
+from hassescope.lattice.saved_exploration import open_exploration as open_exploration
+from hassescope.lattice.saved_exploration import save_exploration as save_exploration
+from hassescope.lattice.stability import exact_stability as exact_stability
+from hassescope.lattice.stability import stability_bounds as stability_bounds
