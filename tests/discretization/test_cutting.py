@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from discretization.tables import MODES, random_table, table_of
-from hassescope import Cuts, InputError, LimitError, Settings, discretize
+from hassescope import Cuts, InputError, LimitError, Settings, discover, discretize, load_sample
 from hassescope.base.progress import StoppedError
 from hassescope.discovery.problem import prepare
 from hassescope.discretization import Study, cutting
@@ -242,3 +242,12 @@ def test_a_histogram_counts_every_finite_value_once():
     edges, counts, _ = Study.of_classes(table, Settings(target="y")).histogram("x")
     assert edges.tolist() == list(np.arange(0.5, 11))
     assert counts.tolist() == [[1, 1, 0, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0, 0, 1]]
+
+
+def test_the_cuts_for_a_search_do_not_depend_on_the_order_of_the_columns():
+    wine = load_sample("wine")
+    forwards, backwards = (
+        discover(each, target="quality", top=1).problem.cuts
+        for each in (wine, wine[wine.columns[::-1]])
+    )
+    assert dict(forwards) == dict(backwards) and [*forwards] == [*backwards][::-1]

@@ -28,7 +28,7 @@ def test_each_bit_is_that_of_its_row(rows, attributes, is_numeric, is_counted):
     arranged = arrange(scores, counts)
     columns = unpack(lay_out(context, goal, scores, arranged).columns, len(arranged.rows))
     is_row = arranged.rows >= 0
-    assert (columns.T == cells[arranged.rows] & is_row[:, None]).all()
+    assert (cells[arranged.rows] & is_row[:, None] == columns.T).all()
     copies = np.bincount(arranged.rows[is_row], arranged.copies.repeat(64)[is_row])
     assert (copies == target.row_counts).all()
 

@@ -1,7 +1,7 @@
 """Named tuples that kernels pass by address.
 
 numba passes a tuple as all the fields of all its arrays, which for a search are several hundred.
-Writing that out for each call was most of the time that the first start took.
+Writing that out for each call would make the first compilation a third longer.
 """
 
 from typing import Any, TypeVar

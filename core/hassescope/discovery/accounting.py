@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace as changed
 
-from hassescope.base.bits import Bools, Floats, pack, sizes
+from hassescope.base.bits import Bools, Floats, pack
 from hassescope.base.progress import Progress
 from hassescope.discovery.cause import CLEAR_Z, Rule, Seeker
 from hassescope.discovery.cause_conditions import for_causes
@@ -248,7 +248,7 @@ class Accounting(Search):
     @cached_property
     def _prices(self) -> tuple[Floats, float]:
         context, tried = self._conditions, self._plan.history.tried
-        shares = sizes(context.columns) / context.n_objects
+        shares = context.supports / context.n_objects
         needed, discount = needed_evidence(context.attributes, shares, tried, self._level, 1)
         return needed[0], discount
 

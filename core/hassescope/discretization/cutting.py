@@ -1,6 +1,7 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +51,12 @@ def class_cuts(
 def subgroup_cuts(
     table: Table, target: Target, settings: Settings, progress: Progress = silent
 ) -> Cuts:
-    """The cuts for a search's first round: a few a column by the mode."""
-    cutter = _Cutter(table, settings, progress, _rows_to_cut(table, target, settings))
+    """The cuts for a search's first round: a few a column by the mode.
+
+    Ties go by the columns' names, so that moving a column changes no finding.
+    """
+    rows = _rows_to_cut(table, target, settings)
+    cutter = _Cutter(table, settings, progress, rows, key=str.casefold)
     return _for_search(cutter, target, SUBGROUP_CAP, bool(settings.add_quantiles))
 
 
@@ -59,7 +64,7 @@ def later_cuts(table: Table, target: Target, settings: Settings, first: Cuts) ->
     """The first cuts, more by the mode, and quantiles."""
     is_rare = not target.is_numeric and not RARE < target.values.mean() < 1 - RARE
     rows = _rows_to_cut(table, target, settings, SAMPLE_VALUES if is_rare else _LATER_VALUES)
-    cutter = _Cutter(table, settings, silent, rows, first)
+    cutter = _Cutter(table, settings, silent, rows, first, str.casefold)
     return _for_search(cutter, target, LATER_CAP, settings.add_quantiles is not False)
 
 
@@ -120,10 +125,13 @@ class _Cutter:
         progress: Progress,
         rows: Ints | slice = slice(None),
         first: Cuts | None = None,
+        key: Callable[[str], Any] = lambda _name: 0,
     ) -> None:
+        """A tie goes to the column with the lower `key`, and then to the earlier one."""
         self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
         self.alpha = settings.alpha
-        self.names = table.features(settings.target, "number", "date")
+        self.in_order = table.features(settings.target, "number", "date")
+        self.names = sorted(self.in_order, key=key)
         self.made: list[dict[float, Origin]] = [
             dict.fromkeys(first[name], "own")
             if first
@@ -146,9 +154,13 @@ class _Cutter:
         ]
 
     def cuts(self) -> Cuts:
+        made = dict(zip(self.names, self.made, strict=True))
         by_column = {
-            name: tuple(Cut(cut, self.table.to_value(name, cut), made[cut]) for cut in sorted(made))
-            for name, made in zip(self.names, self.made, strict=True)
+            name: tuple(
+                Cut(cut, self.table.to_value(name, cut), origin)
+                for cut, origin in sorted(made[name].items())
+            )
+            for name in self.in_order
         }
         mode = self.settings.mode
         return Cuts(by_column, mode, tuple(self.steps), self.reason, tuple(self.notices))

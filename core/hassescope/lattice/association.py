@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hassescope.base import limits
-from hassescope.base.bits import Bits, Ints, pack, sizes, unpack
+from hassescope.base.bits import Bits, Ints, pack, unpack
 from hassescope.base.compiling import kernel
 from hassescope.base.errors import LimitError
 from hassescope.base.progress import Progress, silent
@@ -83,7 +83,7 @@ def _all_rules(iceberg: Lattice, min_confidence: float, progress: Progress) -> R
     concepts, columns = np.nonzero(steps < len(iceberg))
     supports, bases = iceberg.sizes[steps[concepts, columns]], iceberg.sizes[concepts]
     confidences = supports / bases
-    lifts = supports * context.n_objects / (bases * sizes(context.columns)[frequent[columns]])
+    lifts = supports * context.n_objects / (bases * context.supports[frequent[columns]])
     pairs = np.flatnonzero(confidences >= min_confidence)
     pairs = pairs[np.lexsort((-supports[pairs], -confidences[pairs]))]
 

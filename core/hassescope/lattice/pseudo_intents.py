@@ -62,7 +62,7 @@ class PremiseWalk:
 
     def __init__(self, context: Context, min_size: int) -> None:
         width, height = context.n_attributes, words_for(context.n_objects)
-        self._rarest_first = np.argsort(sizes(context.columns), kind="stable")
+        self._rarest_first = np.argsort(context.supports, kind="stable")
         ordered = context.select(like_objects_adjacent(context), self._rarest_first)
         self._columns, self._rows = ordered.columns, pack(ordered.cells)
         self._everything = pack(np.ones(width, np.bool_))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hassescope.base.bits import Bits, Ints, pack, popcount, sizes, unpack, words_for
+from hassescope.base.bits import Bits, Ints, pack, popcount, unpack, words_for
 from hassescope.base.compiling import inlined, kernel
 from hassescope.model.context import Context
 
@@ -54,7 +54,6 @@ class Walk:
     def __init__(self, context: Context, min_size: int = 1) -> None:
         self._context = context
         self._min_size = min_size
-        self._supports = sizes(context.columns)
         self._columns = context.select(like_objects_adjacent(context)).columns
         depths = min(context.n_objects, context.n_attributes) + 2
         width, height = context.n_attributes, words_for(context.n_objects)
@@ -78,7 +77,7 @@ class Walk:
 
     def start(self) -> Batch:
         """Stand at the top concept, and return it whatever its Δ."""
-        path, size, supports = self._path, self._context.n_objects, self._supports
+        path, size, supports = self._path, self._context.n_objects, self._context.supports
         rising = np.argsort(supports, kind="stable")
         splitting = rising[(supports[rising] > 0) & (supports[rising] < size)]
         path.intents[0], path.sizes[0] = pack(supports == size), size
@@ -109,7 +108,7 @@ def like_objects_adjacent(context: Context) -> Ints:
     """An order of the objects in which an extent fills few words."""
     count = context.n_objects
     key = np.zeros(count, np.uint64)
-    for attribute in np.argsort(np.abs(2 * sizes(context.columns) - count), kind="stable")[:64]:
+    for attribute in np.argsort(np.abs(2 * context.supports - count), kind="stable")[:64]:
         key += key
         key += unpack(context.columns[attribute], count)
     return np.argsort(key)

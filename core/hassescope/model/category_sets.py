@@ -128,11 +128,10 @@ class CategorySets:
 
     def _with_sets(self, context: Context, orders: list[tuple[Ints, Floats, Floats]]) -> Context:
         columns, attributes = [context.columns], []
-        known_sizes = sizes(context.columns) if self._columns else None
         for column, ranked in zip(self._columns, orders, strict=True):
             for condition, rows in column.sets(*ranked):
                 # Another column may say the same more briefly, as a number of years does.
-                if not (context.columns[known_sizes == sizes(rows)] == rows).all(axis=1).any():
+                if not (context.columns[context.supports == sizes(rows)] == rows).all(axis=1).any():
                     columns.append(rows[None])
                     attributes.append(Attribute.of(condition.worded_for(self._table)))
         if not attributes:
