@@ -24,7 +24,7 @@ def test_a_rule_that_still_beats_the_rest_may_have_fallen(options, words):
     trial = hs.apply_rules(hs.discover(rates(0, 1), target="y", **options), rates(1, 0.42))
     [check] = trial.checks
     assert check.outcome == "holds up, but is weaker" and words in check.fall
-    assert "1 of 1 held up, but 1 is clearly weaker here" in trial.summary
+    assert "it holds up, but is weaker" in trial.summary
 
 
 def test_sampling_error_is_no_fall():

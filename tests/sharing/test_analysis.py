@@ -257,7 +257,7 @@ def test_a_half_of_version_1_counts_only_its_listed_rules():
     half = hs.open_analysis(HALF_OF_VERSION_1).discovery
     [check], [best] = half.validation.checks, half.subgroups
     assert (check.number, check.size, check.level, check.p_value) == (1, 50, 0.54, best.p_value)
-    assert "none of 1 held up" in half.validation.summary
+    assert "does not hold up" in half.validation.summary
     assert "at least 50 rows" in half.verdict and "min_size=100" in code.python_code(half)
 
 

@@ -37,7 +37,7 @@ def test_a_file_that_is_spelled_and_ordered_otherwise(found):
     other = other.assign(kind=other["kind"].str.upper()).rename(columns=str.upper)
     trial = hs.apply_rules(found, csv(other, sep=";", decimal=","))
     assert trial.checks == hs.apply_rules(found, rows(1)).checks
-    assert "400 rows of later.csv, and 1 of 1 held up" in trial.summary
+    assert "The rule was applied to 400 rows of later.csv, and it holds up." in repr(trial)
 
 
 def test_dates_that_read_both_ways_follow_the_first_file():
@@ -110,7 +110,7 @@ def test_an_edited_rule_is_tried_beside_the_list_until_it_changes(found):
     tested = edited.with_test(trial := hs.apply_rules(edited, rows(1)))
     assert trial.checks[:1] == hs.apply_rules(found, rows(1)).checks
     assert (trial.checks[1].number, trial.checks[1].size) == (None, sum(rows(1)["kind"] == "Red"))
-    assert trial.summary.endswith("1 of 1 held up. The edited rule holds up.")
+    assert trial.summary.endswith("the listed one holds up. The edited rule holds up.")
     assert tested.with_edited([hs.Condition("x", ">", 0)]).second_file.checks == trial.checks[:1]
 
 

@@ -167,7 +167,7 @@ def test_only_the_listed_rules_are_tried_and_they_keep_their_numbers():
     assert {each.rule for each in half.front} - {each.rule for each in half.subgroups}
     tried = [(each.number, each.rule, each.searched_level) for each in half.held_out.checks]
     assert tried == [(n, each.rule, each.estimate) for n, each in enumerate(half.subgroups, 1)]
-    assert f"of {len(tried)} held up" in half.held_out.summary
+    assert f" {len(tried)} held up" in half.held_out.summary
 
 
 def test_the_verdict_of_a_half_names_the_minimum_size_that_it_had():

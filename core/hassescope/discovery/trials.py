@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from hassescope.base.formatting import counted
+from hassescope.base.formatting import counted, format_number
 from hassescope.model.conditions import Condition
 
 SIGNIFICANCE = 0.05
@@ -125,33 +125,44 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True, tag="holdout", tag_field=
         rows = counted(self.rows, "row")
         if not self.checks:
             return f"There was no rule to try on the {'held-out ' * self.is_held_out}{rows}."
-        applied = f"The rules were applied to {rows}{f' of {self.file}' if self.file else ''}"
+        rules, were = ("The rule", "was") if len(self.checks) == 1 else ("The rules", "were")
+        applied = f"{rules} {were} applied to {rows}{f' of {self.file}' if self.file else ''}"
         if self.is_outside:
-            applied = f"The rules were applied to {rows} outside the sample"
+            applied = f"{rules} {were} applied to {rows} outside the sample"
         elif self.is_held_out:
-            applied = f"The rules found in half of the rows were applied to the other {self.rows:,}"
+            applied = f"{rules} found in half of the rows {were} applied to the other {self.rows:,}"
         if self.obstacle:
             return f"{applied}, and none could be tested. {self.obstacle}"
         if self.repeated:
             applied += (
                 f", without the {self.repeated:,} that were searched too, or are of the same units"
             )
-        listed = [each.p_value for each in self.checks if each.number]
-        tested = [p_value for p_value in listed if p_value is not None]
-        held = sum(p_value <= SIGNIFICANCE for p_value in tested)
-        words = f"{applied}."
-        if listed:
-            outcome = f"{held or 'none'} of {len(tested)} held up"
-            if weaker := sum(bool(each.number and each.fall) for each in self.checks):
-                outcome += f", but {weaker} {'is' if weaker == 1 else 'are'} clearly weaker here"
-            words = f"{applied}, and {outcome if tested else 'none could be tested'}."
-        if 0 < len(tested) < len(listed):
-            words += f" {len(listed) - len(tested)} more could not be tested."
+        listed = [each for each in self.checks if each.number]
+        words = f"{applied}, and {self._outcome(listed)}." if listed else f"{applied}."
         edited = [each for each in self.checks if not each.number]
         if len(edited) > 1:
             held = sum(each.holds for each in edited)
             return f"{words} Of the {len(edited)} edited rules, {held or 'none'} held up."
         return words + "".join(f" The edited rule {each.outcome}." for each in edited)
+
+    def _outcome(self, listed: list[RuleCheck]) -> str:
+        if len(listed) == 1:
+            return f"{'it' if len(self.checks) == 1 else 'the listed one'} {listed[0].outcome}"
+        held, weaker = sum(each.holds for each in listed), sum(bool(each.fall) for each in listed)
+        untested = sum(each.p_value is None for each in listed)
+        if untested == len(listed):
+            return "none could be tested"
+        words = f"{held or 'none'} of the {len(listed)} held up"
+        if held == len(listed):
+            words = "both held up" if held == 2 else f"all {held} held up"
+        if weaker:
+            words += f", but {weaker} {'is' if weaker == 1 else 'are'} clearly weaker here"
+        return f"{words}; {untested} could not be tested" if untested else words
+
+    def __repr__(self) -> str:
+        frame = self.to_frame().drop(columns=["interval", "quality", "p_value"])
+        table = frame.to_string(index=False, float_format=format_number) if self.checks else ""
+        return f"{self.summary}\n{table}".strip()
 
     def to_json(self) -> dict[str, Any]:
         return {**msgspec.json.decode(msgspec.json.encode(self)), "summary": self.summary}

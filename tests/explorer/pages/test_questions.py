@@ -44,7 +44,7 @@ def test_a_question_is_tried_on_its_sample_and_every_panel_answers_it(explorer, 
     assert title in unfold(app, "Inspect").words and picture(app)[0]["type"] == kind
     for panel in PANELS:
         assert not unfold(app, panel).errors
-    assert "held up" in unfold(app, "Test").button("hold-out").click().run().settle().words
+    assert "applied to" in unfold(app, "Test").button("hold-out").click().run().settle().words
     unfold(app, "Edit the rule").button("afresh").click().run()
     assert not unfold(app, "Inspect").errors  # There is no rest to compare with.
     assert not app.go_to("cuts").errors
