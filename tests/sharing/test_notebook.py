@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hassescope as hs
+from discovery.test_leaks import shipwreck
 from drawing.geometry import lattice_of
 from hassescope.lattice import build_lattice
 from lattice.twins import not_equal
@@ -18,6 +19,18 @@ def test_a_context_shows_its_crosses_with_names_as_text():
 def test_what_is_too_large_to_show_says_so():
     assert "top left corner" in not_equal(40)._repr_html_()
     assert "1,024 concepts), the 30 largest" in build_lattice(not_equal(10))._repr_html_()
+
+
+def test_a_leak_is_told_once_and_above_the_list():
+    found = hs.discover(shipwreck(), target="survived")
+    for html in (found._repr_html_(), hs.export(found, ".html").decode()):
+        above, _, below = html.partition("<table")
+        assert "nearly gives" in above and "nearly gives" not in below
+
+
+def test_a_change_shows_its_waterfall():
+    found = hs.discover(hs.load_sample("bookings"), target="price", period="arrival", top=1)
+    assert found._repr_html_().count('<rect class="part down"') == 1
 
 
 @pytest.mark.browser

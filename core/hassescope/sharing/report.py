@@ -12,6 +12,7 @@ from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.inspection import read_rule
+from hassescope.discovery.leaks import tells_of_leak
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import SIGNIFICANCE, chance, p_phrase
 from hassescope.drawing.classes import draw_classes
@@ -112,4 +113,5 @@ def _templates() -> jinja2.Environment:
     templates.filters.update(percent=percent, p=p_phrase, phrases=phrases, value=format_value)
     templates.filters.update(number=format_number, counted=counted)
     templates.filters.update(kind=lambda picture: type(picture).__name__)
+    templates.tests.update(leak=tells_of_leak)
     return templates

@@ -109,7 +109,7 @@ def show_waterfall(discovery: Discovery) -> None:
 
 
 def _waterfall(steps: list[Step], question: Change) -> go.Figure:
-    """A level is a point: from 0, its bar would dwarf the parts."""
+    """A level is a point, as its bar would dwarf the parts. A rise is orange, as in the diagram."""
     figure = go.Figure(layout={"barmode": "overlay", "dragmode": False, "showlegend": False})
     labels = [clipped_chart_text(each.label, 44) for each in steps]
     figure.update_yaxes(tickvals=[*range(len(steps))], ticktext=labels, showgrid=False)
@@ -129,7 +129,7 @@ def _waterfall(steps: list[Step], question: Change) -> go.Figure:
             figure.add_scatter(x=[start], y=[place], mode="markers", marker=marker, **hover)
             words = f"<b>{words}</b>"
         else:
-            colour = FAINT if step.kind == "remainder" else BLUE if step.end > start else ORANGE
+            colour = FAINT if step.kind == "remainder" else ORANGE if step.end > start else BLUE
             span = {"base": [start], "x": [step.end - start], "y": [place], "width": 0.7}
             figure.add_bar(orientation="h", marker_color=colour, **span, **hover)
         figure.add_annotation(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from hassescope.discovery.leaks import leak_notices
+from hassescope.discovery.leaks import tells_of_leak
 from hassescope.discovery.problem import Problem
 from hassescope.discovery.result import Discovery
 from hassescope_explorer.pages import page
@@ -48,9 +48,9 @@ def show_leaks() -> None:
 
 def show_own_notices(result: Discovery) -> None:
     """Those on the findings, such as a striking group that rests on too few units."""
-    problem, leaks = result.problem, leak_notices(state.current().problem().leaks)
-    others = {*problem.table.notices, *problem.cuts.notices, *problem.question.notices, *leaks}
-    show_notices(each for each in result.notices if each not in others)
+    problem = result.problem
+    others = {*problem.table.notices, *problem.cuts.notices, *problem.question.notices}
+    show_notices(each for each in result.notices if each not in others and not tells_of_leak(each))
 
 
 def _in_bold(names: Sequence[str]) -> str:
