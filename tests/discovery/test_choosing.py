@@ -64,3 +64,9 @@ def test_another_question_keeps_a_target_that_can_serve(penguins):
     for target, kept in [("body_mass_g", "body_mass_g"), ("species", None)]:
         changes = choosing.with_offer(penguins, hs.Settings(target=target), OFFER["survival"])
         assert changes["target"] == kept
+
+
+def test_an_only_date_is_the_period_of_a_change():
+    frame, asked = hs.load_sample("bookings"), hs.Settings(target="price")
+    for rows, period in [(frame, "arrival"), (frame.assign(left=frame["arrival"]), None)]:
+        assert choosing.with_offer(load_table(rows), asked, OFFER["change"])["period"] == period

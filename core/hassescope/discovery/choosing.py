@@ -24,9 +24,13 @@ def unchosen_columns(settings: Settings, offer: Offer) -> list[str]:
 
 
 def with_offer(table: Table, settings: Settings, offer: Offer) -> Changes:
-    """Another kind of question. The target stays if it can serve."""
+    """Another kind of question. The target stays if it can serve. An only date is the period."""
     can_serve = settings.target in offer.choices[0].options(table, settings)
-    return offer.changes | {"target": settings.target if can_serve else None}
+    changes = offer.changes | {"target": settings.target if can_serve else None}
+    dates = table.features(settings.target, "date")
+    if len(dates) == 1 and any(each.field == "period" for each in offer.needs):
+        changes["period"] = dates[0]
+    return changes
 
 
 def with_choice(

@@ -64,7 +64,7 @@ def _offer_second_file(workspace: Workspace) -> None:
         both = two_periods(workspace.raw(), file)
         workspace.load(both, workspace.settings.replace(period=PERIOD, before=None, after=None))
 
-    if not workspace.settings.period:
+    if workspace.settings.period != PERIOD:
         purpose = "The table that is open is then the earlier period. It stays in the list."
         uploader("later", "Or the later period as a file", purpose, take)
 
