@@ -22,7 +22,6 @@ def main(first: Workspace) -> None:
     name = open_page.title.lower()
     workspace = state.attach(first)
     component("aim", isolated=False)(key="aim")
-    component("restart", isolated=False)(key="restart", data={"backup": recovery.backup(workspace)})
     with input_errors_shown():
         if name != "learn":
             sidebar.show(workspace, name)
@@ -32,6 +31,8 @@ def main(first: Workspace) -> None:
             show_trail(workspace)
             with st.sidebar:
                 _test_result(workspace)
+        data = {"backup": recovery.backup(workspace)}  # With the tests that have just ended.
+        component("restart", isolated=False)(key="restart", data=data)
         open_page.run()
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from hassescope.base import limits
 from hassescope.base.bits import Ints, pack
-from hassescope.base.formatting import counted
 from hassescope.base.progress import Progress, silent
 from hassescope.drawing.concept_summary import neighbours, rule_phrases, step_phrases
 from hassescope.drawing.labels import Names, abridged, noun, object_names
@@ -47,12 +46,16 @@ def coverage(lattice: Lattice) -> str:
     """How much of the whole lattice this is."""
     if lattice.complete:
         return f"All {len(lattice):,} concepts" if len(lattice) > 1 else "The only concept"
-    affordable = _COUNTING_WORK / max(1, lattice.context.columns.size)
-    limit = max(10 ** int(np.clip(np.log10(affordable), 2, 5)), len(lattice))
-    total = count_concepts(lattice.context, limit)
-    return (
-        f"{len(lattice):,} of {'more than ' * (total is None)}{counted(total or limit, 'concept')}"
-    )
+    total = size_in_words(lattice.context, len(lattice))
+    return f"{len(lattice):,} of {total} concept{'s' * (total != '1')}"
+
+
+def size_in_words(context: Context, known: int = 0) -> str:
+    """The number of concepts, as far as they can be counted in a moment, and at least `known`."""
+    affordable = _COUNTING_WORK / max(1, context.columns.size)
+    limit = max(10 ** int(np.clip(np.log10(affordable), 2, 5)), known)
+    total = count_concepts(context, limit)
+    return f"more than {limit:,}" if total is None else f"{total:,}"
 
 
 def neighbourhood(

@@ -1,11 +1,13 @@
 """Components that run in the browser, each from a .js and a .css file in this folder."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+
+from hassescope_explorer.session import state
 
 
 def component(
@@ -17,6 +19,17 @@ def component(
     """
     script, style = script + _read(f"{name}.js"), style + _read(f"{name}.css")
     return st.components.v2.component(name, js=script, css=style, isolate_styles=isolated)
+
+
+def heard(key: str, **listeners: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords for a component, each of whose events goes to the listener of its name."""
+
+    def hear(event: str) -> None:
+        if told := st.session_state[key].get(event):
+            state.acting()
+            listeners[event](told)
+
+    return {"key": key, **{f"on_{event}_change": partial(hear, event) for event in listeners}}
 
 
 @cache

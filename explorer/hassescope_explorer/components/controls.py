@@ -13,12 +13,25 @@ class Download(NamedTuple):
     purpose: str
 
 
+def download(
+    label: str,
+    filename: str,
+    make: Callable[[], str | bytes],
+    purpose: str,
+    disabled: bool = False,
+    **look: Any,
+) -> None:
+    """The file is made only when the button is clicked."""
+    look = {"key": filename, "icon": ":material/download:"} | look
+    st.download_button(
+        label, make, filename, help=purpose, on_click="ignore", disabled=disabled, **look
+    )
+
+
 def show_downloads(files: Mapping[str, Download], key: str, **look: Any) -> None:
     """A button for each file, by its label."""
-    for label, (filename, make, purpose) in files.items():
-        st.download_button(
-            label, make, filename, key=f"{key}-{label}", help=purpose, on_click="ignore", **look
-        )
+    for label, file in files.items():
+        download(label, *file, key=f"{key}-{label}", **look)
 
 
 def show_switch(

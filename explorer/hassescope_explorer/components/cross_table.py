@@ -3,18 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
-import streamlit as st
 
 from hassescope.lessons.sheet import Sheet
-from hassescope_explorer.components.browser import component
+from hassescope_explorer.components.browser import component, heard
 from hassescope_explorer.components.diagram import fluid
 from hassescope_explorer.session import state
 
 Side = Literal["objects", "attributes"]
-_KEY = "cross-table"
 
 
 @dataclass
@@ -50,12 +48,10 @@ def show_cross_table(
 
     The browser sends the whole table or pick each time, so quick clicks cannot be lost.
     """
-    heard = state.current().page_state(_Heard)
+    last = state.current().page_state(_Heard)
 
-    def hear(event: str) -> None:
-        told = st.session_state[_KEY][event]
-        state.acting()
-        heard.serial = told["serial"]
+    def hear(event: str, told: dict[str, Any]) -> None:
+        last.serial = told["serial"]
         if event == "edit" and on_edit:
             on_edit(**told["value"])
         elif event == "pick" and on_pick:
@@ -71,12 +67,8 @@ def show_cross_table(
         "canEdit": on_edit is not None,
         "canPick": on_pick is not None,
         "marking": msgspec.to_builtins(marking),
-        "heard": heard.serial,
+        "heard": last.serial,
         "height": fluid(height),
     }
-    component("cross_table")(
-        key=_KEY,
-        data=data,
-        on_edit_change=partial(hear, "edit"),
-        on_pick_change=partial(hear, "pick"),
-    )
+    listening = heard("cross-table", edit=partial(hear, "edit"), pick=partial(hear, "pick"))
+    component("cross_table")(data=data, **listening)

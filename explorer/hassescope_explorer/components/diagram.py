@@ -17,7 +17,7 @@ from hassescope.drawing.layouts import MOST_ANNEALED, Frame, Point
 from hassescope.drawing.parts import coverage, nodes_below
 from hassescope.lattice import Intent, Lattice, join, meet
 from hassescope_explorer.components import diagram_tools
-from hassescope_explorer.components.browser import component
+from hassescope_explorer.components.browser import component, heard
 from hassescope_explorer.components.diagram_tools import NO_COLOUR, Look
 from hassescope_explorer.session import state
 
@@ -131,11 +131,9 @@ def show_drawn(
     name = f"{key}-{height}-{drawing.fingerprint(lattice)}"
     listeners["select"] = lambda nodes: on_select(tuple(lattice[node].intent for node in nodes))
 
-    def hear(event: str) -> None:
-        told = st.session_state[key].get(event)
+    def hear(event: str, told: dict[str, Any]) -> None:
         # A click may come from a picture that has just been replaced.
-        if told and told["name"] == name and event in listeners:
-            state.acting()
+        if told["name"] == name and event in listeners:
             listeners[event](told["value"])
 
     picture = state.current().cached(f"{key}-picture", (diagram,), lambda: viewer.picture(diagram))
@@ -149,7 +147,7 @@ def show_drawn(
         "height": fluid(height),
     }
     mount = component("diagram", script=viewer.source(".js"), style=viewer.source(".css"))
-    mount(key=key, data=data, **{f"on_{each}_change": partial(hear, each) for each in _EVENTS})
+    mount(data=data, **heard(key, **{each: partial(hear, each) for each in _EVENTS}))
 
 
 def frame_of(width: int, height: int) -> Frame:

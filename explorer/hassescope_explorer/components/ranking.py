@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
-import streamlit as st
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.base.progress import Progress
@@ -20,7 +19,7 @@ from hassescope.discovery.trials import p_phrase
 from hassescope.model.conditions import phrases
 from hassescope.sharing.entries import UNEARNED
 from hassescope.sharing.ruler import Ruler
-from hassescope_explorer.components.browser import component
+from hassescope_explorer.components.browser import component, heard
 from hassescope_explorer.components.diagram import Selection, fluid
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import capitalized
@@ -39,10 +38,9 @@ def show_ranking(
 ) -> None:
     intents = [each.intent for each in discovery.subgroups]
 
-    def clicked() -> None:
-        if told := st.session_state["ranking"].get("select"):
-            first = selection[:1] if told["second"] else ()
-            on_select(tuple(dict.fromkeys((*first, intents[told["row"]]))))
+    def clicked(told: dict[str, int]) -> None:
+        first = selection[:1] if told["second"] else ()
+        on_select(tuple(dict.fromkeys((*first, intents[told["row"]]))))
 
     def explain(progress: Progress) -> list[list[Contribution]]:
         progress("Weighing the conditions", None)
@@ -57,7 +55,7 @@ def show_ranking(
     selected = [intents.index(intent) for intent in selection if intent in intents]
     html = _html(discovery, parts, discovery.ending)
     data = {"html": html, "selected": selected, "height": fluid(height)}
-    component("ranking")(key="ranking", data=data, on_select_change=clicked)
+    component("ranking")(data=data, **heard("ranking", select=clicked))
 
 
 def show_class_ranking(
@@ -72,15 +70,11 @@ def show_class_ranking(
         for name in results
         for n in range(len(findings_of(results[name])[:_MOST_OF_A_CLASS]))
     ]
-
-    def clicked() -> None:
-        if told := st.session_state["class-ranking"].get("select"):
-            on_pick(rows[told["row"]])
-
     html = _template("classes").render(results=results, most=_MOST_OF_A_CLASS)
     selected = [rows.index(picked)] if picked in rows else []
     data = {"html": html, "selected": selected, "height": fluid(height)}
-    component("ranking")(key="class-ranking", data=data, on_select_change=clicked)
+    listening = heard("class-ranking", select=lambda told: on_pick(rows[told["row"]]))
+    component("ranking")(data=data, **listening)
 
 
 def show_rules_so_far(discovery: Discovery) -> None:

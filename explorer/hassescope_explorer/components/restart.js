@@ -5,7 +5,7 @@ const KEEP_OPEN = "Keep this tab open: it can then bring its work back.";
 const NEWS = {
   stopped: `Hassescope has stopped. Start it again, on the same port. ${KEEP_OPEN}`,
   restarted: `Hassescope was restarted. Open its newly printed address in another tab. ${KEEP_OPEN}`,
-  reachable: "Hassescope was restarted. This tab still has your choices and your Learn table.",
+  reachable: "Hassescope was restarted. This tab still has your choices, your runs and your Learn table.",
 };
 
 function tell(news, action) {

@@ -52,8 +52,8 @@ class Connecting:
         if at := self.place.address:  # A password leaves the field that shows it.
             self.address, self.password = repr(at), at.password
         workspace.start("tables", (self.place,), self.place.tables)
-        workspace.job("first rows", ())
-        workspace.job("opening", ())
+        workspace.drop("first rows")
+        workspace.drop("opening")
 
 
 def offer(workspace: Workspace) -> None:
@@ -144,7 +144,7 @@ def _show_table(workspace: Workspace, own: Connecting, place: Place, settings: S
     st.dataframe(text, height=215, hide_index=True)
     opening = workspace.job("opening", inputs)
     if _value(opening, "opening") is not None:
-        workspace.job("opening", ())
+        workspace.drop("opening")
         is_known = any(each.source == place for each in workspace.tables)
         workspace.load(place, None if is_known else settings)
         workspace.put_back({"raw": Kept(inputs, opening)})

@@ -10,6 +10,7 @@ from hassescope.model.table import Table
 from hassescope.questions.offer import PLAIN
 from hassescope.reading.samples import SAMPLES
 from hassescope.search import most_conditions
+from hassescope_explorer.components.controls import download
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.pages import asking, connecting
 from hassescope_explorer.session import warmup
@@ -214,15 +215,9 @@ def _show_search_options(workspace: Workspace, table: Table) -> None:
 
 
 def _show_files(workspace: Workspace) -> None:
-    st.download_button(
-        "Export settings",
-        workspace.settings.to_json(),
-        "settings.json",
-        help="All choices on all pages, for later or for the command line's `--settings`.",
-        on_click="ignore",
-        icon=":material/download:",
-        width="stretch",
-    )
+    purpose = "All choices on all pages, for later or for the command line's `--settings`."
+    text = workspace.settings.to_json
+    download("Export settings", "settings.json", text, purpose, key="export", width="stretch")
     uploader(
         "import",
         "Import settings",

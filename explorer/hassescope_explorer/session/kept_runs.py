@@ -1,15 +1,17 @@
 """The runs of one table, each with its result and all that the user has done with it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import product
+from typing import Literal, NamedTuple
 
 import msgspec
 
+from hassescope.base.errors import InputError
 from hassescope.discovery.editing import concept_around
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
-from hassescope.model.context import Context
 from hassescope.model.rule_text import Rule
 from hassescope.model.settings import Settings
 from hassescope_explorer.session.run import Run
@@ -17,6 +19,18 @@ from hassescope_explorer.session.store import Kept, Store
 
 Selection = tuple[tuple[int, ...], ...]
 Stages = dict[str, Kept]
+Repeatable = Literal["hold-out", "shuffles"]
+"""The tests that need nothing but the run."""
+
+
+class RunNote(msgspec.Struct):
+    """What the user put into a run. Its figures follow from that, as no search reads the clock."""
+
+    settings: Settings
+    number: int = 0
+    """0 for a draft: settings that were never run, and were left for an earlier run."""
+    edited_rules: tuple[Rule, ...] = ()
+    tests: tuple[Repeatable, ...] = ()
 
 
 class Editing(NamedTuple):
@@ -38,20 +52,12 @@ class KeptRun(Store):
         self.search: Run | None = None
         self.selection: Selection = ()
         self.editing: Editing | None = None
+        self.due_tests: list[Repeatable] = []
+        """Those that it had before a restart, and that have not been started again."""
 
     @property
     def settings(self) -> Settings:
         return self.result.settings
-
-    @property
-    def searched(self) -> Context:
-        """That of the first round. The result's own also has what the later rules needed."""
-        problem = self.result.problem
-        return problem.contexts.first if problem.contexts else problem.context
-
-    def drop(self, name: str) -> None:
-        """End a job, as if it had never been started."""
-        self._forget(name)
 
     def select(self, intents: Selection) -> None:
         self.selection, self.editing = intents, None
@@ -79,6 +85,22 @@ class KeptRun(Store):
         self.editing = Editing(rule, others, began_with)
         self.selection = (concept_around(self.result.problem, rule),)
 
+    def note(self) -> RunNote:
+        tests = (*self._done_tests(), *self.due_tests)
+        return RunNote(self.settings, self.number, self.result.edited_rules, tests)
+
+    def recall(self, note: RunNote) -> None:
+        self.number = note.number or self.number
+        self.due_tests = [name for name in note.tests if name not in self._done_tests()]
+        for rule in note.edited_rules:
+            with suppress(InputError):  # The file may have lost a column since.
+                self.result = self.result.with_edited(*self.result.edited_rules, rule)
+
+    def _done_tests(self) -> list[Repeatable]:
+        found = self.result
+        tests: dict[Repeatable, object] = {"hold-out": found.held_out, "shuffles": found.shuffles}
+        return [name for name, test in tests.items() if test]
+
     def duplicate(self) -> "KeptRun":
         twin = KeptRun(self.number, self.result, self.stages)
         twin.selection, twin.editing = self.selection, self.editing
@@ -91,8 +113,8 @@ class Runs:
     def __init__(self) -> None:
         self.latest: Run | None = None
         """The search that was started last."""
-        self.drafts: list[Settings] = []
-        """Settings that were never run, and were left for an earlier run."""
+        self.noted: list[RunNote] = []
+        """The drafts, and the runs from before a restart, which are repeated when looked at."""
         self._kept: list[KeptRun] = []
         """Of several with equal settings, the last is shown."""
         self._awaited: dict[Run, Stages] = {}
@@ -107,6 +129,15 @@ class Runs:
         self._collect()
         return next((run for run in reversed(self._kept) if run.settings == settings), None)
 
+    def noted_with(self, settings: Settings) -> RunNote | None:
+        self._collect()
+        return next((note for note in self.noted if note.settings == settings), None)
+
+    def recall(self, notes: list[RunNote]) -> None:
+        self.noted = list(notes)
+        self._count = max([self._count, *(note.number for note in notes)])
+        self._hand_out_notes()
+
     def start(self, search: Run, stages: Stages) -> None:
         self.stop_search()
         self.latest = search
@@ -114,7 +145,7 @@ class Runs:
 
     def add(self, result: Discovery, stages: Stages) -> KeptRun:
         """A search that has only found the same again is the same run, and has its tests."""
-        self.drafts = [each for each in self.drafts if each != result.settings]
+        self._drop_draft(result.settings)
         run = next((each for each in self._kept if _is_repeat(result, each.result)), None)
         if run:
             timed = msgspec.structs.replace(run.result.findings, seconds=result.findings.seconds)
@@ -122,18 +153,19 @@ class Runs:
             run.select(())
             self._prefer(run)
         else:
-            self._count += 1
+            self._count += all(note.settings != result.settings for note in self.noted)
             self._kept.append(run := KeptRun(self._count, result, stages))
+            self._hand_out_notes()
         return run
 
     def turn(self, present: Settings, wanted: KeptRun | Settings) -> Settings:
         """The wanted settings. The present ones become a draft, unless they have been run."""
-        if not self.with_settings(present) and present not in self.drafts:
-            self.drafts.append(present)
+        if not (self.with_settings(present) or self.noted_with(present)):
+            self.noted.append(RunNote(present))
         if isinstance(wanted, KeptRun):
             self._prefer(wanted)
             wanted = wanted.settings
-        self.drafts = [each for each in self.drafts if each != wanted]
+        self._drop_draft(wanted)
         return wanted
 
     def remove(self, run: KeptRun) -> None:
@@ -151,8 +183,17 @@ class Runs:
         self._collect()
         twin = Runs()
         twin._kept = [run.duplicate() for run in self._kept]
-        twin.drafts, twin._count = list(self.drafts), self._count
+        twin.noted, twin._count = list(self.noted), self._count
         return twin
+
+    def _drop_draft(self, settings: Settings) -> None:
+        self.noted = [note for note in self.noted if note != RunNote(settings)]
+
+    def _hand_out_notes(self) -> None:
+        for run, note in product(self._kept, self.noted):
+            if note.settings == run.settings and note in self.noted:
+                self.noted.remove(note)
+                run.recall(note)
 
     def _prefer(self, run: KeptRun) -> None:
         self._kept = sorted(self._kept, key=lambda each: each is run)

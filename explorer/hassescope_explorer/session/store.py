@@ -59,7 +59,7 @@ class Store:
         """A quick value, which is made again for new inputs."""
         kept = self._kept.get(name)
         if kept is None or kept.inputs != inputs:
-            self._forget(name)
+            self.drop(name)
             kept = self._kept[name] = Kept(inputs, make())
         return cast(T, kept.value)
 
@@ -72,14 +72,14 @@ class Store:
 
     def start(self, name: str, inputs: Inputs, work: Callable[[Progress], T]) -> Job[T]:
         """Begin a job, in place of any other of that name. `jobs.show_job` shows it."""
-        self._forget(name)
+        self.drop(name)
         return self.cached(name, inputs, lambda: Job(work))
 
     def job(self, name: str, inputs: Inputs) -> Job[Any] | None:
         """The job that was started with these inputs. One with other inputs is ended."""
         if name in self._kept and self._kept[name].inputs == inputs:
             return cast(Job[Any], self._kept[name].value)
-        self._forget(name)
+        self.drop(name)
         return None
 
     @property
@@ -89,10 +89,11 @@ class Store:
     def put_back(self, earlier: dict[str, Kept]) -> None:
         for name, kept in earlier.items():
             if self._kept.get(name) is not kept:
-                self._forget(name)
+                self.drop(name)
                 self._kept[name] = kept
 
-    def _forget(self, name: str) -> None:
+    def drop(self, name: str) -> None:
+        """Forget a value, or end a job as if it had never been started."""
         kept = self._kept.pop(name, None)
         if kept and isinstance(kept.value, Job):
             kept.value.stop()

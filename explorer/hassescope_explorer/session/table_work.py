@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from hassescope.discovery.choosing import Changes, unchosen_columns, with_search_option
 from hassescope.model.column_settings import retyped_columns, without_cuts
 from hassescope.model.settings import Kind, Settings
@@ -12,7 +14,7 @@ from hassescope.questions.offer import PLAIN, Offer
 from hassescope.reading import RawTable, Upload
 from hassescope.reading.engines.places import Place
 from hassescope.reading.samples import SAMPLES, Sample
-from hassescope_explorer.session.kept_runs import KeptRun, Runs, Selection, Stages
+from hassescope_explorer.session.kept_runs import KeptRun, RunNote, Runs, Selection, Stages
 
 Source = Path | Upload | RawTable | Place
 
@@ -20,6 +22,19 @@ Source = Path | Upload | RawTable | Place
 class OwnCuts(NamedTuple):
     values: tuple[float | str, ...] = ()
     is_locked: bool = False
+
+
+class TableNote(msgspec.Struct):
+    """No rows and no path: a restarted server reads only files that it is given afresh."""
+
+    name: str
+    is_sample: bool
+    settings: Settings
+    runs: list[RunNote]
+
+
+def name_of(source: Source, settings: Settings) -> str:
+    return f"{settings.table} in {source.name}" if settings.table else source.name
 
 
 @dataclass(eq=False)
@@ -80,7 +95,7 @@ class TableWork:
 
     @property
     def is_searched(self) -> bool:
-        return bool(self.runs.latest or self.runs.all)
+        return bool(self.runs.latest or self.runs.all or self.runs.noted)
 
     @property
     def is_untouched(self) -> bool:
@@ -135,6 +150,11 @@ class TableWork:
         notice = f"Back in use, now that the target is another: {', '.join(back)}."
         ignored = [name for name in after.ignore if name not in back]
         return after.replace(ignore=ignored), notice if back else None
+
+    def note(self) -> TableNote:
+        name = self.sample.name if self.sample else name_of(self.source, self.settings)
+        runs = [*(run.note() for run in self.runs.all), *self.runs.noted]
+        return TableNote(name, self.sample is not None, self.settings, runs)
 
     def duplicate(self) -> "TableWork":
         return replace(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hassescope.model.settings import Settings
 from hassescope.reading import Upload
 from hassescope.reading.samples import SAMPLES
-from hassescope_explorer.session.table_work import Source, TableWork
+from hassescope_explorer.session.table_work import Source, TableWork, name_of
 
 MOST_UNTOUCHED = 5
 """How many of the user's tables stay in the list although nothing was done with them."""
@@ -73,8 +73,7 @@ class TableList:
             new.title = new.sample.title
         else:
             taken = {each.title for each in self.listed} | {each.title for each in SAMPLES.values()}
-            name = getattr(new.source, "name", "Your table")
-            name = f"{new.settings.table} in {name}" if new.settings.table else name
+            name = name_of(new.source, new.settings)
             titles = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
             new.title = next(title for title in titles if title not in taken)
         self.listed.insert(0, new)

@@ -26,7 +26,7 @@ from hassescope_explorer.session.jobs import Job
 from hassescope_explorer.session.kept_runs import KeptRun, Selection, Stages
 from hassescope_explorer.session.run import Run
 from hassescope_explorer.session.store import Kept, Store
-from hassescope_explorer.session.table_work import Source, TableWork
+from hassescope_explorer.session.table_work import Source, TableNote, TableWork, name_of
 from hassescope_explorer.session.tables import Pending, TableList
 
 
@@ -36,8 +36,8 @@ class Workspace(Store):
         self._tables = TableList(TableWork(source, settings))
         self.pending: Pending | None = None
         """The last file that was refused, for the Data page to try other options on."""
-        self.awaited_files: dict[str, Settings] = {}
-        """By file name, the settings that uploads had before the server was restarted."""
+        self.awaited_files: dict[str, TableNote] = {}
+        """By their names, the user's tables from before a restart that are not open again yet."""
         self.complaint: str | None = None
         """Why the last change was refused. The app shows it above the page."""
         self.notice: str | None = None
@@ -76,13 +76,19 @@ class Workspace(Store):
                 self.work.kept = {name: kept for name, kept in self._kept.items() if kept.inputs}
             self._tables.turn_to(source)
             self.put_back(self.work.kept)
-        self.work.take(settings or self.settings)
+        settings = settings or self.settings
+        is_new = self.work not in self.tables and not self.sample
+        if is_new and (note := self.awaited_files.get(name_of(source, settings))):
+            self.work.runs.recall(note.runs)
+            if settings in (Settings(), note.settings.up_to("file")):  # It asks nothing itself.
+                settings = note.settings
+        self.work.take(settings)
         self._follow_settings()
 
     def open(self, file: Path | Upload | Place, settings: Settings | None = None) -> None:
         """Turn to a user's file: a table, or a saved analysis, which is not computed again."""
         if isinstance(file, Place) or not file.name.lower().endswith(".hassescope"):
-            self.load(file, settings or self.awaited_files.pop(file.name, None))
+            self.load(file, settings)
             return
         found, raw, positions = hs.open_analysis(file)
         self.load(raw, found.settings)
@@ -167,6 +173,8 @@ class Workspace(Store):
             self.put_back(self.work.kept)
             return self.table()
         work.kept = self._stages(stages.OF_A_TABLE)
+        if work not in self.tables:
+            self.awaited_files.pop(name_of(work.source, settings), None)
         self._tables.note_as_read()
         return table
 
@@ -211,6 +219,17 @@ class Workspace(Store):
         )
         self.search_is_due = False
         self.dismiss()
+
+    def search_if_due(self, problem: Problem) -> bool:
+        """Start the search that a click has asked for, or that of a run from before a restart."""
+        was_tried = self.run and self.run.settings == self.settings
+        note = self.work.runs.noted_with(self.settings)
+        is_due = self.search_is_due or bool(note and note.number and not was_tried)
+        if is_due:
+            notice = None if self.search_is_due else self.notice
+            self.search(problem)
+            self.notice = notice
+        return is_due
 
     def search_with(self, **changes: Any) -> None:
         """Change some settings, and search as soon as the Search page has the new problem."""

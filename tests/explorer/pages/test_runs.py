@@ -9,6 +9,7 @@ import hassescope as hs
 from driving import plain
 from hassescope.discovery.matching import Match, matches
 from hassescope.reading import Upload
+from hassescope_explorer.session import recovery, state
 from hassescope_explorer.session.run_names import differences
 
 PENGUINS = hs.load_sample("penguins")
@@ -57,6 +58,32 @@ def test_tests_and_rules_outlast_the_same_search_another_limit_and_another_quest
     app.selectbox("runs").select(names[0]).run()
     assert kept() == (made.edited_rules, made.held_out, made.second_file)
     assert app.workspace.settings == made.settings and app.workspace.problem() is problem
+
+
+def test_runs_come_back_after_a_restart_with_their_rules_and_tests(explorer):
+    file = Upload("later.csv", LATER)
+    old = explorer("explore", file, target="species", top=1).button("run").click().run()
+    old.workspace.run.job.wait()
+    add_condition(unfold(old.run(), "Edit the rule"), "sex")
+    made = unfold(old, "Test").button("hold-out").click().run().settle().workspace.result
+    old.workspace.change(top=2)
+    backup = old.search().sent("restart")["backup"].encode()
+
+    new = explorer("explore", "planets")
+    again = recovery.restored(new.workspace, backup)
+    state._tabs[new.session_state["screen"].tab].workspace = again
+    new.session_state["screen"].workspace = again
+
+    def repeated():
+        new.run().workspace.run.job.wait()
+        return new.run().settle().workspace.result
+
+    again.open(file)
+    assert repeated().settings.top == 2 and not again.awaited_files
+    new.selectbox("runs").select("Run 1 (to be repeated): most subgroups: 1").run()
+    back = repeated()
+    assert made.edited and (back.edited_rules, back.held_out) == (made.edited_rules, made.held_out)
+    assert [run.number for run in again.work.runs.all] == [1, 2] and not again.work.runs.noted
 
 
 def test_a_test_that_was_asked_for_goes_on_while_another_run_is_shown(app):
@@ -119,14 +146,15 @@ def test_a_refused_second_file_leaves_the_earlier_test_in_sight_and_in_use(app):
 
 def test_two_runs_side_by_side_show_their_figures_and_what_they_share(explorer):
     app = explorer("search", "titanic-counts", top=2).search()
-    context, first = app.workspace.problem().context, app.workspace.result
+    first = app.workspace.result
     app.workspace.change(top=1)
     app.search().toggle("side-by-side").set_value(True).run().settle()
     figures, rules = (each.value.map(plain) for each in app.table)
     left = dict(figures.iloc[:, :2].to_numpy().tolist())
     assert left["Stability threshold θ"] == f"{first.theta:,}"
-    assert left["Attributes"] == f"{context.n_attributes:,}"
-    assert left["Concepts in the lattice"] == f"{len(hs.build_lattice(context)):,}"
+    assert left["Attributes"] == f"{first.problem.context.n_attributes:,}"
+    assert left["Concepts in the lattice"] == f"{len(hs.build_lattice(first.problem.context)):,}"
+    assert f" of {figures.iloc[4, 2]} concepts" in app.go_to("explore").sent("diagram")["caption"]
     assert rules.iloc[:, 2].tolist() == ["all", "–"] and "They share 1 finding." in app.words
 
 

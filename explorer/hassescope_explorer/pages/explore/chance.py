@@ -58,7 +58,11 @@ def show(run: KeptRun) -> None:
 def _show_hold_out(run: KeptRun) -> None:
     discovery = run.result
     if trial := discovery.held_out:
-        own = "" if discovery.own_trial else " They may differ from those of the list above."
+        own = (
+            ""
+            if discovery.own_trial
+            else " That half was searched afresh, so the list above may differ."
+        )
         st.markdown(literal(trial.summary) + own)
         _show_checks(trial, discovery.problem.question, "held out")
     elif not _is_at_work(run, "hold-out"):

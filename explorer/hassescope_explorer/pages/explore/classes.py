@@ -10,10 +10,10 @@ from hassescope.discovery.each_class import Discoveries
 from hassescope.discovery.matching import findings_of
 from hassescope.drawing.classes import class_lattice
 from hassescope.sharing import export
+from hassescope_explorer.components.controls import download
 from hassescope_explorer.components.diagram import Selection, show_lattice, tool_row
 from hassescope_explorer.components.ranking import show_class_ranking
 from hassescope_explorer.components.subgroups import COLUMNS, HEIGHT, TOOL_ROW, show_lead
-from hassescope_explorer.pages.explore.handing_on import download
 from hassescope_explorer.session import state
 from hassescope_explorer.session.next_runs import Asking, ask
 from hassescope_explorer.session.text import literal

@@ -22,6 +22,7 @@ from hassescope.sharing.in_pandas import pandas_expression
 from hassescope.sharing.in_sql import sql_where
 from hassescope.sharing.left_out import droppable, what_is_saved, without_left_out
 from hassescope.sharing.marking import marked, write_marked
+from hassescope_explorer.components.controls import download
 from hassescope_explorer.components.uploader import uploader
 from hassescope_explorer.session import state
 from hassescope_explorer.session.jobs import show_job
@@ -187,22 +188,6 @@ def _line(title: str) -> DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     line.markdown(title, width=115)
     return line
-
-
-def download(
-    label: str, filename: str, make: Callable[[], bytes], line: str, disabled: bool = False
-) -> None:
-    """The file is made only when the button is clicked."""
-    st.download_button(
-        label,
-        make,
-        filename,
-        key=filename,
-        help=line,
-        on_click="ignore",
-        disabled=disabled,
-        icon=":material/download:",
-    )
 
 
 def _show_code(discovery: Discovery, reading: Reading) -> None:

@@ -1,8 +1,12 @@
 """Read the best subgroups beside their Hasse diagram, or look into the lattice by itself."""
 
+from functools import partial
+
 import streamlit as st
 
+from hassescope.discovery.problem import Problem
 from hassescope.discretization.conceptual import context_of
+from hassescope.questions.offer import PLAIN
 from hassescope.questions.weights import weight_notices
 from hassescope_explorer.components import subgroups
 from hassescope_explorer.components.change import show_waterfall
@@ -16,7 +20,7 @@ from hassescope_explorer.pages.runs.choice import show_runs
 from hassescope_explorer.session import state
 from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.next_runs import every_class
-from hassescope_explorer.session.text import literal, show_notices
+from hassescope_explorer.session.text import literal, show_error, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
 
@@ -58,20 +62,30 @@ def _show_lattice_alone(workspace: Workspace) -> None:
         context = workspace.stage(
             "context", (table, settings), lambda on: context_of(table, settings, progress=on)
         )
+        if workspace.offer is not PLAIN:
+            st.caption(f"To search, choose “{workspace.unchosen[0]}” in the sidebar.")
         views = views_of(context, None, None)
     else:
         problem = workspace.problem()
+        if workspace.search_if_due(problem):
+            st.rerun()  # The sidebar shows its progress.
+        _offer_search(workspace, problem)
         views = views_of(problem.context, problem, None)
-        st.page_link(page("search"), label=_way_to_result(workspace))
     views.show()
     rows = views.problem.table if views.problem else None
     show_concept(views.context, workspace.selection, KEY, views.select, table=rows)
 
 
-def _way_to_result(workspace: Workspace) -> str:
-    run = workspace.run
-    if not (run and run.job.running and run.settings == workspace.settings):
-        return "Run a search with these settings to see the best subgroups here."
-    if run.paused:
-        return "The search is paused. Resume it to see the best subgroups here."
-    return "The search is running. Its subgroups will stand here when it ends."
+def _offer_search(workspace: Workspace, problem: Problem) -> None:
+    run = workspace.run if workspace.run and workspace.run.settings == workspace.settings else None
+    if run and run.job.running:
+        words = "is paused. Resume it to see" if run.paused else "is running. Watch it, or wait for"
+        st.page_link(page("search"), label=f"The search {words} the best subgroups here.")
+        return
+    if run and run.job.error:
+        show_error(run.job.error)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        purpose = "Search with these settings, and show the best subgroups here."
+        start = partial(workspace.search, problem)
+        st.button("Run", "run", purpose, start, type="primary", icon=":material/play_arrow:")
+        st.markdown(f"**{literal(problem.question.title)}**")

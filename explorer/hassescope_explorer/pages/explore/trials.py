@@ -2,27 +2,27 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
 
 from hassescope.base.progress import Progress
 from hassescope.discovery.result import Discovery
 from hassescope.discovery.trials import Validation
-from hassescope.validation import shuffle
+from hassescope.validation import hold_out, shuffle
 from hassescope_explorer.session.jobs import Job, show_progress
-from hassescope_explorer.session.kept_runs import KeptRun
+from hassescope_explorer.session.kept_runs import KeptRun, Repeatable
 from hassescope_explorer.session.workspace import Workspace
 
-TrialName = Literal["shuffles", "hold-out", "second-file"]
+TrialName = Repeatable | Literal["second-file"]
 
+_NAMES: tuple[TrialName, ...] = ("shuffles", "hold-out", "second-file")
 _RIGHT_OF_WAY = 0.3
 """The seconds after a click for which the tests rest: they would take turns with the page."""
 
 
 @dataclass
 class Testing:
-    taken: dict[TrialName, Job[Validation]] = field(default_factory=dict)
-    """Those whose outcome is part of the result."""
     unasked: Job[Validation] | None = None
     rest_until: float = 0.0
 
@@ -39,15 +39,20 @@ def keep_testing(workspace: Workspace) -> None:
         if run is not shown and tests.unasked and tests.unasked.running:
             run.drop("shuffles")
             tests.unasked = None
-        _take_outcomes(run, tests)
+        for name in _NAMES:
+            if (job := job_of(run, name)) and job.value:
+                run.result = run.result.with_test(job.value)
+                run.drop(name)
     if shown is None:
         return
-    if _lacks_any_test(found := shown.result) and not job_of(shown, "shuffles"):
-        start(shown, "shuffles", lambda progress: shuffle(found, progress))
+    while shown.due_tests:
+        name = shown.due_tests.pop()
+        start(shown, name, partial(hold_out if name == "hold-out" else shuffle, shown.result))
+    if _lacks_any_test(shown.result) and not job_of(shown, "shuffles"):
+        start(shown, "shuffles", partial(shuffle, shown.result))
         shown.page_state(Testing).unasked = job_of(shown, "shuffles")
-    for name in get_args(TrialName):
-        job, taken = job_of(shown, name), shown.page_state(Testing).taken
-        if job and not (taken.get(name) is job or job.error or job.stopped):
+    for name in _NAMES:
+        if (job := job_of(shown, name)) and not (job.error or job.stopped):
             show_progress(job, f"stop-testing-{name}", job.stop)
 
 
@@ -66,13 +71,6 @@ def start(run: KeptRun, name: TrialName, work: Callable[[Progress], Validation])
         return work(report)
 
     run.start(name, (), giving_way)
-
-
-def _take_outcomes(run: KeptRun, tests: Testing) -> None:
-    for name in get_args(TrialName):
-        job = job_of(run, name)
-        if job and job.value and tests.taken.get(name) is not job:
-            tests.taken[name], run.result = job, run.result.with_test(job.value)
 
 
 def _lacks_any_test(found: Discovery) -> bool:

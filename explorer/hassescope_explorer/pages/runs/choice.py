@@ -1,13 +1,15 @@
 """The way back to an earlier run. It is not shown until there is one."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
 import streamlit as st
 
 from hassescope.model.settings import Settings
 from hassescope_explorer.session import state
-from hassescope_explorer.session.kept_runs import KeptRun
+from hassescope_explorer.session.kept_runs import KeptRun, RunNote
 from hassescope_explorer.session.run_names import differences
 from hassescope_explorer.session.workspace import Workspace
 
@@ -21,8 +23,9 @@ class Beside:
 
 def show_runs(workspace: Workspace) -> None:
     runs, shown = workspace.work.runs, workspace.shown
-    drafts = [each for each in runs.drafts if each != workspace.settings]
-    named = _named(runs.all, drafts)
+    named = _named(
+        [*runs.all, *(note for note in runs.noted if note != RunNote(workspace.settings))]
+    )
     if all(each is shown for each in named.values()):
         return
     beside = workspace.page_state(Beside, workspace.work)
@@ -55,16 +58,20 @@ def show_runs(workspace: Workspace) -> None:
             show_pair(shown, present, *_choose_other(beside, others))
 
 
-def _named(runs: list[KeptRun], drafts: list[Settings]) -> dict[str, KeptRun | Settings]:
-    said = differences([*(run.settings for run in runs), *drafts])
+def _named(runs: list[KeptRun | RunNote]) -> dict[str, KeptRun | Settings]:
+    runs = sorted(runs, key=lambda run: run.number or math.inf)
     named: dict[str, KeptRun | Settings] = {}
-    for run, words in zip(runs, said, strict=False):
-        title = f"Run {run.number}" + " (stopped)" * run.result.findings.stopped
-        title += " (half of the rows)" * run.result.is_half
-        named[": ".join(filter(None, [title, words]))] = run
-    for number, (draft, words) in enumerate(zip(drafts, said[len(runs) :], strict=True), 1):
-        title = "Not run yet" if number == 1 else f"Not run yet ({number})"
-        named[": ".join(filter(None, [title, words]))] = draft
+    drafts = count(1)
+    for run, words in zip(runs, differences([run.settings for run in runs]), strict=True):
+        if isinstance(run, KeptRun):
+            title = f"Run {run.number}" + " (stopped)" * run.result.findings.stopped
+            title += " (half of the rows)" * run.result.is_half
+        elif run.number:
+            title = f"Run {run.number} (to be repeated)"
+        else:
+            title = f"Not run yet ({next(drafts)})".removesuffix(" (1)")
+        name = ": ".join(filter(None, [title, words]))
+        named[name] = run if isinstance(run, KeptRun) else run.settings
     return named
 
 

@@ -1,20 +1,15 @@
 """Two runs: what each took and proved, and which findings they share."""
 
-from math import log10
-
 import streamlit as st
 
 from hassescope.base.formatting import counted, format_number, percent
 from hassescope.discovery.matching import NEARLY, Match, findings_of, matches
 from hassescope.discovery.result import Discovery
-from hassescope.lattice import count_concepts
+from hassescope.drawing.parts import size_in_words
 from hassescope_explorer.components.tables import show_table
-from hassescope_explorer.session import jobs
 from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import duration
 
-_COUNTING_WORK = 5e9
-"""The concepts to count, times the words of the context."""
 _MOST_ROWS = 30
 
 
@@ -41,36 +36,19 @@ def show_pair(one: KeptRun, one_name: str, other: KeptRun, other_name: str) -> N
         )
     if len(found) > _MOST_ROWS:
         st.caption(f"And {len(found) - _MOST_ROWS:,} more.")
-    for run in (one, other):
-        if (job := run.job("concepts", ())) and job.running:
-            jobs.show_progress(job, f"stop-counting-{run.number}", job.stop)
 
 
 def _figures(run: KeptRun) -> dict[str, str]:
-    result = run.result
+    result, context = run.result, run.result.problem.context
     best = format_number(result.subgroups[0].quality) if result.subgroups else "–"
     return {
         "Findings": f"{len(findings_of(result)):,}",
         "Quality of the first": best,
         "Stability threshold θ": f"{result.theta:,}",
-        "Attributes": f"{run.searched.n_attributes:,}",
-        "Concepts in the lattice": _concepts(run),
+        "Attributes": f"{context.n_attributes:,}",
+        "Concepts in the lattice": run.stage("concepts", (), lambda _: size_in_words(context)),
         "Time": duration(result.findings.seconds),
     }
-
-
-def _concepts(run: KeptRun) -> str:
-    """Counting may take far longer than the search, which sees only a part of the lattice."""
-    context = run.searched
-    most = 10 ** min(max(int(log10(_COUNTING_WORK / (1 + context.columns.size))), 3), 6)
-    job = run.job("concepts", ()) or run.start(
-        "concepts", (), lambda on: count_concepts(context, most, on)
-    )
-    if not job.wait(jobs.PATIENCE):
-        return "being counted…"
-    if job.stopped or job.error:
-        return "not counted"
-    return f"{job.value:,}" if job.value else f"over {most:,}"
 
 
 def _rule(result: Discovery, place: int | None) -> str:

@@ -43,8 +43,7 @@ def show() -> None:
         opening.finish_question(workspace, workspace.table())
         return
     problem = workspace.problem()
-    if workspace.search_is_due:
-        workspace.search(problem)
+    workspace.search_if_due(problem)
     run = workspace.run
     if run:
         run.tick()
