@@ -38,7 +38,9 @@ def orders(rows=5000):
             "member": random.random(rows) < 0.4,
             "at": (pd.Timestamp("2023-01-01", tz="UTC") + hours).as_unit("us"),
             "price": [f"{each:.2f} €" for each in random.uniform(1, 90, rows)],
-            "note": random.choice(["a refund, please", "Refund!", "refunded", "thanks"], rows),
+            "note": random.choice(
+                ["a refund, please", "Refund!", "=refunded", "-1.5", " @ all"], rows
+            ),
         }
     )
     frame.loc[[11, 12], "city"] = ["lyon ", "?"]
@@ -158,6 +160,12 @@ def test_the_engine_writes_the_marked_rows(source, file, tmp_path):
     assert [*marked][:11] == [*orders()] and len(marked) == 5000
     assert marked["subgroup_1"].astype(bool).tolist() == found.members(marked).iloc[:, 0].tolist()
     assert marked["subgroup_1"].sum() == found.subgroups[0].size
+
+
+def test_no_engine_writes_a_formula(source, file, tmp_path):
+    hs.write_marked(hs.discover(file, target="y", **SAMPLED), source, path := tmp_path / "a.csv")
+    written = pd.concat(map(pd.read_csv, path.glob("*.csv") if path.is_dir() else [path]))
+    assert set(written["note"]) == {"a refund, please", "Refund!", "'=refunded", "-1.5", "' @ all"}
 
 
 def test_decimals_and_names_that_differ_only_in_case(tmp_path):

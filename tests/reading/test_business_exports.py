@@ -11,7 +11,6 @@ import pytest
 import hassescope as hs
 from hassescope.base import limits
 from hassescope.reading import Upload, load_table, read_context
-from hassescope.reading.types.categories import natural_order
 
 RANDOM = np.random.default_rng(0)
 SALES = pd.DataFrame(
@@ -268,130 +267,6 @@ def test_a_cross_table_without_a_corner(load):
 
 
 @pytest.mark.parametrize(
-    ("cells", "numbers"),
-    [
-        (["863.28 Cr", "62.50", "5.00"], [-863.28, 62.5, 5]),
-        (["863.28 dr", "62.50", "5.00"], [-863.28, 62.5, 5]),
-        (["2,134.48 CR", "542.41DR", "0.00"], [2134.48, -542.41, 0]),
-        (["DR 5.00", "CR 7.25"], [-5, 7.25]),
-        (["1.234,50 C", "5,00 D"], [1234.5, -5]),
-        (["12,00 S", "7,10 H"], [-12, 7.1]),
-        (["'-863.28", "'+5.5", "7"], [-863.28, 5.5, 7]),
-        (["'-863.28", "'-5.5", "'-7"], [-863.28, -5.5, -7]),
-        (["12.4K", "455", "1.2M"], [12_400, 455, 1_200_000]),
-        (["$1.2M", "($300K)", "$2B"], [1_200_000, -300_000, 2e9]),
-        (["1.5k", "2.5m", "1bn"], [1500, 2_500_000, 1e9]),
-        (["1,2 Mio. €", "800 Tsd. €"], [1_200_000, 800_000]),
-        (["863.28 (CR)", "5.00", "6.00"], [-863.28, 5, 6]),
-        (["863.28 CR USD", "5.00 USD"], [-863.28, 5]),
-        (["5.00 +", "7.00 -"], [5, -7]),
-        (["'12.5", "'-7.25", "'30"], [12.5, -7.25, 30]),
-        (["$5m", "$7.5m"], [5e6, 7.5e6]),
-        (["1.2B", "3.4B"], [1.2e9, 3.4e9]),
-        (["1m 23s", "45s", "1d 2h", "PT1H30M", "1 day, 0:01:00"], [83, 45, 93_600, 5400, 86_460]),
-        (["300 K", "273.5 K"], [300, 273.5]),
-        (["1.169", "730", "2.045"], [1169, 730, 2045]),
-        (["1.200", "85", "12.500"], [1200, 85, 12_500]),
-        (["1.125", "1", "1.375"], [1.125, 1, 1.375]),
-    ],
-)
-def test_marks_that_change_a_number(column, cells, numbers):
-    assert values(column(cells)) == numbers
-
-
-@pytest.mark.parametrize("cells", [["2A", "2B", "3A"], ["3M", "6M", "12M"], ["1B", "2B", "3"]])
-def test_letters_that_name_things_multiply_nothing(column, cells):
-    assert values(column(cells * 2)) == cells * 2
-
-
-@pytest.mark.parametrize("odd", ["863.28 REFUND", "5 lbs", "12..5", "1.2Q"])
-def test_a_target_that_lost_figures_is_refused_until_they_are_marked(odd):
-    frame = pd.DataFrame({"x": [odd, *map(str, np.arange(40) * 1.5)], "k": ["a", "b"] * 20 + ["a"]})
-    with pytest.raises(hs.InputError, match="cannot be read as numbers, and the answer could be"):
-        hs.discover(frame, target="x")
-    assert len(hs.discover(frame, target="x", missing={"x": [odd]}).problem.table) == 40
-    assert len(hs.discover(frame, target="k").problem.table) == 41
-
-
-@pytest.mark.parametrize("code", ["UNK", "NI", "[Not Available]", "(skipped)", ".a", "Refused"])
-def test_codes_among_zeros_and_ones_are_missing(column, code):
-    table = column(["0", "1", "1", "0", code] * 4)
-    assert values(table)[:5] == ["0", "1", "1", "0", None]
-    assert repr(code) in " ".join(table.notices)
-
-
-def test_bracketed_absence_is_missing_among_categories(column):
-    cells = ["LIVING", "[Not Available]", "Not available"]
-    assert values(column(cells)) == ["LIVING", None, "Not available"]
-
-
-@pytest.mark.parametrize(
-    "cell",
-    [
-        "3/25/2024, 2:30:00\u202fPM",
-        "Mon Mar 25 2024 14:30:00 GMT+0100 (Central European Standard Time)",
-        "2024-03-25 02:30:00 PM US/Pacific",
-        "2024-03-25T14:30:00+01:00[Europe/Paris]",
-        "2024-03-25 14:30:00 +0000 UTC",
-        "2024-03-25 14:30:00 America/Argentina/Buenos_Aires",
-        "25-MAR-24 02.30.00.000000 PM",
-        "Mon Mar 25 14:30:00 +0000 2024",
-        "March 25, 2024 at 2:30 p.m.",
-        "20240325T143000Z",
-        "25 мар. 2024\u202fг., 14:30",
-        "25 березня 2024 р. о 14:30",
-        "25. 03. 2024. 14:30:00",
-        "25. ožujka 2024. u 14:30",
-        "25 de mar. de 2024 14:30",
-        "25.3.2024 klo 14.30.00",
-        "25.03.2024, 14:30 Uhr",
-        "2024. 3. 25. 오후 2:30:00",
-        "\u200e3/\u200e25/\u200e2024 \u200e2:30 PM",
-    ],
-)
-def test_moments_as_browsers_and_programs_write_them(column, cell):
-    assert values(column([cell, cell])) == [pd.Timestamp("2024-03-25 14:30")] * 2
-
-
-@pytest.mark.parametrize(
-    ("cells", "first_day"),
-    [
-        (["2020-Q3", "2020 Q3", "2020q3", "Q3 2020", "3Q20", "2020-H2", "2020M07"], "2020-07-01"),
-        (["2020 JUL", "2020-M07", "Jul '20", "Q3'20", "2020-T3"], "2020-07-01"),
-        (["2020-W01", "2020W1", "KW 1/2020", "2020-W01-1"], "2019-12-30"),
-    ],
-)
-def test_a_period_is_its_first_day(column, cells, first_day):
-    assert values(column(cells)) == [pd.Timestamp(first_day)] * len(cells)
-
-
-@pytest.mark.parametrize("cell", ["Sept 5, 2024", "5.9.2024", "5 Sep 24"])
-def test_dates_with_a_day_of_one_digit(column, cell):
-    assert values(column([cell])) == [pd.Timestamp("2024-09-05")]
-
-
-def test_times_with_a_narrow_space(column):
-    assert values(column([f"1:{minute:02}\u202fPM" for minute in range(30)]))[15] == 13.25
-
-
-def test_unix_times_under_a_name_that_says_so(column):
-    for cells in ([1711377000, 1711377060], [1711377000000, 1711377060000]):
-        assert values(column(cells, "created_at"), "created_at")[0] == pd.Timestamp(
-            "2024-03-25 14:30"
-        )
-        assert values(column(cells)) == cells
-
-
-def test_years_of_two_digits_stay_together_and_births_are_past(column):
-    def years(cells, name):
-        return column([f"31/01/{each}" for each in cells], name).frame[name].dt.year.tolist()
-
-    assert years([39, 55, 99], "DOB") == [1939, 1955, 1999]
-    assert years([36, 39, 41, 50, 60, 74], "x")[-1] - years([36, 39, 41, 50, 60, 74], "x")[0] == 38
-    assert years([20, 26, 30, 39, 41, 50], "x") == [2020, 2026, 2030, 2039, 2041, 2050]
-
-
-@pytest.mark.parametrize(
     ("text", "options"),
     [
         ("a,b\nc\n" * 20, {"read_as": "baskets"}),
@@ -418,36 +293,6 @@ def test_a_wrong_encoding_is_explained(load):
 def test_a_line_that_is_no_json_is_named(load, text, line):
     with pytest.raises(hs.InputError, match=f"line {line} is no record"):
         load(text, "a.jsonl")
-
-
-@pytest.mark.parametrize(
-    ("cells", "numbers"),
-    [
-        (["\u200e-5.00", "\u202a3.25\u202c", "‐4.00"], [-5, 3.25, -4]),
-        (
-            [*(f"{n}0.000" for n in range(3, 9)), "61.234"],
-            [*range(30_000, 90_000, 10_000), 61_234],
-        ),
-        ([f"{n}.500" for n in range(3, 10)], [n + 0.5 for n in range(3, 10)]),
-    ],
-)
-def test_invisible_marks_and_round_thousands(column, cells, numbers):
-    assert column(cells).frame["x"].tolist() == numbers
-
-
-@pytest.mark.parametrize(
-    "form",
-    ["%m.%Y", "%b/%Y", "%b%Y", "%Y_%m_%d", "%Y%m%d %H:%M", "%Y:%m:%d %H:%M", "%F-%H.%M.%S"],
-)
-def test_more_ways_to_write_a_month_or_a_moment(column, form):
-    days = pd.date_range("2023-08-01", periods=6, freq="MS")
-    assert column([*days.strftime(form)]).frame["x"].tolist() == days.tolist()
-
-
-def test_school_years_are_no_months(column):
-    years = [f"{year}/{(year + 1) % 100:02}" for year in range(1990, 2015)]
-    assert column(years).frame["x"].dt.year.tolist() == [*range(1990, 2015)]
-    assert column(years[15:21] * 2).columns["x"].kind == "category"
 
 
 _SHOPS = pd.DataFrame({"shop": [*"NNNSSS"], "item": ["pen", "ink", "cap"] * 2})
@@ -477,13 +322,36 @@ def test_a_file_of_crosses_needs_no_corner(rows):
     assert context.to_frame().to_dict("list") == {"sweet": [True, True], "yellow": [False, False]}
 
 
-def test_numbered_labels_are_categories_with_an_order(column):
-    labels = ["1. < School", "2. School", "3. College", "10. Doctor"]
-    typed = column(labels * 2).columns["x"]
-    assert (typed.kind, typed.changes) == ("category", ())
-    assert natural_order(sorted(labels)) == tuple(labels)
+@pytest.mark.parametrize("label", ["{name} Count", "{name} Max", "Count for {name}", "{name} Mean"])
+def test_other_statistics_of_groups_are_no_sales(load, label):
+    assert_sales(load(report([], [f"{label},,{{count}},"]) + "Grand Count,,24,\n"), SALES.columns)
+    text = report([], [f"{label},6"], "{customer},{amount}", "customer,amount")
+    assert_sales(load(text), ["customer", "amount"])
 
 
-def test_half_precision_keeps_its_digits():
-    frame = pd.DataFrame({"x": np.array([0.1, 0.3, 0.7], np.float16)})
-    assert load_table(frame).frame["x"].tolist() == [0.1, 0.3, 0.7]
+@pytest.mark.parametrize(
+    "last",
+    [
+        *("TRAILER", "TRAILER,24", "TRAILER,,,", "TRL,000024,x,y", "T,26", "EOF", "** END **"),
+        *("Record count: 24", "Record Count,24,,", "Total records: 1200", "24 rows exported"),
+        *("Number of rows,24\nGenerated by,Acme", "Count,,,24", "n = 24", "Rows: 24\nEOF"),
+        *("Generated on 2024-03-01 by admin", "No filters applied,,,", "# end", "\x1a"),
+        *("Overall,,5.5,140", "Median,,5,140", "Checksum,9f8a7b"),
+    ],
+)
+def test_a_trailer_is_no_sale(load, last):
+    assert_sales(load(f"{PLAIN}{last}\n"), SALES.columns)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Van,red,500", "Car,red,300"] * 4 + ["Trailer,,100"],
+        ["VAN,red,500", "CAR,red,300"] * 4 + ["TRAILER,red,100"],
+        [f"Patient {n},red,{n % 3}" for n in range(1, 9)] + ["Patient 9,,"],
+        [f"Item {n},red,{n % 3}" for n in range(1, 9)] + ["Item 9,,"],
+        ["Pro,a,1", "Pro,b,2", "Pro Max,a,3", "Mini,a,4", "Mini,b,5", "Air,b,6"],
+    ],
+)
+def test_rows_that_only_resemble_closing_ones_stay(load, rows):
+    assert len(load("\n".join(["what,kind,amount", *rows]))) == len(rows)

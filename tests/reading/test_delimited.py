@@ -341,3 +341,31 @@ def test_a_bad_file_setting_is_named(load, setting, cause):
 def test_pounds_are_amounts_in_a_file_with_hardly_a_word(load):
     text = "id,price,sold\n" + "".join(f"{n},£{n}.50,yes\n" for n in range(40))
     assert load(text.encode("cp1252")).numbers("price").tolist() == [n + 0.5 for n in range(40)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name^n\nO'Neil, Al^1.5\nBo^2\nCy^3\n",
+        "name~n\nO'Neil, Al~1.5\nBo~2\nCy~3\n",
+        "name\x01n\nO'Neil, Al\x011.5\nBo\x012\nCy\x013\n",
+        "~name~^~n~\n~O'Neil, Al~^1.5\n~Bo~^2\n~Cy~^3\n",
+        "'name','n'\n'O''Neil, Al','1.5'\n'Bo','2'\n'Cy','3'\n",
+        "name,n\n'O\\'Neil, Al',1.5\nBo,2\nCy,3\n",
+        "'name', 'n'\r\n'O'Neil, Al', 1.5\r\n'Bo', 2\r\n'Cy', 3",
+        "'name';'n'\n'O''Neil, Al';'1,5'\n'Bo';2\n'Cy';3\n",
+    ],
+)
+def test_rarer_separators_and_quotation_marks(load, text):
+    assert load(text).frame.to_dict("list") == {
+        "name": ["O'Neil, Al", "Bo", "Cy"],
+        "n": [1.5, 2, 3],
+    }
+
+
+@pytest.mark.parametrize(
+    "cells", [["'90s", "'80s", "rockin'"], ["5~10", "10~20", "0~5"], ["m^2"] * 3]
+)
+def test_those_marks_may_also_stand_in_cells(load, cells):
+    assert load("x,y\n" + "".join(f"{each},a\n" for each in cells)).frame["x"].tolist() == cells
+    assert load("\n".join(["x", *cells]), header_row=1).frame["x"].tolist() == cells

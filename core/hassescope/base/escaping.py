@@ -59,6 +59,8 @@ _NUMBER = r"[\d.,]*([eE][-+]?\d+)?"
 # A range such as -5 < x ≤ 3 is no formula, unless quotes or brackets hide its ≤.
 _RANGE = rf"{_NUMBER} < [^\"'|!\[]* ≤ -?{_NUMBER}(\Z| and )"
 _FORMULA = re.compile(rf"'*([\t\r]|\s*[=@]|\s*[-+](?!{_NUMBER}\Z|{_RANGE}))")
+BEFORE_FORMULA_IN_JAVA = rf"(?U)\A(?!')(?={_FORMULA.pattern})".replace(r"\Z", r"\z")
+"""Where `spreadsheet_text` puts its apostrophe, for an engine that writes the file itself."""
 
 
 def latex_text(text: str) -> str:

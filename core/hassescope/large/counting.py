@@ -153,7 +153,7 @@ class _Count:
         are_new = outside.has_own_units(self._found)
         if are_new and not isinstance(question, Change):
             return outside.interval_of(question, self.sums, mask)
-        if not (ends := question.interval(mask)) or (own := question.estimate(mask)) is None:
+        if not (ends := subgroup.interval) or (own := subgroup.estimate) is None:
             return None
         assert table.sampling
         scale = math.sqrt(table.sampling.searched_share) if are_new else 1.0

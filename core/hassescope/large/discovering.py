@@ -31,7 +31,9 @@ def discover(
     """The groups of rows in which the target is most unusual.
 
     `source` is a DataFrame of pandas or Spark, the path of a file, a folder or a database, or the
-    URL of a server. `options` are fields of `Settings`.
+    URL of a server. `options` are fields of `Settings`. The usual ones are `target`, the column to
+    explain; `positive`, its class; `direction="low"`; `ignore`, columns to leave out; `period`, to
+    ask why it changed; and `top`.
     """
     settings = merge_settings(settings, options)
     table, provenance = _loaded(source, settings, progress)

@@ -11,7 +11,7 @@ from hassescope.model.conditions import Condition
 from hassescope.model.sampling import Sampling
 from hassescope.model.settings import Settings, asking_parts
 from hassescope.model.table import Table
-from hassescope.model.target import choose_target, labelled_rows
+from hassescope.model.target import RARE, choose_target, labelled_rows
 from hassescope.questions import Question, ask
 from hassescope.questions.change.periods import read_period, rows_of_both_periods
 from hassescope.questions.rate import Rate
@@ -22,7 +22,6 @@ from hassescope.reading import RawTable, load_table, read_alike
 from hassescope.reading.engines.lots import drawn
 from hassescope.reading.engines.places import Place
 from hassescope.reading.engines.relation import ROWS, Relation, opened
-from hassescope.search.goal import RARE
 from hassescope.sharing.in_engine import EngineRules, bit
 
 _FEWEST_UNITS = 500

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from hassescope.base.errors import InputError
 from hassescope.base.progress import Progress, silent
@@ -13,7 +16,10 @@ from hassescope.reading.formats.files import is_code_page
 from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
 from hassescope.reading.tables import conventions_of, type_table
+from hassescope.reading.types.categories import order_of_periods
+from hassescope.reading.types.cells import as_text
 from hassescope.reading.types.columns import Conventions
+from hassescope.reading.types.missing_codes import codes_among
 from hassescope.reading.types.spellings import respelled
 
 
@@ -36,23 +42,44 @@ def read_alike(
     proven = conventions_of(raw.frame, Settings())
     alike = Settings(
         kinds={name: kind for name in names if (kind := _kind_to_read(first, name))},
-        missing={name: marks for name, marks in settings.missing.items() if name in names},
+        missing={
+            name: marks for name in names if (marks := marks_of(first, name, settings)) is not None
+        },
     )
     conventions = {name: _completed(proven, first, name, settings) for name in names}
     table = type_table(replace(raw, frame=raw.frame[names]), alike, progress, conventions)
     frame = table.frame.copy(deep=False)
     for name in names:
-        if (kind := first.columns[name].kind) not in ("number", "date"):
-            labels = first.frame[name].cat.categories.tolist()
-            cells = respelled(frame[name], labels).astype("category")
-            # A new category stays as it is, unless it has no place in an order.
-            frame[name] = cells.cat.set_categories(labels) if kind == "ordered" else cells
+        if not first.columns[name].is_quantity:
+            frame[name] = _as_known(frame[name], first, name)
     changes = (f"In {name!r}: {each}" for name in names for each in table.columns[name].changes)
     columns = {
         name: replace(first.columns[name], unread=table.columns[name].unread) for name in names
     }
     notices = (*raw.notices, *changes)
     return replace(table, frame=frame, columns=columns, notices=notices, cells=raw.frame)
+
+
+def marks_of(first: Table, name: str, settings: Settings) -> tuple[str, ...] | None:
+    """The user's missing marks, or else the codes such as 9999 that `first` has settled."""
+    column = first.columns[name]
+    if name in settings.missing or column.kind != "number":
+        return settings.missing.get(name)
+    codes, cells = codes_among(column.missing_marks), first.frame[name]
+    return codes if codes or codes_among(map(as_text, (cells.min(), cells.max()))) else None
+
+
+def _as_known(cells: "pd.Series[Any]", first: Table, name: str) -> Any:
+    """A new category stays as it is, unless it has no place in an order."""
+    labels, is_ordered = first.frame[name].cat.categories.tolist(), first.frame[name].cat.ordered
+    codes = codes_among(first.columns[name].missing_marks)
+    if codes:
+        cells = cells.mask(respelled(cells, codes).isin(codes)).cat.remove_unused_categories()
+    cells = respelled(cells, labels).astype("category")
+    if is_ordered and order_of_periods(labels) == labels:
+        new = (each for each in cells.cat.categories if each not in labels)
+        labels = order_of_periods([*labels, *new]) or labels
+    return cells.cat.set_categories(labels) if is_ordered else cells
 
 
 def settings_for(source: Source, first: Settings, sheet: str | None) -> Settings:

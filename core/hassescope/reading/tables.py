@@ -1,10 +1,9 @@
 """A raw table becomes a typed one, with a notice of everything that was done to it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 from hassescope.base.errors import InputError, suggestion
 from hassescope.base.formatting import listed
 from hassescope.base.progress import Progress, silent
+from hassescope.base.threads import map_columns
 from hassescope.model.column_settings import named_columns
 from hassescope.model.settings import Kind, Settings, merge_settings
 from hassescope.model.table import Column, Table
@@ -22,7 +22,7 @@ from hassescope.reading.raw import RawTable
 from hassescope.reading.sources import Source, read_raw
 from hassescope.reading.types import roles
 from hassescope.reading.types.categories import in_order
-from hassescope.reading.types.cells import Texts, as_text, matches
+from hassescope.reading.types.cells import Texts, as_text, even_sample, matches
 from hassescope.reading.types.columns import Conventions, read_column
 from hassescope.reading.types.dates import day_comes_first
 from hassescope.reading.types.numbers import decimal_mark
@@ -31,7 +31,6 @@ NOTATION = ("decimal", "day_first", "date_format", "factors", "unit", "unread")
 """The fields in which a `Column` records how its cells were parsed."""
 _SAMPLE_CELLS = 50_000
 _SAMPLE_COLUMNS = 500
-_ROWS_FOR_THREADS = 50_000
 
 
 class _History(msgspec.Struct):
@@ -64,7 +63,9 @@ def read_table(source: Source, settings: Settings | None = None, **options: Any)
     settings = merge_settings(settings, options)
     raw = read_raw(source, settings).spelled_as(_overridden(settings))
     table = type_table(raw, settings)
-    frame = pd.DataFrame({name: _as_in_pandas(table.frame[name]) for name in table.columns})
+    frame = pd.DataFrame(
+        {name: _as_in_pandas(table.frame[name]) for name in table.columns}, copy=False
+    )
     before = _history(raw)
     history = msgspec.structs.replace(
         before, kinds=before.kinds | settings.kinds, columns=dict(table.columns)
@@ -89,20 +90,17 @@ def type_table(
     settings = msgspec.structs.replace(settings, kinds=history.kinds | settings.kinds)
     sources = (cells for _, cells in raw.frame.items())
 
-    def type_one(name: str, cells: "pd.Series[Any]") -> tuple[Any, Column]:
+    def type_one(place: int, name: str, cells: "pd.Series[Any]") -> tuple[Any, Column]:
+        progress("Typing the columns", place / len(names))
         own = conventions[name] if conventions else usual
         blank = Column(name, "text", header=raw.headers.get(name))
         values, column = _type_column(cells, blank, history, settings, own)
-        leads = name == names[0] and len(names) > 2
-        left_out = _why_left_out(column, values, leads, history, settings)
+        left_out = _why_left_out(column, values, not place and len(names) > 2, history, settings)
         return values, column if left_out == column.left_out else replace(column, left_out=left_out)
 
-    values: dict[str, Any] = {}
-    columns = {}
-    with _column_map(in_threads=len(raw.frame) > _ROWS_FOR_THREADS) as each:
-        for name, typed in zip(names, each(type_one, names, sources), strict=True):
-            progress("Typing the columns", len(values) / len(names))
-            values[name], columns[name] = typed
+    typed = map_columns(type_one, count(), names, sources, rows=len(raw.frame))
+    values = {column.name: own for own, column in typed}
+    columns = {column.name: column for _, column in typed}
     frame = pd.DataFrame(values, raw.frame.index, copy=False)
     notices = (*history.notices, *column_notices(columns.values()))
     return Table(
@@ -134,16 +132,6 @@ def column_notices(columns: Iterable[Column]) -> list[str]:
     ]
 
 
-@contextmanager
-def _column_map(in_threads: bool) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Arrow and numpy release the GIL on long columns. A Stop drops those not yet begun."""
-    pool = ThreadPoolExecutor(pa.cpu_count())
-    try:
-        yield pool.map if in_threads else map
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def _overridden(settings: Settings) -> list[str]:
     return [*settings.kinds, *settings.missing, *settings.orders, *settings.ignore]
 
@@ -157,11 +145,11 @@ def _history(raw: RawTable) -> _History:
 def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     """What the settings say, and otherwise what a sample of all the cells proves."""
     columns = frame.iloc[:, :: frame.shape[1] // _SAMPLE_COLUMNS + 1]
-    step = columns.size // _SAMPLE_CELLS + 1
-    samples = [_sampled_texts(cells, step) for _, cells in columns.items()]
+    most = _SAMPLE_CELLS // columns.shape[1]
+    samples = [_sampled_texts(cells, most) for _, cells in columns.items()]
     texts = pa.chunked_array(samples, pa.large_string()).unique()
-    has_na = "NA" in texts.filter(pc.starts_with(texts, "NA")).to_pylist()
-    with_na = (each.unique() for each in samples if has_na and "NA" in each.to_pylist())
+    has_na = pc.index(texts, "NA").as_py() >= 0
+    with_na = (each.unique() for each in samples if has_na and pc.index(each, "NA").as_py() >= 0)
     return Conventions(
         settings.decimal or decimal_mark(texts),
         day_comes_first(texts) if settings.day_first is None else settings.day_first,
@@ -169,13 +157,11 @@ def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     )
 
 
-def _sampled_texts(cells: "pd.Series[Any]", step: int) -> Texts:
-    if isinstance(cells.dtype, pd.StringDtype) and len(cells):
-        # Taking rows across Arrow's chunks would first copy them all.
-        whole = pa.array(cells.array)
-        texts = pa.concat_arrays([each[::step] for each in getattr(whole, "chunks", [whole])])
+def _sampled_texts(cells: "pd.Series[Any]", most: int) -> Texts:
+    if isinstance(cells.dtype, pd.StringDtype):
+        texts = even_sample(pa.array(cells.array), most)
         return pc.utf8_trim_whitespace(texts.drop_null()).cast(pa.large_string())
-    own = cells.iloc[::step] if cells.dtype == object else ()
+    own = cells.iloc[:: len(cells) // most + 1] if cells.dtype == object else ()
     return pa.array([cell.strip() for cell in own if isinstance(cell, str)], pa.large_string())
 
 
@@ -204,7 +190,7 @@ def _type_column(
         before,
         kind=chosen or _kind(values),
         changes=tuple(dict.fromkeys([*before.changes, *typed.changes])),
-        missing_marks=tuple(sorted({*before.missing_marks, *found})),
+        missing_marks=tuple(sorted({*before.missing_marks, *found, *typed.codes})),
         is_weight=before.is_weight or bool(declared and declared.left_out == roles.WEIGHTS),
         **{field: own for field in NOTATION if (own := getattr(typed, field)) not in (None, ())},
     )

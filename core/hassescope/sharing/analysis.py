@@ -127,7 +127,10 @@ def open_analysis(source: str | PathLike[str] | Upload) -> Analysis:
             for name in (_CELLS, _VALUES)
         )
         table = restore(manifest.table, cells, values)
-        found = _discovery(manifest, table if head.version > 2 else with_notations(table), values)
+        settings = Settings().replace(**msgspec.structs.asdict(manifest.settings))
+        if head.version <= 2:
+            table, settings = with_notations(table, settings)
+        found = _discovery(manifest, table, settings, values)
         if head.version == 1:
             found = _completed(found)
     # Only a file's own rows keep its name, or the code of a new search would read that file.
@@ -183,8 +186,9 @@ def _read_manifest(text: bytes, head: schema.Head, filename: str) -> schema.Mani
     return msgspec.convert(fields, schema.Manifest, strict=False)
 
 
-def _discovery(manifest: schema.Manifest, table: Table, values: pd.DataFrame) -> Discovery:
-    settings = Settings().replace(**msgspec.structs.asdict(manifest.settings))
+def _discovery(
+    manifest: schema.Manifest, table: Table, settings: Settings, values: pd.DataFrame
+) -> Discovery:
     rules = [worded(table, rule) for rule in _as(list[Rule], manifest.attributes)]
     findings = _as(Findings, manifest.findings)
     subgroups, front = (_worded(table, each) for each in (findings.subgroups, findings.front))

@@ -18,6 +18,7 @@ from hassescope.model.cycles import STEPS, numbers_between
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.reading import RawTable, read_alike
+from hassescope.reading.alike import marks_of
 from hassescope.reading.engines.relation import ROWS, Relation
 from hassescope.reading.types.cells import as_text
 from hassescope.sharing.dialects import DIALECTS
@@ -45,12 +46,22 @@ class EngineRules:
         self._columns: dict[str, _Column] = {}
 
     def prepare(self, conditions: Iterable[Condition]) -> None:
-        """Fetch the cells of their categories at once, if that is likely to be quick."""
+        """Fetch the cells of their categories at once, if that is likely to be quick.
+
+        And those of their numbers that are written in a form that no seen row shows.
+        """
         names = dict.fromkeys(each.column for each in conditions if each.op not in PARTS)
         kinds = {name: self._first.column(name).is_quantity for name in names}
         wanted = [name for name in names if not kinds[name] and name not in self._columns]
         if wanted[1:] and len(self._seen[wanted].drop_duplicates()) < _FEW_COMBINATIONS:
             self._fetch(wanted)
+        numbers = (name for name in names if self._first.columns[name].kind == "number")
+        texts = [name for name in numbers if self._seen[name].dtype == "str"]
+        if odd := {name: sql for name in texts if (sql := self._column(name).unread_cell)}:
+            cells = self._distinct([*odd], cells=[*odd.values()])
+            for name in odd:
+                both = pd.concat([self._seen[name], cells[name].dropna()])
+                self._columns[name] = self._typed(name, both, is_complete=False)
 
     def test(self, condition: Condition) -> str:
         name = condition.column
@@ -70,6 +81,7 @@ class EngineRules:
         return " AND ".join(map(self.test, conditions)) or "1 = 1"
 
     def number(self, name: str) -> str:
+        self._column(name).typed.check_read([name])
         if not (number := self._column(name).number):
             raise InputError(f"No SQL gives the numbers that the cells of {name!r} stand for.")
         return number
@@ -82,7 +94,7 @@ class EngineRules:
             cells = self._seen[name]
             # Any cell that was read as missing must be among them.
             if cells.dtype.kind in "iufMm" and self._first.columns[name].kind != "category":
-                marks = self._settings.missing.get(name, ())
+                marks = marks_of(self._first, name, self._settings)
                 marked = cells[cells.map(as_text).isin(marks)] if marks else cells[:0]
                 cells = pd.concat([cells.dropna()[:_SEEN_OF_A_TYPE], marked])
             self._columns[name] = self._typed(name, cells, is_complete=False)
@@ -91,12 +103,15 @@ class EngineRules:
     def _typed(self, name: str, cells: Cells, is_complete: bool) -> "_Column":
         raw = RawTable(cells.drop_duplicates().reset_index(drop=True).to_frame(name))
         table = read_alike(raw, self._first, self._settings, [name])
-        marks = self._settings.missing.get(name, ())
+        marks = marks_of(self._first, name, self._settings) or ()
         return _Column(table, name, self._relation, marks, is_complete)
 
-    def _distinct(self, names: Sequence[str], where: str = "1 = 1") -> pd.DataFrame:
-        places = [*map(self._relation.place_of, names)]
-        columns, most = ", ".join(f"c{place}" for place in places), limits.DISTINCT_CELLS + 1
+    def _distinct(
+        self, names: Sequence[str], where: str = "1 = 1", cells: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Of these columns, or of what the expressions in `cells` make of them."""
+        places, most = [*map(self._relation.place_of, names)], limits.DISTINCT_CELLS + 1
+        columns = ", ".join(cells or (f"c{place}" for place in places))
         select = f"SELECT DISTINCT {columns} FROM {ROWS} WHERE {where} LIMIT {most}"
         rows = self._relation.fetch("Looking up the categories", select)
         found = self._relation.cells(rows, places) if rows else self._seen[[*names]][:0]
@@ -177,6 +192,11 @@ class _Column(SqlColumn):
             return None
         marks = pd.to_numeric(pd.Series(self._marks, dtype=object), errors="coerce").dropna()
         return reduce(lambda rest, mark: f"NULLIF({rest}, {self._bound(str(mark))})", marks, source)
+
+    @property
+    def unread_cell(self) -> str | None:
+        """The cell where `number` makes nothing of it."""
+        return self.number and f"CASE WHEN {self.number} IS NULL THEN {self} END"
 
     def _bound(self, value: str) -> str:
         """A cell in single precision counts by its digits: as 0.1, and not as 0.10000000149."""

@@ -10,12 +10,14 @@ from pyarrow.csv import CSVWriter
 from pyarrow.parquet import ParquetWriter
 
 from hassescope.base.errors import InputError
+from hassescope.base.escaping import BEFORE_FORMULA_IN_JAVA
 from hassescope.base.writing import replacing
 from hassescope.discovery.result import Discovery
 from hassescope.model.conditions import Condition
 from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Field
 from hassescope.reading.engines.relation import ROWS, Relation, as_declared
 from hassescope.reading.engines.spark import Spark
+from hassescope.sharing.dialects import DIALECTS
 from hassescope.sharing.downloads import csv_cell, free_names
 from hassescope.sharing.in_engine import EngineRules, bit
 
@@ -40,9 +42,12 @@ def write_by_engine(
         if field.type == "decimal" and not engine.keeps_types:  # As text it keeps its digits.
             cells[place] = engine.casts["text"].format(f"o{place}")
             fields[place] = Field(field.name, "text")
+        elif field.type in ("text", "list") and is_csv and isinstance(engine, Spark):
+            pattern, mark = map(DIALECTS["spark"].text, (BEFORE_FORMULA_IN_JAVA, "'"))
+            cells[place] = f"REGEXP_REPLACE(c{place}, {pattern}, {mark})"
     named = (f"{each} AS w{place}" for place, each in enumerate([*cells, *marks.values()]))
     select = relation.sql(f"SELECT {', '.join(named)} FROM {ROWS}", own=True)
-    names = [each.name for each in fields]
+    names = [csv_cell(each.name) if is_csv else each.name for each in fields]
     if isinstance(engine, Spark):
         relation.connection.run("Marking the rows", lambda: engine.write(select, names, path))
         return
@@ -72,7 +77,6 @@ def _marks(relation: Relation, results: Sequence[tuple[Discovery, Rules]]) -> di
 
 
 def _write(batches: Iterable[Batch], file: BinaryIO, is_csv: bool) -> None:
-
     writer = schema = None
     file.write("\ufeff".encode() * is_csv)  # Without it, Excel would garble the text.
     for rows in map(_for_spreadsheets, batches) if is_csv else batches:
@@ -94,4 +98,4 @@ def _for_spreadsheets(rows: Batch) -> Batch:
         safe = pa.array([*map(csv_cell, cells.filter(odd).to_pylist())], cells.type)
         return pc.replace_with_mask(cells, odd, safe)
 
-    return pa.table([*map(column, rows.columns)], [*map(csv_cell, rows.column_names)])
+    return pa.table([*map(column, rows.columns)], rows.column_names)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from hassescope.base.errors import InputError
-from hassescope.model.table import Column, Table
+from hassescope.model.settings import Settings
+from hassescope.model.table import Table
 from hassescope.questions.arms import ALL_OTHERS
 from hassescope.reading.types.columns import Conventions, read_column
 
@@ -76,23 +77,26 @@ def from_version_2(old: Fields) -> Fields:
     return {**old, "settings": settings}
 
 
-def with_notations(table: Table) -> Table:
-    """Versions 1 and 2 did not record all of how numbers and dates were written. The cells tell."""
+def with_notations(table: Table, settings: Settings) -> tuple[Table, Settings]:
+    """Versions 1 and 2 did not record all of how numbers and dates were written. The cells tell.
 
-    def completed(column: Column) -> Column:
+    They also read a far-off 9999 as a number, and so does a new search in their analyses.
+    """
+    columns, marks = dict(table.columns), dict(settings.missing)
+    for name, column in table.columns.items():
         with suppress(InputError):
             if column.is_quantity:
                 conventions = Conventions(column.decimal, column.day_first, writes_na=False)
-                read = read_column(table.cells[column.name], column.kind, None, conventions)
-                return replace(
+                read = read_column(table.cells[name], column.kind, None, conventions)
+                columns[name] = replace(
                     column,
                     decimal=column.decimal or read.decimal,
                     date_format=read.date_format,
                     factors=read.factors,
                 )
-        return column
-
-    return replace(table, columns={name: completed(each) for name, each in table.columns.items()})
+                if read.codes:
+                    marks.setdefault(name, ())
+    return replace(table, columns=columns), settings.replace(missing=marks)
 
 
 def _table(old: Fields) -> Fields:

@@ -3,17 +3,20 @@
 import codecs
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from hassescope.base.errors import InputError, option
 from hassescope.model.settings import Settings
 from hassescope.reading.engines.engine import BATCH_ROWS, Batch, Engine, Field, type_in_arrow
-from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder, Head
+from hassescope.reading.engines.folders import NO_PARTITION, ROW_LABELS, Folder
+from hassescope.reading.engines.large_csv import LargeCsv
 
 _FINITE = "CASE WHEN ISFINITE({0}) THEN CAST({0} AS TIMESTAMP) END"
 _DOUBLE = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
@@ -96,21 +99,16 @@ class DuckDBOnFiles(DuckDB):
 
     def tables(self) -> dict[str, str]:
         folder = self._folder
-        paths = ", ".join(_text(glob.escape(str(each))) for each in folder.files)
         hive = f"hive_partitioning = {bool(folder.partitions)}, hive_types_autocast = false"
         if folder.is_parquet:
             self._declared = [*folder.schema]
             names = [each.name for each in self._declared]
             mixed = any(each != folder.schemas[0] for each in folder.schemas)
-            files = f"read_parquet([{paths}], {hive}, union_by_name = {mixed})"
+            files = f"read_parquet({_paths(folder.files)}, {hive}, union_by_name = {mixed})"
         else:
-            self._declared, head = [], folder.head(self._settings)
-            names, files = head.names, f"read_csv([{paths}], {hive}, {self._layout(head)})"
-            totals = (
-                " AND ".join(f"COALESCE(#{n}, '') = {_text(cell)}" for n, cell in enumerate(row, 1))
-                for row in head.skipped
-            )
-            files += f" WHERE NOT ({' OR '.join(totals)})" if head.skipped else ""
+            self._declared, each_file = [], folder.csv_files(self._settings)
+            names = each_file[0].names
+            files = f"{self._read_csv(each_file, hive)} {self._without_totals(each_file)}"
         # By their places, since DuckDB takes names that differ in case for the same.
         own = {name: f"#{place}" for place, name in enumerate(names, 1) if name != ROW_LABELS}
         for name, values in folder.partitions.items():
@@ -121,18 +119,45 @@ class DuckDBOnFiles(DuckDB):
         columns = ", ".join(f"{each} AS c{place}" for place, each in enumerate(own.values()))
         return {folder.name: f"(SELECT {columns} FROM {files})"}
 
-    def _layout(self, head: Head) -> str:
-        if not (encoding := _ENCODINGS.get(codecs.lookup(head.encoding).name)):
+    def _read_csv(self, files: Sequence[LargeCsv], hive: str = "hive_partitioning = false") -> str:
+        # Text in ASCII tells nothing of the other files' encoding, nor text without quotes.
+        own = next((each.encoding for each in files if each.encoding != "utf-8"), "utf-8")
+        quote = _text(next((each.quote for each in files if each.quote != '"'), '"'))
+        if not (encoding := _ENCODINGS.get(codecs.lookup(own).name)):
             raise InputError(
-                f"{self._folder.name} seems to be written in {head.encoding}, and CSV this large "
+                f"{self._folder.name} seems to be written in {own}, and CSV this large "
                 f"must be in UTF-8 or Latin-1. Convert it, or set {option('encoding')}."
             )
-        columns = ", ".join(f"' {place}': 'VARCHAR'" for place in range(len(head.names)))
+        first, pads = files[0], any(each.has_short_rows for each in files)
+        columns = ", ".join(f"' {place}': 'VARCHAR'" for place in range(len(first.names)))
+        # On several cores it cannot pad rows if any cell holds a line break.
         return (
-            f"auto_detect = false, header = false, skip = {head.lines}, columns = {{{columns}}}, "
-            f"""delim = {_text(head.separator)}, quote = '"', escape = '"', """
-            f"encoding = {_text(encoding)}"
+            f"read_csv({_paths([each.path for each in files])}, {hive}, auto_detect = false, "
+            f"header = false, skip = {first.lines}, columns = {{{columns}}}, "
+            f"delim = {_text(first.separator)}, quote = {quote}, escape = {quote}, "
+            f"encoding = {_text(encoding)}, null_padding = {pads}, parallel = {not pads})"
         )
+
+    def _without_totals(self, files: Sequence[LargeCsv]) -> str:
+        """The clauses against the rows that are no data, and against a repeated header."""
+        for each in files:
+            each.go_through(partial(self._parts, each))
+        names, skipped = files[0].names, pd.concat([each.skipped for each in files])
+        cells = [f"""COALESCE(" {place}", '')""" for place in range(len(names))]
+        is_header = (f"{a} = {_text(b)}" for a, b in zip(cells[:3], names, strict=False))
+        clauses = f"WHERE NOT ({' AND '.join(is_header)})"
+        if len(skipped):
+            self.skipped = skipped.set_axis(names, axis="columns")
+            self._connection.register("skipped", pa.table(skipped.add_prefix("s")))
+            is_same = " AND ".join(f"{cell} = s{place}" for place, cell in enumerate(cells))
+            clauses = f"ANTI JOIN skipped ON {is_same} {clauses}"
+        return clauses
+
+    def _parts(self, file: LargeCsv) -> Iterator[pd.DataFrame]:
+        start = 0
+        for batch in self.batches(f"SELECT * FROM {self._read_csv([file])}"):
+            rows = batch.to_pandas().fillna("").set_axis(range(batch.num_columns), axis="columns")
+            yield rows.set_axis(range(start, start := start + len(rows)))
 
     def fields(self, select: str) -> list[Field]:
         """Parquet files from Arrow tell time zones and durations, which DuckDB does not read."""
@@ -163,6 +188,10 @@ def _on_the_clock_of(zone: str) -> str:
     if zone[0] in "+-":
         return f"MAKE_TIMESTAMP(EPOCH_US({{}})) + CAST({_text(zone.lstrip('+'))} AS INTERVAL)"
     return f"TIMEZONE({_text(zone)}, {{}})"
+
+
+def _paths(files: Sequence[Path]) -> str:
+    return f"[{', '.join(_text(glob.escape(str(each))) for each in files)}]"
 
 
 def _text(text: str) -> str:

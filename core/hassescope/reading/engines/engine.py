@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
+import pandas as pd
 import pyarrow as pa
 
 from hassescope.base.errors import InputError
@@ -67,6 +68,8 @@ class Engine(ABC):
     """The seconds that connecting may take."""
     is_all_text = False
     """Whether numbers come as text, as from CSV."""
+    skipped: pd.DataFrame | None = None
+    """The rows that it passes over as no data, such as totals."""
 
     @abstractmethod
     def connect(self) -> None: ...

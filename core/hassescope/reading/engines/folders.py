@@ -1,16 +1,15 @@
 """Files that together are one table: a folder, with any partitions, or those of a pattern."""
 
 import glob
-import gzip
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import Any, Self
 from urllib.parse import unquote
 
 import numpy as np
@@ -19,11 +18,9 @@ import pyarrow as pa
 
 from hassescope.base.errors import InputError
 from hassescope.base.formatting import listed
-from hassescope.base.progress import silent
 from hassescope.model.settings import Settings
-from hassescope.reading.formats.delimited import Delimited
-from hassescope.reading.formats.files import Upload, as_utf8, readable, reading_as
-from hassescope.reading.layout.body import find_table
+from hassescope.reading.engines.large_csv import LargeCsv, large_csv
+from hassescope.reading.formats.files import Upload, readable, reading_as
 from hassescope.reading.raw import RawTable
 
 NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -33,22 +30,8 @@ ROW_LABELS = "__index_level_0__"
 
 _PARQUET = (".parquet", ".pq")
 _CSV = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
-_HEAD_LINES, _LINE_BYTES = 500, 1 << 20
-_TAIL_BYTES = 1 << 16
 _PACKING = 5
 """About how many times larger a packed CSV file becomes."""
-
-
-class Head(NamedTuple):
-    """How a CSV file begins."""
-
-    names: list[str]
-    lines: int
-    """Those above its first row of data."""
-    separator: str
-    encoding: str
-    skipped: list[list[str]]
-    """The cells of totals and the like, as far as its first and last lines show them."""
 
 
 def is_scannable(file: Path) -> bool:
@@ -194,46 +177,17 @@ class Folder:
 
     # CSV
 
-    def head(self, settings: Settings) -> Head:
-        """That of all files. Text in ASCII tells nothing of the others' encoding."""
-        heads = [self._head(file, settings) for file in self.files]
-        self.check_alike([each.names for each in heads])
-        for file, own in zip(self.files, heads, strict=True):
-            if own[:3] != heads[0][:3]:
+    def csv_files(self, settings: Settings) -> list[LargeCsv]:
+        files = [large_csv(file, self.label(file), settings) for file in self.files]
+        self.check_alike([each.names for each in files])
+        layout = attrgetter("names", "lines", "separator")
+        for own in files:
+            if layout(own) != layout(files[0]):
                 raise InputError(
-                    f"{self.label(file)} has another order of columns, separator or header row "
+                    f"{self.label(own.path)} has another order of columns, separator or header row "
                     f"than {self.label(self.files[0])}. Files this large must be written alike."
                 )
-        head = next((each for each in heads if each.encoding != "utf-8"), heads[0])
-        return head._replace(skipped=[row for each in heads for row in each.skipped])
-
-    def _head(self, path: Path, settings: Settings) -> Head:
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-        with reading_as(Upload(self.label(path), b""), "CSV"), opener(path, "rb") as stream:
-            data = b"".join(stream.readline(_LINE_BYTES) for _ in range(_HEAD_LINES))
-            # A cell in quotes may go on in the next line.
-            for _ in range(100):
-                data += stream.readline(_LINE_BYTES) if data.count(b'"') % 2 else b""
-            data += _tail(stream, path.stat().st_size) if opener is open else b""
-        file = Upload(self.label(path).removesuffix(".gz"), data)
-        file, encoding, _ = as_utf8(file, settings.encoding)
-        text = Delimited.of(file, settings)
-        layout = find_table(text.grid(settings.header_row, silent)[0], settings.header_row)
-        names = [name or f"column_{n}" for n, name in enumerate(layout.body.columns, 1)]
-        if len(set(names)) < len(names):
-            raise InputError(f"{file.name} has two columns of one name. Rename one of them.")
-        lines = 0 if layout.header is None else layout.header + 1
-        skipped = layout.skipped.fillna("").to_numpy().tolist()
-        return Head(names, lines, text.separator, encoding, skipped)
-
-
-def _tail(stream: BinaryIO, size: int) -> bytes:
-    """The last lines that are not yet read, after any that may be part of a cell in quotes."""
-    start = stream.tell()
-    is_cut = stream.seek(max(start, size - _TAIL_BYTES)) > start
-    lines = stream.readlines()[is_cut:]
-    whole = takewhile(lambda line: not line.count(b'"') % 2, reversed(lines))
-    return b"".join(reversed([*whole]))
+        return files
 
 
 def _is_aside(part: str) -> bool:

@@ -109,8 +109,14 @@ class Relation:
     def raw(self, cells: pd.DataFrame) -> RawTable:
         is_typed = not self.engine.is_all_text
         zoned = [each.name for each in self.fields if each.type == "zoned"]
-        in_utc = [f"The times of {listed(zoned)} are those of UTC."] if zoned else []
-        return RawTable(cells, self.name, tuple(in_utc), is_typed=is_typed).named()
+        notices = [f"The times of {listed(zoned)} are those of UTC."] if zoned else []
+        skipped = pd.DataFrame()
+        if self.engine.skipped is not None:
+            skipped = self.engine.skipped.reindex(columns=cells.columns)
+            examples = [", ".join(filter(None, row)) for row in self.engine.skipped[:2].to_numpy()]
+            notices.append(f"Rows that are no data were skipped, such as {listed(examples)}.")
+        raw = RawTable(cells, self.name, tuple(notices), skipped=skipped, is_typed=is_typed)
+        return raw.named()
 
 
 def _type_of_text(cells: "pd.Series[str]") -> Type:

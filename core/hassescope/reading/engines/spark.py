@@ -87,7 +87,8 @@ class Spark(Engine):
 
     def write(self, select: str, names: list[str], path: Path) -> None:
         """Its executors write a folder, which must not exist yet."""
-        writer = self.frame(select).toDF(*names).write.option("header", True).option("escape", '"')
+        writer = self.frame(select).toDF(*names).write.options(header=True, escape='"')
+        writer = writer.options(ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False)
         writer.format(path.suffix.lower()[1:]).save(str(path))
 
     def cancel(self) -> None:

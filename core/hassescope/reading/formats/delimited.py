@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import Any, Self
 
@@ -21,7 +22,12 @@ from hassescope.base.progress import Progress
 from hassescope.model.settings import Settings
 from hassescope.reading.formats.files import Upload, check_shape, count_lines, reading_as
 from hassescope.reading.formats.lists import advice
-from hassescope.reading.formats.mending import unboxed, with_standard_quotes, without_padding
+from hassescope.reading.formats.mending import (
+    quotation_mark,
+    unboxed,
+    with_standard_quotes,
+    without_padding,
+)
 from hassescope.reading.layout.footers import TOTAL
 from hassescope.reading.layout.headers import TITLE_ROWS
 from hassescope.reading.types.categories import CROSSES, is_cross_or_blank
@@ -39,27 +45,33 @@ class Delimited:
     file: Upload
     """In UTF-8, and without the spaces that pad its cells."""
     separator: str
+    quote: str
 
     @classmethod
     def of(cls, file: Upload, settings: Settings) -> Self:
-        limits.check(count_lines(file.data) - 1, limits.ROWS, "rows")
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
         file = unboxed(file)
         separator = _checked(settings.separator or _separator(file))
-        data = without_padding(with_standard_quotes(file.data, separator), separator)
-        text = cls(Upload(file.name, data), separator)
+        quote = quotation_mark(file.data, separator)
+        data = without_padding(with_standard_quotes(file.data, separator, quote), separator, quote)
+        text = cls(Upload(file.name, data), separator, quote)
+        limits.check(text.lines - 1, limits.ROWS, "rows")
         if data.startswith(b'"') and text._has_quoted_rows():
             lines = "\n".join("".join(record) for record in text.records())
-            text = cls(Upload(file.name, lines.encode()), separator)
+            text = cls(Upload(file.name, lines.encode()), separator, quote)
         if not (settings.read_as or settings.separator) and text._is_prose():
             raise InputError(
                 f"{file.name} holds running text, and not a table. If it is one, set the separator."
             )
         return text
 
+    @cached_property
+    def lines(self) -> int:
+        return count_lines(self.file.data)
+
     def records(self) -> Iterator[list[str]]:
         with reading_as(self.file, "CSV"):
-            yield from csv.reader(_lines(self.file.data), delimiter=self.separator)
+            yield from self._split(_lines(self.file.data))
 
     def grid(
         self, header_row: int | None, progress: Progress
@@ -67,15 +79,14 @@ class Delimited:
         """The cells, the lengths of the uneven rows, and notices. Rows count from 0."""
         above = max((header_row or 0) - 1, 0)
         head = self._head(above)
-        has_no_corner = header_row is None and _lacks_corner(head)
+        has_no_corner = header_row in (None, 1) and self._lacks_corner(head)
         start, width = (0, len(head[0]) + 1) if has_no_corner else _first_full(head, above)
-        lines = count_lines(self.file.data)
-        check_shape(lines - 1, width)
+        check_shape(self.lines - 1, width)
         with reading_as(self.file, "CSV"):
             grid, uneven = self._parse(width, progress)
             mended = {row: self._record(text, row, start, width) for row, text in uneven.items()}
         notices = []
-        if has_no_corner or self._has_row_names(head, width):
+        if has_no_corner:
             mended[0] = ["", *head[0]]
             notices.append(NAMES_TAKEN)
         if mended:
@@ -83,7 +94,7 @@ class Delimited:
             grid = pd.concat([pd.DataFrame(filled, list(mended), grid.columns, "str"), grid])
             grid = grid.sort_index()
         lengths = {row: len(record) for row, record in mended.items() if len(record) != width}
-        return grid, lengths, notices + (self._check_quotes(grid) if lines > len(grid) else [])
+        return grid, lengths, notices + (self._check_quotes(grid) if self.lines > len(grid) else [])
 
     def check_lengths(
         self, body: pd.DataFrame, header: int | None, lengths: dict[int, int]
@@ -101,6 +112,9 @@ class Delimited:
         notice = "Row {:,}{} had too few cells; the rest count as missing."
         return [notice.format(short[0], more)] if short else []
 
+    def _split(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote)
+
     def _head(self, above: int = 0) -> list[list[str]]:
         comments = takewhile(lambda record: "".join(record[:1]).startswith("#"), self.records())
         above = max(above, len(list(islice(comments, 10 * _HEAD_ROWS))))
@@ -112,7 +126,7 @@ class Delimited:
     def _has_quoted_rows(self) -> bool:
         """A spreadsheet that took each row for one cell saves it within quotation marks."""
         head = [record for record in self._head() if record]
-        inner = csv.reader((record[0] for record in head), delimiter=self.separator)
+        inner = self._split(record[0] for record in head)
         if self.separator == " " or any(record[1:] for record in head):
             return False
         with reading_as(self.file, "CSV"):
@@ -132,25 +146,30 @@ class Delimited:
         even = max(Counter(map(len, split)).values(), default=0)
         return self.separator == " " or (len(tight) < 3 and even < 0.8 * len(records))
 
-    def _has_row_names(self, records: list[list[str]], width: int) -> bool:
-        """R writes a header that lacks the cell above the rows' names.
+    def _lacks_corner(self, records: list[list[str]]) -> bool:
+        """Whether the header lacks the cell above the rows' names, as R and cross tables have it.
 
-        Unquoted, it uses tabs or spaces. Other extra cells are slips, such as half of 1,5.
+        R quotes the names, or uses tabs or spaces. Other extra cells are slips, as half of 1,5 is.
         """
-        rows = [record for record in records[1:] if record]
-        return (
-            (self.separator in "\t " or self.file.data.startswith(b'"'))
-            and len(records[0]) == width - 1 > 1
-            and all(len(row) == width for row in rows)
-            and len({row[0] for row in rows}) == len(rows)
-            and any(row[-1].strip() for row in rows)
-        )
+        header, rows = next(iter(records), []), [*filter(None, records[1:])]
+        width, names = len(header) + 1, {row[0] for row in rows}
+        if not header or max(map(len, rows), default=0) != width or len(names) < len(rows):
+            return False
+        lasts = [row[-1].strip() for row in rows if len(row) == width]
+        is_like_r = self.separator in "\t " or self.file.data.startswith(self.quote.encode())
+        if is_like_r and width > 2 and len(lasts) == len(rows) and any(lasts):
+            return True
+        marks = {cell.strip() for row in rows for cell in row[1:]}
+        are_crosses = CROSSES & marks or (len(lasts) == len(rows) and all(lasts))
+        return all(header) and bool(are_crosses) and all(map(is_cross_or_blank, marks))
 
     def _parse(self, width: int, progress: Progress) -> tuple[pd.DataFrame, dict[int, str]]:
         """The records of this width as a grid, and the text of the others by their place."""
         data, names = self.file.data, [str(number) for number in range(width)]
         data = data if b"\n" in data or b"\r" in data else data + b"\n"
         uneven: dict[int, str] = {}
+        # Blocks are split sooner if no line break can lie in a cell. A quoted header has none.
+        has_quotes = data.find(self.quote.encode(), max(data.find(b"\n"), 0)) >= 0
         block_bytes = max(_BLOCK_BYTES, width * _BYTES_PER_COLUMN)
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -165,7 +184,8 @@ class Delimited:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
-                    newlines_in_values=b'"' in data,
+                    quote_char=self.quote,
+                    newlines_in_values=has_quotes,
                     ignore_empty_lines=False,
                     invalid_row_handler=on_uneven,
                 ),
@@ -185,7 +205,7 @@ class Delimited:
 
     def _record(self, text: str, row: int, start: int, width: int) -> list[str]:
         """A row with too many cells is a title if it stands above the table's start."""
-        record = next(csv.reader([text], delimiter=self.separator), [])
+        record = next(self._split([text]), [])
         if not any(cell.strip() for cell in record[width:]):
             return record[:width]
         if row < start:
@@ -208,7 +228,7 @@ class Delimited:
         if not swallowing.any():
             return []
         row = grid.index[swallowing][0] + 1
-        if self.file.data.count(b'"') % 2:
+        if self.file.data.count(self.quote.encode()) % 2:
             raise InputError(f"A quotation mark in row {row:,} is never closed.")
         return [
             f"A cell in row {row:,} holds what looks like more rows. Check its quotation marks."
@@ -217,17 +237,6 @@ class Delimited:
 
 def _lines(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8")
-
-
-def _lacks_corner(records: list[list[str]]) -> bool:
-    """Names of attributes, above rows of a name and crosses. A row may omit its last blanks."""
-    header, *rows = [records[0], *filter(None, records[1:])] if records else [[]]
-    if not (header and all(header)) or max(map(len, rows), default=0) != len(header) + 1:
-        return False
-    marks = {cell.strip() for row in rows for cell in row[1:]}
-    are_full = all(row[len(header) :] and row[-1].strip() for row in rows)
-    are_named = len({row[0] for row in rows}) == len(rows)
-    return are_named and all(map(is_cross_or_blank, marks)) and bool(are_full or CROSSES & marks)
 
 
 def _sample(file: Upload) -> str:
@@ -243,6 +252,7 @@ def _separator(file: Upload) -> str:
         return declared[1] or declared[2]
     possible = ",;\t|" if file.suffix in (".csv", ".tsv") else ",;\t| "
     present = [mark for mark in possible if mark in sample]
+    present += [mark for mark in "^~\x01\x1f" if _splits_most_lines(mark, sample.splitlines())]
     if len(present) < 2:
         return "".join(present) or ","
     import clevercsv  # It takes longer to import than a small file takes to read.
@@ -250,6 +260,14 @@ def _separator(file: Upload) -> str:
     with reading_as(file, "CSV"):
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
     return str((dialect and dialect.delimiter) or ",")
+
+
+def _splits_most_lines(mark: str, lines: list[str]) -> bool:
+    """Unlike the ~ of 5~10 or ~5 in a column, which its header lacks."""
+    split = [line for line in lines if mark in line.strip(mark)]
+    if len(split) <= 0.7 * len(lines):
+        return False
+    return split[0] == lines[0] or (len(set(split)) > 1 and not re.search(r"\d", split[0]))
 
 
 def _checked(separator: str) -> str:

@@ -34,11 +34,14 @@ def guess_list(records: Iterable[Sequence[str]]) -> tuple[Form | None, str]:
 
     Rows under a header stay a table: a ranking of three choices looks just like baskets.
     """
-    head, cells = [], 0
+    first, cells = [], 0
     for record in islice(records, _HEAD_ROWS):
-        head += [row] if (row := _trimmed(record)) else []
-        if (cells := cells + len(row)) > _HEAD_CELLS:
+        first.append(record)
+        if (cells := cells + sum(map(bool, record))) > _HEAD_CELLS:
             break
+    if len({*map(len, first)}) == 1 and all(row[2:] and row[-1].strip() for row in first):
+        return None, ""  # Most tables are told at once: pairs are shorter, and baskets uneven.
+    head = [*filter(None, map(_trimmed, first))]
     has_header = _has_header(head)
     rows = head[has_header:]
     if len(rows) < _FEWEST_ROWS or not all(map(all, rows)):

@@ -21,7 +21,21 @@ def unboxed(file: Upload) -> Upload:
     return Upload(file.name, re.sub("[│┃║┆]", "|", file.data.decode()).encode())
 
 
-def with_standard_quotes(data: bytes, separator: str) -> bytes:
+def quotation_mark(data: bytes, separator: str) -> str:
+    """' or ~ if it closes each cell that it opens, and " opens none. '90s and ~5 are not quoted."""
+    head = data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1 or None]
+    start, end = (
+        each.format(re.escape(separator)) for each in ("(?:^|{}) *", r"(?= *(?:{}|\r|$))")
+    )
+    for q in (each for each in "'~" if each.encode() in head and each != separator):
+        cell = rf"(?m){start}{q}(?:{q}{q}|\\.|[^{q}]|\b{q}\b)*+{q}{end}"
+        rest, count = re.subn(cell, "", head.decode())
+        if count and not re.search(f'(?m){start}["{q}]', rest):
+            return q
+    return '"'
+
+
+def with_standard_quotes(data: bytes, separator: str, quote: str) -> bytes:
     """MySQL writes \\" for a quotation mark, and some exports ="a, b" for a cell.
 
     A path may end in a backslash too, so the text is changed only if its rows then split evenly.
@@ -30,16 +44,21 @@ def with_standard_quotes(data: bytes, separator: str) -> bytes:
     def misfits(text: bytes) -> float:
         lines = io.StringIO(text.decode(errors="replace"), newline="")
         try:
-            lengths = Counter(map(len, csv.reader(lines, delimiter=separator, strict=True)))
+            lengths = Counter(
+                map(len, csv.reader(lines, delimiter=separator, quotechar=quote, strict=True))
+            )
         except csv.Error:
             return np.inf
         return lengths.total() - max(lengths.values())
 
     cell_start = rb"(?<![^%s\r\n])" % re.escape(separator.encode())
+    own = quote.encode()
     rewritings: dict[bytes, Any] = {
-        b'\\"': partial(re.sub, rb'\\(["\\])', lambda found: found[1].replace(b'"', b'""')),
+        b"\\" + own: partial(re.sub, rb"\\([%s\\])" % own, lambda it: it[1].replace(own, 2 * own)),
         b'="': partial(re.sub, cell_start + b'="', b'"'),
     }
+    if quote == "'":  # As in 'O'Brien'.
+        rewritings[own] = partial(re.sub, rb"\b'\b", b"''")
     for sign, standard in rewritings.items():
         if sign[:1] in data and (first := data.find(sign)) >= 0:
             start, end = (
@@ -51,13 +70,14 @@ def with_standard_quotes(data: bytes, separator: str) -> bytes:
     return data
 
 
-def without_padding(data: bytes, separator: str) -> bytes:
+def without_padding(data: bytes, separator: str, quote: str) -> bytes:
     """Spaces that align columns, or hide an opening quote from the parser. Quoted ones stay."""
-    mark = re.escape(separator.encode())
+    mark = re.escape(separator)
     if separator == " ":
-        padding = rb"^ +| +(?= |\r|$)"
-    elif separator.encode() + b' "' in data[:_HEAD_BYTES]:
-        padding = rb'(?<=%s) +(?=")' % mark
+        padding = r"^ +| +(?= |\r|$)"
+    elif data.find(f"{separator} {quote}".encode(), 0, _HEAD_BYTES) >= 0:
+        padding = f"(?<={mark}) +(?={quote})"
     else:
         return data
-    return re.sub(rb'(?m)((?<![^%s \r\n])"(?:[^"]|"")*+")|%s' % (mark, padding), rb"\1", data)
+    quoted = rf"(?<![^{mark} \r\n]){quote}(?:[^{quote}]|{quote * 2})*+{quote}"
+    return re.sub(f"(?m)({quoted})|{padding}".encode(), rb"\1", data)

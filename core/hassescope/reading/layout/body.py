@@ -60,7 +60,6 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
     if header.is_joined and place is not None:
         names, upper = joined(names, _cells(grid, place + 1)), names
     body = grid.iloc[header.start :]
-    skipped = grid.index[header.start if place is None else place + 1 : header.start].tolist()
     if second := None if is_crosses else second_table(_left(body), names):
         start, other = second
         if header_row is None and start < _FEW_ROWS and len(body) > 3 * start:
@@ -69,16 +68,26 @@ def find_table(grid: pd.DataFrame, header_row: int | None) -> Layout:
             f"A second table starts in row {other.number + 1:,}, with {quoted([other])}. It was "
             "skipped; to read it instead, set the header row to that."
         )
-        skipped, body = [*skipped, *body.index[start:]], body.iloc[:start]
-    steps: list[Callable[[pd.DataFrame], _Found]]
-    steps = [partial(_repeated_headers, names), *([] if is_crosses else _NO_DATA)]
-    for find in steps:
+        body = body.iloc[:start]
+    body, more = without_extra_rows(body, names, only_headers=is_crosses)
+    number = None if place is None else grid.index[place + header.is_joined]
+    below = grid.index[header.start if place is None else place + 1 :]
+    skipped = pd.DataFrame()
+    if len(below) > len(body):
+        skipped = _under(names, grid.loc[below.difference(body.index)])
+    return Layout(_under(names, body), skipped, number, notices + more, upper)
+
+
+def without_extra_rows(
+    body: pd.DataFrame, names: list[str], only_headers: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows of data, and notices of the others."""
+    notices = []
+    for find in (partial(_repeated_headers, names), *(() if only_headers else _NO_DATA)):
         if len(body) and (found := find(body))[0]:
             notices.append(found[1])
-            skipped, body = [*skipped, *found[0]], _without(body, found[0])
-    number = None if place is None else grid.index[place + header.is_joined]
-    others = _under(names, grid.loc[sorted(skipped)]) if skipped else pd.DataFrame()
-    return Layout(_under(names, body), others, number, notices, upper)
+            body = _without(body, found[0])
+    return body, notices
 
 
 def _below_summary(grid: pd.DataFrame, header: int) -> Layout:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from hassescope.base.bits import Floats
 from hassescope.reading.layout.profile import FIGURE, Row, profile
-from hassescope.reading.types.cells import Cells
-from hassescope.reading.types.numbers import parse_numbers
+from hassescope.reading.types.cells import Cells, even_sample
+from hassescope.reading.types.numbers import decimal_mark, parse_numbers
 
 _TAIL_ROWS = 30
 TOTAL = re.compile(
@@ -20,11 +20,16 @@ _AVERAGE = re.compile(r"(?i)(average|mean)\W*")
 _STATISTIC = re.compile(
     r"(?i)(average|avg|mean|median|min(imum)?|max(imum)?|count|sd|std?\.? ?(dev\w*)?)\W*"
 )
-_PAGE_END = re.compile(r"(?i)\W*(page \d+( ?(of|/) ?\d+)?|end of (report|file|data|list))\W*")
-_NOTE = re.compile(
-    r"(?i)((foot)?notes?|sources?|quelle|fuente|fonte|bron) ?(:.*)?|[*†‡]+ ?\w.*"
-    r"|\(?\d+ (row|record)(s|\(s\))?( (affected|selected|in set)\b.*)?\)?"
+_ROWS = r"(record|row|line|item|entry|entrie|transaction|result|datens[aä]tze?|zeilen)s?"
+_END = re.compile(
+    r"(?i)[\W_]*(page \d+( ?(of|/) ?\d+)?|end[ _]of[ _]\w+( \w+)?|eof|n ?= ?\d+|checksum\W*\w+"
+    r"|(?-i:(FILE[ _])?TRAILER|TRL|TLR|FOOTER|END)(\W.*)?"
+    r"|(grand )?count|anzahl|overall( \w+)?|all \w+s|median|std?\.? ?dev\w*"
+    rf"|(total |(total )?(number|no\.?|count|#) of |anzahl )?{_ROWS}[ _]?(count|total|\w+ed)?"
+    rf"|[\d,.]+ {_ROWS}(\(s\))?( (\w+ed|in set)\b.*)?)[\W\d]*"
 )
+"""A whole row that says that the table ends, or gives a figure of all its rows."""
+_NOTE = re.compile(r"(?i)((foot)?notes?|sources?|quelle|fuente|fonte|bron) ?(:.*)?|[*†‡]+ ?\w.*")
 
 
 def footer(body: pd.DataFrame) -> list[Row]:
@@ -35,20 +40,46 @@ def footer(body: pd.DataFrame) -> list[Row]:
         row, above = rows[at], rows[:at]
         label = next(filter(None, row.cells), "")
         is_apart = row.number > above[-1].number + 1
-        is_end = row.filled == 1 and _PAGE_END.fullmatch(label)
-        if is_end or row.number in statistics or _is_total(label, row, above, body):
+        is_known = row.number in statistics or _is_trailer(label, row, above, body)
+        if is_known or _is_total(label, row, above, body):
             start = at
         elif len(row.cells) < 2:
             break
         elif _NOTE.fullmatch(label) and row.verdicts[row.cells.index(label)] != "usual":
             start = at if is_apart or not row.usual else start
         elif row.filled == 1:
-            start = at if (is_apart and " " in label) or (row.words and row.cells[2:]) else start
+            is_foreign = row.words or row.rare or re.search(r"^[^\w(]|\w: ", label)
+            start = at if (is_apart and " " in label) or (is_foreign and row.cells[2:]) else start
         elif row.usual or not (row.words or row.rare):
             break
         elif is_apart:
             start = at
     return rows[start:]
+
+
+def _is_trailer(label: str, row: Row, above: list[Row], body: pd.DataFrame) -> bool:
+    """It takes two of these: words that say so, the count of the rows, and a shape of its own.
+
+    So a trailer that is for sale stays, and so does a last row that is numbered like the others.
+    """
+
+    def counts_rows(each: Row) -> bool:
+        numbers = re.findall(r"\b\d{1,12}\b", re.sub(r"[,.](?=\d{3}\b)", "", " ".join(each.cells)))
+        rows = each.number - body.index[0]  # Some count the header and the trailer too.
+        return rows >= 5 and any(-3 <= int(number) - rows <= 2 for number in numbers)
+
+    shape, place = re.sub(r"\d", "", label), row.cells.index(label)
+    labels = {re.sub(r"\d", "", each.cells[place]) for each in above}
+    if shape in labels or not any(map(str.isalpha, shape)):
+        return False
+    is_named = bool(_END.fullmatch(" ".join(filter(None, row.cells))))
+    is_counting = counts_rows(row) and not any(map(counts_rows, above[-3:]))
+    # Other lines of the footer may stand between it and the rows.
+    fewest = min(each.filled for each in above[:-3] or above[:1])
+    is_short = row.filled < fewest and (is_named or row.filled <= 2)
+    is_apart = is_short or (is_named and row.filled == 1 and " " in label)
+    is_of_another_type = len(labels) == 1  # As T is below rows that all start with D.
+    return is_named + is_counting + (is_apart or (is_counting and is_of_another_type)) >= 2
 
 
 def _statistics(rows: list[Row]) -> set[int]:
@@ -114,7 +145,8 @@ def amounts(column: "pd.Series[Any]") -> Floats:
     cells = Cells.of(column)
     filled = ~cells.are(())
     numbers = np.full(len(filled), np.nan)
-    numbers[filled] = parse_numbers(cells.texts.filter(filled), None).values
+    texts = cells.texts.filter(filled)
+    numbers[filled] = parse_numbers(texts, decimal_mark(even_sample(texts, 1000))).values
     return numbers[cells.codes]
 
 

@@ -50,6 +50,17 @@ _SCALES = [
 _BELOW = re.compile(r"[<≤]|\b(under|below|less|fewer|up to|younger)\b")
 _ABOVE = re.compile(r"[>≥+]|\b(over|above|more|older)\b")
 _AMOUNT = re.compile(r"((?<![\w.%])(?<![\w%] )-)?(\d+(?:,\d{3})*(?:\.\d+)?)(k\b)?")
+_YEAR = (
+    r"(?P<fiscal>(?:fy|f|fiscal(?: year)?|gj|ay|sy) ?'?)?"
+    r"(?P<year>(?:19|20)?\d\d)(?P<end>[-/–](?:\d\d){1,2})?"
+)
+_PART = (
+    r"(?:(?P<unit>f?[qhmpw]|qtr|quarter|period|week|wk|term|sem(?:ester)?) ?(?P<number>\d\d?)"
+    r"|(?P<digit>[1-4])[qh]|(?P<season>winter|spring|summer|autumn|fall))"
+)
+_PERIODS = (rf"{_YEAR}(?:[-/ _,.]*{_PART})?", rf"{_PART}[-/ _,.']*{_YEAR}")
+_SEASONS = {"winter": 1, "spring": 2, "summer": 3, "autumn": 4, "fall": 4}
+_MOST_PERIODS = 2_000
 
 
 def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) -> Typed:
@@ -60,7 +71,7 @@ def read_categories(cells: Cells, marks: Collection[str], merge: bool = True) ->
         return Typed(values, [], cells.marks(missing))
     each = zip(cells.texts.to_pylist(), missing.tolist(), strict=True)
     texts = ["" if is_missing else as_name(text) for text, is_missing in each]
-    merged, changes = merge_spellings(texts, cells.counts.tolist()) if merge else ({}, [])
+    merged, changes = merge_spellings(texts, cells) if merge else ({}, [])
     values = labelled(cells, [merged.get(text, text) for text in texts])
     return Typed(values, changes, cells.marks(missing))
 
@@ -94,9 +105,10 @@ def labelled(cells: Cells, labels: Sequence[str]) -> pd.Categorical:
     """
     categories = sorted(set(labels) - {""}, key=_natural_key)
     place = {label: at for at, label in enumerate(categories)}
-    places = np.array([place.get(label, -1) for label in labels], np.int32)
+    narrowest = np.min_scalar_type(-1 - len(categories))
+    places = np.array([place.get(label, -1) for label in labels], narrowest)
     dtype = (_dtype if len(categories) < _MOST_ORDERED else _dtype.__wrapped__)(tuple(categories))
-    return pd.Categorical.from_codes(places[cells.codes], dtype=dtype, validate=False)
+    return pd.Categorical.from_codes(places.take(cells.codes), dtype=dtype, validate=False)
 
 
 @lru_cache(maxsize=64)
@@ -129,6 +141,28 @@ def natural_order(categories: Iterable[str]) -> tuple[str, ...] | None:
         if ranks and len(set(ranks)) == len(labels):
             return tuple(label for _, label in sorted(zip(ranks, labels, strict=True)))
     return None
+
+
+def order_of_periods(categories: Collection[str]) -> list[str] | None:
+    """Such as FY2009 Q2, 2019/20 and Fall 2021. They have an order, but no first day to be told."""
+    places = {}
+    for label in categories if 3 <= len(categories) <= _MOST_PERIODS else ():
+        if not (place := _place_in_time(label.lower())):
+            return None
+        places[label] = place
+    return sorted(places, key=places.__getitem__) or None
+
+
+def _place_in_time(label: str) -> tuple[int, int] | None:
+    if not (found := re.fullmatch(_PERIODS[0], label) or re.fullmatch(_PERIODS[1], label)):
+        return None
+    year, is_short = int(found["year"]), len(found["year"]) == 2
+    part = _SEASONS.get(found["season"]) or int(found["number"] or found["digit"] or 0)
+    is_span = found["end"] and int(found["end"][1:]) % 100 == (year + 1) % 100
+    is_fiscal = "fq" in label or (found["fiscal"] and (part or found["fiscal"] != "f"))  # Not F16.
+    if not (is_fiscal or (not is_short and (is_span or (part and not found["end"])))):
+        return None
+    return year + is_short * (2000 if year < 60 else 1900), part
 
 
 def _ranks_on_scales(words: list[str]) -> Iterator[list[Any]]:

@@ -127,6 +127,8 @@ class Typed:
     factors: tuple[tuple[str, float], ...] = ()
     unit: str | None = None
     unread: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    """The numbers that were taken to mean "no value"."""
 
 
 def as_bools(booleans: Any) -> Bools:
@@ -160,7 +162,12 @@ def rewritten(texts: Texts, replacements: Mapping[str, str]) -> Texts:
 
 
 def even_sample(texts: Texts, most: int) -> Texts:
-    return texts[:: len(texts) // most + 1]
+    step = len(texts) // most + 1
+    if isinstance(texts, pa.ChunkedArray):  # Taking cells across its chunks would first copy all.
+        return pa.chunked_array(
+            [each[::step] for each in texts.chunks], texts.type
+        ).combine_chunks()
+    return texts[::step]
 
 
 def widened(column: "pd.Series[Any]") -> "pd.Series[Any]":

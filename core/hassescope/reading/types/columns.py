@@ -23,6 +23,7 @@ from hassescope.reading.types.cells import (
     Texts,
     Typed,
     are_among,
+    as_text,
     even_sample,
     matches,
     widened,
@@ -36,6 +37,7 @@ from hassescope.reading.types.dates import (
     parse_times,
 )
 from hassescope.reading.types.factors import without_factors
+from hassescope.reading.types.missing_codes import missing_codes
 from hassescope.reading.types.moments import (
     CLOCK,
     COMPOUND_DURATION,
@@ -99,7 +101,9 @@ def read_column(
     if marks:
         _blank_marked(typed, marks, conventions)
     if typed.values.dtype.kind == "f":
-        _refine_numbers(typed, name, kind, marks)
+        if marks is None and kind != "date":
+            _blank_codes(typed, name)
+        _refine_numbers(typed, name, kind)
     return typed
 
 
@@ -257,9 +261,21 @@ def _blank_marked(typed: Typed, marks: Collection[str], conventions: Conventions
         typed.missing_marks = tuple(sorted({*typed.missing_marks, *marks}))
 
 
-def _refine_numbers(
-    typed: Typed, name: str, kind: Kind | None, marks: Collection[str] | None
-) -> None:
+def _blank_codes(typed: Typed, name: str) -> None:
+    numbers, is_money = typed.values, bool(re.fullmatch(CURRENCY, typed.unit or ""))
+    plain, doubtful = missing_codes(name, numbers, is_money)
+    if plain:
+        typed.codes, are_codes = tuple(map(as_text, sorted(plain))), np.isin(numbers, plain)
+        typed.values = np.where(are_codes, np.nan, numbers)
+        typed.changes.append(
+            f"{listed(typed.codes)}, far from all other values, was taken to mean 'no value' in "
+            f"{are_codes.sum():,} rows. To keep it, set the missing marks to none, or to ''."
+        )
+    for code in doubtful:
+        typed.changes.append(f"If {as_text(code)} means 'no value', set it as a missing mark.")
+
+
+def _refine_numbers(typed: Typed, name: str, kind: Kind | None) -> None:
     """Numbers may stand for dates or for categories. Whole ones become integers."""
     numbers = typed.values
     present = numbers[~missing] if (missing := np.isnan(numbers)).any() else numbers
@@ -271,11 +287,8 @@ def _refine_numbers(
     elif kind is None and roles.are_labels(name, present):
         typed.values = _as_categories(numbers)
         typed.changes.append("By the name, the numbers are codes, and not amounts.")
-    else:
-        if marks is None and (code := roles.missing_code(present)) is not None:
-            typed.changes.append(f"If {code} means 'no value', set it as a missing mark.")
-        if len(present) == len(numbers) and roles.are_whole(present):
-            typed.values = numbers.astype(np.int64)
+    elif len(present) == len(numbers) and roles.are_whole(present):
+        typed.values = numbers.astype(np.int64)
 
 
 def _as_categories(numbers: Floats) -> pd.Categorical:
@@ -306,4 +319,6 @@ def _read_words(
     merge = kind != "text" and not declared
     typed = categories.read_categories(cells, NO_VALUE if marks is None else marks, merge)
     typed.changes += changes
+    if not (kind or declared) and (order := categories.order_of_periods(typed.values.categories)):
+        typed.values = typed.values.reorder_categories(pd.Index(order, dtype="str"), ordered=True)
     return typed

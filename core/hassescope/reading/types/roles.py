@@ -130,16 +130,6 @@ def is_birthday(name: str) -> bool:
     return bool(_BIRTH.search(words_of(name)))
 
 
-def missing_code(numbers: Floats) -> int | None:
-    """A value like -99 or 9999 that lies far from all others, as codes for "no value" do."""
-    for end in (numbers.min(initial=0), numbers.max(initial=0)):
-        if re.fullmatch(r"-99+\.0|999+\.0", str(end)):
-            others = numbers[numbers != end] * np.sign(end)
-            if others.max(initial=0) < abs(end) / 5:
-                return int(end)
-    return None
-
-
 def _counts_rows(name: str, numbers: Floats) -> bool:
     """A count starts at 0, 1 or such as 1001. Numbers that rise from elsewhere are sorted."""
     if len(numbers) < 20 or _is_measure(name) or re.fullmatch(r"[xt]\d*", words_of(name)):

@@ -11,23 +11,23 @@ import pandas as pd
 
 from hassescope.base.formatting import listed
 from hassescope.model.target import NO, YES
-from hassescope.reading.types.cells import as_text, tidy
+from hassescope.reading.types.cells import Cells, as_text, tidy
 
 ANSWERS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 
 
-def merge_spellings(texts: list[str], counts: list[int]) -> tuple[dict[str, str], list[str]]:
+def merge_spellings(texts: list[str], cells: Cells) -> tuple[dict[str, str], list[str]]:
     """For each spelling the commonest of those alike, and sentences on it."""
     keys = [folded(text) for text in texts]
-    if set(keys) <= {"", *ANSWERS}:
+    if are_answers := set(keys) <= {"", *ANSWERS}:
         keys = [ANSWERS.get(key, "") for key in keys]
-    elif len(set(keys)) == len(keys) and not {"true", "false"} & set(keys):
-        return {}, []
-    elif symbols := _symbols_apart(texts, keys):
+    if len(set(keys)) == len(keys):
+        return {text: folded(text) for text in texts if folded(text) in ("true", "false")}, []
+    if not are_answers and (symbols := _symbols_apart(texts, keys)):
         notice = f"{listed(symbols)} differ only in case, and were kept apart."
         return {}, [notice]
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for key, text, count in zip(keys, texts, counts, strict=True):
+    for key, text, count in zip(keys, texts, cells.counts.tolist(), strict=True):
         groups[key][text] += count
     alike = {key: sorted(group) for key, group in groups.items() if len(group) > 1}
     usual = {key: _usual(group) for key, group in groups.items()}
