@@ -40,7 +40,7 @@ def footer(body: pd.DataFrame) -> list[Row]:
         row, above = rows[at], rows[:at]
         label = next(filter(None, row.cells), "")
         is_apart = row.number > above[-1].number + 1
-        is_known = row.number in statistics or _is_trailer(label, row, above, body)
+        is_known = row.number in statistics or _is_trailer(row, above, body)
         if is_known or _is_total(label, row, above, body):
             start = at
         elif len(row.cells) < 2:
@@ -57,7 +57,7 @@ def footer(body: pd.DataFrame) -> list[Row]:
     return rows[start:]
 
 
-def _is_trailer(label: str, row: Row, above: list[Row], body: pd.DataFrame) -> bool:
+def _is_trailer(row: Row, above: list[Row], body: pd.DataFrame) -> bool:
     """It takes two of these: words that say so, the count of the rows, and a shape of its own.
 
     So a trailer that is for sale stays, and so does a last row that is numbered like the others.
@@ -68,17 +68,19 @@ def _is_trailer(label: str, row: Row, above: list[Row], body: pd.DataFrame) -> b
         rows = each.number - body.index[0]  # Some count the header and the trailer too.
         return rows >= 5 and any(-3 <= int(number) - rows <= 2 for number in numbers)
 
-    shape, place = re.sub(r"\d", "", label), row.cells.index(label)
-    labels = {re.sub(r"\d", "", each.cells[place]) for each in above}
-    if shape in labels or not any(map(str.isalpha, shape)):
+    label = next((cell for cell in row.cells if any(map(str.isalpha, cell))), row.cells[0])
+    labels = {re.sub(r"\d", "", each.cells[row.cells.index(label)]) for each in above}
+    if re.sub(r"\d", "", label) in labels or not any(map(str.isalpha, label)):
         return False
-    is_named = bool(_END.fullmatch(" ".join(filter(None, row.cells))))
+    others = (cell for cell in row.cells if cell and cell != label)
+    is_named = bool(_END.fullmatch(" ".join([label, *others])))
     is_counting = counts_rows(row) and not any(map(counts_rows, above[-3:]))
     # Other lines of the footer may stand between it and the rows.
     fewest = min(each.filled for each in above[:-3] or above[:1])
     is_short = row.filled < fewest and (is_named or row.filled <= 2)
     is_apart = is_short or (is_named and row.filled == 1 and " " in label)
-    is_of_another_type = len(labels) == 1  # As T is below rows that all start with D.
+    # As T is below rows that all start with D.
+    is_of_another_type = label == row.cells[0] and len(labels) == 1 and min(labels).isalpha()
     return is_named + is_counting + (is_apart or (is_counting and is_of_another_type)) >= 2
 
 
