@@ -202,9 +202,9 @@ class Views:
         readable = (value for value, count in counts.items() if count <= parts.READABLE)
         value: int = getattr(self, name) or next(readable, max(counts))
         if len(counts) > 1:
-            change = partial(setattr, self, name)
+            binding = state.controlled(name, value, partial(setattr, self, name))
             st.select_slider(
-                label, list(counts), help=purpose, **state.controlled(name, value, change)
+                label, list(counts), format_func="{:,}".format, help=purpose, **binding
             )
         return value
 

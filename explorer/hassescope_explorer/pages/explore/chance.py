@@ -58,11 +58,7 @@ def show(run: KeptRun) -> None:
 def _show_hold_out(run: KeptRun) -> None:
     discovery = run.result
     if trial := discovery.held_out:
-        own = (
-            ""
-            if discovery.own_trial
-            else " That half was searched afresh, so the list above may differ."
-        )
+        own = "" if discovery.own_trial else " A half may give other rules than the list above."
         st.markdown(literal(trial.summary) + own)
         _show_checks(trial, discovery.problem.question, "held out")
     elif not _is_at_work(run, "hold-out"):
