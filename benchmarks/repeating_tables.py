@@ -43,6 +43,13 @@ def customers(seed, count=400, each=10, kind="class", name="customer_id", rise=0
     return frame.assign(**({name: who + 1000} if name else {}), y=outcome(random, odds, kind))
 
 
+def one_trait(seed, kept="income", **options):
+    """No ID, and only this column stays fixed. A plan alone shows only in rows that are sorted."""
+    frame = customers(seed, **options)
+    frame = frame.sort_values("customer_id") if kept == "plan" else frame
+    return frame.drop(columns=[*{"customer_id", "age", "income", "region", "plan"} - {kept}])
+
+
 def unequal(random, count):
     return np.ceil(random.lognormal(1.3, 1.4, count)).astype(int)
 

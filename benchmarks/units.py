@@ -23,15 +23,21 @@ NOISE = {
     "Very unequal customers": partial(made.customers, each=made.unequal),
     "No ID": partial(made.customers, name=None),
     "No ID, very unequal": partial(made.customers, name=None, each=made.unequal),
+    "No ID, only an income is fixed": made.one_trait,
+    "No ID, only an age": partial(made.one_trait, kept="age"),
+    "No ID, only a plan, in sorted rows": partial(made.one_trait, kept="plan"),
     "A rare class": partial(made.customers, kind="rare"),
     "Heavy tails": partial(made.customers, kind="heavy"),
     "12 shops": SHOPS,
+    "5 shops without a name": partial(SHOPS, count=5, each=400, name=None),
     "Pupils in schools": made.nested,
     "Copied rows": made.copied,
     "A fifth of the rows copied": partial(made.copied, share=0.2),
     "Spells of days": made.spells,
     "The same, one row a day": partial(made.spells, each=1, spread=1.5),
     "Three weeks of days": THREE_WEEKS,
+    "Two months of days": partial(made.spells, days=60),
+    "Four months of days": partial(made.spells, days=120),
     "A trend, which only the date may tell": partial(made.spells, trend=2, spread=0.3),
 }
 PLANTED = {
@@ -39,6 +45,10 @@ PLANTED = {
     "The same without an ID": (partial(made.customers, rise=1.2, name=None), {"plan", "channel"}),
     "Weekends, among spells": (partial(made.spells, weekend=0.6), {"weekend"}),
     "A lasting shift, among spells": (partial(made.spells, shift=1.5), {"date"}),
+    "A lasting shift, in two months": (
+        partial(made.spells, days=60, spread=0, shift=1.5),
+        {"date"},
+    ),
     "A channel, in three weeks": (partial(THREE_WEEKS, app=0.6), {"channel"}),
 }
 RATIOS = {

@@ -15,6 +15,8 @@ MASS, SUM = 0, 1
 _BALANCED, _FOR_BALANCE = 0.1, 3
 """If every unit has both sides alike, its offset cancels. The gap itself may still vary by unit,
 but few conditions have such a gap at all, so a dozen units need not rule out a rare fluke."""
+_HANDFUL = 7
+"""Fewer units often agree by luck. What a condition compares between them is learnt from them."""
 
 
 class Side(NamedTuple):
@@ -78,7 +80,9 @@ def errors_of_gap(cells: Floats, kept: Side, removed: Side) -> tuple[float, floa
     # After Satterthwaite: only the part of the error that lies between units is learnt from few.
     # A small side has the others to learn from, but may lie in a heavy tail.
     freedom = min(2 * fewest + 1, max(whole**2 / squares - 1, 1.0))
+    between = max(1 - within / error, 1e-3) if error > 0 else 1.0
     if imbalance < _BALANCED * apart:
         freedom *= _FOR_BALANCE
-    between = max(1 - within / error, 1e-3) if error > 0 else 1.0
+    elif whole**2 < _HANDFUL * squares:
+        between = max(between, imbalance / apart)
     return error, of_rows, freedom / between**2

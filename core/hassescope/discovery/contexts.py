@@ -86,4 +86,6 @@ class Contexts:
                 below = np.unique(table.numbers(name)[rows], return_counts=True)[1].cumsum()
                 inner = below[(below >= _FEWEST_CUT_OFF) & (below <= len(rows) - _FEWEST_CUT_OFF)]
                 tried[name] = 2 * independent_cuts(inner / len(rows))
-        return tried
+        # A shift that may be a mere spell is worth no cut, however clear it is row by row.
+        passing = (name for each in self._question.units if each.may_pass for name in each.columns)
+        return tried | dict.fromkeys(passing, np.inf)

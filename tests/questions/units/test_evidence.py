@@ -17,6 +17,7 @@ NOISE = {
     "heavy tails": lambda seed: visits(seed).assign(y=lambda rows: np.exp(rows["y"])),
     "copies": copies,
     "spells": days,
+    "two months": partial(days, count=60, each=8, spread=0.5),
 }
 
 
@@ -67,6 +68,16 @@ def test_a_lasting_shift_is_a_finding_and_a_bad_week_is_none():
     assert shift.startswith("date > 2024-0")
     week = frame["date"].between("2024-03-01", "2024-03-07")
     assert rules(frame.assign(y=frame["y"] + 1.5 * week)) == []
+
+
+def test_in_two_months_a_sharp_shift_is_a_finding_and_a_wave_is_none():
+    frame = days(count=60, each=20, spread=0)
+    day = frame["date"].rank(method="dense")
+    [shift] = rules(frame.assign(y=frame["y"] + (day > 35)))
+    assert shift.startswith("date > 2023-02-0")
+    wave = hs.discover(frame.assign(y=frame["y"] + np.sin(day / 7)), target="y", ignore="stock")
+    assert wave.answer.startswith("Nothing stands out")
+    assert any("is striking" in each for each in wave.notices)
 
 
 def test_a_trend_is_told_by_the_date_and_not_by_a_slow_column():

@@ -71,7 +71,7 @@ def test_a_short_log_has_spells_of_hours_or_minutes(step, noun):
     frame = days(count=150)
     steps = frame["date"].rank(method="dense")
     frame["date"] = pd.Timestamp("2024-05-06") + pd.to_timedelta(steps, step)
-    assert said(frame).endswith(f"spells of 7 {noun}")
+    assert said(frame).endswith(f"spells of 28 {noun}")
 
 
 def test_a_year_a_month_and_a_day_are_a_date():
@@ -166,6 +166,28 @@ def test_a_dozen_units_are_known_by_the_columns_that_describe_them():
     assert asked(frame[["filiale", "x", "y"]])[1].units == ()
     kinds = frame.assign(area=who % 2, staff=who % 3)
     assert asked(kinds)[1].units == ()
+
+
+@pytest.mark.parametrize("kept", ["income", "age"])
+def test_one_fixed_number_tells_the_units_and_stays_in_use(kept):
+    frame = visits(name=None)[[kept, "channel", "minutes", "y"]]
+    table, question = asked(frame)
+    assert columns_of(question.units) == (kept,) and kept in table.features("y")
+    # A number on which the target depends, however steeply, is a measurement.
+    smooth = frame[kept].rank(pct=True) * 5 + np.random.default_rng(0).normal(size=len(frame))
+    assert asked(frame.assign(y=smooth))[1].units == ()
+
+
+def test_one_fixed_category_tells_the_units_of_sorted_rows():
+    [unit] = asked(offsets(200, 7, plan=3)[0])[1].units
+    assert (unit.columns, unit.in_runs) == (("plan",), True)
+
+
+def test_five_shops_are_known_by_two_amounts_but_five_tariffs_are_no_units():
+    frame, who = offsets(5, 100)
+    shops = frame.assign(area=np.take([90, 400, 250, 700, 120], who), y=frame["y"] + who % 2)
+    assert asked(shops.assign(staff=np.take([30, 8, 41, 19, 5], who)))[1].units
+    assert asked(shops.assign(price=np.sqrt(shops["area"]).round(2)))[1].units == ()
 
 
 def test_a_panel_without_an_id_is_known_by_its_runs_but_a_sorted_table_has_none():

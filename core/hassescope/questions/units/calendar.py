@@ -35,7 +35,7 @@ def calendars(table: Table, names: Sequence[str]) -> list[tuple[str, ...]]:
     return [*((name,) for name in names if _is_time(table, name)), *split]
 
 
-def days_of(table: Table, names: tuple[str, ...], per_day: int = 1) -> Floats:
+def times_of(table: Table, names: tuple[str, ...], per_day: int = 1) -> Floats:
     """Whole days from any start, or whole such parts of a day; NaN where it is not known."""
     if not names[1:]:
         counted = table.columns[names[0]].kind == "number" and _COUNTS_TIME.fullmatch(names[0])

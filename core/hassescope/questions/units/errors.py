@@ -49,8 +49,7 @@ def p_among_units(
 
 def z_of_gap(scored: Target, direction: Direction, kept: Bools, removed: Bools) -> float:
     """How far some rows lie beyond others, as a z: the least among the rows and the units."""
-    scores = _scores(scored, direction)
-    inside, outside = _side(scores, kept), _side(scores, removed)
+    inside, outside = _sides(scored, direction, kept, removed)
     gap, share = inside.mean - outside.mean, inside.mass / (inside.mass + outside.mass or 1)
     if not (gap and 0 < share < 1):
         return 0.0
@@ -80,6 +79,19 @@ def _scores(scored: Target, direction: Direction) -> Scores:
     return (
         scores if scored.counts is None else scores._replace(weights=scores.weights * scored.counts)
     )
+
+
+def _sides(scored: Target, direction: Direction, *parts: Bools) -> list[Side]:
+    if scored.is_numeric or scored.masses is not None:
+        scores = _scores(scored, direction)
+        return [_side(scores, rows) for rows in parts]
+    # A plain class need only be counted, which is many times quicker.
+    sought = scored.values if direction == "high" else scored.values == 0
+    sizes = [scored.size(rows) for rows in parts]
+    rates = [
+        scored.size(np.logical_and(sought, p)) / (n or 1) for p, n in zip(parts, sizes, strict=True)
+    ]
+    return [Side(n, rate, rate * (1 - rate), 1.0) for n, rate in zip(sizes, rates, strict=True)]
 
 
 def _side(scores: Scores, rows: Bools) -> Side:

@@ -13,12 +13,12 @@ from hassescope.model.table import Table
 from hassescope.model.target import Target
 from hassescope.questions.units.calendar import calendars
 from hassescope.questions.units.keys import (
-    FEW,
+    FEWEST,
     MANY,
-    MANY_TRAITS,
     NEARLY_CONSTANT,
     VERY_MANY,
     Sample,
+    find_few,
     find_keys,
     find_runs,
     has_copies,
@@ -61,14 +61,15 @@ def find_units(
         return table, ()
     values = standardised(outcomes.values())
     if settings.unit:
-        units = _named(table, settings, values)
+        units, keys = _named(table, settings, values), list[Unit]()
     else:
         has_counts = any(each.counts is not None for each in outcomes.values())
-        units = _found(table, settings, values, has_counts)
+        units, keys = _found(table, settings, values, has_counts)
     ids = [
         name
-        for name in (unit.columns[0] for unit in units if not (unit.days or unit.columns[1:]))
-        if name in table.features(settings.target)
+        for name, *others in (unit.columns for unit in units if not (unit.days or unit in keys))
+        if not others
+        and name in table.features(settings.target)
         and (
             table.columns[name].is_quantity
             or table.frame[name].nunique() > (MANY if says_id(name) else _MOST_LISTED)
@@ -97,7 +98,8 @@ def _named(table: Table, settings: Settings, outcomes: list[Floats]) -> list[Uni
 
 def _found(
     table: Table, settings: Settings, outcomes: list[Floats], has_counts: bool
-) -> list[Unit]:
+) -> tuple[list[Unit], list[Unit]]:
+    """All of them, and those whose columns are no IDs."""
     taken = {settings.target, settings.count, settings.weight, *asking_parts(settings).values()}
     names = [name for name in table.columns if name not in taken]
     sample = Sample(table, table.features(settings.target))
@@ -105,10 +107,11 @@ def _found(
     candidates = [*_clusters(table, names, outcomes)]
     candidates += _columns(table, [n for n in names if (n,) not in times], sample, outcomes)
     spells = next(filter(None, (units_in_time(table, each, outcomes) for each in times)), [])
+    unnamed: list[Unit] = []
     if sample.names and not has_counts:
         copies = Unit((*sample.names, str(settings.target)), are_copies=True)
         keys = [(copies, True)] if has_copies(sample, outcomes) else [*find_keys(sample, outcomes)]
-        unnamed = [unit for unit, is_sure in keys if is_sure]
+        unnamed = find_few(sample, outcomes) + [unit for unit, is_sure in keys if is_sure]
         if not (candidates or unnamed or spells):
             unnamed = [unit for unit, _ in keys[:1]] or find_runs(sample, outcomes)
         candidates += [(each, each.numbers(table)) for each in unnamed]
@@ -118,7 +121,7 @@ def _found(
         if not any(_is_covered(unit, numbers, known) for _, known in kept):
             kept.append((unit, numbers))
     kept = sorted(kept[dated:], key=lambda each: _dealing_order(each[1]))
-    return [*(unit for unit, _ in kept[:_MOST_WAYS]), *spells]
+    return [*(unit for unit, _ in kept[:_MOST_WAYS]), *spells], unnamed
 
 
 def _clusters(
@@ -161,41 +164,31 @@ def _may_be_a_unit(table: Table, name: str, sample: Sample, outcomes: list[Float
         return False
     codes, values = sample.codes_of(name), [each[sample.rows] for each in outcomes]
     count = effective_units(codes)
-    if count < (_FEWEST_UNITS - 1 if is_named else FEW) or codes.max() > 0.99 * len(codes):
+    if count < (FEWEST if is_named else MANY) or codes.max() > 0.99 * len(codes):
         return False
     if not column.is_quantity and kind_of_parts(cells.cat.categories) == "tag":
         return False
     if not says_id(name) and is_smooth(codes, values):
         # The firms of a panel may be numbered by their size or their kind.
-        is_listed = is_named or (count >= MANY and _comes_in_one_run(codes, sample))
-        return is_listed and bool(sample.crossing(codes))
-    traits = sample.describing(codes)
+        return (is_named or _comes_in_one_run(codes, sample)) and bool(sample.crossing(codes))
     if is_named:
-        return bool(count >= MANY or traits.any() or sample.crossing(codes))
-    # A kind of thing has other names too, but no amount of its own, as a shop has its floor area.
-    has_amount = any(
-        table.columns[each].is_quantity and sample.codes_of(each).max() > 0.8 * codes.max()
-        for each in np.array(sample.names, object)[traits]
-    )
-    if count < MANY and not has_amount:
-        return False
+        return bool(count >= MANY or sample.describing(codes).any() or sample.crossing(codes))
+    if sample.crossing(codes):
+        return True
     if column.is_quantity:
-        if count >= MANY and sample.crossing(codes):
-            return True
         # Numbers that were counted off, and that do not merely come with a customer as an age does.
-        is_serial = cells.max() - cells.min() < 2 * codes.max() < 4 * count
-        if not (is_serial and jumps(codes, values) > SURE_Z):
+        if not (
+            jumps(codes, values) > SURE_Z and np.ptp(cells.dropna()) < 2 * codes.max() < 4 * count
+        ):
             return False
-        traits &= ~sample.derived(codes) & (sample.chance < NEARLY_CONSTANT)
+        traits = sample.describing(codes) & ~sample.derived(codes)
         is_even = count >= max(2 * VERY_MANY, 0.8 * codes.max())
-        is_plain = is_even or (count >= MANY and _comes_in_one_run(codes, sample))
-        return is_plain or traits.sum() >= (1 if count >= MANY else MANY_TRAITS)
-    if count < MANY:
-        return bool(traits.sum() >= MANY_TRAITS)
+        is_plain = is_even or _comes_in_one_run(codes, sample)
+        return is_plain or bool((traits & (sample.chance < NEARLY_CONSTANT)).any())
     some = cells.cat.categories[:100].str
     are_codes = count >= VERY_MANY and some.contains(r"\d").all()
     are_names = count >= 2 * VERY_MANY and not some.contains(" ").any()
-    return bool(are_codes or are_names or traits.any() or sample.crossing(codes))
+    return bool(are_codes or are_names or sample.describing(codes).any())
 
 
 def _comes_in_one_run(codes: Ints, sample: Sample) -> bool:

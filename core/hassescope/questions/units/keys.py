@@ -1,27 +1,33 @@
-"""Units that no column names: rows that agree in several columns far beyond chance."""
+"""Units that no column names, and that show only in the columns that stay fixed within them."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.table import Table
-from hassescope.questions.units.likeness import SURE_Z, is_smooth, jumps, likeness, within
+from hassescope.questions.units.likeness import CLEAR_Z, SURE_Z, is_smooth, jumps, likeness, within
 from hassescope.questions.units.unit import Unit, codes_of, effective_units, joint_codes
 
 MANY = 15
 """A column of fewer effective values describes kinds of rows, and not units."""
 VERY_MANY = 50
-FEW, MANY_TRAITS = 7, 3
-"""But so few are units too, if so many other columns describe them."""
+FEWEST = 3.5
+"""Of fewer, not even a name makes units."""
 
 _MOST_ROWS = 20_000
 """So a code fits into 16 bits."""
 _MOST_COLUMNS, _MOST_CELLS = 200, 1_200_000
+_MOST_PAIRS = 4_000
 _MOST_SEEDS = 6
+_SEVERAL, _MANY_TRAITS = 7, 4
 _MOST_ALONE = 0.1
 _LIKELY_Z = 1.5
+_STEADY = 0.4
+_FEW_TWINS = 0.02
 NEARLY_CONSTANT = 0.7
 _FIXED, _SURELY_FIXED = 0.8, 0.97
 _FEWEST_TWINS, _MOST_TWINS = 0.5, 6
@@ -36,14 +42,14 @@ class Sample:
         self.table, self.names = table, names[: min(_MOST_COLUMNS, _MOST_CELLS // len(self.rows))]
         self._codes: dict[str, Ints] = {}
         self.codes = np.array([self.codes_of(name) for name in self.names], np.int64)
-        self._short = self.codes.astype(np.int16)  # Several times quicker to gather.
+        self._by_row = np.ascontiguousarray(self.codes.T, np.int16)  # Far quicker to gather.
         self.chance = np.array([1 / effective_units(each) for each in self.codes])
         """For each column, how often two rows agree in it."""
 
     def codes_of(self, name: str) -> Ints:
         """From 1, and 0 for a blank cell."""
         if name not in self._codes:
-            cells = self.table.frame[name].take(self.rows)
+            cells: Any = self.table.frame[name].values[self.rows]
             self._codes[name] = np.asarray(pd.factorize(cells, sort=True)[0] + 1, np.int64)
         return self._codes[name]
 
@@ -90,14 +96,20 @@ class Sample:
     def derived(self, codes: Ints) -> Bools:
         """For each column, whether it may be a band or another spelling of these values."""
         order = _order(codes)
-        steps = np.diff(self._short.take(order[codes[order] > 0], axis=1))
+        steps = np.diff(self._by_row[order[codes[order] > 0]].T)
         runs = np.count_nonzero(steps, axis=1)
-        is_banded = (runs <= self._short.max(axis=1)) & (runs < codes.max() / 2)
+        is_banded = (runs <= self.codes.max(axis=1)) & (runs < codes.max() / 2)
         return np.asarray((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1) | is_banded)
 
+    def has_twins(self) -> bool:
+        """Whether more rows than a few agree in all columns, beyond chance."""
+        twins = pd.DataFrame(self._by_row).duplicated().mean()
+        return bool(twins > _FEW_TWINS + len(self.rows) * self.chance.prod())
+
     def _agreement(self, first: Ints, second: Ints) -> Floats:
-        agree = self._short.take(first, axis=1) == self._short.take(second, axis=1)
-        return np.array([*map(np.count_nonzero, agree)]) / len(first)
+        step = math.ceil(len(first) / _MOST_PAIRS)
+        one, other = (self._by_row.take(each[::step], axis=0) for each in (first, second))
+        return np.asarray((one == other).mean(axis=0))
 
     def partners(self, seed: int) -> tuple[list[int], int]:
         """The columns that agree when this one is equal, but not when it is merely close; and how
@@ -113,9 +125,12 @@ class Sample:
         equal, near = (
             self._agreement(order[first], order[second]) for first, second in (same, close)
         )
-        errors = np.sqrt(near * (1 - near) / len(close[0]) + 0.25 / len(same[0]))
+        pairs = [min(len(each[0]), _MOST_PAIRS) for each in (same, close)]
+        errors = np.sqrt(0.25 / pairs[0] + near * (1 - near) / pairs[1])
         gains = (equal - near) / np.maximum(1 - self.chance, 1e-9)
-        gains[self.derived(self.codes[seed]) | (equal - near < SURE_Z * errors)] = 0
+        gains[(equal - near < SURE_Z * errors) | (np.arange(len(gains)) == seed)] = 0
+        if gains.any():
+            gains[self.derived(self.codes[seed])] = 0
         found = np.flatnonzero(gains > max(gains.max() / 2, 0.05))
         # Either the seed all but fixes them, or it is as if all had been drawn by lot.
         is_even = self.chance[seed] * self.codes[seed].max() < 1.5
@@ -129,26 +144,29 @@ class Sample:
 
 def find_keys(sample: Sample, outcomes: list[Floats]) -> Iterator[tuple[Unit, bool]]:
     """Columns that together tell a customer whose ID is not in the table, and whether they are
-    enough to leave no doubt."""
+    enough to leave no doubt.
+
+    One number is enough if the outcomes jump from each of its values to the next.
+    """
     table, names = sample.table, sample.names
-    share = len(sample.rows) / len(table)
-    repeats = np.array([np.mean(np.bincount(each)[each] > 1) for each in sample.codes])
+    share, values = len(sample.rows) / len(table), [each[sample.rows] for each in outcomes]
+    repeats = np.array([1 - np.sum(np.bincount(each) == 1) / len(each) for each in sample.codes])
     seeds = [
         column
         for column in np.lexsort((sample.chance, -repeats.round(2) * (sample.chance < 0.02)))
         if table.columns[names[column]].kind == "number"
-        and sample.chance[column] < 1 / FEW
+        and sample.chance[column] < 1 / _SEVERAL
         and repeats[column] > share * (1 - _MOST_ALONE)
     ]
     for seed in sorted(seeds[:_MOST_SEEDS], key=lambda each: sample.chance[each]):
-        partners, sure = sample.partners(seed)
-        codes, values = sample.codes[seed], [each[sample.rows] for each in outcomes]
-        if not sure or effective_units(codes) < {1: VERY_MANY, 2: MANY}.get(sure, FEW):
+        (partners, sure), codes = sample.partners(seed), sample.codes[seed]
+        if sure < 3 and effective_units(codes) < MANY:
             continue
-        has_heaps = 2 * effective_units(codes) < codes.max()
-        if sure == 1 and (has_heaps or jumps(codes, values) < SURE_Z or is_smooth(codes, values)):
+        if sure < 2 and not _jumps_about(codes, values, is_alone=not sure):
             continue
-        unit = Unit(tuple(names[column] for column in sorted([seed, *partners])))
+        if not sure and (partners or sample.has_twins()):
+            continue  # It is those that make its rows alike.
+        unit = Unit(tuple(names[column] for column in sorted({seed, *partners})))
         groups = unit.numbers(table)
         if np.mean(np.bincount(groups)[groups] == 1) <= _MOST_ALONE:
             # In this order, the next unit is the nearest in the seed of those like it otherwise.
@@ -159,31 +177,81 @@ def find_keys(sample: Sample, outcomes: list[Floats]) -> Iterator[tuple[Unit, bo
                 yield unit, sure > 1
 
 
+def _jumps_about(codes: Ints, outcomes: list[Floats], is_alone: bool) -> bool:
+    """As customers do, and the values of a measurement do not.
+
+    With no column beside it, a number must show no trend at all. If it has no heaps either, as a
+    measurement would, less of a jump is enough.
+    """
+    count = effective_units(codes)
+    if is_alone:
+        least, most = CLEAR_Z if 1.5 * count > codes.max() else SURE_Z, 2.5 / math.sqrt(count)
+        return jumps(codes, outcomes) > least and not is_smooth(codes, outcomes, most)
+    is_even = count >= max(VERY_MANY, codes.max() / 2)
+    return is_even and jumps(codes, outcomes) > SURE_Z and not is_smooth(codes, outcomes)
+
+
+def find_few(sample: Sample, outcomes: list[Floats]) -> list[Unit]:
+    """A handful of things such as shops, known by amounts of their own.
+
+    A kind of thing has other names too, and a tariff has amounts that rise together. A shop has its
+    own floor area and its own staff; among several shops, one amount and more traits are enough.
+    """
+    table, names, counts = sample.table, sample.names, sample.codes.max(axis=1)
+    amounts = [
+        column
+        for column in np.argsort(-counts, kind="stable")
+        if 1 / MANY <= sample.chance[column] < 1 / FEWEST
+        and counts[column] < 2 * MANY
+        and _is_an_amount(table, names[column])
+    ]
+    for seed in amounts[:_MOST_SEEDS]:
+        codes = sample.codes[seed]
+        fixed = np.flatnonzero(sample.fixed_within(codes) > _FIXED)
+        own = [each for each in fixed if each in amounts and counts[each] >= 0.75 * counts[seed]]
+        is_several = sample.chance[seed] <= 1 / _SEVERAL and len(fixed) >= _MANY_TRAITS
+        if is_several or (own[1:] and not sample.derived(codes)[own].all()):
+            labels = [n for n in fixed if counts[n] >= counts[seed] and n not in amounts]
+            unit = Unit(tuple(names[column] for column in labels[:1] or fixed))
+            if likeness(unit.numbers(table), outcomes) > _LIKELY_Z:
+                return [unit]
+    return []
+
+
+def _is_an_amount(table: Table, name: str) -> bool:
+    """And no number that counts things off."""
+    if table.columns[name].kind != "number":
+        return False
+    values = table.frame[name].dropna().unique()
+    return bool((values % 1).any() or np.ptp(values) > 2 * len(values))
+
+
 def find_runs(sample: Sample, outcomes: list[Floats]) -> list[Unit]:
     """Rows that follow one another, and agree in columns too coarse to tell a customer.
 
-    As in a panel, most runs are of one length. Their rows must be more alike than others with the
-    same cells, which those of a table that is merely sorted are not.
+    Several columns change at once, or the runs are of one length, as in a panel. Their rows must be
+    more alike than others with the same cells, which those of a merely sorted table are not.
     """
     table = sample.table
-    cells = sample.codes[:, np.argsort(sample.rows)]
-    changes = (np.diff(cells) != 0).sum(axis=1)
+    changes = np.count_nonzero(np.diff(sample.codes[:, np.argsort(sample.rows)]), axis=1)
     rates = changes / (len(sample.rows) * np.maximum(1 - sample.chance, 1e-9))
-    rates[changes < 2 * MANY] = 1
-    if len(rates) < 2 or (second := np.sort(rates)[1]) > 0.4:
+    rates[changes < MANY] = 1
+    if not len(lowest := np.sort(rates[rates <= _STEADY])[:2]):
         return []
-    steady = np.flatnonzero(rates <= 1.2 * second)
+    steady = np.flatnonzero(rates <= 1.2 * lowest[-1])
     unit = Unit(tuple(sample.names[column] for column in steady), in_runs=True)
     runs, kinds = unit.numbers(table), Unit(unit.columns).numbers(table)
-    lengths = np.bincount(np.bincount(runs)[runs])
-    if runs.max() < 2 * kinds.max() or lengths[3:].max(initial=0) < 0.4 * len(runs):
+    if runs.max() < 2 * kinds.max() or effective_units(runs) < MANY:
         return []
-    if effective_units(runs) < MANY:
+    lengths = np.bincount(runs)
+    usual = 3 + np.bincount(lengths, minlength=4)[3:].argmax()  # Like neighbours make one run.
+    if len(steady) < 3 and np.mean(lengths[runs] % usual == 0) < 0.5:
         return []
     order = kinds[np.flatnonzero(np.diff(runs, prepend=-1))]
-    if joint_codes([order[1:], order[:-1]]).max() < 1.5 * kinds.max():
+    if joint_codes([order[1:], order[:-1]]).max() < 1.5 * kinds.max() and kinds.max() > 1:
         return []  # Each kind has its one successor, as in a grid of all combinations.
-    return [unit] if likeness(runs, within(kinds, outcomes)) > SURE_Z else []
+    left = within(kinds, outcomes)
+    return [unit] if likeness(runs, left) > SURE_Z and not is_smooth(runs + 1, left) else []
 
 
 def has_copies(sample: Sample, outcomes: list[Floats]) -> bool:

@@ -43,7 +43,7 @@ def jumps(groups: Ints, outcomes: Iterable[Floats]) -> float:
     """
     from scipy.special import fdtrc, ndtri
 
-    groups = np.unique(groups, return_inverse=True)[1]
+    groups = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
     sizes = np.bincount(groups)
     left, best = len(groups) - len(sizes), -math.inf
     for values in outcomes if left > 0 and len(sizes) > 1 else ():
@@ -57,22 +57,29 @@ def jumps(groups: Ints, outcomes: Iterable[Floats]) -> float:
     return float(best)
 
 
+def by_step(means: Floats, sizes: Floats) -> Floats:
+    """For each gap between groups in a row, the sum of squares that a step there accounts for."""
+    below, sums = sizes.cumsum()[:-1], (sizes * (means - np.average(means, None, sizes))).cumsum()
+    return np.asarray(sums[:-1] ** 2 / (below * (1 - below / sizes.sum())))
+
+
 def within(groups: Ints, outcomes: Iterable[Floats]) -> list[Floats]:
     """Each less the mean of its group."""
     sizes = np.maximum(np.bincount(groups), 1)
     return [each - (np.bincount(groups, each) / sizes)[groups] for each in outcomes]
 
 
-def is_smooth(groups: Ints, outcomes: Iterable[Floats]) -> bool:
+def is_smooth(groups: Ints, outcomes: Iterable[Floats], most: float = 0.65) -> bool:
     """Whether neighbouring groups have like means, as those of a measurement or a grade have.
 
     The numbers of units are arbitrary, so their means jump about (von Neumann's ratio).
+    `most` is the correlation of one with the next that they may still have.
     """
     sizes = np.bincount(groups)[1:]
     used = np.flatnonzero(sizes)
     for values in outcomes:
         means, weights = np.bincount(groups, values)[1:][used] / sizes[used], sizes[used]
         steps = np.average(np.diff(means) ** 2, weights=np.minimum(weights[1:], weights[:-1]))
-        if steps < 0.7 * np.cov(means, aweights=weights, bias=True):
+        if steps < 2 * (1 - most) * np.cov(means, aweights=weights, bias=True):
             return True
     return False

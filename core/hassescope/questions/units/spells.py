@@ -7,12 +7,14 @@ import pandas as pd
 
 from hassescope.base.bits import Floats
 from hassescope.model.table import Table
-from hassescope.questions.units.calendar import PER_DAY, days_of
-from hassescope.questions.units.likeness import CLEAR_Z, likeness
+from hassescope.questions.units.calendar import PER_DAY, times_of
+from hassescope.questions.units.likeness import CLEAR_Z, by_step, likeness
 from hassescope.questions.units.unit import Unit
 
 _FEWEST_DATES = 8
 _FEWEST_SPELLS, _FEWEST_FOR_THE_DATE = 10, 16
+_SHORT, _PARTS = 300, 12
+"""A table of fewer days may hold but one or two spells."""
 _SLOW = 0.3
 _MOST_ROWS, _MOST_COLUMNS = 5_000, 60
 _WEEK = 7
@@ -22,7 +24,7 @@ def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) 
     """Nothing, if rows are not alike along this date. A shift or a trend alone is a finding."""
     # In a table of a few days, hours or minutes play the part of days.
     for per_day in PER_DAY.values() if table.columns[names[0]].kind == "date" else [1]:
-        days = days_of(table, names, per_day)
+        days = times_of(table, names, per_day)
         known = np.isfinite(days)
         dates, places = np.unique(days[known], return_inverse=True)
         if len(dates) >= _FEWEST_DATES:
@@ -31,7 +33,13 @@ def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) 
         return []
     period, fewest_periods = (_WEEK, 8) if per_day == 1 else (per_day, 3)
     dates, sizes = dates - dates[0], np.bincount(places).astype(float)
-    are_alike, steady, drifting = False, 0.0, 0.0
+    span, are_alike, may_pass, steady, drifting = float(dates[-1] + 1), False, False, 0.0, 0.0
+    # A number that is called a time is often a duration, along which rows truly differ.
+    is_short = span < _SHORT and (table.columns[names[0]].kind, names[0].lower()) != (
+        "number",
+        "time",
+    )
+    lengthy = float(min(round(span / 5 / _WEEK), 4) * _WEEK if span >= 5 * _WEEK else span // 5)
     for values in (each[known] for each in outcomes):
         if dates[-1] > fewest_periods * period:  # Busy weekends or evenings are a finding.
             phases = (dates % period).astype(np.int64)[places]
@@ -43,15 +51,18 @@ def units_in_time(table: Table, names: tuple[str, ...], outcomes: list[Floats]) 
         is_alike = likeness(places, [values - (means - level)[places]]) > least
         # Days that differ at all mostly do so in spells, so a hint of that is enough.
         least, are_alike = CLEAR_Z / 3 if is_alike else CLEAR_Z, are_alike or is_alike
-        span, shifted = float(dates[-1] + 1), means - _shift(means, sizes)
+        shifted = means - _shift(means, sizes)
         longest = max(span / _FEWEST_FOR_THE_DATE, min(span / _WEEK, _WEEK))
         steady = max(steady, _length_of_spells(dates, level, sizes, least, longest))
-        longest = span / _FEWEST_SPELLS
+        longest = max(span / _FEWEST_SPELLS, lengthy * is_short)
         drifting = max(drifting, _length_of_spells(dates, shifted, sizes, least, longest))
-        is_shifted = sizes @ (means - shifted - values.mean()) ** 2 > CLEAR_Z**2 * values.var()
+        is_shifted = by_step(means, sizes).max() > CLEAR_Z**2 * values.var()
+        may_pass |= is_short and is_shifted and not _is_lasting(dates, means, level, sizes)
         if is_shifted and not drifting and _has_slow_column(table, names, days // longest):
             drifting = float(math.ceil(longest))
-    units = [Unit(names, steady / per_day)] if steady else []
+    if may_pass:
+        steady = max(steady, lengthy)
+    units = [Unit(names, steady / per_day, may_pass=may_pass)] if steady else []
     units += [Unit(names, 1 / per_day)] if are_alike else []
     return units + ([Unit(names, drifting / per_day, is_trend=True)] if drifting > steady else [])
 
@@ -74,11 +85,20 @@ def _without_drift(dates: Floats, means: Floats, sizes: Floats) -> Floats:
 
 def _shift(means: Floats, sizes: Floats) -> Floats:
     """The best fit with one step."""
-    total, mean = sizes.sum(), np.average(means, weights=sizes)
-    rows, sums = sizes.cumsum()[:-1], (sizes * (means - mean)).cumsum()[:-1]
-    step = int(np.argmax(sums**2 / (rows * (total - rows))))
-    early, late = sums[step] / rows[step], -sums[step] / (total - rows[step])
-    return np.asarray(mean + np.where(np.arange(len(means)) <= step, early, late))
+    is_late = 1 * (np.arange(len(means)) > by_step(means, sizes).argmax())
+    return np.asarray((np.bincount(is_late, sizes * means) / np.bincount(is_late, sizes))[is_late])
+
+
+def _is_lasting(dates: Floats, means: Floats, level: Floats, sizes: Floats) -> bool:
+    """Whether a shift or trend dwarfs the ups and downs that it leaves, as a spell seldom does.
+
+    The t that spells of about ten days reach in one table of twenty is 7 in two months, and 6 in
+    four.
+    """
+    parts = np.unique(dates * _PARTS // (dates[-1] + 1), return_inverse=True)[1]
+    left = (np.bincount(parts, sizes * level) ** 2 / np.bincount(parts, sizes)).sum()
+    drift = sizes @ (means - level - np.average(means, weights=sizes)) ** 2
+    return bool(drift * (parts.max() - 1) > (5 + 120 / max(dates[-1], 60)) ** 2 * left)
 
 
 def _length_of_spells(

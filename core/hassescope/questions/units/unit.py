@@ -12,7 +12,7 @@ from hassescope.base.bits import Floats, Ints
 from hassescope.base.formatting import listed
 from hassescope.model.table import Table
 from hassescope.model.target import Target
-from hassescope.questions.units.calendar import PER_DAY, days_of
+from hassescope.questions.units.calendar import PER_DAY, times_of
 from hassescope.reading.types.roles import words_of
 
 _NOUNS = (
@@ -38,6 +38,8 @@ class Unit(msgspec.Struct, frozen=True):
     """For a date, the length of the spells that its axis is cut into."""
     is_trend: bool = False
     """Whether the spells are long because the target drifts. They do not judge the date itself."""
+    may_pass: bool = False
+    """Whether the table is too short to tell its shift from a spell. The date then makes no cut."""
     are_copies: bool = False
     in_runs: bool = False
     """Whether the rows of one unit must also follow one another."""
@@ -47,7 +49,7 @@ class Unit(msgspec.Struct, frozen=True):
         if self.days:
             times = self.times(table)
             keys: Any = (times - np.nanmin(times, initial=np.inf)) // self._length[0]
-        elif self.columns[1:]:
+        elif self.columns[1:] or self.in_runs:
             joint = joint_codes([codes_of(table, name) for name in self.columns])
             return np.cumsum(np.diff(joint, prepend=joint[:1]) != 0) if self.in_runs else joint
         else:
@@ -59,7 +61,7 @@ class Unit(msgspec.Struct, frozen=True):
 
     def times(self, table: Table) -> Floats:
         """For a date, each row's whole day, hour or minute: alike in any table."""
-        return days_of(table, self.columns, PER_DAY[self._length[1]])
+        return times_of(table, self.columns, PER_DAY[self._length[1]])
 
     @property
     def _length(self) -> tuple[int, str]:
@@ -80,7 +82,7 @@ class Unit(msgspec.Struct, frozen=True):
             return f"over {self.counted(count)}"
         if self.are_copies:
             return f"of {self.counted(count)}"
-        if self.columns[1:]:
+        if self.columns[1:] or self.in_runs:
             return f"in {self.counted(count)}"
         is_thing = _NAMES_A_THING.fullmatch(words_of(self.columns[0]))
         return f"{'of' if is_thing else 'with'} {self.counted(count)}"
@@ -93,7 +95,7 @@ class Unit(msgspec.Struct, frozen=True):
             length, step = self._length
             single = "date" if step == "day" else step
             return f"{single}{s}" if length == 1 else f"spell{s} of {length:,} {step}s"
-        if self.columns[1:]:
+        if self.columns[1:] or self.in_runs:
             kind = f"run{s} of rows" if self.in_runs else f"unit{s}"
             return f"{kind} (alike in {listed(self.columns, 3)})"
         if not (thing := _NAMES_A_THING.fullmatch(words_of(name))):

@@ -70,6 +70,7 @@ class Unit(Struct):
     columns: Texts
     days: float
     is_trend: bool = False
+    may_pass: bool = False
     are_copies: bool = False
     in_runs: bool = False
 
