@@ -17,6 +17,21 @@ def species():
     return hs.discover_each(PENGUINS, target="species", top=2)
 
 
+def test_tests_allow_for_the_number_of_classes():
+    searched, fresh = PENGUINS[::2], PENGUINS[1::2].iloc[::8]
+    one = hs.discover_each(searched, target="species", top=1)["Gentoo"]
+    alone = hs.discover(searched, one.settings)
+    for test in (
+        lambda each: hs.apply_rules(each, fresh),
+        lambda each: hs.validate(each, "holdout").held_out,
+    ):
+        assert test(one).checks[0].p_value == pytest.approx(
+            3 * test(alone).checks[0].p_value, abs=0
+        )
+    shuffled = hs.validate(one, repeats=19)
+    assert (len(shuffled.shuffles.null), shuffled.subgroups[0].p_value) == (59, pytest.approx(0.05))
+
+
 def test_each_class_has_the_result_of_its_own_search_at_a_share_of_the_level(species):
     assert [*species] == ["Adelie", "Chinstrap", "Gentoo"]
     for name, each in species.items():

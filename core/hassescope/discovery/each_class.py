@@ -1,10 +1,12 @@
 """Every class of a target at once: a search for each, and one level of false alarms for all."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
 import pandas as pd
+from msgspec.structs import replace as changed
 
 from hassescope.base.display import Displayed
 from hassescope.base.errors import InputError, option
@@ -95,8 +97,17 @@ def search_each(
         def report(_doing: str, _share: float | None, number: int = number) -> None:
             progress(f"Searching class {number + 1} of {len(classes)}", number / len(classes))
 
-        found[name] = search(settings.replace(positive=name), report)
+        found[name] = _one_of(len(classes), search(settings.replace(positive=name), report))
     return found
+
+
+def _one_of(classes: int, found: Discovery) -> Discovery:
+    """Its tests will allow for the other classes. A large table has had one already."""
+    found = replace(found, provenance=changed(found.provenance, classes=classes))
+    if not (trial := found.held_out):
+        return found
+    checks = (changed(c, p_value=c.p_value and min(classes * c.p_value, 1.0)) for c in trial.checks)
+    return found.with_test(changed(trial, checks=tuple(checks)))
 
 
 def share_of(level: float, classes: int) -> float:

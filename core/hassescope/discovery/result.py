@@ -53,6 +53,8 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     """Present if only half of them were searched, and the others held out."""
     is_outdated: bool = False
     """Whether an earlier release, which searched otherwise, made the result."""
+    classes: int = 1
+    """How many were searched side by side. Each p-value allows for them (Bonferroni)."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +98,8 @@ class Discovery(Displayed):
     def with_test(self, test: Validation) -> Self:
         """With this test beside the others, in place of an earlier one of its kind."""
         if isinstance(test, Shuffles):
-            return replace(self, shuffles=test)._marked(lambda each: test.p_value(each.quality))
+            tested, classes = replace(self, shuffles=test), self.provenance.classes
+            return tested._marked(lambda each: min(classes * test.p_value(each.quality), 1.0))
         if test.is_held_out and not (self.is_half or test.is_outside):
             return replace(self, held_out=test)
         if not self.is_list_of(test):

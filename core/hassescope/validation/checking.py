@@ -58,7 +58,10 @@ def check_rules(
             if (each.number is None) == is_edited and each.p_value is not None
         }
         for place, corrected in zip(raw, holm([*raw.values()]), strict=True):
-            checks[place] = msgspec.structs.replace(checks[place], p_value=corrected)
+            classes = 1 if is_edited else discovery.provenance.classes
+            checks[place] = msgspec.structs.replace(
+                checks[place], p_value=min(classes * corrected, 1.0)
+            )
     return tuple(msgspec.structs.replace(each, fall=_fall(each, discovery)) for each in checks)
 
 

@@ -30,6 +30,7 @@ def shuffle(
     """Up to `repeats` shuffles; fewer once even the best subgroup could plainly be chance."""
     if repeats < _FEWEST_REPEATS:
         raise InputError(f"A p-value of 0.05 needs {_FEWEST_REPEATS} shuffles, not {repeats}.")
+    repeats = max(repeats, (_FEWEST_REPEATS + 1) * discovery.provenance.classes - 1)
     limits.check(repeats, limits.REPEATS, "shuffles")
     settings = _quick(discovery.settings, len(discovery.problem.table))
     if discovery.findings.is_first_finer:

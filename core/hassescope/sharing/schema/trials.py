@@ -15,6 +15,7 @@ class Provenance(Struct):
     file: str | None
     split: Split | None
     is_outdated: bool
+    classes: int = 1
 
 
 class Shuffles(Struct):
