@@ -23,11 +23,11 @@ def stated_rows(table: Table, column: str) -> Table:
 
 def with_uneven_gaps_noted(table: Table, column: str, marks: Bools, marked: str) -> Table:
     """With a notice if the rows that are `marked` lack this column far more or less often."""
-    from scipy.stats import fisher_exact
-
     lacking = table.frame[column].isna().to_numpy()
     if not lacking.any() or marks.all() or not marks.any():
         return table
+    from scipy.stats import fisher_exact  # Slow to load, and seldom needed.
+
     inside, rest = lacking[marks].mean(), lacking[~marks].mean()
     cells = [[(rows & gaps).sum() for gaps in (lacking, ~lacking)] for rows in (marks, ~marks)]
     if abs(inside - rest) < _UNEVEN or fisher_exact(cells).pvalue > _SURE:

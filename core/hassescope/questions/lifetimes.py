@@ -57,8 +57,7 @@ class Lifetimes:
 
     def log_rank(self, mask: Bools) -> float:
         """The one-sided p-value that these rows have the event sooner than the rest."""
-        from scipy.special import ndtr
-        from scipy.stats import poisson
+        from scipy.special import gammainc, ndtr
 
         weighing, (inside, rest) = self._weighing, (self._risks(rows) for rows in (mask, ~mask))
         at_risk, events = inside.at_risk + rest.at_risk, inside.events + rest.events
@@ -79,7 +78,7 @@ class Lifetimes:
         if weighing.weights is None and expected < min(_FEW_EVENTS, events.sum() / 2):
             # Where few events are expected, one or two more would seem far out on a normal curve.
             seen = round(inside.events.sum())
-            p_value = max(p_value, poisson.sf([seen - 1, seen], expected).mean())
+            p_value = max(p_value, gammainc([seen, seen + 1], expected).mean())
         return float(p_value)
 
     def time_lived(self, mask: Bools, horizon: float) -> Floats:

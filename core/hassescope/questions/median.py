@@ -1,6 +1,7 @@
 """Where is a number typically high? A few huge values do not decide it."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -97,11 +98,12 @@ class Median(Question):
 
 def _rank(rows: int, z: float) -> float:
     """Of the value that lies z standard errors below the median."""
-    from scipy.stats import binom, norm
+    from scipy.special import betainc, ndtr
 
     if z > FAR_Z:
         return min(_rank(rows, FAR_Z), math.floor((rows - z * math.sqrt(rows)) / 2))
-    return float(binom.ppf(norm.cdf(-z), rows, 0.5))
+    # The binomial's quantile. scipy.stats has it, but is slow to load.
+    return bisect_left(range(rows), ndtr(-z), key=lambda k: betainc(rows - k, k + 1, 0.5))
 
 
 def percentiles(target: Target) -> Floats:
