@@ -122,7 +122,7 @@ def test_the_class_in_question_is_not_whose_probability_it_is(written):
     assert turned.overall == pytest.approx(MARK[CLASS].mean())
     shown = {
         each.field: each.options(table, hs.Settings(target="y", prediction="p"))[0]
-        for each in question.offer.choices
+        for each in question.offer.choices[:4]
     }
     assert shown["positive"] == shown["probability_of"] == "good"
 
@@ -230,7 +230,7 @@ def test_an_offer_lists_what_its_sample_chooses(offer):
             assert offered[0] is not None
 
 
-def test_an_outlier_that_swamps_the_mean_is_named():
+def test_outliers_that_are_too_many_for_slips_get_a_notice():
     assert asked({})[1].notices == ()
-    [notice] = asked({}, y=np.where(BASE.index == 7, 5000, BASE.y))[1].notices
-    assert "1 row (5,000, where the median is 0." in notice
+    [notice] = asked({}, y=np.where(BASE.index < 4, 5000, BASE.y))[1].notices
+    assert "comes from 4 rows" in notice

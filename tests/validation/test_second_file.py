@@ -85,7 +85,7 @@ def test_a_column_that_it_lacks_is_named(found):
 def test_a_mean_that_went_the_wrong_way_does_not_pass_on_its_ranks():
     found = hs.discover(planted_for("mean")[0], target="amount", top=1).with_edited(RED)
     other = planted_for("mean", 1)[0]
-    other.loc[other["kind"].eq("Blue").idxmax(), "amount"] = 1e4
+    other.loc[other.index[other["kind"].eq("Blue")][:4], "amount"] = 2500  # Too many for slips.
     for check in hs.apply_rules(found, other).checks:
         assert check.level < check.rest and check.outcome == "does not hold up"
 

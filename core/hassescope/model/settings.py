@@ -88,6 +88,11 @@ class Settings(
     positive: Annotated[
         str | None, _value_of("target", "The value of the target to look for, against all others.")
     ] = None
+    target_range: Annotated[
+        str | None,
+        _value_of("target", "The values of the target to keep: LOW..HIGH, or 'all', slips too."),
+    ] = None
+    """None: all but slips."""
     direction: Annotated[
         Direction, Part("Whether groups should have more of the target than the rest, or less.")
     ] = "high"

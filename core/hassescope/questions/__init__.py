@@ -21,13 +21,14 @@ from hassescope.questions.intervals import Margins
 from hassescope.questions.mean import Mean
 from hassescope.questions.median import Median
 from hassescope.questions.model_errors import ModelErrors
-from hassescope.questions.offer import PLAIN, Offer
+from hassescope.questions.offer import PLAIN, RANGE, Offer
 from hassescope.questions.orders import with_plain_orders
 from hassescope.questions.question import Question
 from hassescope.questions.rate import Rate
 from hassescope.questions.ratio import Ratio
 from hassescope.questions.resampling import Asked, halves, shuffled
 from hassescope.questions.scope import Given, check_scope, read_scope, settled
+from hassescope.questions.slips import rows_in_range
 from hassescope.questions.slope import Slope
 from hassescope.questions.survival import Survival
 from hassescope.questions.survival_effect import SurvivalEffect
@@ -215,6 +216,8 @@ def _check_one_question(settings: Settings) -> None:
         is_set = getattr(settings, field) != getattr(Settings(), field)
         if is_set and part.goes_with not in (None, "target", *asking_parts(settings)):
             raise InputError(f"{option(field)} needs a {part.goes_with} column too.")
+    if settings.target_range and RANGE not in offer.choices:
+        raise InputError(f"{option('target_range')} does not go with the {offer.name} question.")
     if settings.given and settings.quality not in (None, "mean-shift", "median-shift"):
         raise InputError(
             f"The quality {settings.quality!r} counts a class, and {option('given')} leaves "
@@ -244,5 +247,7 @@ def answering_rows(table: Table, settings: Settings) -> tuple[Table, Settings]:
     """The rows that can answer the question, inside and outside of any `within`."""
     table = weighed_rows(table, settings.count, settings.weight)
     table, settings = kind_of(settings, is_numeric=True).answering_rows(table, settings)
+    if RANGE in offer_of(settings).choices:
+        table, settings = rows_in_range(table, settings)
     own = (*asking_parts(settings).values(), settings.count, settings.weight)
     return table.leaving_out(filter(None, own), _DEFINES), settings

@@ -28,7 +28,8 @@ _ROWS_A_TERM = 20
 @dataclass(frozen=True, eq=False)
 class Adjusted(Question):
     def adjusts_for(self, table: Table) -> list[str]:
-        return table.features(self.target.column)
+        """By name, so that the order of the table's columns changes no model."""
+        return sorted(table.features(self.target.column), key=str.casefold)
 
     @cached_property
     def has_lift(self) -> bool:

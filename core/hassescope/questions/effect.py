@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from hassescope.base.bits import Bools, Floats
-from hassescope.base.errors import InputError
-from hassescope.base.formatting import counted, format_number, percent
+from hassescope.base.errors import InputError, option
+from hassescope.base.formatting import counted, format_number, listed, percent
 from hassescope.base.progress import Progress
 from hassescope.model.conditions import Condition
 from hassescope.model.settings import Settings
@@ -28,7 +28,8 @@ from hassescope.questions.arms import CHOICES, rows_of_both_arms
 from hassescope.questions.events import EVENT, HAPPENED
 from hassescope.questions.fitting import beats_chance
 from hassescope.questions.intervals import Interval, Margins, student_interval
-from hassescope.questions.offer import CLASS, TARGET, Offer, is_number
+from hassescope.questions.mediators import sounds_like_an_experiment, suspects
+from hassescope.questions.offer import CLASS, RANGE, TARGET, Offer, is_number
 from hassescope.questions.pictures import Arm, Effects, Forest
 from hassescope.questions.question import Detail
 
@@ -67,6 +68,7 @@ class Effect(Adjusted):
                 is_optional=True,
             ),
             HAPPENED,
+            RANGE,
         ),
         ("Raises it most", "Lowers it most"),
     )
@@ -98,13 +100,37 @@ class Effect(Adjusted):
         return (*super().row_conditions, Condition(column, "in", (treated, control)))
 
     def stand_ins(self, table: Table) -> dict[str, str]:
-        return {
+        names = self.adjusts_for(table)
+        labels = {
             name: f"The arms do not overlap at all in {name!r}, so it is taken for the treatment "
             "by another name, and left out. If it is something else, its effect cannot be told "
             "from the treatment's."
-            for name in self.adjusts_for(table)
+            for name in names
             if _tells_the_arm(table, name, self.arms)
         }
+        return labels | self._mediators(table, [name for name in names if name not in labels])
+
+    def _mediators(self, table: Table, names: list[str]) -> dict[str, str]:
+        """Those that plainly follow from the treatment. Where much hangs on a doubt, it asks."""
+        found = suspects(table, names, self.target, self.arms)
+        if not found or {*found.names} <= {*self.settings.given}:
+            return {}
+        which, earlier = listed(found.names), f"give it as {option('given')}"
+        is_by_lot = sounds_like_an_experiment(self, self.arms, found.names)
+        # Causes that cancel can look like a collider, but seldom where so much hangs on it.
+        if found.are_colliders and not found.names[1:] and (is_by_lot or found.turn_the_answer):
+            return {
+                found.names[0]: f"{which} seems to follow from the treatment: it differs between "
+                "the arms, while the columns that it goes with do not. To adjust for it would hide "
+                f"the effect, so it is left out. If it came before the treatment, {earlier}."
+            }
+        if found.turn_the_answer and (is_by_lot or found.are_colliders):
+            raise InputError(
+                f"The arms are alike, as in an experiment, in all but {which}, and the effect "
+                f"depends on whether that is adjusted for. If such a column was measured after the "
+                f"treatment, leave it out with {option('ignore')}. If before, {earlier}."
+            )
+        return {}
 
     def fitted(self, table: Table, progress: Progress) -> Self:
         target, arms = self.target, self.arms
@@ -141,7 +167,21 @@ class Effect(Adjusted):
         effects[~overlap] = target.with_scores(effects).mean(overlap)
         fits = {"effects": effects, "overlap": 1.0 * overlap, **model.fits}
         remarks = self._remarks(bool(np.ptp(chances)), model.remark, target.size(~overlap))
-        return replace(self, fits=fits, remarks=remarks)
+        fitted = replace(self, fits=fits)
+        return replace(fitted, remarks=(*fitted._doubt(table, outcomes), *remarks))
+
+    def _doubt(self, table: Table, outcomes: Floats) -> list[str]:
+        """Both answers, if it hangs on a few columns of which nothing tells when they arose."""
+        observed = self.target.with_scores(outcomes)
+        found = suspects(table, self.adjusts_for(table), observed, self.arms)
+        if not (found and found.turn_the_answer) or {*found.names} <= {*self.settings.given}:
+            return []
+        plain = (observed.mean(self.arms) or 0.0) - (observed.mean(~self.arms) or 0.0)
+        return [
+            f"The answer hangs on {listed(found.names)}, taken to be from before the treatment. "
+            f"The effect over all rows is then {self.format(self.overall, plain)}; if not, it is "
+            f"about {self.format(plain, self.overall)}, and such a column must be left out."
+        ]
 
     def _remarks(self, is_foreseen: bool, compared: str, lost: int) -> tuple[str, ...]:
         treated, control = self._arm_names

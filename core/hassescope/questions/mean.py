@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from hassescope.base.bits import Bools
-from hassescope.base.formatting import counted, format_number
+from hassescope.base.formatting import counted
 from hassescope.model.settings import Settings
 from hassescope.questions.intervals import Interval, Margins, student_interval
-from hassescope.questions.median import Median
 from hassescope.questions.question import Question
 
 _FEW_VALUES = 10
-_FEW_ROWS = 5
+_FEW_ROWS = 10
 _MOST = 0.6
-"""The share of the variation that a few rows must hold to get a notice."""
+"""The share of the variation that those few rows must hold to get a notice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,22 +44,16 @@ class Mean(Question):
         return (f"{self.target.column!r} is judged by its mean. {advice}", *self._outliers())
 
     def _outliers(self) -> tuple[str, ...]:
+        """Those that are too many, or too near the others, to be taken for slips."""
         target = self.target
         squares, copies = target.deviations[0] ** 2, target.row_masses
-        order = np.argsort(-squares)[:_FEW_ROWS]
-        shares = (squares * copies)[order].cumsum() / (squares @ copies)
-        outliers = np.isin(np.arange(len(squares)), order[: shares.searchsorted(_MOST) + 1])
-        rows = target.size(outliers)
-        if shares[-1] < _MOST or rows > min(_FEW_ROWS, target.size() // 50):
+        far = squares > _MOST / _FEW_ROWS * (squares @ copies)
+        rows = target.size(far)
+        if copies[far] @ squares[far] <= _MOST * (squares @ copies) or rows > target.size() // 50:
             return ()
-        values = ", ".join(
-            format_number(float(each)) for each in np.unique(target.values[outliers])
-        )
-        median = format_number(Median(target, self.direction).overall)
         return (
-            f"Most of the variation in {target.column!r} comes from {counted(rows, 'row')} "
-            f"({values}, where the median is {median}), which can hide every other difference. "
-            "Check for a slip, or ask about the median.",
+            f"Most of the variation in {target.column!r} comes from {counted(rows, 'row')}, which "
+            "can hide every other difference. The median would not depend on so few.",
         )
 
     def _statement(self, figure: str) -> str:

@@ -21,7 +21,7 @@ from hassescope.model.target import (
 )
 from hassescope.questions.intervals import Interval, Margins, student_interval, wilson_interval
 from hassescope.questions.lines import fit_line
-from hassescope.questions.offer import CLASS, TARGET, Choice, Offer, columns_that
+from hassescope.questions.offer import CLASS, RANGE, TARGET, Choice, Offer, columns_that
 from hassescope.questions.pictures import Cloud, Confusion, Scatter, rows_to_plot
 from hassescope.questions.predictions import (
     ERRORS,
@@ -107,6 +107,7 @@ class ModelErrors(Question):
                 _errors_to_offer,
                 {error: name.capitalize() for error, name in _NAMES.items()},
             ),
+            RANGE,
         ),
         ("Highest error", "Lowest error"),
     )

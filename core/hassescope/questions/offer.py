@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from hassescope.model.settings import PARTS, Settings, asking_parts, unasked, unset
 from hassescope.model.table import Table
 from hassescope.model.target import class_labels, classes_to_seek
+from hassescope.questions.slips import ALL, range_without_slips
 
 MOST_VALUES = 12
 """Of a column that is offered as a treatment or an event."""
@@ -42,6 +43,13 @@ CLASS = Choice(
     lambda table, settings: classes_to_seek(table, settings.target),
     {"": "Its mean"},
 )
+RANGE = Choice(
+    "target_range",
+    "Values",
+    "The target has a value so far out that it would hide every difference. It may be a slip.",
+    lambda table, asked: [found, ALL] if (found := range_without_slips(table, asked)) else [],
+    {ALL: "All, however far out"},
+)
 
 
 class Offer(NamedTuple):
@@ -50,7 +58,7 @@ class Offer(NamedTuple):
     help: str
     sample: str
     """The name of a sample whose settings ask it."""
-    choices: tuple[Choice, ...] = (TARGET, CLASS)
+    choices: tuple[Choice, ...] = (TARGET, CLASS, RANGE)
     directions: tuple[str, str] | None = ("High", "Low")
     """What "high" and "low" mean; None if the rows decide which way is sought."""
     preset: dict[str, str] = {}
@@ -90,7 +98,7 @@ class Offer(NamedTuple):
     @property
     def changes(self) -> dict[str, Any]:
         """What to set when it is chosen in place of another, before its own choices are made."""
-        return unasked() | unset("positive", "quality", "direction") | self.preset
+        return unasked() | unset("positive", "target_range", "quality", "direction") | self.preset
 
 
 PLAIN = Offer(

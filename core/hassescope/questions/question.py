@@ -19,6 +19,7 @@ from hassescope.questions.intervals import Interval, Margins
 from hassescope.questions.offer import PLAIN, Offer
 from hassescope.questions.pictures import Picture
 from hassescope.questions.scope import Given, columns_in
+from hassescope.questions.slips import ends_of_range
 from hassescope.questions.units.errors import widened_for_units
 from hassescope.questions.units.finding import find_units
 from hassescope.questions.units.unit import Unit, columns_of
@@ -125,7 +126,7 @@ class Question(ABC):
     def row_conditions(self) -> tuple[Condition, ...]:
         """What a row must pass to answer it, beside having values in those columns."""
         weighing = filter(None, (self.settings.count, self.settings.weight))
-        return tuple(Condition(name, "!=", 0.0) for name in weighing)
+        return *(Condition(name, "!=", 0.0) for name in weighing), *ends_of_range(self.settings)
 
     def adjusts_for(self, table: Table) -> list[str]:
         """The columns that its models read."""

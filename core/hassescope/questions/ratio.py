@@ -82,7 +82,7 @@ class Ratio(Question):
         """Amounts that can be negative are no events, and are judged by their spread alone."""
         if (amounts := self.target.values.astype(float)).min() < 0:
             return self
-        names = table.features(self.target.column)
+        names = sorted(table.features(self.target.column), key=str.casefold)
         return replace(self, fits={"dispersion": dispersions(table, names, amounts, self.sizes)})
 
     @cached_property

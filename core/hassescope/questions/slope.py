@@ -22,7 +22,7 @@ from hassescope.questions.adjusting import Adjusted, Adjustment
 from hassescope.questions.fitting import beats_chance
 from hassescope.questions.intervals import Z_95, Interval, Margins, around
 from hassescope.questions.lines import Line, check_scale, fit_line
-from hassescope.questions.offer import CLASS, TARGET, Choice, Offer, columns_that
+from hassescope.questions.offer import CLASS, RANGE, TARGET, Choice, Offer, columns_that
 from hassescope.questions.pictures import Cloud, Scatter, rows_to_plot
 from hassescope.questions.question import Detail, against_rest
 from hassescope.questions.units.errors import widened_for_units
@@ -47,6 +47,7 @@ class Slope(Adjusted):
                 "The number or date along which the slope is measured.",
                 columns_that(lambda table, name: table.columns[name].is_quantity, "target"),
             ),
+            RANGE,
         ),
         ("Rises most", "Rises least, or falls"),
         least_rows=50,  # In smaller groups its models cannot adjust for anything.

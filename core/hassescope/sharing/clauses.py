@@ -55,13 +55,14 @@ def clauses_of(
             if unfit := column(name).unfit(own, discovery.settings):
                 leave_out(name, *unfit)
             continue
-        # Two periods are said by their ends. Only what lies between them must be listed.
+        # A range is said by its ends. Only what lies between two periods must be listed.
         whole = with_all_rows(table, discovery.settings)
         every = kind(whole, name)
         clauses += [each for end in span for each in every.passing(end)]
         strangers[whole.places[~select(whole, span)]] = False
         used.add(column(name).name)
-        assert isinstance(question, Change)
+        if not isinstance(question, Change):
+            continue
         periods = (each.conditions for each in question.periods)
         between = np.zeros_like(strangers)
         between[whole.places] = ~np.any([select(whole, each) for each in periods], axis=0)
