@@ -1,7 +1,5 @@
 """A change in pictures: the metric in every period, and the waterfall of its parts."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
@@ -11,6 +9,7 @@ from hassescope.discovery.result import Discovery
 from hassescope.questions.change.history import STEPS, History, history, usual_step
 from hassescope.questions.change.question import Change
 from hassescope_explorer.components.chart import Point, show_chart
+from hassescope_explorer.components.controls import show_switch
 from hassescope_explorer.components.theme import BLUE, FAINT, GREY, ORANGE, SKY
 from hassescope_explorer.session import state
 from hassescope_explorer.session.text import capitalized, chart_text, clipped_chart_text, literal
@@ -20,16 +19,11 @@ _BAR = 27
 _BOTH = "Both"
 
 
-@dataclass
-class Picking:
-    step: str | None = None
-    side: str = _BOTH
-
-
 def show_periods(workspace: Workspace, question: Change) -> None:
     """A click on a bar chooses the periods."""
-    table, view = workspace.table(), workspace.page_state(Picking)
-    step = usual_step(question) and (view.step or usual_step(question))
+    table, side = workspace.table(), workspace.held("period-to-set", _BOTH)
+    chosen = workspace.held("step-of-time", "")
+    step = usual_step(question) and (chosen.value or usual_step(question))
     steps = workspace.stage(
         "history", (table, question, step), lambda _: history(table, question, step)
     )
@@ -37,9 +31,9 @@ def show_periods(workspace: Workspace, question: Change) -> None:
     def pick(point: Point) -> None:
         place, names = point["index"], steps.names
         before, after = question.settings.before, question.settings.after
-        if view.side == _BOTH:
+        if side.value == _BOTH:
             before, after = names[max(place, 1) - 1 :][:2] if names[1:] else (before, after)
-        elif view.side == "Before":
+        elif side.value == "Before":
             before = names[place]
         else:
             after = names[place]
@@ -55,17 +49,12 @@ def show_periods(workspace: Workspace, question: Change) -> None:
                 label_visibility="collapsed",
                 help="The length of time that one bar stands for.",
                 width=130,
-                **state.controlled("step-of-time", step, lambda new: setattr(view, "step", new)),
+                **state.controlled(chosen.key, step, chosen.set),
             )
         st.caption("A click on a bar sets", width="content")
-        st.segmented_control(
-            "A click on a bar sets",
-            ["Before", "After", _BOTH],
-            required=True,
-            label_visibility="collapsed",
-            help="“Both” compares the bar with the one before it.",
-            **state.bound_to(view, "side", "period-to-set"),
-        )
+        sides = {each: each for each in ("Before", "After", _BOTH)}
+        purpose = "“Both” compares the bar with the one before it."
+        show_switch("A click on a bar sets", sides, purpose, **state.holding(side))
     figure = _bars(steps, question)
     show_chart(figure, "periods", height=135, alt="The metric in each period", on_click=pick)
 

@@ -31,12 +31,6 @@ class Marking:
     """What stands in the cells that have no cross, one row an object."""
 
 
-@dataclass
-class _Heard:
-    serial: int = 0
-    """That of the browser's last message."""
-
-
 def show_cross_table(
     sheet: Sheet,
     marking: Marking,
@@ -48,10 +42,10 @@ def show_cross_table(
 
     The browser sends the whole table or pick each time, so quick clicks cannot be lost.
     """
-    last = state.current().page_state(_Heard)
+    last = state.current().held("last message", 0)
 
     def hear(event: str, told: dict[str, Any]) -> None:
-        last.serial = told["serial"]
+        last.set(told["serial"])
         if event == "edit" and on_edit:
             on_edit(**told["value"])
         elif event == "pick" and on_pick:
@@ -67,7 +61,7 @@ def show_cross_table(
         "canEdit": on_edit is not None,
         "canPick": on_pick is not None,
         "marking": msgspec.to_builtins(marking),
-        "heard": last.serial,
+        "heard": last.value,
         "height": fluid(height),
     }
     listening = heard("cross-table", edit=partial(hear, "edit"), pick=partial(hear, "pick"))

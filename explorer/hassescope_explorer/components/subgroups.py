@@ -1,7 +1,5 @@
 """The answer of a search, and its subgroups in a list beside their diagram."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
 from hassescope.discovery.inspection import rule_of
@@ -19,11 +17,6 @@ HEIGHT = 440
 TOOL_ROW = 53
 _MANY_ROWS = 200_000
 """With more, a concept's neighbours would slow every click, and so are found on request."""
-
-
-@dataclass
-class ConceptPanel:
-    is_wanted: bool = False
 
 
 def show_answer(discovery: Discovery) -> None:
@@ -54,13 +47,12 @@ def show_selected_concept(discovery: Discovery) -> None:
     views, selection = _views(discovery), state.current().selection
     problem = discovery.problem
     if selection and len(problem.table) > _MANY_ROWS:
-        panel = state.current().page_state(ConceptPanel)
-        st.toggle(
+        is_wanted = st.toggle(
             "Show the selected concept and its neighbours",
             help="On a table this large, finding them takes a moment at each click.",
-            **state.bound_to(panel, "is_wanted", "show-concept"),
+            **state.holding(state.current().held("show-concept", False)),
         )
-        if not panel.is_wanted:
+        if not is_wanted:
             return
     rule = describe(rule_of(discovery, selection[0])) if selection else None
     show_concept(

@@ -14,6 +14,7 @@ from hassescope.reading.engines.places import Place
 from hassescope.reading.engines.relation import opened
 from hassescope.reading.sources import place_of, read_or_sample
 from hassescope.reading.types.cells import as_text
+from hassescope_explorer.components.controls import show_switch
 from hassescope_explorer.session import jobs, state
 from hassescope_explorer.session.jobs import Job, show_job
 from hassescope_explorer.session.store import Kept
@@ -106,13 +107,11 @@ def _choose(own: Connecting, place: Place, tables: list[str]) -> Settings | None
     if own.table not in tables:
         own.table = tables[0] if len(tables) == 1 else None
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-        st.segmented_control(
-            "Read",
-            [_TABLE, _QUERY],
-            required=True,
-            help="A whole table or view, or the rows of a SELECT.",
-            **state.bound_to(own, "way", "way"),
+        ways, purpose = (
+            {_TABLE: _TABLE, _QUERY: _QUERY},
+            "A table or view, or the rows of a SELECT.",
         )
+        show_switch("Read", ways, purpose, labelled=True, **state.bound_to(own, "way", "way"))
         if own.way == _QUERY:
             purpose = "One SELECT, in the database's own SQL."
             st.text_area("Query", help=purpose, **state.bound_to(own, "query", "query"))

@@ -1,5 +1,6 @@
 """The choices beside a page, as far as they affect it: the data, the target, and how to search."""
 
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import streamlit as st
@@ -77,6 +78,10 @@ def _named(setting: str, off: str = "") -> dict[str, Any]:
     return {"label": LABELS[setting], "help": off or HELP[setting], "disabled": bool(off)}
 
 
+def _choose(setting: str, values: Iterable[str], binding: dict[str, Any]) -> None:
+    st.selectbox(options=values, format_func=VALUES.__getitem__, **_named(setting), **binding)
+
+
 def _show_data(workspace: Workspace) -> None:
     def choose(title: str) -> None:
         if title in listed:
@@ -126,12 +131,7 @@ def _show_mode(workspace: Workspace, table: Table) -> None:
     elif target is None:
         off, shown = "The χ² modes need a target.", "Quantiles, without a target"
     else:
-        st.selectbox(
-            options=get_args(Mode),
-            format_func=VALUES.__getitem__,
-            **_named("mode"),
-            **bound("mode"),
-        )
+        _choose("mode", get_args(Mode), bound("mode"))
         return
     st.selectbox(options=[shown], **_named("mode", off))
 
@@ -179,14 +179,9 @@ def _show_search_options(workspace: Workspace, table: Table) -> None:
     asked = settings.up_to("target")
     offered = workspace.stage("measures", (table, asked), lambda _: measures(table, asked))
     if workspace.offer is PLAIN and (len(offered) > 1 or settings.quality):
-        st.selectbox(
-            options=dict.fromkeys([*offered, settings.quality or offered[0]]),
-            format_func=VALUES.__getitem__,
-            **_named("quality"),
-            **controlled(
-                "quality", settings.quality or offered[0], lambda new: workspace.change(quality=new)
-            ),
-        )
+        shown = settings.quality or offered[0]
+        binding = controlled("quality", shown, lambda new: workspace.change(quality=new))
+        _choose("quality", dict.fromkeys([*offered, shown]), binding)
     st.number_input(
         value=None,
         step=1.0,
@@ -206,12 +201,7 @@ def _show_search_options(workspace: Workspace, table: Table) -> None:
     st.toggle(**_named("diverse"), **bound("diverse"))
     st.toggle(**_named("negations"), **bound("negations"))
     if settings.textbook:
-        st.selectbox(
-            options=get_args(Order),
-            format_func=VALUES.__getitem__,
-            **_named("order"),
-            **bound("order"),
-        )
+        _choose("order", get_args(Order), bound("order"))
 
 
 def _show_files(workspace: Workspace) -> None:

@@ -16,6 +16,7 @@ from streamlit.typing import UploadedFile
 
 from hassescope.reading import Upload
 from hassescope_explorer.session import runtime
+from hassescope_explorer.session.store import Held
 from hassescope_explorer.session.workspace import Workspace
 
 STOP_AFTER = 15.0
@@ -176,6 +177,11 @@ def bound(setting: str) -> dict[str, Any]:
 def bound_to(page_state: object, name: str, key: str) -> dict[str, Any]:
     """Keywords for a widget that edits one field of a page's state."""
     return controlled(key, getattr(page_state, name), partial(setattr, page_state, name))
+
+
+def holding(choice: Held[Any]) -> dict[str, Any]:
+    """Keywords for the widget of one choice."""
+    return controlled(choice.key, choice.value, choice.set)
 
 
 def once(key: str, action: Callable[[], object]) -> dict[str, Any]:

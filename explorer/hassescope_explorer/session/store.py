@@ -1,7 +1,8 @@
 """Values and jobs of the pages: one under each name, kept for as long as its inputs are equal."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from hassescope.base.progress import Progress
 from hassescope_explorer.session.jobs import Job, awaited
@@ -29,6 +30,15 @@ class Kept(NamedTuple):
     value: Any
 
 
+@dataclass
+class Held(Generic[T]):
+    key: str
+    value: T
+
+    def set(self, value: T) -> None:
+        self.value = value
+
+
 class Store:
     def __init__(self) -> None:
         self._kept: dict[str, Kept] = {}
@@ -41,6 +51,10 @@ class Store:
         It lasts as long as the tab, or until one of the things that it is `about` changes.
         """
         return self.cached(_name(kind), about, kind)
+
+    def held(self, key: str, first: T, *about: object) -> Held[T]:
+        """The same for one choice, by the key of its widget."""
+        return self.cached(f"held {key}", about, lambda: Held(key, first))
 
     def made(self, kind: type[M]) -> M:
         """A page's state that no change ends, and that comes back after a restart of the server."""

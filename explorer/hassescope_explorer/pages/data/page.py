@@ -1,6 +1,5 @@
 """The Data page: what was understood of each column, and the means to overrule it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -16,6 +15,7 @@ from hassescope_explorer.pages.data.choices import offered_order, show_column_ch
 from hassescope_explorer.pages.data.file_options import show_file_options, show_pending
 from hassescope_explorer.pages.data.units import show_units
 from hassescope_explorer.session.state import controlled, current
+from hassescope_explorer.session.store import Held
 from hassescope_explorer.session.text import literal, show_notices
 from hassescope_explorer.session.workspace import Workspace
 
@@ -24,12 +24,6 @@ _PREVIEW_COLUMNS = 100
 _HEIGHT = 463
 _ROWS_IN_VIEW = 13
 _TABS = ("Columns", "Rows as read", "Rows in the file", "Notices")
-
-
-@dataclass
-class _View:
-    column: str | None = None
-    """The one that was clicked last."""
 
 
 def show() -> None:
@@ -51,7 +45,7 @@ def show() -> None:
         )
         left, right = columns.columns([2, 1])
         with left:
-            name = _choose_column(workspace.page_state(_View, workspace.raw()), overview)
+            name = _choose_column(workspace.held("overview", "", workspace.raw()), overview)
         with right.container(border=True, height=_HEIGHT):
             st.markdown(f"**{literal(name)}**")
             st.caption(literal(glances[name].values))
@@ -105,17 +99,17 @@ def _note(table: Table, column: Column, target: str | None) -> str:
     return "Order?" if column.name != target and offered_order(table, column) else ""
 
 
-def _choose_column(view: _View, overview: pd.DataFrame) -> str:
+def _choose_column(clicked: Held[str], overview: pd.DataFrame) -> str:
     """The column that was clicked last. At first it is one with a note, if there is any."""
 
     def choose(state: Any) -> None:
         for row, _ in state["selection"]["cells"]:
-            view.column = overview["Column"].iloc[row]
+            clicked.value = overview["Column"].iloc[row]
 
     names = overview["Column"].tolist()
-    if view.column not in names:
-        view.column = names[int((overview["Note"] != "").to_numpy().argmax())]
-    cells = [(names.index(view.column), "Column")]
+    if clicked.value not in names:
+        clicked.value = names[int((overview["Note"] != "").to_numpy().argmax())]
+    cells = [(names.index(clicked.value), "Column")]
     chosen = {"selection": {"rows": [], "columns": [], "cells": cells}}
     widget = controlled("overview", chosen, choose)
     text, bars = st.column_config.TextColumn, st.column_config.BarChartColumn
@@ -135,7 +129,7 @@ def _choose_column(view: _View, overview: pd.DataFrame) -> str:
         on_select=widget["on_change"],
         selection_mode="single-cell",
     )
-    return str(view.column)
+    return clicked.value
 
 
 def _show_rows(frame: pd.DataFrame) -> None:

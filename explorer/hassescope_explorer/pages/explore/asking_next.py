@@ -1,7 +1,6 @@
 """The questions that can be asked from a rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -11,11 +10,6 @@ from hassescope.model.conditions import Condition, describe
 from hassescope_explorer.session import next_runs, state
 from hassescope_explorer.session.kept_runs import KeptRun
 from hassescope_explorer.session.text import literal
-
-
-@dataclass
-class Chosen:
-    columns: list[str] = field(default_factory=list)
 
 
 def show_actions(run: KeptRun, rule: Sequence[Condition], *, with_classes: bool = False) -> None:
@@ -67,7 +61,7 @@ def _offer_given(run: KeptRun, rule: Sequence[Condition]) -> None:
 
 def _offer_only(run: KeptRun) -> None:
     workspace = state.current()
-    chosen = run.cached("only", (), lambda: Chosen([*run.settings.only]))
+    chosen = run.held("only-columns", [*run.settings.only])
     purpose = "Make rules only of the columns that you can act on."
     with st.popover("Only some columns", help=purpose, key=f"only-{run.number}"):
         st.multiselect(
@@ -75,12 +69,12 @@ def _offer_only(run: KeptRun) -> None:
             following_up.free_columns(run.result),
             placeholder="Choose columns",
             select_all=False,
-            **state.bound_to(chosen, "columns", "only-columns"),
+            **state.holding(chosen),
         )
         st.button(
             "Search these columns",
             "only-search",
-            None if chosen.columns else "Choose a column first.",
-            lambda: next_runs.ask(workspace, run.settings.replace(only=chosen.columns)),
-            disabled=not chosen.columns,
+            None if chosen.value else "Choose a column first.",
+            lambda: next_runs.ask(workspace, run.settings.replace(only=chosen.value)),
+            disabled=not chosen.value,
         )

@@ -26,11 +26,6 @@ _HELD_OUT, _SECOND_FILE, _SHUFFLES = "Held-out rows", "A second file", "Shuffled
 
 
 @dataclass
-class Choices:
-    tab: str = _HELD_OUT
-
-
-@dataclass
 class SecondFiles:
     offered: Upload | None = None
     sheet: str | None = None
@@ -43,10 +38,8 @@ def show(run: KeptRun) -> None:
         st.caption("The search found no subgroup to test.")
         return
     workspace = state.current()
-    choices = workspace.page_state(Choices, workspace.work)
-    held_out, second, shuffled = st.tabs(
-        [_HELD_OUT, _SECOND_FILE, _SHUFFLES], **state.bound_to(choices, "tab", "tests")
-    )
+    tab = state.holding(workspace.held("tests", _HELD_OUT, workspace.work))
+    held_out, second, shuffled = st.tabs([_HELD_OUT, _SECOND_FILE, _SHUFFLES], **tab)
     with held_out:
         _show_hold_out(run)
     with second:

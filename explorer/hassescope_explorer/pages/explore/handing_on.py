@@ -43,11 +43,6 @@ class NewRows:
     file: Upload | None = None
 
 
-@dataclass
-class AllRows:
-    path: str = ""
-
-
 def show(discovery: Discovery, reading: Reading) -> None:
     with st.container(gap="xsmall"):
         _show_downloads(discovery, reading)
@@ -93,10 +88,10 @@ def _offer_to_mark_all(discovery: Discovery, stem: str) -> None:
     """They are too many for a browser, so the engine writes them to a file."""
     source, run = state.current().source, state.current().shown
     assert run
-    rows = run.page_state(AllRows)
+    typed = run.held("marked-path", "")
 
     def write(progress: Progress) -> Path:
-        if (path := Path(rows.path.strip()).expanduser().absolute()).exists():
+        if (path := Path(typed.value.strip()).expanduser().absolute()).exists():
             raise InputError(f"{path} exists already. Name a new file.")
         write_marked(discovery, source, path, progress=progress)
         return path
@@ -112,7 +107,7 @@ def _offer_to_mark_all(discovery: Discovery, stem: str) -> None:
             label_visibility="collapsed",
             help="On this computer: CSV or Parquet.",
             width=340,
-            **state.bound_to(rows, "path", "marked-path"),
+            **state.holding(typed),
         )
         st.button("Write", "write-marked", purpose, begin)
     if (job := run.job("marking", ())) and (path := show_job(job, "marking")):

@@ -1,7 +1,6 @@
 """The way back to an earlier run. It is not shown until there is one."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
@@ -14,13 +13,6 @@ from hassescope_explorer.session.run_names import differences
 from hassescope_explorer.session.workspace import Workspace
 
 
-@dataclass
-class Beside:
-    is_open: bool = False
-    run: int | None = None
-    """The number of the run that stands beside the one that is shown."""
-
-
 def show_runs(workspace: Workspace) -> None:
     runs, shown = workspace.work.runs, workspace.shown
     named = _named(
@@ -28,7 +20,7 @@ def show_runs(workspace: Workspace) -> None:
     )
     if all(each is shown for each in named.values()):
         return
-    beside = workspace.page_state(Beside, workspace.work)
+    is_open = workspace.held("side-by-side", False, workspace.work)
     others = {
         name: run for name, run in named.items() if isinstance(run, KeptRun) and run is not shown
     }
@@ -47,15 +39,15 @@ def show_runs(workspace: Workspace) -> None:
             st.toggle(
                 "Side by side",
                 help="What this run shares with another one.",
-                **state.bound_to(beside, "is_open", "side-by-side"),
+                **state.holding(is_open),
             )
         if shown:
             _offer_to_remove(workspace, shown)
-    if shown and present and others and beside.is_open:
+    if shown and present and others and is_open.value:
         from hassescope_explorer.pages.runs.side_by_side import show_pair  # Slow to import.
 
         with st.container(border=True, key="pair"):
-            show_pair(shown, present, *_choose_other(beside, others))
+            show_pair(shown, present, *_choose_other(workspace, others))
 
 
 def _named(runs: list[KeptRun | RunNote]) -> dict[str, KeptRun | Settings]:
@@ -75,16 +67,17 @@ def _named(runs: list[KeptRun | RunNote]) -> dict[str, KeptRun | Settings]:
     return named
 
 
-def _choose_other(beside: Beside, others: dict[str, KeptRun]) -> tuple[KeptRun, str]:
-    chosen = next((name for name, run in others.items() if run.number == beside.run), [*others][-1])
+def _choose_other(workspace: Workspace, others: dict[str, KeptRun]) -> tuple[KeptRun, str]:
+    number = workspace.held("beside", 0, workspace.work)
+    chosen = next(
+        (name for name, run in others.items() if run.number == number.value), [*others][-1]
+    )
     if len(others) > 1:
         st.selectbox(
             "Beside",
             others,
             help="The run to compare this one with.",
-            **state.controlled(
-                "beside", chosen, lambda name: setattr(beside, "run", others[name].number)
-            ),
+            **state.controlled("beside", chosen, lambda name: number.set(others[name].number)),
         )
     return others[chosen], chosen
 
