@@ -47,6 +47,8 @@ def rows_for(kind, way, seed):
         frame = hs.load_sample(sample.name).sample(ROWS, replace=True, random_state=seed)
         options = {key: value for key, value in sample.settings.changed().items() if key in PARTS}
         frame = frame.assign(x=random.random(ROWS).round(3)).reset_index(drop=True)
+    if way == "counts" and "treatment" in options:  # Or a row's x would tell its copies' arm.
+        frame["x"] = np.ceil(2 * frame["x"]) / 2
     more = {
         "copies": random.integers(4, size=ROWS),
         "weighs": random.choice([0, 0.5, 1.5, 2, 2.5], ROWS),

@@ -45,10 +45,10 @@ CLASS = Choice(
 )
 RANGE = Choice(
     "target_range",
-    "Values",
+    "Values kept",
     "The target has a value so far out that it would hide every difference. It may be a slip.",
-    lambda table, asked: [found, ALL] if (found := range_without_slips(table, asked)) else [],
-    {ALL: "All, however far out"},
+    lambda table, asked: ["", ALL] if range_without_slips(table, asked) else [],
+    {"": "All but slips", ALL: "All"},
 )
 
 

@@ -185,8 +185,11 @@ def _jumps_about(codes: Ints, outcomes: list[Floats], is_alone: bool) -> bool:
     """
     count = effective_units(codes)
     if is_alone:
-        least, most = CLEAR_Z if 1.5 * count > codes.max() else SURE_Z, 2.5 / math.sqrt(count)
-        return jumps(codes, outcomes) > least and not is_smooth(codes, outcomes, most)
+        return (
+            likeness(codes, outcomes) > CLEAR_Z + 1
+            and jumps(codes, outcomes) > (CLEAR_Z - 1 if 1.5 * count > codes.max() else SURE_Z)
+            and not is_smooth(codes, outcomes, most=2.5 / math.sqrt(count))
+        )
     is_even = count >= max(VERY_MANY, codes.max() / 2)
     return is_even and jumps(codes, outcomes) > SURE_Z and not is_smooth(codes, outcomes)
 
