@@ -65,10 +65,10 @@ def test_a_question_s_own_columns_can_be_given_away():
         return {leak.column: leak.outcome for leak in found.problem.leaks}
 
     random = np.random.default_rng(0)
-    frame = shipwreck().drop(columns="body").assign(days=random.exponential(size=600))
+    frame = shipwreck(1500).drop(columns="body").assign(days=random.exponential(size=1500))
     assert leaks(target="days", treatment="survived") == {"boat": "the treatment"}
     frame["relapse"] = (
-        np.where(random.random(600) < 0.5, 1, random.random(600) ** 4) * frame["days"]
+        np.where(random.random(1500) < 0.5, 1, random.random(1500) ** 4) * frame["days"]
     )
     assert leaks(target="days", event="survived") == {"boat": "the event", "relapse": "the time"}
     frame = frame[["sex", "survived"]].assign(guess=frame["sex"] == "female")
