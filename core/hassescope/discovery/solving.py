@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,17 @@ from hassescope.discovery.problem import Problem, start_search
 from hassescope.discovery.result import Discovery, Provenance
 from hassescope.discovery.selection import margins_after_search
 from hassescope.model.conditions import describe
+from hassescope.model.context import Context
 from hassescope.model.settings import Settings
 from hassescope.model.table import Table
 from hassescope.questions.change.question import Change
 from hassescope.reading import Source, Upload
 from hassescope.reading.formats.files import readable
 from hassescope.search import Findings, Subgroup, Watch, least_rows
+
+OnRule = Callable[[Callable[[], Discovery]], object]
+"""Told of each rule while more are being sought. It gets a function that gives the list so far,
+since working out the figures of every such list would take as long as the search."""
 
 
 def file_name(source: Source) -> str | None:
@@ -38,21 +44,17 @@ def solve(
     settings: Settings,
     progress: Progress = silent,
     watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
+    on_rule: OnRule | None = None,
     provenance: Provenance | None = None,
 ) -> Discovery:
-    """`on_rule` gets what is known each time that a rule is found and more are being sought.
-
-    Without a `provenance`, a table that has a name is taken to be all of that file.
-    """
+    """Without a `provenance`, a table that has a name is taken to be all of that file."""
     name = problem.table.name
     provenance = provenance or Provenance(file=None if name == Table.name else name)
     search = start_search(problem, settings, progress, watch)
     notices = tuple(_notices(problem, settings))
 
-    def discovery() -> Discovery:
-        grown = replace(problem, context=search.context, census=None)
-        findings = search.findings()
+    def discovery(context: Context, findings: Findings) -> Discovery:
+        grown = replace(problem, context=context, census=None)
         masks = [grown.context.mask(s.generator) for s in findings.subgroups if s.is_finding]
         if not provenance.split:  # Both halves are read at the same time.
             grown = replace(grown, question=problem.question.with_figures_for(masks))
@@ -67,8 +69,8 @@ def solve(
 
     for _ in search.rounds():
         if on_rule:
-            on_rule(discovery())
-    found = discovery()
+            on_rule(cache(partial(discovery, search.context, search.findings())))
+    found = discovery(search.context, search.findings())
     return replace(found, findings=with_alternatives(found.problem, found.findings))
 
 

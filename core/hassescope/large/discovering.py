@@ -1,6 +1,5 @@
 """From any source to its findings. Only a table too large to load takes the longer way."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +7,7 @@ from hassescope.base.progress import Progress, silent
 from hassescope.discovery.each_class import Discoveries, search_each
 from hassescope.discovery.problem import cut_and_scale
 from hassescope.discovery.result import Discovery, Provenance
-from hassescope.discovery.solving import file_name, solve
+from hassescope.discovery.solving import OnRule, file_name, solve
 from hassescope.model.settings import Settings, merge_settings
 from hassescope.model.table import Table
 from hassescope.questions import ask
@@ -25,7 +24,7 @@ def discover(
     *,
     progress: Progress = silent,
     watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
+    on_rule: OnRule | None = None,
     **options: Any,
 ) -> Discovery:
     """The groups of rows in which the target is most unusual.
@@ -63,7 +62,7 @@ def search_table(
     settings: Settings,
     progress: Progress = silent,
     watch: Watch | None = None,
-    on_rule: Callable[[Discovery], object] | None = None,
+    on_rule: OnRule | None = None,
     provenance: Provenance | None = None,
 ) -> Discovery:
     """`table` is what was read of `source`: all of it, or a plain sample."""
@@ -71,7 +70,7 @@ def search_table(
     provenance = provenance or provenance_of_place(source)
     found = solve(problem, settings, progress, watch, on_rule, provenance)
     if on_rule and table.sampling:  # Counting may yet be interrupted.
-        on_rule(found)
+        on_rule(lambda: found)
     return on_all_rows(found, source, progress)
 
 

@@ -1,5 +1,6 @@
 """The command that lists subgroups."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +86,7 @@ def discover(
     if drop_left_out and not is_analysis:
         raise InputError("--drop-left-out needs --output with a name that ends in .hassescope.")
     found: hs.Discovery | hs.Discoveries | None = None
-
-    def keep(so_far: "hs.Discovery") -> None:
-        nonlocal found
-        found = so_far.as_stopped()
+    so_far: list[Callable[[], hs.Discovery]] = []
 
     def tested(result: "hs.Discovery", progress: Progress) -> "hs.Discovery":
         result = _tested(result, set(methods), progress, given(test))
@@ -104,12 +102,12 @@ def discover(
                 found = hs.discover_each(source, settings, progress=progress)
                 found.update((name, tested(each, progress)) for name, each in [*found.items()])
             else:
-                found = hs.discover(source, settings, progress=progress, on_rule=keep)
+                found = hs.discover(source, settings, progress=progress, on_rule=so_far.append)
                 found = tested(found, progress)
     except KeyboardInterrupt:
-        if found is None:
+        if found is None and not so_far:
             raise
-        _print(found, as_json)
+        _print(found or so_far[-1]().as_stopped(), as_json)
         unwritten = output or mark_output
         terminal.print_notices(
             [f"Interrupted{f', so {unwritten} is not written' if unwritten else ''}."]

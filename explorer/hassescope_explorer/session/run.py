@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hassescope.base.progress import Progress, StoppedError
 from hassescope.discovery.problem import Problem
@@ -37,9 +37,9 @@ class Run:
         self.paused = paused
         self.round = 1
         self.trace: Sequence[Moment] = ()
-        self._so_far: Discovery | None = None
+        self._so_far: Callable[[], Discovery] | None = None
         self._shown_step: float = math.inf if paused else 0
-        self._ticked = time.monotonic()
+        self._begun = self._ticked = time.monotonic()
         self._steps_asked = int(paused)
         self._stepping = self._stopping = False
         self._asked = threading.Condition()
@@ -54,7 +54,7 @@ class Run:
     @property
     def so_far(self) -> Discovery | None:
         """The rules that are known while more are sought, once the playback has caught up."""
-        return None if self.behind else self._so_far
+        return self._so_far() if self._so_far and not self.behind else None
 
     @property
     def behind(self) -> bool:
@@ -116,6 +116,7 @@ class Run:
 
     def _search(self, progress: Progress) -> Discovery:
         warmup.wait_for_search(progress)
+        self._begun = time.monotonic()
         provenance = provenance_of_place(self._source)
         discovery = solve(
             self.problem, self.settings, progress, self._watch, self._note, provenance
@@ -129,10 +130,10 @@ class Run:
 
         return on_all_rows(discovery, self._source, unless_stopped)
 
-    def _note(self, so_far: Discovery) -> None:
+    def _note(self, so_far: Callable[[], Discovery]) -> None:
         self._so_far = so_far
         is_awaited = not (self.settings.textbook or self.paused)
-        if is_awaited and so_far.findings.seconds > _WATCHED_LIVE:
+        if is_awaited and time.monotonic() - self._begun > _WATCHED_LIVE:
             self._shown_step = math.inf
 
     def _watch(self, trace: Sequence[Moment], round_number: int) -> Pace:
