@@ -145,7 +145,7 @@ def _history(raw: RawTable) -> _History:
 def conventions_of(frame: pd.DataFrame, settings: Settings) -> Conventions:
     """What the settings say, and otherwise what a sample of all the cells proves."""
     columns = frame.iloc[:, :: frame.shape[1] // _SAMPLE_COLUMNS + 1]
-    most = _SAMPLE_CELLS // columns.shape[1]
+    most = _SAMPLE_CELLS // max(columns.shape[1], 1)
     samples = [_sampled_texts(cells, most) for _, cells in columns.items()]
     texts = pa.chunked_array(samples, pa.large_string()).unique()
     has_na = pc.index(texts, "NA").as_py() >= 0
