@@ -38,7 +38,7 @@ from driving import Explorer
 CSV, SAVED = "orders.csv", "orders.hassescope"
 CLICKED = ("button", "menu_button")
 FEW = ["age", "basket", "plan", "channel", "device"]
-"""Their lattice has some 2,000 concepts."""
+"""Their lattice has at most 2,305 concepts."""
 FEATURES = ["age", "income", "basket", "plan", "channel", "region", "device"]
 QUESTIONS = {
     "A rate": ([], {"target": "returned"}),
@@ -266,8 +266,8 @@ def views(_frame):
         ("Stable concepts", FEW, "Stable", ["--stable=28"], _stable),
         ("An iceberg", FEW, "Iceberg", ["--min-support=0.15"], partial(_iceberg, 0.15)),
         ("The AOC poset", three, "AOC poset", ["--aoc"], hs.aoc_poset),
-        ("A whole lattice of 97", three, "Whole", [], hs.build_lattice),
-        ("A whole lattice of 2,000", FEW, "Whole", [], hs.build_lattice),
+        ("A whole lattice, of three columns", three, "Whole", [], hs.build_lattice),
+        ("A whole lattice, of five", FEW, "Whole", [], hs.build_lattice),
         ("A concept's neighbours", FEW, "Walk", None, _neighbours),
     ]:
         yield Feature(
