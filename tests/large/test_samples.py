@@ -57,6 +57,7 @@ def sampled(source, target, **more):
         {"target": "y", "weight": "w", "within": "days > 6"},
         {"target": "y", "count": "days"},
         {"target": "spent", "per": "days"},
+        {"target": "spent", "target_range": "0..30"},
         {"target": "spent", "period": "month"},
         {"target": "spent", "period": "month", "total": True, "weight": "w"},
         {"target": "rare"},

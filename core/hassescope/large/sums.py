@@ -125,7 +125,7 @@ class Summing:
         tests = [*map(sql.is_present, question.columns), self._scope]
         weighing = filter(None, (question.settings.count, question.settings.weight))
         tests += [f"{sql.number(name)} > 0" for name in weighing]
-        own = (each for each in question.row_conditions if each.value != 0)
+        own = (each for each in question.row_conditions if each.op != "!=")
         return " AND ".join([*tests, *map(sql.test, own)])
 
     def _factors(self) -> dict[str, str]:
