@@ -199,5 +199,5 @@ def test_extreme_numbers_are_searched_like_any_others(size, evidence):
 
 def test_one_huge_value_is_found_and_not_taken_for_evidence():
     frame = pd.DataFrame({"x": list("ab") * 50, "y": [1e308, *range(99)]})
-    [found] = hs.discover(frame, target="y").subgroups
+    [found] = hs.discover(frame, target="y", target_range="all").subgroups
     assert (found.rule, found.earned) == ("x = a", False)

@@ -219,3 +219,12 @@ def test_a_count_of_weeks_has_spells():
 def test_an_id_may_be_joined_to_a_shortened_noun():
     names = ["distid", "famid", "schid", "paid", "valid", "lipid", "covid"]
     assert [name for name in names if says_id(name)] == names[:3]
+
+
+def test_a_narrow_band_of_a_number_is_a_finding_and_no_unit():
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        price = random.lognormal(3, 0.6, 5000).round()
+        frame = pd.DataFrame({"price": price, "kind": random.choice([*"abc"], 5000)})
+        is_inside = (price > 17) & (price <= 20)
+        assert asked(frame.assign(y=random.random(5000) < 0.25 + 0.4 * is_inside))[1].units == ()

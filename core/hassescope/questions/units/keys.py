@@ -9,7 +9,15 @@ import pandas as pd
 
 from hassescope.base.bits import Bools, Floats, Ints
 from hassescope.model.table import Table
-from hassescope.questions.units.likeness import CLEAR_Z, SURE_Z, is_smooth, jumps, likeness, within
+from hassescope.questions.units.likeness import (
+    CLEAR_Z,
+    SURE_Z,
+    is_smooth,
+    jumps,
+    likeness,
+    within,
+    without_band,
+)
 from hassescope.questions.units.unit import Unit, codes_of, effective_units, joint_codes
 
 MANY = 15
@@ -180,13 +188,14 @@ def find_keys(sample: Sample, outcomes: list[Floats]) -> Iterator[tuple[Unit, bo
 def _jumps_about(codes: Ints, outcomes: list[Floats], is_alone: bool) -> bool:
     """As customers do, and the values of a measurement do not.
 
-    With no column beside it, a number must show no trend at all. If it has no heaps either, as a
-    measurement would, less of a jump is enough.
+    With no column beside it, a number must show no trend at all, and no mere band. If it has no
+    heaps either, as a measurement would, less of a jump is enough.
     """
     count = effective_units(codes)
     if is_alone:
         return (
             likeness(codes, outcomes) > CLEAR_Z + 1
+            and likeness(codes, (without_band(codes, each) for each in outcomes)) > CLEAR_Z
             and jumps(codes, outcomes) > (CLEAR_Z - 1 if 1.5 * count > codes.max() else SURE_Z)
             and not is_smooth(codes, outcomes, most=2.5 / math.sqrt(count))
         )

@@ -69,6 +69,13 @@ def within(groups: Ints, outcomes: Iterable[Floats]) -> list[Floats]:
     return [each - (np.bincount(groups, each) / sizes)[groups] for each in outcomes]
 
 
+def without_band(groups: Ints, values: Floats) -> Floats:
+    """What is left by the stretch of groups that differs most from the others, as a rule would."""
+    sums = np.append(0.0, np.bincount(groups, values - values.mean()).cumsum())
+    start, stop = sorted((sums.argmin(), sums.argmax()))
+    return within(1 * ((start <= groups) & (groups < stop)), [values])[0]
+
+
 def is_smooth(groups: Ints, outcomes: Iterable[Floats], most: float = 0.65) -> bool:
     """Whether neighbouring groups have like means, as those of a measurement or a grade have.
 
