@@ -49,7 +49,7 @@ def test_a_cut_is_the_roundest_number_in_its_gap(low, high, cut, mode):
 @given(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2))
 def test_a_cut_parts_any_two_values(values):
     axis = Axis.of(np.array(values))
-    for rank in axis.gaps():
+    for rank in axis.gaps:
         cut = axis.cut_between(rank, rank + 1)
         assert np.isfinite(cut)
         assert min(values) <= cut < max(values)

@@ -35,10 +35,11 @@ def test_each_bit_is_that_of_its_row(rows, attributes, is_numeric, is_counted):
 
 def test_the_list_is_the_same_on_any_number_of_cores(monkeypatch):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(31_000, 5)), columns=list("abcde"))
+    frame = pd.DataFrame(random.normal(size=(12_000, 5)), columns=list("abcde"))
     frame["kind"] = random.choice(list("pqrst"), len(frame))
     frame["y"] = (frame["a"] > 1) + (frame["kind"] == "p") / 2 + frame.pop("e")
     found = []
+    monkeypatch.setattr("hassescope.base.threads._FEWEST_ROWS", 0)
     for threads in (1, 3):
         monkeypatch.setattr("hassescope.base.threads.THREADS", threads)
         found.append(hs.discover(frame, target="y").subgroups)

@@ -181,8 +181,8 @@ def _best_range(table: Table, name: str, numbers: Floats, gains: Floats) -> Rule
     if gains[~is_known].sum() > gains[is_known].clip(0).sum():
         return (Condition(name, "missing"),)
     order = np.argsort(numbers[is_known])
-    axis = Axis.of(numbers[is_known][order], table.columns[name].kind == "date")
-    if not len(gaps := axis.gaps()):
+    axis = Axis.of_rising(numbers[is_known][order], table.columns[name].kind == "date")
+    if not len(gaps := axis.gaps):
         return ()
     start, end = _best_run(np.add.reduceat(gains[is_known][order], np.append(0, gaps + 1)))
 

@@ -104,7 +104,7 @@ def with_figures(problem: Problem, findings: Findings) -> Findings:
             subgroup,
             rule=describe(conditions),
             conditions=conditions,
-            positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
+            positives=target.positives(mask),
             mean=target.mean(mask) if target.is_numeric else None,
             estimate=question.estimate(rows),
             interval=interval,

@@ -23,17 +23,19 @@ class Axis(NamedTuple):
 
     values: Floats
     """Rising, without the missing ones."""
-    is_date: bool = False
+    gaps: Ints
+    """The ranks that have a greater value above them."""
+    is_date: bool
 
     @classmethod
     def of(cls, numbers: Floats, is_date: bool = False) -> "Axis":
-        values = np.sort(numbers)
-        values = values[: values.searchsorted(np.nan)]
-        return cls(_up_to_milliseconds(values) if is_date else values, is_date)
+        return cls.of_rising(np.sort(numbers), is_date)
 
-    def gaps(self) -> Ints:
-        """The ranks that have a greater value above them."""
-        return np.flatnonzero(_apart(self.values[:-1], self.values[1:]))
+    @classmethod
+    def of_rising(cls, numbers: Floats, is_date: bool = False) -> "Axis":
+        values = numbers[: numbers.searchsorted(np.nan)]
+        values = _up_to_milliseconds(values) if is_date else values
+        return cls(values, np.flatnonzero(_apart(values[:-1], values[1:])), is_date)
 
     def rank(self, cut: float) -> int:
         """The rank of the greatest value up to `cut`, or −1."""
@@ -60,7 +62,7 @@ class Axis(NamedTuple):
 
         Each quantile opens a bin; if its value has opened one already, the next value does.
         """
-        gaps = self.gaps()
+        gaps = self.gaps
         if len(gaps) < bins:
             return list(gaps.tolist())
         turns = np.arange(1, bins)

@@ -1,6 +1,7 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -107,12 +108,13 @@ def sampled_rows(
     total = len(table) if counts is None else int(counts.sum())
     if not n_columns or (total <= size and counts is None):
         return slice(None)
-    rows = (
-        np.arange(total)
-        if total <= size
-        else np.sort(np.random.default_rng(0).choice(total, size, replace=False))
-    )
+    rows = np.arange(total) if total <= size else _drawn(total, size)
     return rows if counts is None else counts.cumsum().searchsorted(rows, "right")
+
+
+@lru_cache(maxsize=2)
+def _drawn(total: int, size: int) -> Ints:
+    return np.sort(np.random.default_rng(0).choice(total, size, replace=False))
 
 
 class _Cutter:
@@ -168,7 +170,7 @@ class _Cutter:
     def line_up(self, labels: Ints, rows: int) -> Work:
         if len(labels) < rows:
             self.notices.append(f"The cuts were chosen on a sample of {len(labels):,} rows.")
-        work, self.axes = line_up(self._sort, len(self.names), labels, self.alpha)
+        work, self.axes = line_up(self._read, len(self.names), labels, self.alpha)
         return work
 
     def add_chi_squared(self, work: Work, default_cap: float = np.inf) -> None:
@@ -203,7 +205,7 @@ class _Cutter:
         for column in columns:
             in_bins = self.settings.scales.get(self.names[column], self.settings.scale) == "bins"
             bins = self.settings.quantiles or (QUANTILES if in_bins else in_ranges)
-            axis = self.axes[column] if self.axes else self._sort(column)[1]
+            axis = self.axes[column] if self.axes else Axis.of(*self._read(column))
             room = int(min(self._room(column), len(axis.values)))
             for rank in axis.quantile_gaps(min(bins, room + 1)):
                 self._add(column, axis, rank, "quantile")
@@ -251,11 +253,10 @@ class _Cutter:
         cap = self.settings.max_cuts
         return default if cap is None else cap - len(self.made[column])
 
-    def _sort(self, column: int) -> tuple[Floats, Axis]:
+    def _read(self, column: int) -> tuple[Floats, bool]:
         self.progress("Sorting the columns", column / len(self.names))
         name = self.names[column]
-        numbers = self.table.numbers(name)[self.rows]
-        return numbers, Axis.of(numbers, self.table.columns[name].kind == "date")
+        return self.table.numbers(name)[self.rows], self.table.columns[name].kind == "date"
 
     def _report(self) -> None:
         self.progress(f"Cutting the columns: {len(self.steps):,} cuts", None)

@@ -175,25 +175,38 @@ def propose_stretch(work: Work, column: int, start: int, stop: int) -> Proposal 
 
 
 def line_up(
-    sort: Callable[[int], tuple[Floats, Axis]], n_columns: int, labels: Ints, alpha: float
+    read: Callable[[int], tuple[Floats, bool]], n_columns: int, labels: Ints, alpha: float
 ) -> tuple[Work, list[Axis]]:
-    """The kernels' arrays, with all rows in one cell. `sort` gives a column's numbers and axis."""
+    """The kernels' arrays, with all rows in one cell, and the columns' axes.
+
+    `read` gives a column's numbers, and whether they are dates.
+    """
     n_rows, n_classes = len(labels), int(labels.max()) + 1
     limits.check(n_classes, limits.CLASSES, "classes", "Choose another target.")
     lines = np.empty((n_columns, n_rows), np.int64)
     tags = np.arange(n_rows) << kernels.ROW_SHIFT | labels
 
     def fill(column: int, line: Ints) -> Axis:
-        numbers, axis = sort(column)
-        ends = np.concatenate(([-1], axis.gaps(), [len(axis.values) - 1]))
+        numbers, is_date = read(column)
+        order = _order(numbers)
+        axis = Axis.of_rising(numbers[order], is_date)
+        ends = np.concatenate(([-1], axis.gaps, [len(axis.values) - 1]))
         line[: len(axis.values)] = np.repeat(ends[1:], ends[1:] - ends[:-1])
         line[len(axis.values) :] = MISSING
         line <<= RANK_SHIFT
-        line |= tags[numbers.argsort()]
+        line |= tags[order]
         return axis
 
     axes = map_columns(fill, range(n_columns), lines, rows=n_rows)
     return Work(lines, critical_values(alpha, n_classes), Room.of(n_rows, n_classes)), axes
+
+
+def _order(numbers: Floats) -> Ints:
+    """Rising, with the missing ones last. One NaN would make `argsort` five times as slow."""
+    if not (is_missing := np.isnan(numbers)).any():
+        return numbers.argsort()
+    present = np.flatnonzero(~is_missing)
+    return np.append(present[numbers[present].argsort()], np.flatnonzero(is_missing))
 
 
 def critical_values(alpha: float, n_classes: int) -> Floats:

@@ -17,11 +17,12 @@ class Profile:
     def __init__(self, axis: Axis, deviations: Floats) -> None:
         """`deviations` are those of the axis' rows, in its order."""
         self._axis, self._deviations = axis, deviations
-        self._sums = np.append(0.0, deviations.cumsum())
+        self._sums = np.zeros(len(deviations) + 1)
+        deviations.cumsum(out=self._sums[1:])
 
     def best_rank(self) -> int | None:
         """That at which the column scores best as a rule by itself, if it is telling."""
-        if not len(gaps := self._axis.gaps()):
+        if not len(gaps := self._axis.gaps):
             return None
         rows = len(self._deviations)
         excess = self._sums[gaps + 1] - self._sums[-1] * (gaps + 1) / rows

@@ -113,7 +113,7 @@ class Study:
     def cut_in_bar(self, column: str, bar: int) -> float:
         """The roundest cut within a bar of the histogram."""
         ends = self.histogram(column).edges[bar : bar + 2]
-        return Axis(ends, self.table.columns[column].kind == "date").cut_between(0, 1)
+        return Axis.of_rising(ends, self.table.columns[column].kind == "date").cut_between(0, 1)
 
     def drawn_at(self, column: str, cuts: Sequence[float]) -> Floats:
         """Among whole numbers, a cut at 2 is drawn between 2 and 3, not through the 2s."""
@@ -183,10 +183,9 @@ def with_all_rows(table: Table, settings: Settings) -> Table:
 
 def gain_curve(numbers: Floats, labels: Ints, alpha: float) -> Curve:
     """The χ² of every cut of these values. A long curve is thinned, and keeps its peak."""
-    axis = Axis.of(numbers)
-    work, _ = line_up(lambda _: (numbers, axis), 1, labels, alpha)
+    work, [axis] = line_up(lambda _: (numbers, False), 1, labels, alpha)
     propose_stretch(work, 0, 0, len(labels))
-    gaps = axis.gaps()
+    gaps = axis.gaps
     gains = work.room.gains[: len(gaps)]
     peak = np.minimum(gains.argmax() + np.arange(2), len(gaps) - 1)
     kept = np.union1d(_spread(len(gaps), CURVE_POINTS), peak)

@@ -137,7 +137,7 @@ class _Count:
         return changed(
             subgroup,
             **exact,
-            positives=None if target.is_numeric else target.size(mask & (target.values > 0)),
+            positives=target.positives(mask),
             mean=target.mean(mask) if target.is_numeric else None,
             estimate=level,
             interval=None if level is None else self._interval(subgroup, level),

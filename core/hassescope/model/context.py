@@ -174,7 +174,7 @@ class Context(Displayed):
 
     def losses(self, extent: Bits) -> Ints:
         """For each attribute, how many of these objects lack it."""
-        return sizes(extent & ~self.columns)
+        return sizes(extent) - sizes(extent & self.columns)
 
     @overload
     def intent(self, extent: Bits | Bools) -> tuple[int, ...]: ...  # type: ignore[overload-overlap]

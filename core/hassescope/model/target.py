@@ -128,6 +128,10 @@ class Target:
             return len(self.values) if mask is None else int(np.count_nonzero(mask))
         return int(self.counts.sum() if mask is None else self.counts[mask].sum())
 
+    def positives(self, mask: Bools) -> int | None:
+        """Those of the rows that are of the chosen class; None for a number."""
+        return None if self.is_numeric else self.size(np.logical_and(mask, self.values))
+
     def effective_size(self, mask: Bools) -> float:
         """Kish's: the unweighted rows that would tell as much."""
         if self.masses is None or self.weights is None or not mask.any():
@@ -137,8 +141,8 @@ class Target:
     def mean(self, mask: Bools) -> float | None:
         if not mask.any():
             return None
-        if self.weights is None and not self.is_numeric:
-            return self.size(mask & (self.values > 0)) / self.size(mask)
+        if self.weights is None and (positives := self.positives(mask)) is not None:
+            return positives / self.size(mask)
         scaled, exponent = _near_one(self.values[mask])
         return math.ldexp(np.average(scaled, weights=self.masses_of(mask)), exponent)
 
@@ -185,7 +189,9 @@ def labelled_rows(table: Table, column: str | None) -> Table:
 
 def class_labels(table: Table, column: str) -> pd.Categorical:
     """The column's values as classes, named as they are printed."""
-    classes = pd.Categorical(table.frame[column]).remove_unused_categories()
+    classes = pd.Categorical(table.frame[column])
+    if not classes.value_counts().all():  # Far quicker than looking for them again.
+        classes = classes.remove_unused_categories()
     return classes.rename_categories(_label)
 
 

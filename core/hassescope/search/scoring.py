@@ -87,7 +87,7 @@ class Scorer:
         elif target.is_numeric:
             mean = target.mean(self.context.mask(rule))
         else:
-            positives = target.size(self.context.mask(rule) & (target.values > 0))
+            positives = target.positives(self.context.mask(rule))
         conditions = self.context.conditions(rule)
         return Subgroup(
             rule=describe(conditions),

@@ -256,7 +256,7 @@ def _check(found: Discovery) -> None:
     for place, each in enumerate((*found.subgroups, *found.front)):
         mask = select(table, each.conditions)
         counted = target.size(mask) == each.size > 0 and (
-            target.is_numeric or target.size(mask & (target.values > 0)) == each.positives
+            target.is_numeric or target.positives(mask) == each.positives
         )
         if problem.census and place < len(found.subgroups):  # Its size is that in all rows.
             counted = bool(mask.any()) and each.size <= problem.census.rows
