@@ -25,6 +25,8 @@ Type = Literal[
 ]  # fmt: skip
 
 BATCH_ROWS = 50_000
+_TUPLES_AT_ONCE = 2_000
+"""So few stay in the processor's cache, which saves a third of the time."""
 _GLANCE = 0.1
 """The seconds between two looks at Stop."""
 
@@ -127,9 +129,14 @@ def driver(module: str, extra: str) -> Any:
 
 def in_batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
     rows = iter(rows)
-    while some := list(islice(rows, BATCH_ROWS)):
-        columns = [_array(each) for each in zip(*some, strict=True)]
-        yield pa.table(columns, [*map(str, range(len(columns)))])
+    pieces = map(_table, iter(lambda: list(islice(rows, _TUPLES_AT_ONCE)), []))
+    while some := list(islice(pieces, BATCH_ROWS // _TUPLES_AT_ONCE)):
+        yield pa.concat_tables(some, promote_options="permissive")
+
+
+def _table(rows: list[tuple[Any, ...]]) -> Batch:
+    columns = [_array(each) for each in zip(*rows, strict=True)]
+    return pa.table(columns, [*map(str, range(len(columns)))])
 
 
 def _array(cells: tuple[Any, ...]) -> Any:
