@@ -58,8 +58,8 @@ def ends_of_range(settings: Settings) -> tuple[Condition, ...]:
 
 def range_without_slips(table: Table, settings: Settings) -> str | None:
     """Its ends are round numbers in the gap, so that they disclose no cell."""
-    is_vouched_for = settings.missing.get(str(settings.target)) == ()  # Its codes are to be kept.
-    if is_vouched_for or not _is_averaged(table, settings):
+    keeps_codes = settings.missing.get(str(settings.target)) in ((), ("",))
+    if keeps_codes or not _is_averaged(table, settings):
         return None
     values = table.numbers(str(settings.target))
     known = np.isfinite(values)
