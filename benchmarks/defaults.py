@@ -31,7 +31,7 @@ VARIANTS = {
     "Default": {},
     "Global": {"mode": "global"},
     "Linear local": {"mode": "linear-local"},
-    "Local alone": {"add_quantiles": False},
+    "Local and quantiles": {"add_quantiles": True},
     "Quantiles": {"mode": "quantile"},
 }
 

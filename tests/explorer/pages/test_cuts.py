@@ -156,14 +156,14 @@ def test_a_typed_cut_keeps_its_lock_a_double_click_removes_one_and_all_views_fit
 def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     tab.choose("Data", "Glass")
     tab.go_to("cuts")
-    page, column = tab.page, "Al"
+    page, column = tab.page, "Ca"
     chart, typed = (
         page.locator(".st-key-cuts-histogram"),
         page.locator(".st-key-cuts-values textarea").first,
     )
-    tab.click_on_chart(page.locator(".st-key-cuts-overview .draglayer .x4y4 .nsewdrag"))
+    tab.click_on_chart(page.locator(".st-key-cuts-overview .draglayer .x7y7 .nsewdrag"))
     expect(chart.locator(".xtitle")).to_have_text(column)
-    expect(typed).to_have_value(re.compile(r"^1\.1"))
+    expect(typed).to_have_value(re.compile(r"^7\.8"))
     before = typed.input_value()
     tab.click_on_chart(chart.locator(".scatterlayer .point").first)
     expect(typed).not_to_have_value(before)
@@ -171,11 +171,11 @@ def test_clicks_on_the_histogram_edit_the_cuts_and_the_download_follows(tab):
     fewer = typed.input_value()
     assert fewer.count(",") == before.count(",") - 1
     tab.click_on_chart(chart.locator(".barlayer .point").first)
-    expect(typed).to_have_value(f"0.3, {fewer}")
+    expect(typed).to_have_value(f"5.5, {fewer}")
     tab.button("Download").click()
     with page.expect_download() as download:
         tab.button("Discretized table").click()
-    assert f"{column} ≤ 0.3" in set(pd.read_csv(download.value.path())[column])
+    assert f"{column} ≤ 5.5" in set(pd.read_csv(download.value.path())[column])
 
 
 def test_classify_counts_people_shows_its_row_and_knows_a_count_of_zero(explorer):
