@@ -142,8 +142,10 @@ def test_after_a_restart_the_tab_says_so_and_brings_its_work_back(chromium):
         tab.choose("Column", "island")
         tab.choose("Scale", "Own")
         crossed = tab.page.get_by_role("checkbox", name="Dream: kind 1")
+        crossed.wait_for()
+        before = tab.page.evaluate("hassescopeTab.backup")
         crossed.click()
-        expect(tab.page.locator(".viewer .caption")).to_have_text("All 5 concepts")
+        tab.page.wait_for_function("(before) => hassescopeTab.backup !== before", arg=before)
     tab.page.get_by_text("Hassescope has stopped").wait_for()
     with Server("--port", str(urlsplit(first.address).port)) as second:
         tab.page.get_by_text("Open its newly printed address").wait_for()
