@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hassescope.base.bits import Floats, sizes
+from hassescope.base.bits import Floats
 from hassescope.discovery.picking import pickers
 from hassescope.discovery.picking.parts import Parts
 from hassescope.discretization import Cuts
@@ -67,7 +67,7 @@ class Contexts:
     def _without_trifles(self, context: Context) -> Context:
         """A condition that removes fewer rows than it must add quality would only lower Δ."""
         target = self._question.target
-        removed = context.n_objects - sizes(context.columns)
+        removed = context.n_objects - context.supports
         if target.counts is not None:
             removed = np.array([target.size(~context.mask([n])) for n in range(len(removed))])
         is_kept = removed >= max(_FEWEST_CUT_OFF, (RISE - 1) * target.size())

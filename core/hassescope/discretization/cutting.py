@@ -1,8 +1,7 @@
 """From a table and the settings to cuts: the user's own, then χ² cuts, then quantiles."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -54,10 +53,10 @@ def subgroup_cuts(
 ) -> Cuts:
     """The cuts for a search's first round: a few a column by the mode.
 
-    Ties go by the columns' names, so that moving a column changes no finding.
+    Ties go by the columns' names, so that moving a column changes no cut.
     """
     rows = _rows_to_cut(table, target, settings)
-    cutter = _Cutter(table, settings, progress, rows, key=str.casefold)
+    cutter = _Cutter(table, settings, progress, rows, by_name=True)
     return _for_search(cutter, target, SUBGROUP_CAP, bool(settings.add_quantiles))
 
 
@@ -65,7 +64,7 @@ def later_cuts(table: Table, target: Target, settings: Settings, first: Cuts) ->
     """The first cuts, more by the mode, and quantiles."""
     is_rare = not target.is_numeric and not RARE < target.values.mean() < 1 - RARE
     rows = _rows_to_cut(table, target, settings, SAMPLE_VALUES if is_rare else _LATER_VALUES)
-    cutter = _Cutter(table, settings, silent, rows, first, str.casefold)
+    cutter = _Cutter(table, settings, silent, rows, first, by_name=True)
     return _for_search(cutter, target, LATER_CAP, settings.add_quantiles is not False)
 
 
@@ -127,13 +126,14 @@ class _Cutter:
         progress: Progress,
         rows: Ints | slice = slice(None),
         first: Cuts | None = None,
-        key: Callable[[str], Any] = lambda _name: 0,
+        *,
+        by_name: bool = False,
     ) -> None:
-        """A tie goes to the column with the lower `key`, and then to the earlier one."""
+        """A tie goes to the earlier column: in the table, or in the order of the names."""
         self.table, self.settings, self.progress, self.rows = table, settings, progress, rows
         self.alpha = settings.alpha
         self.in_order = table.features(settings.target, "number", "date")
-        self.names = sorted(self.in_order, key=key)
+        self.names = sorted(self.in_order, key=str.casefold) if by_name else self.in_order
         self.made: list[dict[float, Origin]] = [
             dict.fromkeys(first[name], "own")
             if first
